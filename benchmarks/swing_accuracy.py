@@ -18,10 +18,10 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from formulasheet.bench.headers import SignalUnit
-from formulasheet.bench.log import Trace
-from formulasheet.bench.regression import COVERAGE_FACTOR, Value
-from formulasheet.bench.swing import analyse_swing
+from formulasheet.pendulum.headers import SignalUnit
+from formulasheet.pendulum.log import Readings
+from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
+from formulasheet.pendulum.swing import analyse_swing
 from formulasheet.simulation import guarded, simulate
 
 MODEL = Path(__file__).parent.parent / "checks" / "models" / "pendulum.xml"
@@ -60,7 +60,7 @@ def trials(friction: float, count: int, seed: int) -> Iterator[list[Trial]]:
         results = []
         for noise in NOISES:
             logged = np.round(counts + rng.normal(0, noise, len(counts)))
-            swing = analyse_swing(Trace(run.time, logged, "angle", SignalUnit("counts", COUNT)))
+            swing = analyse_swing(Readings(run.time, logged, "angle", SignalUnit("counts", COUNT)))
             assert swing.dry_angle
             results.append(
                 Trial(
@@ -75,7 +75,7 @@ def trials(friction: float, count: int, seed: int) -> Iterator[list[Trial]]:
         yield results
 
 
-def _covers(estimate: Value, truth: float) -> bool:
+def _covers(estimate: Measured, truth: float) -> bool:
     return abs(estimate.value - truth) <= COVERAGE_FACTOR * estimate.u
 
 

@@ -5,9 +5,10 @@ import random
 
 import numpy as np
 
-from formulasheet.equations import evaluate, parse_expression
 from formulasheet.equations.functions import FUNCTIONS
+from formulasheet.equations.parser import parse_expression
 from formulasheet.equations.tree import Binary, Call, Number, children, names, walk, with_children
+from formulasheet.equations.values import evaluate
 
 POINT = {"lambda": 0.7, "int": -0.4, "ω": 1.9, "np": 0.25, "end": -1.3, "e": 2.2, "I": 0.55, "pow": 3.1}
 SCALAR_FUNCTIONS = [name for name, function in FUNCTIONS.items() if function.numeric]

@@ -2,8 +2,9 @@
 
 import textwrap
 
-from formulasheet.records import load_sheet
-from formulasheet.verification import Options, verify
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.verification.options import Options
+from formulasheet.verification.run import verify
 
 OHM = """\
 id = "E1"

@@ -1,7 +1,7 @@
 import pytest
 
 from formulasheet.cli import main
-from formulasheet.records import load_sheet, load_usable_part
+from formulasheet.loading.sheet import load_sheet, load_usable_part
 
 
 @pytest.fixture

@@ -11,12 +11,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from formulasheet.authoring.serving import session as session_module
-from formulasheet.authoring.serving.server import STATE_PATH
-from formulasheet.authoring.serving.session import serving
-from formulasheet.authoring.serving.watching import saves
+from formulasheet.authoring import preview
+from formulasheet.authoring.preview import saves, serving
+from formulasheet.authoring.preview_server import STATE_PATH
 from formulasheet.cli import main
-from formulasheet.verification import Options
+from formulasheet.verification.options import Options
 
 
 def record(id_, equation="y = x^2", check='run = "square.py:square"'):
@@ -115,7 +114,7 @@ def test_the_last_pages_stay_when_no_new_ones_can_be_built(session, root, write_
     assert (status, "<math" in page) == (200, True)
     assert "mkdocs.yml:" in troubles_in(page) and "earlier run" in troubles_in(page)
 
-    monkeypatch.setattr(session_module, "verify", lambda *_: 1 / 0)
+    monkeypatch.setattr(preview, "verify", lambda *_: 1 / 0)
     session.refresh()
     assert "ZeroDivisionError" in troubles_in(get(session.url, "/")[1])
     (root / "formulas/b.toml").unlink()

@@ -8,7 +8,7 @@ import yaml
 from formulasheet.authoring import starting
 from formulasheet.cli import main
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
 
 COMMIT = "0123abcd" * 5
 

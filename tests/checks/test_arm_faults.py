@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import pytest
 
-from formulasheet.evidence.cache import Cache
 from formulasheet.evidence.gathering import Gatherer
-from formulasheet.evidence.outputs import Outputs
-from formulasheet.evidence.workers import Workers
 from formulasheet.judge.trial import try_evidence
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.running.cache import Cache
+from formulasheet.running.outputs import Outputs
+from formulasheet.running.pool import Workers
 
 
 class Fault(NamedTuple):

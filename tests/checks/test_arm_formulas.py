@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from formulasheet.cli import main
-from formulasheet.records import load_sheet
-from formulasheet.verification import Options, verify
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.verification.options import Options
+from formulasheet.verification.run import verify
 
 ARMS = ["F10.01", "F10.02", "F10.03", "F10.04"]
 BRANCHED = Path(__file__).with_name("branched.urdf")

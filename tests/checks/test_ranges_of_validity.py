@@ -8,8 +8,9 @@ from pytest import approx
 
 import pendulum
 import rig
-from formulasheet.records import load_sheet
-from formulasheet.verification import Options, verify
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.verification.options import Options
+from formulasheet.verification.run import verify
 
 DEGREE = math.pi / 180
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from formulasheet.cli import main
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
 from sheets import results_of
 
 

@@ -6,8 +6,8 @@ import shlex
 import shutil
 import sys
 
-from formulasheet.bench.record import read_record
 from formulasheet.cli import main
+from formulasheet.pendulum.record import read_record
 
 
 def block(repository, language):

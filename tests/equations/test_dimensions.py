@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from formulasheet import SheetError
-from formulasheet.equations import evaluate, parse_equation, parse_expression
-from formulasheet.equations.dimensions import Dimensions, UnitMismatch
-from formulasheet.equations.shapes import check_shapes
-from formulasheet.units import parse_unit
+from formulasheet.equations.meaning import Dimensions, UnitMismatch, check_shapes
+from formulasheet.equations.parser import parse_equation, parse_expression
+from formulasheet.equations.values import evaluate
+from formulasheet.quantities.unit import parse_unit
 
 UNITS = {"x": "m", "t": "s", "v": "m/s", "a": "m/s^2", "phi": "deg", "n": "1", "p": "1", "area": "m^2"}
 UNITS |= {"J": "m", "q": "rad", "y": "m"}

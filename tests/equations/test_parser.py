@@ -7,7 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formulasheet import SheetError
-from formulasheet.equations import evaluate, latex, parse_equation, parse_expression, to_text
+from formulasheet.equations.parser import parse_equation, parse_expression
+from formulasheet.equations.printers.latex import latex
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.values import evaluate
 
 NAMES = ["x", "y", "m", "g", "I", "R", "E", "e", "gamma", "lambda", "N", "S", "mass", "theta", "omega_0"]
 VALUES = {name: float(index + 2) for index, name in enumerate(NAMES)}

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from formulasheet.equations import evaluate, latex, parse_expression, to_text
+from formulasheet.equations.parser import parse_expression
+from formulasheet.equations.printers.latex import latex, symbol_latex
+from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Binary, Call, Group, Name, Negative, Number, Pi
-from formulasheet.equations.typeset import symbol_latex
+from formulasheet.equations.values import evaluate
 
 VALUES = {"a": 1.3, "b": 0.7, "c": 2.9}
 

@@ -1,14 +1,14 @@
 import numpy as np
 
-from formulasheet.evidence.sampling import Input, Plan
+from formulasheet.evidence.sampling import Plan, PlannedInput
 
 INPUTS = {
-    "wide": Input(example=2.0, span=(1.0, 1e8)),
-    "signed": Input(span=(-1.0, 7.0)),
-    "fixed": Input(example=5.0),
-    "count": Input(example=3.0, span=(1.0, 9.0), integer=True),
-    "narrowed": Input(example=5.0, span=(0.0, 1.0), varied=True),
-    "unknown": Input(),
+    "wide": PlannedInput(example=2.0, span=(1.0, 1e8)),
+    "signed": PlannedInput(span=(-1.0, 7.0)),
+    "fixed": PlannedInput(example=5.0),
+    "count": PlannedInput(example=3.0, span=(1.0, 9.0), integer=True),
+    "narrowed": PlannedInput(example=5.0, span=(0.0, 1.0), varied=True),
+    "unknown": PlannedInput(),
 }
 
 

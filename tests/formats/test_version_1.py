@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from formulasheet.bench.record import read_record
-from formulasheet.publish.contents import site_files
-from formulasheet.records import load_sheet
-from formulasheet.verification import read_results, verify
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.pendulum.record import read_record
+from formulasheet.publish.site.contents import site_files
+from formulasheet.verification.results import read_results
+from formulasheet.verification.run import verify
 
 STORED = Path(__file__).with_name("version-1")
 

@@ -12,8 +12,8 @@ from formulasheet import Estimate
 from formulasheet.evidence.returned import read_returned
 from formulasheet.judge.trial import try_evidence
 from formulasheet.judge.verdict import verdict
+from formulasheet.loading.sheet import load_sheet
 from formulasheet.points import Evidence
-from formulasheet.records import load_sheet
 from sheets import OHM, check, record, result_of
 
 ANY = 'run = "c.py:f"\n'

@@ -1,9 +1,10 @@
 import pytest
 
-from formulasheet.equations import evaluate, parse_equation
+from formulasheet.equations.parser import parse_equation
+from formulasheet.equations.values import evaluate
 from formulasheet.judge.planting import plant
 from formulasheet.judge.probes import Probes
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
 from sheets import check, record, result_of
 
 

@@ -3,7 +3,7 @@ import pytest
 from formulasheet import SheetError
 from formulasheet.judge.proofs import prove
 from formulasheet.judge.verdict import verdict
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
 from sheets import check, record, results_of
 
 SPEEDS = {"w": "m/s", "u": "m/s", "v": "m/s", "c": "m/s; value = 299792458"}

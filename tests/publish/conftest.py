@@ -11,9 +11,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from filelock import FileLock
 
-from formulasheet.publish.font import font_files
-from formulasheet.records import load_sheet
-from formulasheet.verification import Options, verify
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.site.font import font_files
+from formulasheet.verification.options import Options
+from formulasheet.verification.run import verify
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 NO_BACKGROUND_NETWORKING = [

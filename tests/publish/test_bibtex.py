@@ -6,11 +6,12 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formulasheet.authoring.bibtex.entries import read_entries
-from formulasheet.authoring.bibtex.fields import source_of
-from formulasheet.authoring.bibtex.merging import import_sources
-from formulasheet.publish.bibtex import bibtex
-from formulasheet.records import Source, load_sheet
+from formulasheet.bibliography.entries import read_entries
+from formulasheet.bibliography.export import bibtex
+from formulasheet.bibliography.fields import source_of
+from formulasheet.bibliography.merging import import_sources
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.records.models import Source
 
 
 def exported(sources):

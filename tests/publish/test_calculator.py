@@ -8,21 +8,20 @@ import pytest
 
 import random_equations
 from formulasheet import SheetError
-from formulasheet.calculate import Calculator
+from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.derivatives import slopes
 from formulasheet.calculate.solver import Solver
-from formulasheet.equations.code import to_data
-from formulasheet.equations.numeric import evaluate
+from formulasheet.equations.printers.code import to_data
 from formulasheet.equations.tree import Equation, Name
-from formulasheet.publish import calculator
-from formulasheet.publish.calculator import HOLDS, calculator_html, ways
-from formulasheet.publish.calculator_units import unit_choices
-from formulasheet.publish.exports import exports, exports_html
-from formulasheet.records import load_sheet
+from formulasheet.equations.values import evaluate
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.calculator.exports import exports, exports_html
+from formulasheet.publish.calculator.form import HOLDS, calculator_html, unit_choices, ways
+from formulasheet.publish.site import contents
 from formulasheet.uncertainty.rounding import plus_minus
 
 SCRIPTS = [
-    Path(calculator.__file__).with_name("assets") / name for name in ("calculator-math.js", "calculator.js")
+    Path(contents.__file__).with_name("assets") / name for name in ("calculator-math.js", "calculator.js")
 ]
 TRANSPLANT = """(html) => document.body.replaceChildren(
   new DOMParser().parseFromString(html, "text/html").querySelector(".calculator"))"""

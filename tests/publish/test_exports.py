@@ -10,12 +10,12 @@ import pytest
 import sympy
 
 import random_equations
-from formulasheet.equations import evaluate
-from formulasheet.equations.code import MATLAB, PYTHON, C, identifiers
-from formulasheet.equations.symbolic import to_sympy
+from formulasheet.equations.printers.code import MATLAB, PYTHON, C, identifiers
+from formulasheet.equations.printers.symbolic import to_sympy
 from formulasheet.equations.tree import Call, walk
-from formulasheet.publish.exports import exports, exports_html, functions
-from formulasheet.records import load_sheet
+from formulasheet.equations.values import evaluate
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.calculator.exports import exports, exports_html, functions
 
 HOSTILE = 'a */ b /* c \\ """ ??/ %{ \n#error\n coding: x <script>alert(1)</script> \u2028 \u202e \\'
 

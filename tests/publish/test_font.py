@@ -2,7 +2,7 @@ import io
 
 from fontTools.ttLib import TTFont
 
-from formulasheet.publish import font
+from formulasheet.publish.site import font
 
 
 def test_the_font_is_small_and_can_set_the_math_of_the_pages(tmp_path):

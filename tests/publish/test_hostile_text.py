@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from formulasheet.publish import publish
+from formulasheet.publish.site.publishing import publish
 
 MARKUP = """<script>alert(1)</script><img src=x onerror=alert(2)>"'|{{ 7*7 }}{: #z }\\n\\ &amp;*e*[l](javascript:x)"""
 FENCES = '\n\n```\n</div>\n--8<-- "mkdocs.yml"\n```\n# x\n[TOC]\n'

@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from formulasheet.judge.results import CheckResult, FormulaResult
-from formulasheet.publish import pdf
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.pdf import document as pdf
 from formulasheet.publish.pdf.mathematics import mathematics
-from formulasheet.records import load_sheet
 from formulasheet.verification.results import Results
 
 pytest.importorskip("typst", reason="the extra 'pdf' is not installed")

@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formulasheet.judge.results import Link, Series
-from formulasheet.publish.axes import Scale
-from formulasheet.publish.evidence_plots import series_figures
+from formulasheet.judge.results import LinkResult, Series
+from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Scale, figure
+from formulasheet.publish.figures.evidence import series_figures
 from formulasheet.publish.numbers import number, plain_number, share
-from formulasheet.publish.plots import Axis, Curve, Plot, figure
 
-LINK = Link(
+LINK = LinkResult(
     equation=1,
     left=0,
     right=1,
@@ -26,7 +25,7 @@ LINK = Link(
 
 
 def drawn(*curves, log=False):
-    return str(figure(Plot(Axis("x", log), Axis("y", log), curves, "A plot.")))
+    return str(figure(Chart(Axis("x", log), Axis("y", log), curves, "A plot.")))
 
 
 def path(svg, kind):
@@ -66,7 +65,7 @@ def test_ticks_are_round_and_distinct(values, log, labels):
 
 @given(st.lists(st.tuples(st.floats(), st.floats() | st.none()), max_size=5), st.booleans())
 def test_any_values_are_drawn_inside_the_plot(points, log):
-    svg = drawn(Curve("", [x for x, _ in points], [y for _, y in points], "both"), log=log)
+    svg = drawn(Graph("", [x for x, _ in points], [y for _, y in points], "both"), log=log)
     assert not re.search(r"\b(nan|inf)\b", svg)
     for x, y in re.findall(r"M([-\d.]+) ([-\d.]+)", svg):
         assert 0 <= float(x) <= 400
@@ -74,19 +73,19 @@ def test_any_values_are_drawn_inside_the_plot(points, log):
 
 
 def test_a_line_breaks_where_a_value_is_undefined():
-    assert path(drawn(Curve("", [1, 2, 3, 4, 5], [1, 2, math.nan, 4, 5])), "fs-line").count("M") == 2
+    assert path(drawn(Graph("", [1, 2, 3, 4, 5], [1, 2, math.nan, 4, 5])), "fs-line").count("M") == 2
 
 
 def test_a_long_curve_is_light_and_keeps_its_spike():
     y = np.zeros(50_000)
     y[12_345] = 1
-    svg = drawn(Curve("", np.arange(y.size), y))
+    svg = drawn(Graph("", np.arange(y.size), y))
     assert len(svg) < 15_000
     assert len(set(path(svg, "fs-line").split()[1::2])) == 2
 
 
 def test_labels_and_the_text_alternative_stay_text():
-    svg = str(figure(Plot(Axis("<x>"), Axis("<y>"), [Curve("<c>", [1], [1])], '"><d>', "<e>")))
+    svg = str(figure(Chart(Axis("<x>"), Axis("<y>"), [Graph("<c>", [1], [1])], '"><d>', "<e>")))
     assert not re.search("<[xycde]>", svg)
 
 

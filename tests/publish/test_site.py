@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from formulasheet.errors import SheetError
-from formulasheet.publish import preview, publish
+from formulasheet.publish.site.publishing import preview, publish
 
 OHM = """
 id = "E1"
@@ -58,7 +58,7 @@ def test_a_sheet_needs_nothing_but_formulas(plain, broken_links):
 
 def test_the_repository_builds_with_the_default_settings(repository):
     own = yaml.safe_load((repository / "mkdocs.yml").read_bytes())
-    default = yaml.safe_load((repository / "tools/formulasheet/publish/mkdocs.yml").read_bytes())
+    default = yaml.safe_load((repository / "tools/formulasheet/publish/site/mkdocs.yml").read_bytes())
     assert own.items() >= default.items()
     assert "hooks" not in own
 

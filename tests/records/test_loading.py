@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import formulasheet
 from formulasheet import SheetError
-from formulasheet.records import load_sheet, load_usable_part
+from formulasheet.loading.sheet import load_sheet, load_usable_part
 from sheets import OHM, check, record
 
 ROWS = check("rows = [{ V = 6, I = 2, R = 3 }]")

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.tables import read_table, reading, text, workbook
+from formulasheet.tables import reading, text, workbook
+from formulasheet.tables.reading import read_table
 
 TIMES = [0.0, 0.01, 0.02, 0.03]
 ANGLES = [1.5, -1.25, 1000.5, 2.0]

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from formulasheet.cli import main
-from formulasheet.verification import read_results
+from formulasheet.verification.results import read_results
 from sheets import OHM, check
 
 ROWS = check("rows = [{ V = 6, I = 2, R = 3 }]")

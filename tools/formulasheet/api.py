@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from formulasheet.calculate import Calculator, Calculators
-from formulasheet.records import find_root, load_sheet
+from formulasheet.calculate.calculator import Calculator, Calculators
+from formulasheet.loading.sheet import find_root, load_sheet
 
 
 def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,13 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     by_plain_form = {plain(name): name for name in known}
     nearest = difflib.get_close_matches(plain(word), by_plain_form, n=1)
     return f"Did you mean '{by_plain_form[nearest[0]]}'?" if nearest else otherwise
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A check that raised, crashed or timed out, and the point at which it did."""
+
+    error: str
+    traceback: str = ""
+    point: Mapping[str, Any] = field(default_factory=dict)
+    label: str = ""

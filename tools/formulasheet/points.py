@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from formulasheet.equations import Node
-from formulasheet.equations.numeric import Floats
+from formulasheet.equations.tree import Node
+from formulasheet.quantities.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,3 @@ class Evidence:
     points: tuple[Point, ...]
     digest: str
     cached: bool = False
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A check that raised, crashed or timed out, and the point at which it did."""
-
-    error: str
-    traceback: str = ""
-    point: Mapping[str, Any] = field(default_factory=dict)
-    label: str = ""

@@ -38,7 +38,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def _is_sheet(root: Path, config: pytest.Config) -> bool:
     """Other projects have folders named formulas too."""
-    from formulasheet.authoring.skimming import looks_like_record
+    from formulasheet.records.recognition import looks_like_record
 
     known = config.stash.setdefault(_IS_SHEET, {})
     if root not in known:

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 from mujoco import rollout
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[np.float64]
+from formulasheet.quantities.arrays import Floats
 
 
 class SimulationError(RuntimeError):
@@ -27,9 +27,9 @@ class SimulationError(RuntimeError):
 class Trace:
     """A run of n steps, as read-only arrays of n + 1 rows. Row 0 is the initial state."""
 
-    time: Array
-    qpos: Array
-    qvel: Array
+    time: Floats
+    qpos: Floats
+    qvel: Floats
 
 
 @contextmanager
@@ -106,7 +106,7 @@ def simulate(
     return Trace(time[:, 0], positions, velocities)
 
 
-def _row(name: str, values: ArrayLike, size: int) -> Array:
+def _row(name: str, values: ArrayLike, size: int) -> Floats:
     row = np.atleast_1d(np.asarray(values, dtype=float))
     if row.shape != (size,):
         raise ValueError(f"{name} has shape {row.shape}, but the model needs ({size},)")
@@ -115,7 +115,7 @@ def _row(name: str, values: ArrayLike, size: int) -> Array:
     return row
 
 
-def _forces(force: ArrayLike, steps: int, size: int) -> Array:
+def _forces(force: ArrayLike, steps: int, size: int) -> Floats:
     forces = np.atleast_1d(np.asarray(force, dtype=float))
     if size == 1 and forces.shape == (steps,):
         forces = forces[:, np.newaxis]

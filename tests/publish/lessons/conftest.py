@@ -6,8 +6,8 @@ import re
 import pytest
 
 from formulasheet.judge.results import FormulaResult
-from formulasheet.publish.lessons import started_lessons
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.verification.results import Results
 
 CIRCUITS = {

@@ -8,8 +8,8 @@ import mujoco
 import pytest
 
 from formulasheet import simulate
-from formulasheet.publish.lessons.markup import read_page
-from formulasheet.records import load_sheet
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.lessons.directives import read_page
 
 MODEL = "checks/models/pendulum.xml"
 

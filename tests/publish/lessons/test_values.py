@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from formulasheet import Curve, Estimate, Normal, Plot, SheetError
-from formulasheet.calculate import Calculators
+from formulasheet.calculate.calculator import Calculators
+from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.lessons.lesson import read_lesson
 from formulasheet.publish.lessons.values import Values, read_value
-from formulasheet.records import load_sheet
 
 
 @pytest.fixture

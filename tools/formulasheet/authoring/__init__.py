@@ -1,1 +1,1 @@
-"""What authors use around a sheet: starting one, new records, the schema, importing sources, the preview."""
+"""What authors use around a sheet: starting one, new records, the schema, the preview, pytest."""

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from formulasheet.authoring.schema import schema_file
-from formulasheet.authoring.skimming import claimed_id
 from formulasheet.authoring.templating import render
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
+from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, record_files
 from formulasheet.records.models import ID_PATTERN
-from formulasheet.records.sheet import SHEET_FILE, SOURCES_FILE, record_files
+from formulasheet.records.recognition import claimed_id
 
 
 def write_record(root: Path, id_: str, title: str = "", module: str | None = None) -> Path:

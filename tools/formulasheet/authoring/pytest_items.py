@@ -11,14 +11,16 @@ from typing import Any
 import pytest
 
 from formulasheet import limits
-from formulasheet.authoring.skimming import claimed_id
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import read_text
 from formulasheet.judge.results import FormulaResult
-from formulasheet.records import Formula, load_usable_part
-from formulasheet.records.sheet import SHEET_FILE, SOURCES_FILE, record_files
-from formulasheet.verification import Options, falls_short, verify
+from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, load_usable_part, record_files
+from formulasheet.records.formula import Formula
+from formulasheet.records.recognition import claimed_id
 from formulasheet.verification.messages import annotation, details, findings, rerun_command
+from formulasheet.verification.options import Options
+from formulasheet.verification.results import falls_short
+from formulasheet.verification.run import verify
 
 _SHEETS = pytest.StashKey[dict[Path, "_SheetUnderTest"]]()
 

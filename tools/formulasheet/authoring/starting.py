@@ -13,7 +13,7 @@ from formulasheet.authoring import schema
 from formulasheet.authoring.templating import TEMPLATES, render
 from formulasheet.errors import SheetError
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet, write_atomically
-from formulasheet.records.sheet import record_files
+from formulasheet.loading.sheet import record_files
 
 WORKFLOW = ".github/workflows/pages.yml"
 SOURCE_VARIABLE = "FORMULASHEET_SOURCE"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from formulasheet.authoring.toml_text import toml_value
+from formulasheet.records.toml_text import toml_value
 
 TEMPLATES = Path(__file__).parent / "templates"
 

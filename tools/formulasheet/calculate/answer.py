@@ -10,9 +10,9 @@ from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.inputs import Input, values_of
 from formulasheet.calculate.result import Result, Verdict
 from formulasheet.calculate.solver import Solver
-from formulasheet.equations import names
+from formulasheet.equations.tree import names
 from formulasheet.errors import SheetError
-from formulasheet.records import Formula
+from formulasheet.records.formula import Formula
 
 
 @dataclass(frozen=True)

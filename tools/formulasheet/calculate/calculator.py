@@ -1,27 +1,27 @@
-"""One formula, ready to calculate with."""
+"""A formula, ready to calculate with, and a sheet's formulas by ID."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.calculate import refusals
 from formulasheet.calculate.inputs import Given, Input, about, read_inputs, symbol_named, values_of
 from formulasheet.calculate.plan import Route, inequalities
 from formulasheet.calculate.propagate import Settings, propagate
-from formulasheet.calculate.result import Method, Result, all_hold, plain
-from formulasheet.calculate.search import Interval
-from formulasheet.calculate.solver import Solver, relation
-from formulasheet.equations import names, to_text
+from formulasheet.calculate.result import Propagation, Result, all_hold, plain
+from formulasheet.calculate.solver import Solver, missing_inputs, range_warnings, relation
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import names
 from formulasheet.errors import SheetError
-from formulasheet.records import Formula, Symbol
+from formulasheet.quantities.arrays import Span
+from formulasheet.quantities.reading import read_quantity
+from formulasheet.records.formula import Formula, Sheet, Symbol
 from formulasheet.uncertainty.correlations import Correlations, group_inputs
-from formulasheet.units import read_quantity
 
 Ends: TypeAlias = tuple[float | str, float | str]
 
@@ -71,7 +71,7 @@ class Calculator:
         within: Ends | None = None,
         unit: str | None = None,
         correlations: Correlations | None = None,
-        method: Method = "first-order",
+        method: Propagation = "first-order",
         coverage: float = 0.95,
         draws: int | None = None,
         seed: int = 0,
@@ -105,7 +105,7 @@ class Calculator:
             lacking = tuple(
                 name for name in names(unjudged[0]) if name not in {*values, *self.formula.constants}
             )
-            raise refusals.missing(self.formula, [lacking], f"to say whether {to_text(unjudged[0])}")
+            raise missing_inputs(self.formula, [lacking], f"to say whether {to_text(unjudged[0])}")
         self._report(cautions)
         return all_hold(verdicts)
 
@@ -136,7 +136,7 @@ def _exact_result(
         u=plain(np.zeros(si.shape)),
         unit=symbol.unit.text,
         relation=relation(steps),
-        warnings=tuple(refusals.cautions(formula, seen)),
+        warnings=tuple(range_warnings(formula, seen)),
         interval=(value, value),
         steps=tuple(steps),
         formula=formula,
@@ -144,9 +144,36 @@ def _exact_result(
     return exact, route, used
 
 
-def _interval(symbol: Symbol, within: Ends) -> Interval:
+def _interval(symbol: Symbol, within: Ends) -> Span:
     with about("within"):
         ends = [read_quantity(end, symbol.unit) for end in within]
         if len(ends) != 2 or not ends[0] < ends[1]:
             raise SheetError("this is no interval", "Give its low end and then its high end")
     return ends[0], ends[1]
+
+
+class _UnknownId(SheetError, KeyError):
+    """A mapping's `in` and `get` expect a KeyError."""
+
+
+class Calculators(Mapping[str, Calculator]):
+    """By ID, in the order of the sheet."""
+
+    def __init__(self, sheet: Sheet, *, warn: bool = False) -> None:
+        self._sheet = sheet
+        self._calculators = {id_: Calculator(formula, warn=warn) for id_, formula in sheet.formulas.items()}
+
+    def __getitem__(self, id_: str) -> Calculator:
+        try:
+            return self._calculators[self._sheet[str(id_)].id]
+        except SheetError as error:
+            raise _UnknownId.of(error.problems) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._calculators)
+
+    def __len__(self) -> int:
+        return len(self._calculators)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} formulas of {self._sheet.root}>"

@@ -10,9 +10,9 @@ import numpy as np
 import sympy
 
 from formulasheet.equations.functions import FUNCTIONS
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.symbolic import to_sympy
+from formulasheet.equations.printers.symbolic import to_sympy
 from formulasheet.equations.tree import Binary, Call, Equation, Name, Node, children, names, with_children
+from formulasheet.quantities.arrays import Floats
 
 
 def _ellipk_slope(parameter: Any) -> Any:

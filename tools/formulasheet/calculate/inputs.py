@@ -14,14 +14,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from formulasheet.calculate.result import Result
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.tokens import input_name
+from formulasheet.equations.spelling import input_name
 from formulasheet.errors import SheetError, suggest
-from formulasheet.records import Formula, Symbol
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.reading import read_measurement
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.records.formula import Formula, Symbol
 from formulasheet.uncertainty.correlations import from_readings
-from formulasheet.uncertainty.distributions import Distribution, Normal
-from formulasheet.uncertainty.estimate import Estimate
-from formulasheet.units import Unit, parse_unit, read_measurement, require_convertible
+from formulasheet.uncertainty.distributions import Distribution, Estimate, Normal
 
 _LIST = re.compile(r"\s*(\[.*\])([^\[\]]*)", re.DOTALL)
 _KINDS = "Give a number, an array, a text such as '168 ± 0.5 mm', a Pint quantity or a distribution"

@@ -10,8 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from formulasheet.calculate.rearrange import Branch, rearrange, substitute
-from formulasheet.equations.numeric import evaluate
-from formulasheet.equations.shapes import Shape, shape_of
+from formulasheet.equations.meaning import Shape, shape_of
 from formulasheet.equations.tree import (
     Array,
     Equation,
@@ -22,6 +21,7 @@ from formulasheet.equations.tree import (
     ungrouped,
     walk,
 )
+from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
 
 

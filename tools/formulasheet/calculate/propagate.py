@@ -11,17 +11,16 @@ import numpy as np
 
 from formulasheet.calculate.inputs import Input
 from formulasheet.calculate.plan import Route
-from formulasheet.calculate.result import Method, Result, Step, Term, plain
+from formulasheet.calculate.result import Propagation, Result, Step, Term, plain
 from formulasheet.calculate.roots import retrace
-from formulasheet.equations.numeric import Floats
 from formulasheet.errors import SheetError
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.distributions import Student
-from formulasheet.uncertainty.first_order import combine, coverage_factor
+from formulasheet.uncertainty.first_order import combine, coverage_factor, methods_agree
 from formulasheet.uncertainty.monte_carlo import DEFAULT_DRAWS, MonteCarlo, check_coverage, monte_carlo
 from formulasheet.uncertainty.rounding import plus_minus, round_to
-from formulasheet.uncertainty.validation import methods_agree
-from formulasheet.units import parse_unit
 
 _CHECKING_DRAWS = 2**18  # Enough to place an interval's ends within the last digit of `u`.
 
@@ -31,14 +30,14 @@ class Settings:
     """How to propagate. With `draws` at 0 there is no Monte Carlo."""
 
     correlations: Correlations = field(default_factory=dict)
-    method: Method = "first-order"
+    method: Propagation = "first-order"
     coverage: float = 0.95
     draws: int | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         check_coverage(self.coverage)
-        if self.method not in get_args(Method):
+        if self.method not in get_args(Propagation):
             raise SheetError(f"unknown method {self.method!r}", "Use 'first-order' or 'monte-carlo'")
 
 

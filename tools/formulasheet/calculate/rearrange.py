@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from formulasheet.equations.numeric import constant_value
 from formulasheet.equations.tree import (
     Binary,
     Call,
@@ -23,6 +22,7 @@ from formulasheet.equations.tree import (
     walk,
     with_children,
 )
+from formulasheet.equations.values import constant_value
 
 _ONE, _TWO = number(1), number(2)
 _QUARTER_TURN = Binary("/", Pi(), _TWO)

@@ -11,11 +11,11 @@ import numpy as np
 
 from formulasheet.calculate.answer import Answer
 from formulasheet.calculate.result import Result, Term, Verdict, all_hold, quantity_text
-from formulasheet.equations import to_text
-from formulasheet.records import Formula
+from formulasheet.equations.printers.text import to_text
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.monte_carlo import MonteCarlo
 from formulasheet.uncertainty.rounding import plus_minus, round_to
-from formulasheet.units import parse_unit
 
 _INDENT = "  "
 

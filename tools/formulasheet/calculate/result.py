@@ -10,16 +10,17 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.equations import Equation, Node
+from formulasheet.equations.tree import Equation, Node
 from formulasheet.errors import SheetError
-from formulasheet.records.formula import Formula, Value
+from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.first_order import output_correlation
 from formulasheet.uncertainty.monte_carlo import MonteCarlo
 from formulasheet.uncertainty.rounding import plus_minus
-from formulasheet.units import Unit, parse_unit, require_convertible
 
-Method: TypeAlias = Literal["first-order", "monte-carlo"]
+Propagation: TypeAlias = Literal["first-order", "monte-carlo"]
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Result:
     steps: tuple[Step, ...] = field(repr=False)
     formula: Formula = field(repr=False)
     coverage: float = 0.95
-    method: Method = "first-order"
+    method: Propagation = "first-order"
     dof: Value = math.inf
     budget: tuple[Term, ...] = field(default=(), repr=False)
     monte_carlo: MonteCarlo | None = field(default=None, repr=False)

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.rearrange import Branch
 from formulasheet.calculate.result import Step, plain
-from formulasheet.calculate.search import EVERYWHERE, POSITIVE, Indices, Interval, follow, residual, search
-from formulasheet.equations import evaluate, to_text
-from formulasheet.equations.numeric import Floats
+from formulasheet.calculate.search import EVERYWHERE, POSITIVE, Indices, follow, residual, search
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
-from formulasheet.records import Formula, Symbol
+from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.records.formula import Formula, Symbol
 
 _RANGE_SLACK = 1e-9  # A value this near an end of its range, as 90° is after rounding, is inside.
 _SHOWN_ROOTS = 6
 
 
-def take_step(formula: Formula, move: Move, values: Mapping[str, Floats], within: Interval | None) -> Step:
+def take_step(formula: Formula, move: Move, values: Mapping[str, Floats], within: Span | None) -> Step:
     """Find the move's symbol at every point of a batch.
 
     With `within`, only a root in there will do. Without, the roots in the symbol's range come first; failing
@@ -52,7 +53,7 @@ def retrace(move: Move, step: Step, values: Mapping[str, Floats]) -> Floats:
     return follow(move.link, move.symbol, values, float(step.si))
 
 
-def is_inside(values: Floats, within: Interval) -> NDArray[np.bool_]:
+def is_inside(values: Floats, within: Span) -> NDArray[np.bool_]:
     low, high = within
     if high == math.inf:
         return values > low
@@ -66,7 +67,7 @@ def show(symbol: Symbol, *values: float, between: str = ", ") -> str:
     return f"{numbers} {symbol.unit.pretty}".rstrip()
 
 
-def _preferences(symbol: Symbol) -> list[Interval]:
+def _preferences(symbol: Symbol) -> list[Span]:
     return [*filter(None, [symbol.range]), POSITIVE, EVERYWHERE]
 
 
@@ -77,7 +78,7 @@ def _value(branch: Branch, values: Mapping[str, Floats]) -> Floats:
     return found
 
 
-def _only_root(move: Move, symbol: Symbol, inputs: Mapping[str, Floats], intervals: list[Interval]) -> Floats:
+def _only_root(move: Move, symbol: Symbol, inputs: Mapping[str, Floats], intervals: list[Span]) -> Floats:
     shape = np.broadcast_shapes(*(value.shape for value in inputs.values()))
     flat = {name: np.broadcast_to(value, shape).ravel() for name, value in inputs.items()}
     found, waiting = np.empty(math.prod(shape)), np.arange(math.prod(shape))
@@ -95,7 +96,7 @@ def _only_root(move: Move, symbol: Symbol, inputs: Mapping[str, Floats], interva
     raise _no_root(move, symbol, first, intervals[-1], _place(waiting[0], shape))
 
 
-def _roots(move: Move, values: Mapping[str, Floats], count: int, within: Interval) -> tuple[Indices, Floats]:
+def _roots(move: Move, values: Mapping[str, Floats], count: int, within: Span) -> tuple[Indices, Floats]:
     if not move.branches:
         return search(move.link, move.symbol, values, count, within)
     found = np.sort([np.broadcast_to(_value(branch, values), count) for branch in move.branches], axis=0)
@@ -106,7 +107,7 @@ def _roots(move: Move, values: Mapping[str, Floats], count: int, within: Interva
     return np.nonzero(usable)[1], found[usable]
 
 
-def several_roots(symbol: Symbol, roots: Floats, within: Interval, where: str = "") -> SheetError:
+def several_roots(symbol: Symbol, roots: Floats, within: Span, where: str = "") -> SheetError:
     return SheetError(
         f"{symbol.name} has several roots{_scope(symbol, within)}{where}: {_listed(symbol, roots)}",
         "Choose one with --within LOW HIGH",
@@ -114,7 +115,7 @@ def several_roots(symbol: Symbol, roots: Floats, within: Interval, where: str = 
 
 
 def _no_root(
-    move: Move, symbol: Symbol, values: Mapping[str, Floats], within: Interval, where: str
+    move: Move, symbol: Symbol, values: Mapping[str, Floats], within: Span, where: str
 ) -> SheetError:
     cause = f"{symbol.name} has no root{_scope(symbol, within)}{where}"
     _, elsewhere = _roots(move, values, 1, EVERYWHERE)
@@ -137,7 +138,7 @@ def _listed(symbol: Symbol, roots: Floats) -> str:
     return show(symbol, *np.sort(roots)[:_SHOWN_ROOTS]) + more
 
 
-def _scope(symbol: Symbol, within: Interval) -> str:
+def _scope(symbol: Symbol, within: Span) -> str:
     if within in (POSITIVE, EVERYWHERE):
         return " above zero" if within == POSITIVE else ""
     return f" from {show(symbol, *within, between=' to ')}"

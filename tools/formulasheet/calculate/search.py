@@ -13,16 +13,16 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.equations.numeric import Floats, evaluate
 from formulasheet.equations.tree import Binary, Call, Equation, Group, Negative, Node, walk
+from formulasheet.equations.values import evaluate
+from formulasheet.quantities.arrays import Floats, Span
 
-Interval = tuple[float, float]
 Indices = NDArray[np.intp]
 #: The residual and the size of its terms, at values of the unknown, each for one point of the batch.
 Residual = Callable[[Floats, Indices], tuple[Floats, Floats]]
 
-POSITIVE: Interval = (0.0, math.inf)
-EVERYWHERE: Interval = (-math.inf, math.inf)
+POSITIVE: Span = (0.0, math.inf)
+EVERYWHERE: Span = (-math.inf, math.inf)
 
 _STEPS = 2048
 _DECADES = 40  # An unbounded interval is scanned from 1e-40 to 1e40.
@@ -55,7 +55,7 @@ def _terms(node: Node, sign: int) -> Iterator[tuple[int, Node]]:
 
 
 def search(
-    link: Equation, symbol: str, values: Mapping[str, Floats], count: int, within: Interval
+    link: Equation, symbol: str, values: Mapping[str, Floats], count: int, within: Span
 ) -> tuple[Indices, Floats]:
     """All roots, and for each the point that it belongs to. Each value is an array of `count` points."""
 

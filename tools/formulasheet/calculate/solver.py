@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from formulasheet.calculate import refusals
 from formulasheet.calculate.plan import Move, Route, all_moves, boundaries, inequalities, joined, routes
 from formulasheet.calculate.result import Step, Verdict, plain
-from formulasheet.calculate.roots import several_roots, take_step
-from formulasheet.calculate.search import EVERYWHERE, POSITIVE, Interval
-from formulasheet.equations import Equation, evaluate, names, to_text
-from formulasheet.equations.dimensions import UnitMismatch
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.tree import Name
+from formulasheet.calculate.roots import is_inside, several_roots, show, take_step
+from formulasheet.calculate.search import EVERYWHERE, POSITIVE
+from formulasheet.equations.meaning import UnitMismatch
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import Equation, Name, has_derivative, names
+from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
-from formulasheet.records import Formula
+from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.records.formula import Formula
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -87,9 +87,7 @@ class Solver:
             and all(equation.is_bound for equation in self.equations.values())
             and not self.unknowns(given)
         ):
-            (problem,) = refusals.missing(
-                self.formula, [tuple(variables)], "to say whether it holds"
-            ).problems
+            (problem,) = missing_inputs(self.formula, [tuple(variables)], "to say whether it holds").problems
             raise SheetError(problem.cause, f"{problem.remedy}, or ask for a boundary with --for NAME")
         choices = self.unknowns(given) or variables or ([] if given else left)
         if not choices:
@@ -97,7 +95,7 @@ class Solver:
         return choices[0]
 
     def find(
-        self, name: str, given: Mapping[str, Floats], within: Interval | None, strict: bool
+        self, name: str, given: Mapping[str, Floats], within: Span | None, strict: bool
     ) -> tuple[Route, list[Step]]:
         """The route to a symbol, and its steps. A `strict` search keeps to the symbol's range."""
         symbol, walked, errors = self.formula.symbols[name], [], []
@@ -126,7 +124,7 @@ class Solver:
                 self._walk(route, values, None)
                 used |= {*names(link), *(name for move in route for name in move.needs)}
                 verdicts.append(self._verdict(number, link, values))
-        return verdicts, list(refusals.cautions(self.formula, {n: v for n, v in values.items() if n in used}))
+        return verdicts, list(range_warnings(self.formula, {n: v for n, v in values.items() if n in used}))
 
     def _verdict(self, number: int, link: Equation, values: Mapping[str, Floats]) -> Verdict:
         left, right = (evaluate(member, values, self.formula.ranks) for member in link.members)
@@ -150,9 +148,9 @@ class Solver:
         route = routes(moves, known).get(name)
         if found := [route] if route else boundaries(moves, known, name):
             return found
-        raise refusals.unreachable(self.formula, list(self.equations.values()), moves, known, name)
+        raise _unreachable(self.formula, list(self.equations.values()), moves, known, name)
 
-    def _walk(self, route: Route, values: dict[str, Floats], within: Interval | None) -> list[Step]:
+    def _walk(self, route: Route, values: dict[str, Floats], within: Span | None) -> list[Step]:
         """Take each move, adding what it finds to `values`. `within` bounds the last root."""
         steps = []
         for move in route:
@@ -177,3 +175,71 @@ def relation(steps: Sequence[Step]) -> str:
         return "="
     change = holds(1) - holds(-1)
     return f">{sign[1:]}" if (change > 0).all() else f"<{sign[1:]}" if (change < 0).all() else "="
+
+
+_SHOWN_CHOICES = 3
+_WHOLE = 1e-6
+
+
+def _unreachable(
+    formula: Formula,
+    equations: Sequence[Equation],
+    moves: Sequence[Move],
+    known: Collection[str],
+    symbol: str,
+) -> SheetError:
+    """Why no route leads to `symbol`."""
+    own = [move for move in moves if move.symbol == symbol]
+    if not own:
+        return _unsolvable(formula, [equation for equation in equations if symbol in names(equation)], symbol)
+    have = {*known, *routes(moves, known)}
+
+    def suffices(name: str) -> bool:
+        return symbol in routes(moves, {*known, name}) or bool(boundaries(moves, {*known, name}, symbol))
+
+    others = [name for name in formula.symbols if name not in have and name != symbol]
+    choices: list[tuple[str, ...]] = [(name,) for name in others if suffices(name)] or sorted(
+        dict.fromkeys(tuple(name for name in move.needs if name not in have) for move in own), key=len
+    )
+    return missing_inputs(formula, choices, f"to find {symbol}")
+
+
+def missing_inputs(formula: Formula, choices: Sequence[tuple[str, ...]], purpose: str) -> SheetError:
+    """Name the inputs that are wanted, and any others that would do in their place."""
+    first, *others = choices[:_SHOWN_CHOICES]
+    listed = ", ".join(f"{name} ({' '.join(formula.symbols[name].meaning.split())})" for name in first)
+    instead = "".join(f", or else {' and '.join(choice)}" for choice in others)
+    return SheetError(
+        f"missing input: {purpose}, {formula.id} needs {listed}{instead}",
+        "Give " + " ".join(f"{name}=VALUE" for name in first),
+    )
+
+
+def _unsolvable(formula: Formula, holding: Sequence[Equation], symbol: str) -> SheetError:
+    if not holding:
+        why, remedy = "it is in none of the equations in use", "Choose another symbol or equation"
+    elif all(map(has_derivative, holding)):
+        why, remedy = (
+            "its equations hold derivatives, which have no value at one point",
+            "Use another formula",
+        )
+    elif any(name in formula.shapes for equation in holding for name in names(equation)):
+        why, remedy = "it cannot be isolated from the vectors and matrices around it", "Choose another symbol"
+    else:
+        why, remedy = "it cancels out", "Choose another symbol"
+    return SheetError(f"{formula.id} cannot be solved for {symbol}: {why}", remedy)
+
+
+def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[str]:
+    """A warning for each value that is not what the record says of its symbol."""
+    for name, value in values.items():
+        symbol = formula.symbols[name]
+        if symbol.range and len(outside := value[~is_inside(value, symbol.range)]):
+            subject = f"{name} = {show(symbol, outside[0])}"
+            if len(outside) > 1:
+                subject += f", with {len(outside) - 1:,} more of its {value.size:,} values,"
+            yield f"{subject} is outside its range, {show(symbol, *symbol.range, between=' to ')}"
+        if symbol.integer and len(broken := value[np.abs(value - value.round()) > _WHOLE]):
+            yield f"{name} = {show(symbol, broken[0])} is not a whole number"
+        if symbol.value is not None and not np.allclose(value, symbol.value, rtol=1e-12, atol=0):
+            yield f"{name} is a constant, and the record has it as {show(symbol, symbol.value)}"

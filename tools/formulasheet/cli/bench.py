@@ -6,12 +6,12 @@ import argparse
 import json
 from pathlib import Path
 
-from formulasheet.bench.formulas import find_formulas
-from formulasheet.bench.measurement import measure
-from formulasheet.bench.record import read_record
-from formulasheet.bench.summary import SIMULATED, aligned
-from formulasheet.bench.verdict import measurement_json, terminal_rows, verdict
-from formulasheet.verification.provenance import commit_of
+from formulasheet.pendulum.formulas import find_formulas
+from formulasheet.pendulum.measurement import measure
+from formulasheet.pendulum.record import read_record
+from formulasheet.pendulum.summary import SIMULATED, aligned
+from formulasheet.pendulum.verdict import measurement_json, terminal_rows, verdict
+from formulasheet.verification.results import commit_of
 
 DISAGREES = 1
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     commit = commit_of(record.path.parent)
     report = None
     if not arguments.no_report:
-        from formulasheet.bench.report import save_report
+        from formulasheet.pendulum.report import save_report
 
         report = str(save_report(result, arguments.report, commit, formulas.commit))
     if arguments.json:

@@ -14,9 +14,11 @@ from formulasheet.calculate.inputs import Input, about, from_repeats, read_input
 from formulasheet.calculate.report import as_json, as_text
 from formulasheet.cli.root import add_root, chosen_root
 from formulasheet.errors import SheetError
-from formulasheet.records import Formula, load_usable_part
+from formulasheet.loading.sheet import load_usable_part
+from formulasheet.quantities.reading import read_quantity
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.distributions import SHAPES, Distribution, Normal, Student
-from formulasheet.units import parse_unit, read_quantity
 
 _BOUNDED = ("rectangular", "triangular", "arcsine")
 

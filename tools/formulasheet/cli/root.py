@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from formulasheet.records.sheet import find_root, sheet_root
+from formulasheet.loading.sheet import find_root, sheet_root
 
 
 def add_root(parser: argparse.ArgumentParser) -> None:

@@ -10,14 +10,13 @@ import time
 import webbrowser
 from collections import Counter
 
-from formulasheet.authoring.serving.session import Session, serving
-from formulasheet.authoring.serving.watching import saves
+from formulasheet.authoring.preview import Session, saves, serving
 from formulasheet.cli.root import add_root, chosen_root
 from formulasheet.cli.terminal import Terminal
 from formulasheet.judge.results import MARKS, FormulaResult
-from formulasheet.records import Formula
-from formulasheet.verification import Options
+from formulasheet.records.formula import Formula
 from formulasheet.verification.messages import details
+from formulasheet.verification.options import Options
 
 _ID_WIDTH = len("F10.01")
 

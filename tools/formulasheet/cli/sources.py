@@ -6,9 +6,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from formulasheet.authoring.bibtex.merging import import_sources
+from formulasheet.bibliography.merging import import_sources
 from formulasheet.cli.root import add_root, chosen_root
-from formulasheet.records.sheet import SOURCES_FILE
+from formulasheet.loading.sheet import SOURCES_FILE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

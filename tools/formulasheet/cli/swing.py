@@ -7,8 +7,8 @@ import json
 from dataclasses import fields
 from pathlib import Path
 
-from formulasheet.bench.headers import SIGNALS
-from formulasheet.bench.log import LogOptions, read_log
+from formulasheet.pendulum.headers import SIGNALS
+from formulasheet.pendulum.log import LogOptions, read_log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +33,13 @@ def run(arguments: argparse.Namespace) -> int:
     options = LogOptions(**{field.name: getattr(arguments, field.name) for field in fields(LogOptions)})
     log = read_log(arguments.log, options)
     # SciPy and Matplotlib load only once the log has proved readable.
-    from formulasheet.bench.summary import SIMULATED, aligned, swing_json, swing_rows
-    from formulasheet.bench.swing import analyse_log
+    from formulasheet.pendulum.summary import SIMULATED, aligned, swing_json, swing_rows
+    from formulasheet.pendulum.swing import analyse_log
 
     swing = analyse_log(log, options)
     plot = None
     if not arguments.no_plot:
-        from formulasheet.bench.plot import save_plot, swing_plot
+        from formulasheet.pendulum.plot import save_plot, swing_plot
 
         plot = str(save_plot(swing_plot(log, swing), arguments.log, arguments.plot))
     if arguments.json:

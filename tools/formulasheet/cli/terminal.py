@@ -7,7 +7,7 @@ import shutil
 import sys
 
 from formulasheet.judge.results import FormulaResult
-from formulasheet.records import Formula
+from formulasheet.records.formula import Formula
 
 _COLOURS = {"checked": 32, "weak": 33, "unchecked": 2, "failed": 31}
 _MARK_WIDTH = len("✓ 10/10 checked")

@@ -15,13 +15,15 @@ from pathlib import Path
 from formulasheet.cli.root import add_root, chosen_root
 from formulasheet.cli.terminal import Terminal
 from formulasheet.errors import SheetError
-from formulasheet.evidence.known_units import known_units
 from formulasheet.files import build_lock
 from formulasheet.judge.results import MARKS, FormulaResult
-from formulasheet.records import Sheet, load_sheet
-from formulasheet.verification import Options, Results, falls_short, verify, write_results
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.records.formula import Sheet
+from formulasheet.running.unit_cache import known_units
 from formulasheet.verification.messages import annotation, details, findings, rerun_command
-from formulasheet.verification.results import DEFAULT_SEED
+from formulasheet.verification.options import Options
+from formulasheet.verification.results import DEFAULT_SEED, Results, falls_short, write_results
+from formulasheet.verification.run import verify
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -110,7 +112,7 @@ def _publish(terminal: Terminal, sheet: Sheet, results: Results, passed: bool, c
     if not passed:
         terminal.line("The site was left as it was.")
         return
-    from formulasheet.publish import publish
+    from formulasheet.publish.site.publishing import publish
 
     terminal.progress("Building the site")
     terminal.line(f"Site: {publish(sheet, results, cache) / 'index.html'}")

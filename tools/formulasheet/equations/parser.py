@@ -8,8 +8,7 @@ from typing import Literal, cast
 
 from formulasheet import limits
 from formulasheet.equations.functions import ALIASES, DERIVATIVES, FUNCTIONS
-from formulasheet.equations.numeric import constant_value
-from formulasheet.equations.tokens import Token, find_name, spelled_out, tokenize
+from formulasheet.equations.spelling import Token, find_name, spelled_out, tokenize
 from formulasheet.equations.tree import (
     Array,
     Binary,
@@ -27,6 +26,7 @@ from formulasheet.equations.tree import (
     children,
     walk,
 )
+from formulasheet.equations.values import constant_value
 from formulasheet.errors import Problem, SheetError, suggest
 
 _RELATIONS = ("=", "~=", "<", "<=", ">", ">=")

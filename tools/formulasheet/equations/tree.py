@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from formulasheet.units import Unit
+from formulasheet.quantities.unit import Unit
 
 Operator: TypeAlias = Literal["+", "-", "*", "/", "^", "@"]
 Relation: TypeAlias = Literal["=", "~=", "<", "<=", ">", ">="]

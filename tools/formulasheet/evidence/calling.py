@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from formulasheet import limits
-from formulasheet.equations.tokens import input_name
+from formulasheet.equations.spelling import input_name
 from formulasheet.errors import SheetError, suggest
-from formulasheet.evidence.importing import import_file, inside_sheet
-from formulasheet.evidence.reads import Reads
 from formulasheet.evidence.returned import read_returned
 from formulasheet.evidence.sampling import Plan
-from formulasheet.evidence.worker import Progress
 from formulasheet.points import Point
+from formulasheet.running.importing import import_file, inside_sheet
+from formulasheet.running.process import Progress
+from formulasheet.running.reads import Reads
 
 if TYPE_CHECKING:
     from formulasheet.records.formula import LibraryCall

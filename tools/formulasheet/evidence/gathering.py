@@ -8,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from formulasheet.evidence.cache import pack, unpack
+from formulasheet.errors import Failure
 from formulasheet.evidence.calling import Parameters, bind, call_library, run_function
-from formulasheet.evidence.fingerprints import digest
-from formulasheet.evidence.outputs import Outputs
-from formulasheet.evidence.sampling import Input, Plan
-from formulasheet.evidence.workers import Workers
-from formulasheet.points import Evidence, Failure, Point
+from formulasheet.evidence.sampling import Plan, PlannedInput
+from formulasheet.points import Evidence, Point
 from formulasheet.records.formula import LibraryCall, Rows, Run, Symbol
+from formulasheet.running.cache import pack, unpack
+from formulasheet.running.fingerprints import digest
+from formulasheet.running.outputs import Outputs
+from formulasheet.running.pool import Workers
 
 #: Call it to get the evidence; it waits if a worker is still busy with it.
 Pending = Callable[[], Evidence | Failure]
@@ -66,15 +67,17 @@ class Gatherer:
 
     def _plan(self, owner: str, symbols: Mapping[str, Symbol], method: Run | LibraryCall) -> Plan:
         sampling = method.sampling
-        inputs = {name: Input() for point in sampling.points for name in point}
-        inputs |= {name: Input(span=span, varied=True) for name, span in sampling.vary.items()}
+        inputs = {name: PlannedInput() for point in sampling.points for name in point}
+        inputs |= {name: PlannedInput(span=span, varied=True) for name, span in sampling.vary.items()}
         for name, symbol in symbols.items():
             own_span = sampling.vary.get(name)
             if symbol.value is None:
                 span = own_span or symbol.range
-                inputs[name] = Input(symbol.example, span, own_span is not None, symbol.integer, symbol.shape)
+                inputs[name] = PlannedInput(
+                    symbol.example, span, own_span is not None, symbol.integer, symbol.shape
+                )
             else:
-                inputs[name] = Input(symbol.value, integer=symbol.integer)
+                inputs[name] = PlannedInput(symbol.value, integer=symbol.integer)
         target, settings = (
             (f"{method.file}:{method.function}", method.settings)
             if isinstance(method, Run)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from formulasheet import limits
-from formulasheet.equations.numeric import Floats
 from formulasheet.equations.tree import Array, Node
 from formulasheet.errors import SheetError
 from formulasheet.points import Point
-from formulasheet.uncertainty.estimate import Estimate
+from formulasheet.quantities.arrays import Floats
+from formulasheet.uncertainty.distributions import Estimate
 
 
 def read_returned(returned: Any, passed: Mapping[str, Floats], label: str) -> Iterator[Point]:
@@ -81,7 +81,7 @@ def _is_symbolic(value: Any) -> bool:
 def _tree(value: Any) -> Node:
     import sympy
 
-    from formulasheet.equations.symbolic import from_sympy
+    from formulasheet.equations.printers.symbolic import from_sympy
 
     if isinstance(value, sympy.MatrixBase):
         value = list(value) if value.cols == 1 else value.tolist()

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations.shapes import Shape
-from formulasheet.spans import Span, midpoint, spread_over
+from formulasheet.equations.meaning import Shape
+from formulasheet.quantities.arrays import Span, midpoint, spread_over
 
 
 @dataclass(frozen=True)
-class Input:
+class PlannedInput:
     """Something that a check may ask for. `varied` says that the span is the check's own."""
 
     example: Any = None
@@ -51,7 +51,7 @@ class Plan:
 
     name: str
     seed: int
-    inputs: Mapping[str, Input]
+    inputs: Mapping[str, PlannedInput]
     points: tuple[Mapping[str, Any], ...]
     samples: int
     only_points: bool

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from formulasheet.equations import names, to_text
-from formulasheet.equations.numeric import Floats
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import Name, has_derivative, names, ungrouped
+from formulasheet.equations.values import evaluate
 from formulasheet.judge.comparison import Comparison, Pair
-from formulasheet.judge.exposing import exposing_point
 from formulasheet.judge.links import Judged
-from formulasheet.judge.planting import Mutant
-from formulasheet.judge.probes import Probes
+from formulasheet.judge.planting import PlantedError
+from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import SurvivorGroup
-from formulasheet.records import Formula
-from formulasheet.records.formula import Rows
+from formulasheet.quantities.arrays import Floats
+from formulasheet.records.formula import Formula, Rows, Symbol
 
 Seen = Sequence[tuple[Judged, Comparison]]
 
@@ -37,13 +38,13 @@ _TOO_SMALL = _Cause(
 
 def explain(
     formula: Formula,
-    survivors: Sequence[Mutant],
+    survivors: Sequence[PlantedError],
     judged: Sequence[Judged],
     compared: Collection[tuple[int, Pair]],
     probes: Probes,
 ) -> list[SurvivorGroup]:
     """Group the survivors by cause, each group with its remedy."""
-    groups: dict[tuple[int, _Cause], dict[Mutant, Seen]] = {}
+    groups: dict[tuple[int, _Cause], dict[PlantedError, Seen]] = {}
     for mutant in survivors:
         own = [link for link in judged if link.number == mutant.number and mutant.index in link.sides]
         seen = [(link, found) for link in own if (found := link.with_member(mutant.index, mutant.member))]
@@ -53,7 +54,7 @@ def explain(
     return [_group(formula, cause, members, probes) for (_, cause), members in groups.items()]
 
 
-def _never_compared(formula: Formula, mutant: Mutant) -> _Cause:
+def _never_compared(formula: Formula, mutant: PlantedError) -> _Cause:
     equation = to_text(formula.equations[mutant.number - 1])
     if not any(check.is_independent for check in formula.checks):
         return _Cause("consistency checks catch no planted errors", "Add a check of another kind")
@@ -62,7 +63,7 @@ def _never_compared(formula: Formula, mutant: Mutant) -> _Cause:
     )
 
 
-def _cause(formula: Formula, mutant: Mutant, own: Sequence[Judged], seen: Seen) -> _Cause:
+def _cause(formula: Formula, mutant: PlantedError, own: Sequence[Judged], seen: Seen) -> _Cause:
     if not own:
         return _Cause("the proofs hold with this change too", "Add a check away from the special case", True)
     if not seen:
@@ -89,7 +90,9 @@ def _agree(first: Floats, second: Floats) -> bool:
     return first.shape == second.shape and bool(np.allclose(first, second, rtol=1e-12, atol=0))
 
 
-def _coincidences(formula: Formula, mutant: Mutant, links: Sequence[Judged], noun: str) -> Iterator[str]:
+def _coincidences(
+    formula: Formula, mutant: PlantedError, links: Sequence[Judged], noun: str
+) -> Iterator[str]:
     """Facts about the evidence without which the change would show, the plainest first."""
     original = formula.equations[mutant.number - 1].members[mutant.index]
     batch = links[0].batch
@@ -125,7 +128,9 @@ def _in_own_unit(formula: Formula, name: str, value: float) -> str:
     )
 
 
-def _group(formula: Formula, cause: _Cause, members: Mapping[Mutant, Seen], probes: Probes) -> SurvivorGroup:
+def _group(
+    formula: Formula, cause: _Cause, members: Mapping[PlantedError, Seen], probes: Probes
+) -> SurvivorGroup:
     remedies = []
     point: dict[str, float] = {}
     if cause.a_point_helps:
@@ -158,7 +163,7 @@ def _allowed_share(link: Judged) -> float:
     return float(np.median(shares)) if shares.size else link.check.tolerance
 
 
-def _tolerance_needed(members: Mapping[Mutant, Seen]) -> float | None:
+def _tolerance_needed(members: Mapping[PlantedError, Seen]) -> float | None:
     """A one-digit tolerance at which a check would catch each survivor, and the true equation still pass."""
     needed, worst_true = math.inf, 0.0
     for seen in members.values():
@@ -182,3 +187,61 @@ def _share(link: Judged, comparison: Comparison) -> float:
     excess = comparison.error - of_estimates
     beyond = excess > link.check.absolute
     return float(np.max(excess[beyond] / comparison.size[beyond], initial=0.0))
+
+
+# The true equation may use up the allowance in the other direction, so a change must be well above twice it.
+_MARGIN = 3
+
+
+def exposing_point(
+    formula: Formula, survivors: Sequence[PlantedError], probes: Probes, allowed: float
+) -> tuple[dict[str, float], int]:
+    """Round values for the inputs, in SI, and how many of the survivors (all of one equation) they expose."""
+    equation = formula.equations[survivors[0].number - 1]
+    if has_derivative(equation) or any(name in formula.shapes for name in names(equation)):
+        return {}, 0
+    # The symbols of one member can be chosen freely. A lone symbol on another side then follows from them.
+    places = Counter(mutant.index for mutant in survivors)
+    index = max(range(len(equation.members)), key=lambda i: (not _is_lone(equation.members[i]), places[i], i))
+    chosen = equation.members[index]
+    lone = {member.name for member in map(ungrouped, equation.members) if isinstance(member, Name)} - {
+        *names(chosen)
+    }
+    wanted = [*names(chosen), *(name for m in survivors if m.index == index for name in names(m.member))]
+    inputs = [name for name in dict.fromkeys(wanted) if name not in lone and name not in formula.constants]
+    values = {name: _rounded(formula.symbols[name], probes.batch.values[name][:PLAUSIBLE]) for name in inputs}
+    values |= {name: np.full(PLAUSIBLE, value) for name, value in formula.constants.items()}
+    if not inputs or not values.keys() >= set(names(chosen)):
+        return {}, 0
+    side = evaluate(chosen, values)
+    values |= dict.fromkeys(lone, side)
+    changes = np.array([_change(mutant, values, side) for mutant in survivors])
+    exposed = (changes > max(_MARGIN * allowed, 1e-9)) & np.isfinite(side)
+    smallest = np.min(changes, axis=0, where=exposed, initial=np.inf)
+    best = int(np.lexsort((smallest, exposed.sum(axis=0)))[-1])
+    count = int(exposed[:, best].sum())
+    return ({name: float(values[name][best]) for name in inputs} if count else {}), count
+
+
+def _is_lone(member: object) -> bool:
+    return isinstance(member, Name)
+
+
+def _change(mutant: PlantedError, values: Mapping[str, Floats], side: Floats) -> Floats:
+    if not values.keys() >= set(names(mutant.member)):
+        return np.zeros(PLAUSIBLE)
+    wrong = evaluate(mutant.member, values)
+    with np.errstate(all="ignore"):
+        change = np.abs(wrong - side) / np.maximum(np.abs(wrong), np.abs(side))
+    return np.where(np.isfinite(wrong), np.nan_to_num(change), 1.0)
+
+
+def _rounded(symbol: Symbol, values: Floats) -> Floats:
+    """Two digits in the symbol's own unit, or more where two would leave its range."""
+    own = symbol.unit.from_si(values)
+    low, high = symbol.range or (-np.inf, np.inf)
+    result = values
+    for digits in (6, 4, 2):
+        short = symbol.unit.to_si(np.array([float(f"{value:.{digits}g}") for value in own]))
+        result = np.where((low <= short) & (short <= high), short, result)
+    return result

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations import Node, names
-from formulasheet.equations.numeric import Floats, Ranked, evaluate_ranked
-from formulasheet.equations.tokens import find_name
-from formulasheet.equations.tree import Derivative
+from formulasheet.equations.spelling import find_name
+from formulasheet.equations.tree import Derivative, Node, names
+from formulasheet.equations.values import Ranked, evaluate_ranked
 from formulasheet.errors import SheetError
 from formulasheet.judge.derivatives import Missing, differentiate, evaluate_expression
 from formulasheet.points import Point
-from formulasheet.records import Formula
+from formulasheet.quantities.arrays import Floats
+from formulasheet.records.formula import Formula
 
 
 @dataclass(frozen=True)

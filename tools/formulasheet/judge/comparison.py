@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from formulasheet.equations import Equation
-from formulasheet.equations.numeric import Floats
+from formulasheet.equations.tree import Equation
 from formulasheet.judge.batches import Batch
-from formulasheet.records import Check
+from formulasheet.quantities.arrays import Floats
+from formulasheet.records.formula import Check
 
 STANDARD_ERRORS = 5
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations import Node, names, to_text
-from formulasheet.equations.numeric import Ranked, evaluate_ranked
-from formulasheet.equations.tree import Array, Derivative, walk
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import Array, Derivative, Node, names, walk
+from formulasheet.equations.values import Ranked, evaluate_ranked
 
 
 class Missing(Exception):
@@ -48,7 +48,7 @@ def differentiate(
     """The derivative as a tree of scalars and components. `shapes` lists what the evidence holds."""
     import sympy
 
-    from formulasheet.equations.symbolic import entries_of, from_sympy, to_sympy
+    from formulasheet.equations.printers.symbolic import entries_of, from_sympy, to_sympy
 
     sizes, given = dict(shapes), dict(expressions)
     for name in names(node.operand):
@@ -76,7 +76,7 @@ def differentiate(
 
 
 def _is_array(node: Node, symbols: Mapping[str, Any], rates: Mapping[str, str]) -> bool:
-    from formulasheet.equations.symbolic import to_sympy
+    from formulasheet.equations.printers.symbolic import to_sympy
 
     return bool(to_sympy(node, symbols, rates).is_Matrix)
 

@@ -7,17 +7,27 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from formulasheet.equations import Equation, Node, names, to_text
-from formulasheet.equations.dimensions import UnitMismatch
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.tree import Derivative, Name, children, is_inequality, ungrouped
+from formulasheet.equations.meaning import UnitMismatch
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import (
+    Derivative,
+    Equation,
+    Name,
+    Node,
+    children,
+    is_inequality,
+    names,
+    ungrouped,
+)
 from formulasheet.judge.batches import Batch
 from formulasheet.judge.comparison import Comparison, Pair, compare
 from formulasheet.judge.derivatives import Missing, whole_name
-from formulasheet.judge.results import Link
-from formulasheet.records import Check, Formula
-from formulasheet.records.record import definition_of
-from formulasheet.units import DIMENSIONLESS, parse_unit
+from formulasheet.judge.results import LinkResult
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.dimension import DIMENSIONLESS
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Check, Formula
+from formulasheet.records.symbols import definition_of
 
 _NAMED = ("N", "Pa", "W", "C", "V", "ohm", "F", "H", "T", "Wb")
 
@@ -93,12 +103,12 @@ def _needs(node: Node, batch: Batch) -> set[str]:
     return set().union(*(_needs(child, batch) for child in children(node)))
 
 
-def describe(formula: Formula, number: int | None, equation: Equation, pairs: tuple[Pair, ...]) -> Link:
+def describe(formula: Formula, number: int | None, equation: Equation, pairs: tuple[Pair, ...]) -> LinkResult:
     first, last = min(pairs)[0], max(second for _, second in pairs)
     left, right = equation.members[first], equation.members[last]
     chain = Equation(equation.members[first : last + 1], equation.relations[first:last])
     whole = chain if len(pairs) > 1 else Equation((left, right), (equation.relation(first, last),))
-    return Link(
+    return LinkResult(
         equation=number,
         left=first,
         right=last,

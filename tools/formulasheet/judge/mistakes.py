@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from formulasheet.equations.shapes import Shape, shape_of
-from formulasheet.equations.text import to_text
+from formulasheet.equations.meaning import Shape, shape_of
+from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import (
     PRODUCT,
     SUM,

@@ -8,23 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations import Equation, Node, names, to_text
-from formulasheet.equations.dimensions import UnitMismatch
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.shapes import check_shapes
-from formulasheet.equations.tree import Array, Name, Number, is_zero, walk
+from formulasheet.equations.meaning import UnitMismatch, check_shapes
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import Array, Equation, Name, Node, Number, is_zero, names, walk
 from formulasheet.errors import SheetError
 from formulasheet.judge.mistakes import Mistake, Symbols, mistakes
 from formulasheet.judge.probes import PLAUSIBLE, Probes
-from formulasheet.records import Formula
-from formulasheet.units import parse_unit
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Formula
 
 # Two forms of one expression differ by a few roundings; anything above this is a real difference.
 _ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
-class Mutant:
+class PlantedError:
     """A planted error: equation `number` with its member `index` replaced by `member`."""
 
     number: int
@@ -35,7 +34,7 @@ class Mutant:
     breaks_units: bool
 
 
-def plant(formula: Formula, probes: Probes) -> list[Mutant]:
+def plant(formula: Formula, probes: Probes) -> list[PlantedError]:
     with np.errstate(all="ignore"):
         equations = enumerate(formula.equations, 1)
         return [
@@ -45,7 +44,7 @@ def plant(formula: Formula, probes: Probes) -> list[Mutant]:
         ]
 
 
-def _offset(formula: Formula, number: int, equation: Equation, probes: Probes) -> list[Mutant]:
+def _offset(formula: Formula, number: int, equation: Equation, probes: Probes) -> list[PlantedError]:
     """Every mistake in `F = 0` says the same. So that its checks can fail too, the 0 becomes a tenth of a typical F."""
     index = next((place for place, member in enumerate(equation.members) if is_zero(member)), None)
     if index is None:
@@ -56,10 +55,14 @@ def _offset(formula: Formula, number: int, equation: Equation, probes: Probes) -
     if not size:
         return []
     member = Number(size, f"{size:g}", parse_unit(str(formula.dimensions.of(other) or 1)))
-    return [Mutant(number, index, member, to_text(equation.with_member(index, member)), "not quite 0", False)]
+    return [
+        PlantedError(
+            number, index, member, to_text(equation.with_member(index, member)), "not quite 0", False
+        )
+    ]
 
 
-def _plant_in(formula: Formula, number: int, equation: Equation, probes: Probes) -> Iterator[Mutant]:
+def _plant_in(formula: Formula, number: int, equation: Equation, probes: Probes) -> Iterator[PlantedError]:
     kinds = {
         name: (formula.symbols[name].unit.dimension, formula.symbols[name].shape) for name in names(equation)
     }
@@ -106,7 +109,7 @@ def _plant_in(formula: Formula, number: int, equation: Equation, probes: Probes)
             )
             if seen.isdisjoint((fingerprint, text)):
                 seen |= {fingerprint, text}
-                yield Mutant(number, index, mistake.node, text, mistake.change, breaks_units)
+                yield PlantedError(number, index, mistake.node, text, mistake.change, breaks_units)
 
 
 def _subject(equation: Equation, index: int) -> str | None:

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import sympy
 
-from formulasheet.equations import Equation, names
-from formulasheet.equations.symbolic import to_sympy
-from formulasheet.equations.tree import Name
+from formulasheet.equations.printers.symbolic import to_sympy
+from formulasheet.equations.tree import Equation, Name, names
 from formulasheet.errors import SheetError
-from formulasheet.judge.exact import (
+from formulasheet.judge.algebra import (
     Reduction,
     exact,
     is_identically_zero,
@@ -22,8 +21,7 @@ from formulasheet.judge.exact import (
     witnesses_for,
 )
 from formulasheet.judge.probes import PLAUSIBLE, Probes
-from formulasheet.records import Check, Formula, Symbol
-from formulasheet.records.formula import Consequence
+from formulasheet.records.formula import Check, Consequence, Formula, Symbol
 
 
 def solve_premises(

@@ -8,14 +8,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from formulasheet.equations import Node, names, to_text
-from formulasheet.equations.numeric import Floats, Ranked, evaluate_ranked
-from formulasheet.equations.shapes import Shape, shape_of
-from formulasheet.equations.tree import Derivative
+from formulasheet.equations.meaning import Shape, shape_of
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.tree import Derivative, Node, names
+from formulasheet.equations.values import Ranked, evaluate_ranked
 from formulasheet.judge.batches import Batch
 from formulasheet.judge.derivatives import Missing, evaluate_expression
-from formulasheet.records import Formula, Symbol
-from formulasheet.spans import spread_over
+from formulasheet.quantities.arrays import Floats, spread_over
+from formulasheet.records.formula import Formula, Symbol
 
 COUNT = 96
 #: The first probes are plausible values, fit to suggest to an author. The rest go far wider where no range

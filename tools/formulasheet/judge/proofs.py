@@ -8,12 +8,10 @@ from typing import Any
 
 import sympy
 
-from formulasheet.equations import Equation, names
-from formulasheet.equations.symbolic import to_sympy
-from formulasheet.equations.tree import is_inequality
+from formulasheet.equations.printers.symbolic import to_sympy
+from formulasheet.equations.tree import Equation, is_inequality, names
 from formulasheet.errors import SheetError
-from formulasheet.judge.comparison import Pair
-from formulasheet.judge.exact import (
+from formulasheet.judge.algebra import (
     Reduction,
     differ,
     exact,
@@ -23,13 +21,13 @@ from formulasheet.judge.exact import (
     within_ranges,
     witnesses_for,
 )
+from formulasheet.judge.comparison import Pair
 from formulasheet.judge.links import describe
 from formulasheet.judge.planting import plant
 from formulasheet.judge.premises import overreach, solve_premises
 from formulasheet.judge.probes import Probes
 from formulasheet.judge.trial import Trial, check_result
-from formulasheet.records import Check, Formula
-from formulasheet.records.formula import SpecialCase
+from formulasheet.records.formula import Check, Formula, SpecialCase
 
 
 def prove(formula: Formula, check: Check, premises: Sequence[Formula]) -> Trial:

@@ -20,14 +20,14 @@ def _defined(number: float | None) -> float | None:
     return number if number is not None and abs(number) < float("inf") else None
 
 
-Number = Annotated[float | None, AfterValidator(_defined)]
+Figure = Annotated[float | None, AfterValidator(_defined)]
 
 
-class Result(BaseModel):
+class Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Link(Result):
+class LinkResult(Stored):
     """Two members of one equation that were compared: `equation` counts from 1, `left` and `right` from 0.
 
     For a chain of bounds they are its two ends. `equation` is None where a constant was held against its value.
@@ -44,23 +44,23 @@ class Link(Result):
     unit: str
 
 
-class Series(Result):
+class Series(Stored):
     """One link's evidence, point by point, thinned for plotting. For a vector it is the entry that is most off.
 
     `allowed` is absolute. For a `bound`, `holds` is what the evidence said at each point. For a `rate`, `got`
     is the observed rate and `expected` the stated one. `inputs` holds the scalars that vary between points.
     """
 
-    link: Link
+    link: LinkResult
     compares: Literal["values", "bound", "rate"]
-    got: list[Number]
-    expected: list[Number]
-    allowed: list[Number]
+    got: list[Figure]
+    expected: list[Figure]
+    allowed: list[Figure]
     holds: list[bool] = []
-    inputs: dict[str, list[Number]] = {}
+    inputs: dict[str, list[Figure]] = {}
 
 
-class CheckResult(Result):
+class CheckResult(Stored):
     """`expected` (the right side) and `got` (the left) are at the link and point that use most of their allowance.
 
     `tolerance` and `absolute` are the record's. `allowed` is all that was allowed there, standard errors
@@ -73,16 +73,16 @@ class CheckResult(Result):
     passed: bool
     cached: bool = False
     points: int = 0
-    expected: Number = None
-    got: Number = None
-    relative_error: Number = None
+    expected: Figure = None
+    got: Figure = None
+    relative_error: Figure = None
     tolerance: float = 0.0
     absolute: float = 0.0
-    allowed: Number = None
-    allowed_relative: Number = None
+    allowed: Figure = None
+    allowed_relative: Figure = None
     compares: Literal["values", "bound", "rate"] = "values"
     holds: bool | None = None
-    link: Link | None = None
+    link: LinkResult | None = None
     point: dict[str, Any] = {}
     point_label: str = ""
     error: str = ""
@@ -92,7 +92,7 @@ class CheckResult(Result):
     series: list[Series] = []
 
 
-class PlantedError(Result):
+class PlantedResult(Stored):
     """`caught_by` is "units", the number of the first check that caught it, "excused", or None for a survivor."""
 
     equation: int
@@ -102,7 +102,7 @@ class PlantedError(Result):
     excuse: str = ""
 
 
-class SurvivorGroup(Result):
+class SurvivorGroup(Stored):
     """Survivors with one cause. `suggested_point` is in SI; `remedy` already words it in the symbols' units."""
 
     cause: str
@@ -112,7 +112,7 @@ class SurvivorGroup(Result):
     suggested_tolerance: float | None = None
 
 
-class Planted(Result):
+class Planted(Stored):
     """`caught` includes `by_units`. Excused errors are in `errors` and `excused`, and not in `total`."""
 
     total: int = 0
@@ -121,26 +121,26 @@ class Planted(Result):
     survivors: list[str] = []
     excused: list[str] = []
     groups: list[SurvivorGroup] = []
-    errors: list[PlantedError] = []
+    errors: list[PlantedResult] = []
 
 
-class SweepCurve(Result):
+class SweepCurve(Stored):
     """One link's relative error along a sweep. `reaches` gives, for "0.1 %" and "1 %", where the error gets there."""
 
-    link: Link
+    link: LinkResult
     values: list[float]
-    relative_error: list[Number]
-    reaches: dict[str, Number]
+    relative_error: list[Figure]
+    reaches: dict[str, Figure]
 
 
-class SweepResult(Result):
+class SweepResult(Stored):
     title: str
     over: str
     curves: list[SweepCurve] = []
     error: str = ""
 
 
-class FormulaResult(Result):
+class FormulaResult(Stored):
     """`unjudged` lists links with no independent evidence; `omissions` is what --strict asks for besides."""
 
     id: str

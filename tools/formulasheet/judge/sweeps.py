@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations.numeric import Floats
+from formulasheet.errors import Failure
 from formulasheet.judge.links import Judged, describe
 from formulasheet.judge.results import SweepCurve, SweepResult
 from formulasheet.judge.trial import try_evidence
-from formulasheet.points import Evidence, Failure
-from formulasheet.records import Formula, Sweep
+from formulasheet.points import Evidence
+from formulasheet.quantities.arrays import Floats
+from formulasheet.records.formula import Formula, Sweep
 
 LEVELS = {"0.1 %": 1e-3, "1 %": 1e-2}
 

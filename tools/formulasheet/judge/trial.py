@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations import names
-from formulasheet.errors import SheetError, suggest
+from formulasheet.equations.tree import names
+from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.judge.batches import Batch, stack
 from formulasheet.judge.comparison import Pair
 from formulasheet.judge.links import Judged, describe, judge_batch
-from formulasheet.judge.planting import Mutant
+from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.results import CheckResult, Series
-from formulasheet.points import Evidence, Failure
-from formulasheet.records import Check, Formula
-from formulasheet.records.formula import Run
+from formulasheet.points import Evidence
+from formulasheet.records.formula import Check, Formula, Run
 
 _PLOTTED_POINTS = 60
 
@@ -34,7 +33,7 @@ class Trial:
     refuted: Collection[str] = ()
     notices: tuple[str, ...] = ()
 
-    def catches(self, mutant: Mutant) -> bool:
+    def catches(self, mutant: PlantedError) -> bool:
         if mutant.text in self.refuted:
             return True
         own = (

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from formulasheet.equations import parse_equation, to_text
-from formulasheet.equations.dimensions import UnitMismatch
+from formulasheet.equations.meaning import UnitMismatch
+from formulasheet.equations.parser import parse_equation
+from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Group, Node, children, with_children
 from formulasheet.errors import SheetError
 from formulasheet.judge.advice import explain
 from formulasheet.judge.links import unjudged_links
-from formulasheet.judge.planting import Mutant, plant
+from formulasheet.judge.planting import PlantedError, plant
 from formulasheet.judge.probes import Probes
-from formulasheet.judge.results import FormulaResult, Planted, PlantedError, Status, SweepResult
+from formulasheet.judge.results import FormulaResult, Planted, PlantedResult, Status, SweepResult
 from formulasheet.judge.trial import Trial
-from formulasheet.records import Formula
+from formulasheet.records.formula import Formula
 
 
 def unit_errors(formula: Formula) -> list[str]:
@@ -71,8 +72,8 @@ def _plant_and_catch(formula: Formula, trials: dict[int, Trial], notices: list[s
     probes = Probes(formula, {name for link in judged for name in link.batch.expressions})
     excuses = {_plain(excuse.error, formula): excuse for excuse in formula.excused}
     cheapest_first = sorted(trials, key=lambda number: trials[number].result.points > 10_000)
-    errors: list[PlantedError] = []
-    survivors: list[Mutant] = []
+    errors: list[PlantedResult] = []
+    survivors: list[PlantedError] = []
     for mutant in plant(formula, probes):
         fields = {"equation": mutant.number, "text": mutant.text, "change": mutant.change}
         catcher = (
@@ -83,10 +84,10 @@ def _plant_and_catch(formula: Formula, trials: dict[int, Trial], notices: list[s
         excuse = excuses.pop(_plain(mutant.text, formula), None) if excuses and catcher is None else None
         if excuse:
             errors.append(
-                PlantedError.model_validate(fields | {"caught_by": "excused", "excuse": excuse.why})
+                PlantedResult.model_validate(fields | {"caught_by": "excused", "excuse": excuse.why})
             )
         else:
-            errors.append(PlantedError.model_validate(fields | {"caught_by": catcher}))
+            errors.append(PlantedResult.model_validate(fields | {"caught_by": catcher}))
             survivors += [mutant] * (catcher is None)
     notices += [
         f"the excuse for '{excuse.error}' matches no survivor; remove it" for excuse in excuses.values()

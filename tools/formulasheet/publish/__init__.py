@@ -1,5 +1,1 @@
 """A run's results as a site: Markdown pages, and the HTML that MkDocs makes of them."""
-
-from formulasheet.publish.site import preview, publish
-
-__all__ = ["preview", "publish"]

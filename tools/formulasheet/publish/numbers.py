@@ -7,9 +7,9 @@ import re
 import numpy as np
 from markupsafe import Markup
 
-from formulasheet.records.formula import Value
-from formulasheet.typed_text import superscript
-from formulasheet.units import Unit
+from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.signs import superscript
+from formulasheet.quantities.unit import Unit
 
 
 def plain_number(value: float, digits: int = 7) -> str:

@@ -1,4 +1,4 @@
-"""The templates of `publish/templates`, in which every value is escaped unless it is Markup."""
+"""Rendering the templates that each part of `publish` keeps. Every value is escaped unless it is Markup."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def render(template: str, /, **context: object) -> Markup:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(sorted(Path(__file__).parent.glob("*/templates"))),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

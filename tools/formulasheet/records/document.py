@@ -14,8 +14,7 @@ from pydantic_core import ErrorDetails
 from formulasheet import limits
 from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.files import read_text
-from formulasheet.records.toml_lines import KeyPath, key_lines
-from formulasheet.records.toml_syntax import parse_toml, swallowed_backslash
+from formulasheet.records.toml import KeyPath, key_lines, parse_toml, swallowed_backslash
 
 
 class Model(BaseModel):

@@ -9,17 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from formulasheet.equations import Equation, Node, latex
-from formulasheet.equations.dimensions import Dimensions
-from formulasheet.equations.numeric import Floats
-from formulasheet.equations.shapes import Shape, with_rows_marked
+from formulasheet.equations.meaning import Dimensions, Shape, with_rows_marked
+from formulasheet.equations.printers.latex import latex
+from formulasheet.equations.tree import Equation, Node
 from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Document
 from formulasheet.records.models import Citation, Excuse, Kind, Source
-from formulasheet.spans import Span
-from formulasheet.units import Unit
-
-Value: TypeAlias = float | Floats
 
 
 @dataclass(frozen=True)

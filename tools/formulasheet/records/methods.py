@@ -9,17 +9,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from formulasheet import limits
-from formulasheet.equations import Node, names, parse_equation, parse_expression
-from formulasheet.equations.tokens import find_name, input_name, is_name
-from formulasheet.equations.tree import Name, Negative, Number
+from formulasheet.equations.parser import parse_equation, parse_expression
+from formulasheet.equations.spelling import find_name, input_name, is_name
+from formulasheet.equations.tree import Name, Negative, Node, Number, names
 from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.reading import read_quantity
+from formulasheet.quantities.unit import parse_unit, require_convertible
 from formulasheet.records.document import Document
-from formulasheet.records.formula import InUnit, LibraryCall, Sampling, SpecialCase, Value
+from formulasheet.records.formula import InUnit, LibraryCall, Sampling, SpecialCase
 from formulasheet.records.models import CheckRecord
 from formulasheet.records.symbols import Declared, declared_name, read_point, read_span
-from formulasheet.records.toml_lines import KeyPath
-from formulasheet.spans import Span
-from formulasheet.units import parse_unit, read_quantity, require_convertible
+from formulasheet.records.toml import KeyPath
 
 #: The standard library holds functions that act on the machine, and a record is data.
 NUMERIC_STANDARD_MODULES = ("math", "cmath", "statistics")

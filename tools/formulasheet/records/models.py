@@ -64,19 +64,19 @@ def _rows(value: Any) -> Any:
 Text = Annotated[str, AfterValidator(_filled)]
 Texts = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 TextOrWhole = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | int)]
-Quantity = Annotated[Any, AfterValidator(_quantity), WithJsonSchema({"type": ["number", "string"]})]
-Range = Annotated[list[Quantity], Field(min_length=2, max_length=2)]
+TypedQuantity = Annotated[Any, AfterValidator(_quantity), WithJsonSchema({"type": ["number", "string"]})]
+Range = Annotated[list[TypedQuantity], Field(min_length=2, max_length=2)]
 Size = Annotated[Any, AfterValidator(_size), WithJsonSchema({"type": ["integer", "string"]})]
-Rows = Annotated[
+TypedRows = Annotated[
     Any, AfterValidator(_rows), WithJsonSchema({"type": ["array", "string"], "items": {"type": "object"}})
 ]
 Timeout = Annotated[
     float, Field(gt=0, le=limits.TIMEOUT_SECONDS, description="Seconds allowed for each point.")
 ]
-Settings = Annotated[
+TypedSettings = Annotated[
     dict[str, Any], Field(description="Fixed arguments of the function, such as a model file.")
 ]
-Numbers = Annotated[list[int], Field(description="Judge only these equations, counted from 1.")]
+EquationNumbers = Annotated[list[int], Field(description="Judge only these equations, counted from 1.")]
 
 
 class SymbolRecord(Model):
@@ -89,7 +89,7 @@ class SymbolRecord(Model):
     range: Range | None = Field(
         default=None, description="Where the formula is meant to hold, and where checks sample."
     )
-    value: Quantity = Field(default=None, description="Makes the symbol a constant.")
+    value: TypedQuantity = Field(default=None, description="Makes the symbol a constant.")
     difference: bool | None = Field(
         default=None,
         description="Whether a symbol in K is a temperature difference; by default as its name says.",
@@ -104,14 +104,16 @@ class SymbolRecord(Model):
 class CheckRecord(Model):
     title: Text
     kind: Kind
-    tolerance: Quantity = Field(
+    tolerance: TypedQuantity = Field(
         default=0, description='Allowed error relative to the larger side: 1e-6 or "0.1 %".'
     )
-    absolute: Quantity = Field(default=0, description="Allowed error for sides near zero, in coherent SI.")
+    absolute: TypedQuantity = Field(
+        default=0, description="Allowed error for sides near zero, in coherent SI."
+    )
     why: str = Field(default="", description="How the tolerance follows from the method's error.")
     goal: str = Field(default="", description="What the check sets out to show, for its report.")
     limits: str = Field(default="", description="What the check does not show, for its report.")
-    equations: Numbers = []
+    equations: EquationNumbers = []
     timeout: Timeout = 60
     run: str = Field(default="", description='A function in checks/, as "file.py:function".')
     vary: dict[str, Range] = Field(
@@ -121,8 +123,8 @@ class CheckRecord(Model):
         default=[], description="Points to try besides the example and the samples."
     )
     samples: int = Field(default=8, ge=0, description="How many seeded points to spread over the ranges.")
-    settings: Settings = {}
-    rows: Rows = Field(default=None, description="Known values of the symbols, inline or in a CSV file.")
+    settings: TypedSettings = {}
+    rows: TypedRows = Field(default=None, description="Known values of the symbols, inline or in a CSV file.")
     call: str = Field(default="", description='A library\'s function or constant, as "package.module:name".')
     arguments: list[Any] = Field(
         default=[], description='What `call` is given: numbers, and symbols as "phi in deg".'
@@ -133,17 +135,17 @@ class CheckRecord(Model):
     returns: Texts = Field(
         default=[], description='The symbol that `call` gives, as "g in mGal"; a list for a tuple.'
     )
-    given: dict[str, Quantity] = Field(
+    given: dict[str, TypedQuantity] = Field(
         default={}, description="A special case: values or expressions for symbols."
     )
-    limit: dict[str, Quantity] = Field(
+    limit: dict[str, TypedQuantity] = Field(
         default={}, description='A limit: what symbols tend to; "inf" for infinity.'
     )
     gives: Texts = Field(default=[], description='What is known of that case or limit, as "x = v * t".')
     follows_from: Texts = Field(
         default=[], description="IDs of the formulas of which this one is a consequence."
     )
-    substitute: dict[str, Quantity] = Field(
+    substitute: dict[str, TypedQuantity] = Field(
         default={}, description="Their symbols, as expressions in this record's."
     )
 
@@ -161,8 +163,8 @@ class SweepRecord(Model):
     at: dict[str, Any] = Field(
         default={}, description="Values of the other inputs; by default their examples."
     )
-    equations: Numbers = []
-    settings: Settings = {}
+    equations: EquationNumbers = []
+    settings: TypedSettings = {}
     timeout: Timeout = 60
 
 

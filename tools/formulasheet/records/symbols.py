@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations.shapes import Shape
-from formulasheet.equations.tokens import find_name, is_name, spelled_out
-from formulasheet.equations.typeset import symbol_latex
+from formulasheet.equations.meaning import Shape
+from formulasheet.equations.printers.latex import symbol_latex
+from formulasheet.equations.spelling import find_name, is_name, spelled_out
+from formulasheet.equations.tree import Equation, Name, Negative, Number
 from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.dimension import Dimension
+from formulasheet.quantities.reading import read_quantity, split_quantity
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.records.document import Document
-from formulasheet.records.formula import Symbol, Value
+from formulasheet.records.formula import Symbol
 from formulasheet.records.models import SymbolRecord
-from formulasheet.spans import Span
-from formulasheet.units import Dimension, Unit, parse_unit, read_quantity, require_convertible, split_quantity
 
 #: A symbol whose own declaration is faulty is None: it is declared, so its uses raise no further problems.
 Declared = Mapping[str, Symbol | None]
@@ -157,3 +160,12 @@ def read_point(given: Mapping[str, Any], symbols: Declared) -> dict[str, Value]:
         elif name not in symbols:
             point[name] = read_value(value, None, ("n",) if isinstance(value, list) else ())
     return point
+
+
+def definition_of(symbol: Symbol) -> Equation:
+    """A constant's definition, in coherent SI where its own unit is not."""
+    assert symbol.value is not None
+    coherent = symbol.unit.scale == 1 and symbol.unit.offset == 0
+    unit = symbol.unit if coherent else parse_unit(str(symbol.unit.dimension))
+    size = Number(abs(symbol.value), repr(abs(symbol.value)).removesuffix(".0"), unit)
+    return Equation((Name(symbol.name), Negative(size) if symbol.value < 0 else size), ("=",))

@@ -25,7 +25,7 @@ _DECIMAL = {
 }
 
 
-class Number(NamedTuple):
+class Cell(NamedTuple):
     value: float
     unit: str = ""
 
@@ -46,7 +46,7 @@ def could_be_thousands(text: str, mark: str) -> bool:
     return text.count(mark) == 1 and bool(_GROUPED[mark].fullmatch(text.strip().lstrip("+-−")))
 
 
-def read_number(text: str, decimal: str = ".") -> Number | None:
+def read_number(text: str, decimal: str = ".") -> Cell | None:
     """A finite number with any unit typed beside it. A time of day or a date gives seconds."""
     text = text.strip()
     if len(text) > 80:
@@ -57,7 +57,7 @@ def read_number(text: str, decimal: str = ".") -> Number | None:
             unicodedata.normalize("NFKC", c) if c.isspace() or "！" <= c <= "～" else c for c in text
         ).translate(_DASHES)
     if text.lower() in _TRUTH:
-        return Number(_TRUTH[text.lower()])
+        return Cell(_TRUTH[text.lower()])
     if ":" in text:
         return _read_time(text)
     if text.startswith("(") and text.endswith(")"):
@@ -69,7 +69,7 @@ def read_number(text: str, decimal: str = ".") -> Number | None:
     if digits is None:
         return None
     value = float(f"{match['sign']}{match['minus']}{digits}e{match['power'] or 0}")
-    return Number(value, match["unit"] or "") if math.isfinite(value) else None
+    return Cell(value, match["unit"] or "") if math.isfinite(value) else None
 
 
 def _plain_digits(digits: str, decimal: str) -> str | None:
@@ -87,14 +87,14 @@ def _plain_digits(digits: str, decimal: str) -> str | None:
     return None
 
 
-def _read_time(text: str) -> Number | None:
+def _read_time(text: str) -> Cell | None:
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = clock.groups("0")
-        return Number(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")), "s")
+        return Cell(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")), "s")
     if not _DATE.match(text):
         return None
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return Number(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), "s")
+    return Cell(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), "s")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from formulasheet.errors import SheetError
 from formulasheet.tables.cells import is_missing, read_number
-from formulasheet.tables.table import MAX_COLUMNS, Row, too_large
+from formulasheet.tables.table import MAX_COLUMNS, GridRow, too_large
 
 HEAD_ROWS = 1000
 
@@ -45,7 +45,7 @@ def split_header(header: str) -> tuple[str, str | None]:
     return header, None
 
 
-def find_layout(head: list[Row], separator: str) -> Layout:
+def find_layout(head: list[GridRow], separator: str) -> Layout:
     """Take the commonest pattern of numbers for the data, and look above its first row for the header."""
     if any(_filled(cells) > MAX_COLUMNS for _, cells in head):
         raise too_large("the table", MAX_COLUMNS, "columns")
@@ -86,7 +86,7 @@ def find_layout(head: list[Row], separator: str) -> Layout:
     )
 
 
-def _find_header(above: list[Row], usual: frozenset[int], width: int) -> tuple[int, int] | None:
+def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tuple[int, int] | None:
     """The indices of the row of names and of the last header row, which may be one of units."""
     plain, commented = [], []
     for index, (_, cells) in enumerate(above):
@@ -110,7 +110,7 @@ def _find_header(above: list[Row], usual: frozenset[int], width: int) -> tuple[i
     return index, index
 
 
-def _refuse_split_decimals(head: list[Row], first: int, width: int, separator: str) -> None:
+def _refuse_split_decimals(head: list[GridRow], first: int, width: int, separator: str) -> None:
     names = head[first - 1][1] if first else []
     whole = not any("." in cell for _, cells in head[first:] for cell in cells)
     if separator == "," and whole and 1 < len(names) < width and not is_comment(names[0]):
@@ -156,5 +156,5 @@ def _unbracket(unit: str) -> str:
     return unit[1:-1].strip() if unit[0] + unit[-1] in ("()", "[]") else unit
 
 
-def _as_lines(rows: list[Row]) -> tuple[str, ...]:
+def _as_lines(rows: list[GridRow]) -> tuple[str, ...]:
     return tuple(filter(None, (", ".join(filter(None, _cells(cells))) for _, cells in rows)))

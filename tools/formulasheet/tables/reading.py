@@ -13,7 +13,7 @@ from formulasheet.errors import SheetError
 from formulasheet.tables.cells import decimal_mark, is_missing, read_number
 from formulasheet.tables.columns import ColumnReader, add_skipped
 from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment
-from formulasheet.tables.table import MAX_CELLS, MAX_FILE_BYTES, Grid, Row, Skipped, Table, too_large
+from formulasheet.tables.table import MAX_CELLS, MAX_FILE_BYTES, Grid, GridRow, Skipped, Table, too_large
 from formulasheet.tables.text import text_grid
 
 _BLOCK_CELLS = 40_000
@@ -107,7 +107,9 @@ def _decimal_of(cells: tuple[str, ...], separator: str) -> str | None:
     return decimal_mark(joined)
 
 
-def _fitting(rows: Iterator[Row], width: int, separator: str, left_out: list[Skipped]) -> Iterator[Row]:
+def _fitting(
+    rows: Iterator[GridRow], width: int, separator: str, left_out: list[Skipped]
+) -> Iterator[GridRow]:
     """Rows of the table's width, without comments. `left_out` receives the tally of those that do not fit."""
     for line, cells in rows:
         if len(cells) == width and cells[0][-1:].isdigit() and cells[0][0] in "-0123456789":

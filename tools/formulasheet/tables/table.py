@@ -20,13 +20,13 @@ MAX_WORKBOOK_CELLS = 5_000_000  # A workbook is held in memory whole, empty cell
 MAX_LINE_CHARACTERS = 100_000
 
 # A line number and its cells. A comment keeps its mark at the start of its first cell.
-Row = tuple[int, list[str]]
+GridRow = tuple[int, list[str]]
 
 
 class Grid(NamedTuple):
     """A file cut into cells, before anything is known about what they mean."""
 
-    rows: Iterator[Row]
+    rows: Iterator[GridRow]
     separator: str  # "" in a workbook, " " for any run of blanks
     worksheet: str = ""
     line_count: int = 0  # known before the rows are read, so that a refusal is quick

@@ -12,7 +12,7 @@ from itertools import chain, islice, pairwise
 from formulasheet.errors import SheetError
 from formulasheet.tables.cells import decimal_mark, is_missing, read_number
 from formulasheet.tables.layout import HEAD_ROWS, is_comment
-from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, Row, too_large
+from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridRow, too_large
 
 Line = tuple[int, str]
 
@@ -55,7 +55,7 @@ def text_grid(data: bytes) -> Grid:
 
     cutter = cut_stamped if stamped else cut
     plain = not (stamped or labels or separator == " ")  # Most of a long log's time goes here.
-    rows: Iterator[Row] = (
+    rows: Iterator[GridRow] = (
         (number, text.split(separator) if plain and '"' not in text else cutter(text))
         for number, text in chain(head, lines)
     )

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from formulasheet.errors import SheetError
 from formulasheet.tables.cells import read_number
 from formulasheet.tables.layout import HEAD_ROWS
-from formulasheet.tables.table import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, Grid, Row, too_large
+from formulasheet.tables.table import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, Grid, GridRow, too_large
 
 _COLUMN_LETTERS = re.compile(rb"""\sr=["']([A-Za-z]+)\d""")
 _ROW_NUMBER = re.compile(rb"""\sr=["'][A-Za-z]*(\d{1,12})""")
@@ -69,7 +69,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * int(26**place) for place, letter in enumerate(reversed(letters[:8].upper())))
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet) -> Iterator[GridRow]:
     if sheet.start is None:
         return
     for number, values in enumerate(sheet.iter_rows(), 1):

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities.arrays import Floats
 from formulasheet.uncertainty.distributions import Distribution, Student
-from formulasheet.uncertainty.estimate import Array
 
 Correlations = Mapping[tuple[str, str], float]
 
@@ -21,14 +21,14 @@ _ROUNDING = 1e-10  # How far below zero rounding may take an eigenvalue of a sin
 
 
 @dataclass(frozen=True)
-class Group:
+class CorrelatedGroup:
     """Inputs that are correlated with each other and with no others. An independent input stands alone."""
 
     names: tuple[str, ...]
-    matrix: Array
+    matrix: Floats
 
 
-def group_inputs(names: Sequence[str], correlations: Correlations | None) -> list[Group]:
+def group_inputs(names: Sequence[str], correlations: Correlations | None) -> list[CorrelatedGroup]:
     """Split the uncertain inputs into independent groups, refusing correlations that cannot hold."""
     matrix = _matrix(list(names), correlations or {})
     linked = matrix != 0
@@ -36,7 +36,7 @@ def group_inputs(names: Sequence[str], correlations: Correlations | None) -> lis
         linked = further
     groups = []
     for members in dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in linked):
-        group = Group(tuple(names[index] for index in members), matrix[np.ix_(members, members)])
+        group = CorrelatedGroup(tuple(names[index] for index in members), matrix[np.ix_(members, members)])
         if len(members) > 2 and np.linalg.eigvalsh(group.matrix)[0] < -_ROUNDING:
             raise SheetError(
                 f"the correlations among {', '.join(group.names)} contradict each other",
@@ -46,7 +46,7 @@ def group_inputs(names: Sequence[str], correlations: Correlations | None) -> lis
     return groups
 
 
-def _matrix(names: list[str], correlations: Correlations) -> Array:
+def _matrix(names: list[str], correlations: Correlations) -> Floats:
     matrix = np.eye(len(names))
     for pair, coefficient in correlations.items():
         if not isinstance(pair, tuple) or len(pair) != 2 or pair[0] == pair[1]:
@@ -91,7 +91,7 @@ def from_readings(**readings: ArrayLike) -> tuple[dict[str, Distribution], dict[
     }
 
 
-def _series(name: str, values: ArrayLike) -> Array:
+def _series(name: str, values: ArrayLike) -> Floats:
     try:
         series = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""What is known about an input: the distributions of JCGM 101, section 6.4."""
+"""What is known about a number: an estimate, or one of the distributions of JCGM 101, section 6.4."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from formulasheet.errors import SheetError
-from formulasheet.uncertainty.estimate import Array
+from formulasheet.quantities.arrays import Floats
 from formulasheet.uncertainty.quantiles import student_quantile
 
 
@@ -39,7 +39,7 @@ class Distribution(ABC):
             raise SheetError(f"a {self.name} input has {self.dof:g} degrees of freedom", "Give 1 or more")
 
     @abstractmethod
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         """A new array of the quantiles of this shape, for a value of 0 and a `u` of 1."""
 
 
@@ -49,7 +49,7 @@ class Normal(Distribution):
 
     name = "normal"
 
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         return student_quantile(probability, math.inf)
 
 
@@ -65,7 +65,7 @@ class Student(Distribution):
 
     name = "student"
 
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         return student_quantile(probability, self.dof)
 
 
@@ -94,7 +94,7 @@ class Rectangular(Bounded):
     name = "rectangular"
     half_width_per_u = math.sqrt(3)
 
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         return (probability - 0.5) * (2 * self.half_width_per_u)
 
 
@@ -105,9 +105,9 @@ class Triangular(Bounded):
     name = "triangular"
     half_width_per_u = math.sqrt(6)
 
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         side = 2 * probability - 1
-        share: Array = np.copysign(1 - np.sqrt(1 - np.abs(side)), side)
+        share: Floats = np.copysign(1 - np.sqrt(1 - np.abs(side)), side)
         return share * self.half_width_per_u
 
 
@@ -118,7 +118,7 @@ class Arcsine(Bounded):
     name = "arcsine"
     half_width_per_u = math.sqrt(2)
 
-    def standard_quantile(self, probability: Array) -> Array:
+    def standard_quantile(self, probability: Floats) -> Floats:
         return np.cos(np.pi * probability) * -self.half_width_per_u
 
 
@@ -133,3 +133,38 @@ def _number(given: object, what: str) -> float:
     if isinstance(given, bool) or not isinstance(given, Real):
         raise SheetError(f"{what} is {given!r}", "Give one plain number")
     return float(given)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard uncertainty `u`. Both are floats, or both are arrays of one shape."""
+
+    value: float | Floats
+    u: float | Floats
+
+    def __post_init__(self) -> None:
+        value, u = _real(self.value, "value"), _real(self.u, "u")
+        unusable = ~(np.isfinite(u) & (u >= 0))
+        if unusable.any():
+            raise SheetError(
+                f"an Estimate has u = {u[unusable].flat[0]:g}", "An uncertainty is finite, and zero or more"
+            )
+        try:
+            u = np.broadcast_to(u, value.shape).copy()
+        except ValueError:
+            raise SheetError(
+                f"an Estimate has a value of shape {value.shape} and a u of shape {u.shape}",
+                "Give one u, or one for each value",
+            ) from None
+        object.__setattr__(self, "value", value if value.ndim else float(value))
+        object.__setattr__(self, "u", u if u.ndim else float(u))
+
+
+def _real(given: object, name: str) -> Floats:
+    try:
+        array = np.asarray(given)
+    except ValueError:  # Rows of unequal length.
+        array = np.asarray(None)
+    if array.dtype.kind not in "iuf":
+        raise SheetError(f"an Estimate has {name} = {given!r}", "Give a real number, or an array of them")
+    return array.astype(np.float64)

@@ -1,4 +1,4 @@
-"""The law of propagation of uncertainty (GUM 5), with effective degrees of freedom (GUM G.4)."""
+"""The law of propagation of uncertainty (GUM 5, G.4), and whether it can be trusted (JCGM 101, section 8)."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from statistics import NormalDist
 
 import numpy as np
 
+from formulasheet.quantities.arrays import Floats
 from formulasheet.uncertainty.correlations import Correlations, group_inputs
-from formulasheet.uncertainty.estimate import Array
+from formulasheet.uncertainty.monte_carlo import MonteCarlo
 
 
 def combine(
-    contributions: Mapping[str, Array], dofs: Mapping[str, float], correlations: Correlations | None = None
-) -> tuple[Array, Array]:
+    contributions: Mapping[str, Floats], dofs: Mapping[str, float], correlations: Correlations | None = None
+) -> tuple[Floats, Floats]:
     """An output's standard uncertainty and its degrees of freedom, at each point of a batch.
 
     A contribution is an input's `u` times the output's derivative by that input.
@@ -34,7 +35,7 @@ def combine(
         return scale * np.sqrt(variance), np.where(weighted > 0, variance**2 / weighted, np.inf)
 
 
-def coverage_factor(coverage: float, dof: float | Array) -> Array:
+def coverage_factor(coverage: float, dof: float | Floats) -> Floats:
     """How many standard uncertainties cover this probability. `dof` is rounded down, as in GUM G.6.4."""
     if np.isinf(dof).all():
         return np.full(np.shape(dof), NormalDist().inv_cdf((1 + coverage) / 2))
@@ -54,3 +55,18 @@ def output_correlation(
         covariance += terms @ group.matrix @ terms.T
     scale = float(np.sqrt(covariance.diagonal().clip(min=0)).prod())
     return float(np.clip(covariance[0, 1] / scale, -1, 1)) if scale else 0.0
+
+
+# The standard allows half a unit in the second digit of u: 5 % of 1.0, but 0.5 % of 9.9. Taking the widest
+# keeps the verdict the same in every unit.
+_SHARE_OF_U = 0.05
+_STANDARD_ERRORS = 4  # Sampling noise alone must not raise the warning.
+_ROUNDING = 1e-14
+
+
+def methods_agree(value: float, u: float, dof: float, sampled: MonteCarlo) -> bool:
+    """Whether both ends of the first-order coverage interval match those of Monte Carlo's symmetric one."""
+    reach = float(coverage_factor(sampled.coverage, dof)) * u
+    tolerance = _SHARE_OF_U * u + _STANDARD_ERRORS * sampled.interval_error + _ROUNDING * abs(value)
+    low, high = sampled.symmetric
+    return max(abs(value - reach - low), abs(value + reach - high)) <= tolerance

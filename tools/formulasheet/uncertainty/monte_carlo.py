@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from formulasheet.errors import SheetError
+from formulasheet.quantities.arrays import Floats, Span
 from formulasheet.uncertainty.correlations import Correlations
-from formulasheet.uncertainty.estimate import Array, Estimate
+from formulasheet.uncertainty.distributions import Estimate
 from formulasheet.uncertainty.sampling import Inputs, Sampler, Seed, checked_draws, generator
 
-Model = Callable[..., ArrayLike]
-Interval = tuple[float, float]
+ModelFunction = Callable[..., ArrayLike]
 
 DEFAULT_DRAWS = 2**20
 _REPLICATES = 32  # Fewer make a standard error too rough for the judge, which allows five of them.
@@ -38,8 +38,8 @@ class MonteCarlo:
     value_error: float
     u_error: float
     coverage: float
-    symmetric: Interval
-    shortest: Interval
+    symmetric: Span
+    shortest: Span
     interval_error: float  # Of the less certain end of the symmetric interval.
     draws: int
     undefined: int  # Draws for which the model gave no finite number; they are left out of the figures.
@@ -49,19 +49,19 @@ class MonteCarlo:
 class _Replicate:
     """Running sums over one sequence, taken about a `centre` that all replicates share."""
 
-    next_draws: Callable[[int], dict[str, Array]]
+    next_draws: Callable[[int], dict[str, Floats]]
     drawn: int = 0
     defined: int = 0
     total: float = 0.0
     squares: float = 0.0
-    kept: list[Array] = field(default_factory=list)
+    kept: list[Floats] = field(default_factory=list)
 
 
-class _Run:
+class _Replicates:
     """Replicates of equal length, which can be made longer."""
 
     def __init__(
-        self, model: Model, sampler: Sampler, rng: Seed, draws: int, replicates: int, keep: int
+        self, model: ModelFunction, sampler: Sampler, rng: Seed, draws: int, replicates: int, keep: int
     ) -> None:
         draws = max(checked_draws(draws), replicates * _SHORTEST_REPLICATE)
         length = _power_of_two_within(draws // replicates)
@@ -88,7 +88,7 @@ class _Run:
                 for _ in range(length // count):
                     self._add(replicate, _outputs(self._model, replicate.next_draws(count), count))
 
-    def _add(self, replicate: _Replicate, outputs: Array) -> None:
+    def _add(self, replicate: _Replicate, outputs: Floats) -> None:
         if replicate.drawn < self._keep:
             first = outputs[: self._keep - replicate.drawn]
             replicate.kept.append(first[np.isfinite(first)])
@@ -118,7 +118,7 @@ class _Run:
 
 
 def monte_carlo(
-    model: Model,
+    model: ModelFunction,
     inputs: Inputs,
     rng: Seed = 0,
     *,
@@ -131,7 +131,7 @@ def monte_carlo(
     `draws` is rounded up, by 3 % at most, to whole replicates whose length is a power of two.
     """
     check_coverage(coverage)
-    run = _Run(model, Sampler(inputs, correlations), rng, draws, _REPLICATES, _KEPT)
+    run = _Replicates(model, Sampler(inputs, correlations), rng, draws, _REPLICATES, _KEPT)
     value, value_error, u, u_error = run.moments()
     ends = np.array([1 - coverage, 1 + coverage]) / 2
     samples = [np.sort(np.concatenate(replicate.kept)) for replicate in run.replicates]
@@ -156,7 +156,7 @@ def monte_carlo(
 
 
 def spread(
-    model: Model,
+    model: ModelFunction,
     inputs: Inputs,
     rng: Seed = 0,
     *,
@@ -174,7 +174,7 @@ def spread(
         raise SheetError(f"relative_error is {relative_error}", "Give a positive number")
     if not isinstance(replicates, int) or not 2 <= replicates <= 1024:
         raise SheetError(f"replicates is {replicates!r}", "Give a whole number from 2 to 1024")
-    run = _Run(model, Sampler(inputs, correlations), rng, draws, replicates, keep=0)
+    run = _Replicates(model, Sampler(inputs, correlations), rng, draws, replicates, keep=0)
     while not run.undefined:
         _, _, u, u_error = run.moments()
         if relative_error is None or u_error <= relative_error * u:
@@ -199,7 +199,7 @@ def check_coverage(coverage: float) -> None:
         )
 
 
-def _outputs(model: Model, draws: dict[str, Array], count: int) -> Array:
+def _outputs(model: ModelFunction, draws: dict[str, Floats], count: int) -> Floats:
     outputs = np.asarray(model(**draws))
     if outputs.shape not in ((), (count,)) or outputs.dtype.kind not in "biuf":
         raise SheetError(
@@ -213,19 +213,19 @@ def _power_of_two_within(limit: int) -> int:
     return 1 << (limit.bit_length() - 1)
 
 
-def _standard_error(values: Array) -> float:
+def _standard_error(values: Floats) -> float:
     return float(values.std(ddof=1)) / math.sqrt(len(values))
 
 
-def _quantiles(ordered: Array, probabilities: Array) -> Array:
+def _quantiles(ordered: Floats, probabilities: Floats) -> Floats:
     """Quantiles of sorted outputs, each of which stands in the middle of its share (JCGM 101, annex D)."""
     places = (probabilities * len(ordered) - 0.5).clip(0, len(ordered) - 1)
     below, above = ordered[np.floor(places).astype(np.intp)], ordered[np.ceil(places).astype(np.intp)]
-    quantiles: Array = below + (places % 1) * (above - below)
+    quantiles: Floats = below + (places % 1) * (above - below)
     return quantiles
 
 
-def _shortest(ordered: Array, coverage: float) -> Interval:
+def _shortest(ordered: Floats, coverage: float) -> Span:
     inside = min(round(coverage * len(ordered)), len(ordered) - 1)
     start = int(np.argmin(ordered[inside:] - ordered[: len(ordered) - inside]))
     return float(ordered[start]), float(ordered[start + inside])

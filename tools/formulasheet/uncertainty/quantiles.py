@@ -14,17 +14,17 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from formulasheet.uncertainty.estimate import Array
+from formulasheet.quantities.arrays import Floats
 
 _CELLS = 2**13
 _EXACT_CELLS = 2**6  # At each end.
 
 
-def student_quantile(probability: Array, dof: float) -> Array:
+def student_quantile(probability: Floats, dof: float) -> Floats:
     """Quantiles of Student's t, which for infinite `dof` is the standard normal, strictly between 0 and 1."""
     intercepts, slopes = _table(dof)
     cells = (probability * _CELLS).astype(np.intp)
-    values: Array = slopes.take(cells)
+    values: Floats = slopes.take(cells)
     values *= probability
     values += intercepts.take(cells)
     tails = np.flatnonzero(np.isnan(values))
@@ -32,16 +32,16 @@ def student_quantile(probability: Array, dof: float) -> Array:
     return values
 
 
-def exact_quantile(dof: float) -> Callable[[Array], Array]:
+def exact_quantile(dof: float) -> Callable[[Floats], Floats]:
     """SciPy's quantile function of Student's t, or of the standard normal."""
     from scipy import special
 
-    quantile: Callable[[Array], Array] = special.ndtri if math.isinf(dof) else partial(special.stdtrit, dof)
+    quantile: Callable[[Floats], Floats] = special.ndtri if math.isinf(dof) else partial(special.stdtrit, dof)
     return quantile
 
 
 @lru_cache(maxsize=32)
-def _table(dof: float) -> tuple[Array, Array]:
+def _table(dof: float) -> tuple[Floats, Floats]:
     quantile = exact_quantile(dof)
     middles = (np.arange(_CELLS) + 0.5) / _CELLS
     reach = 0.5 / math.sqrt(3) / _CELLS

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from formulasheet.errors import SheetError
-from formulasheet.uncertainty.correlations import Correlations, Group, group_inputs
+from formulasheet.quantities.arrays import Floats
+from formulasheet.uncertainty.correlations import CorrelatedGroup, Correlations, group_inputs
 from formulasheet.uncertainty.distributions import Distribution, Normal, Student
-from formulasheet.uncertainty.estimate import Array
 from formulasheet.uncertainty.quantiles import student_quantile
 
 Inputs = Mapping[str, Distribution | float]
@@ -31,7 +31,7 @@ class _Block:
 
     names: tuple[str, ...]
     dimensions: int
-    transform: Callable[[Array], Array]
+    transform: Callable[[Floats], Floats]
 
 
 class Sampler:
@@ -48,7 +48,7 @@ class Sampler:
             if group.names[0] not in self._exact
         ]
 
-    def sequence(self, rng: np.random.Generator) -> Callable[[int], dict[str, Array]]:
+    def sequence(self, rng: np.random.Generator) -> Callable[[int], dict[str, Floats]]:
         """Start an independently scrambled sequence. The function returned gives its next so many draws."""
         from scipy.stats import qmc
 
@@ -56,7 +56,7 @@ class Sampler:
         engine = qmc.Sobol(max(dimensions, 1), bits=_BITS, rng=rng)
         return lambda count: self._from_cube(engine.random(count))
 
-    def _from_cube(self, points: Array) -> dict[str, Array]:
+    def _from_cube(self, points: Floats) -> dict[str, Floats]:
         coordinates = points.T
         draws = {name: np.full(len(points), self._inputs[name].value) for name in self._exact}
         for block in self._blocks:
@@ -72,7 +72,7 @@ class Sampler:
 
 def draw(
     inputs: Inputs, rng: Seed = 0, *, draws: int = 2**16, correlations: Correlations | None = None
-) -> dict[str, Array]:
+) -> dict[str, Floats]:
     """An array of draws for each input, from one Sobol sequence. `draws` is rounded up to a power of two."""
     count = 1 << (checked_draws(draws) - 1).bit_length()
     return Sampler(inputs, correlations).sequence(generator(rng))(count)
@@ -100,7 +100,7 @@ def _as_distribution(name: str, given: object) -> Distribution:
     raise SheetError(f"the input {name} is {given!r}", "Give a number, or a distribution such as Normal")
 
 
-def _block(group: Group, inputs: list[Distribution]) -> _Block:
+def _block(group: CorrelatedGroup, inputs: list[Distribution]) -> _Block:
     if len(inputs) == 1:
         return _Block(group.names, 1, lambda cube: inputs[0].standard_quantile(cube[0])[np.newaxis])
     dof = inputs[0].dof
@@ -109,7 +109,7 @@ def _block(group: Group, inputs: list[Distribution]) -> _Block:
     return _Block(group.names, len(inputs), _gaussian_copula(group, inputs))
 
 
-def _correlated_normals(matrix: Array) -> Callable[[Array], Array]:
+def _correlated_normals(matrix: Floats) -> Callable[[Floats], Floats]:
     """Unlike a Cholesky factor, this one exists at a correlation of ±1. The best coordinates do the most."""
     variances, axes = np.linalg.eigh(matrix)
     factor = (axes * np.sqrt(variances.clip(min=0)))[:, ::-1]
@@ -117,7 +117,7 @@ def _correlated_normals(matrix: Array) -> Callable[[Array], Array]:
     return lambda cube: factor @ student_quantile(cube.ravel(), math.inf).reshape(cube.shape)
 
 
-def _multivariate_t(matrix: Array, dof: float) -> Callable[[Array], Array]:
+def _multivariate_t(matrix: Floats, dof: float) -> Callable[[Floats], Floats]:
     """Means of readings taken together. Their spreads come from one sample, so they share a chi-square."""
     from scipy import special
 
@@ -125,7 +125,7 @@ def _multivariate_t(matrix: Array, dof: float) -> Callable[[Array], Array]:
     return lambda cube: normals(cube[1:]) * np.sqrt(dof / special.chdtri(dof, cube[0]))
 
 
-def _gaussian_copula(group: Group, inputs: list[Distribution]) -> Callable[[Array], Array]:
+def _gaussian_copula(group: CorrelatedGroup, inputs: list[Distribution]) -> Callable[[Floats], Floats]:
     from scipy import special
 
     matrix = group.matrix.copy()
@@ -135,7 +135,7 @@ def _gaussian_copula(group: Group, inputs: list[Distribution]) -> Callable[[Arra
         )
     normals = _correlated_normals(matrix)
 
-    def transform(cube: Array) -> Array:
+    def transform(cube: Floats) -> Floats:
         rows = normals(cube)
         for row, each in zip(rows, inputs, strict=True):
             if not isinstance(each, Normal):
@@ -158,11 +158,11 @@ def _normal_correlation(first: Distribution, second: Distribution, wanted: float
     return float(np.interp(wanted, series(grid), grid))
 
 
-def _hermite_coefficients(shape: Distribution, terms: int = 16) -> Array:
+def _hermite_coefficients(shape: Distribution, terms: int = 16) -> Floats:
     from scipy import special
 
     nodes, weights = special.roots_hermitenorm(4 * terms)
     values = shape.standard_quantile(special.ndtr(nodes).clip(_HALF_STEP, 1 - _HALF_STEP))
     basis = np.polynomial.hermite_e.hermevander(nodes, terms) / np.sqrt(special.factorial(range(terms + 1)))
-    coefficients: Array = (weights * values) @ basis
+    coefficients: Floats = (weights * values) @ basis
     return coefficients / np.linalg.norm(coefficients)

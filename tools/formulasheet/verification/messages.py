@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from formulasheet.equations import names
+from formulasheet.equations.tree import names
 from formulasheet.errors import Problem
 from formulasheet.judge.results import CheckResult, FormulaResult
-from formulasheet.records import Formula
+from formulasheet.records.formula import Formula
 from formulasheet.verification.options import Options
 from formulasheet.verification.results import DEFAULT_SEED
 

@@ -11,8 +11,7 @@ from typing import Any
 import tomli
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.records import Check, Formula, Sheet
-from formulasheet.records.formula import Run
+from formulasheet.records.formula import Check, Formula, Run, Sheet
 from formulasheet.records.methods import read_settings
 from formulasheet.verification.results import DEFAULT_SEED
 

@@ -5,22 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from formulasheet.evidence.cache import Cache
-from formulasheet.evidence.fingerprints import digest, environment_digest, installed_versions
+from formulasheet.errors import Failure
 from formulasheet.evidence.gathering import Gatherer, Pending
-from formulasheet.evidence.outputs import Outputs
-from formulasheet.evidence.worker import Progress
-from formulasheet.evidence.workers import Workers, available_cores
 from formulasheet.judge.results import FormulaResult
 from formulasheet.judge.sweeps import judge_sweep
 from formulasheet.judge.trial import Trial, failed_trial, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
-from formulasheet.points import Evidence, Failure
-from formulasheet.records import Check, Formula, Sheet
-from formulasheet.records.formula import Consequence, SpecialCase
+from formulasheet.points import Evidence
+from formulasheet.records.formula import Check, Consequence, Formula, Sheet, SpecialCase
+from formulasheet.running.cache import Cache
+from formulasheet.running.fingerprints import digest, environment_digest, installed_versions
+from formulasheet.running.outputs import Outputs
+from formulasheet.running.pool import Workers, available_cores
+from formulasheet.running.process import Progress
 from formulasheet.verification.options import Options, select
-from formulasheet.verification.provenance import commit_of, reported_versions
-from formulasheet.verification.results import Results
+from formulasheet.verification.results import Results, commit_of, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
 

@@ -1,18 +1,23 @@
-"""Worked steps, budgets and plots as HTML."""
+"""What directives put on a page: worked steps, budgets, plots and citations, as HTML."""
 
 from __future__ import annotations
 
+from typing import cast, get_args
+
 from markupsafe import Markup
 
-from formulasheet.errors import SheetError
-from formulasheet.publish import plots
-from formulasheet.publish.lessons.plot import Plot
+from formulasheet.errors import SheetError, suggest
+from formulasheet.loading.sheet import SOURCES_FILE
+from formulasheet.publish.figures.drawing import Axis, Chart, Graph, figure
+from formulasheet.publish.figures.plot import Plot
 from formulasheet.publish.lessons.quantities import Quantity, as_latex, as_text, significant
 from formulasheet.publish.lessons.solved import Solved
 from formulasheet.publish.lessons.values import single
+from formulasheet.publish.pages.entry import Reference
 from formulasheet.publish.templating import render
-from formulasheet.records import Formula
-from formulasheet.units import parse_unit
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.models import Citation, SourceStatus
 
 
 def worked_steps(formula: Formula, result: Solved, unit: str | None, digits: int | None, top: str) -> Markup:
@@ -59,7 +64,40 @@ def _percent(share: float) -> str:
     return f"{share:.0f} %" if share >= 10 else f"{significant(share, 2)} %" if share >= 0.01 else "< 0.01 %"
 
 
-def figure(plot: Plot) -> Markup:
-    curves = [plots.Curve(curve.label, curve.x, curve.y, curve.style) for curve in plot.curves]
-    x, y = plots.Axis(plot.x_label, plot.log_x), plots.Axis(plot.y_label, plot.log_y)
-    return plots.figure(plots.Plot(x, y, curves, plot.description, caption=plot.description))
+def plot_figure(plot: Plot) -> Markup:
+    curves = [Graph(curve.label, curve.x, curve.y, curve.style) for curve in plot.curves]
+    x, y = Axis(plot.x_label, plot.log_x), Axis(plot.y_label, plot.log_y)
+    return figure(Chart(x, y, curves, plot.description, caption=plot.description))
+
+
+class Citations:
+    def __init__(self, sheet: Sheet, top: str) -> None:
+        self._sheet, self._top = sheet, top
+        self._by_key: dict[str, list[Citation]] = {}
+
+    def cite(self, key: str, where: str, status: str) -> Markup:
+        """The mark in the text, such as [1, §2.1]."""
+        self._reference(key)
+        statuses = get_args(SourceStatus)
+        if status not in statuses:
+            remedy = suggest(status, statuses, f"Use one of {', '.join(statuses)}")
+            raise SheetError(f"'{status}' is no status of a citation", remedy)
+        citation = Citation(key=key, where=where, status=cast(SourceStatus, status))
+        if citation not in self._by_key.setdefault(key, []):
+            self._by_key[key].append(citation)
+        number = list(self._by_key).index(key) + 1
+        return render("lesson-citation.html", number=number, where=where, item=self._reference(key))
+
+    def in_full(self, key: str, where: str) -> Markup:
+        return render("lesson-source.html", item=self._reference(key), where=where)
+
+    def listed(self) -> Markup:
+        """The page's last section; nothing if it cites nothing."""
+        sources = [(self._reference(key), uses) for key, uses in self._by_key.items()]
+        return render("lesson-sources.html", sheet=self._sheet, sources=sources, top=self._top)
+
+    def _reference(self, key: str) -> Reference:
+        if key not in self._sheet.sources:
+            remedy = suggest(key, self._sheet.sources, f"Add it to {SOURCES_FILE}")
+            raise SheetError(f"no source has the key '{key}'", remedy)
+        return Reference(key, self._sheet.sources[key])

@@ -1,29 +1,36 @@
-"""Running a page's worked example, which is the author's own Python. This happens in a worker process."""
+"""A page's worked example, which is the author's own Python: run in a worker, or else found in the cache."""
 
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from formulasheet.calculate import Calculator, Calculators
-from formulasheet.errors import Problem, SheetError
-from formulasheet.evidence.importing import import_file, inside_sheet
-from formulasheet.evidence.known_units import recall_units
-from formulasheet.evidence.reads import Reads
-from formulasheet.evidence.worker import Progress
-from formulasheet.publish.lessons.values import Value, read_value
-from formulasheet.records import Sheet
+from pydantic import TypeAdapter
+
+from formulasheet.calculate.calculator import Calculator, Calculators
+from formulasheet.errors import Failure, Problem, SheetError
+from formulasheet.publish.lessons.values import Shown, read_value
+from formulasheet.records.formula import Sheet
+from formulasheet.running.cache import Cache
+from formulasheet.running.fingerprints import digest, environment_digest, installed_versions
+from formulasheet.running.importing import import_file, inside_sheet
+from formulasheet.running.outputs import Outputs
+from formulasheet.running.pool import Workers, available_cores
+from formulasheet.running.process import Progress
+from formulasheet.running.reads import Reads
+from formulasheet.running.unit_cache import recall_units
 
 
 @dataclass
-class Outcome:
+class _ExampleRun:
     """`asked` holds the IDs that the example looked up, and None if it asked which there are."""
 
     reads: Reads
     asked: set[str | None]
-    values: dict[str, Value] = field(default_factory=dict)
+    values: dict[str, Shown] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -45,12 +52,12 @@ class _Watched(Calculators):
         return super().__len__()
 
 
-def run_example(progress: Progress, sheet: Sheet, file: str) -> Outcome:
+def run_example(progress: Progress, sheet: Sheet, file: str) -> _ExampleRun:
     """Call `example(sheet)` of a file, which is given from the sheet's root."""
     calculators = _Watched(sheet)
     recall_units(sheet.root)
     with inside_sheet(sheet.root) as reads:
-        outcome = Outcome(reads, calculators.asked)
+        outcome = _ExampleRun(reads, calculators.asked)
         try:
             function = getattr(import_file(sheet.root, file), "example", None)
             if not callable(function):
@@ -65,7 +72,7 @@ def run_example(progress: Progress, sheet: Sheet, file: str) -> Outcome:
     return outcome
 
 
-def _read_values(returned: object, outcome: Outcome, file: str, line: int) -> None:
+def _read_values(returned: object, outcome: _ExampleRun, file: str, line: int) -> None:
     if not isinstance(returned, Mapping):
         cause = f"example() returns {'None' if returned is None else f'a {type(returned).__name__}'}"
         raise SheetError(cause, 'Return the values by name, as in {"period": period}', file, line)
@@ -99,3 +106,61 @@ def _located(error: BaseException, root: Path, file: str) -> SheetError:
     where = "" if deepest == file else f" at {deepest}:{deepest_line}"
     cause = f"the worked example raised {type(error).__name__}{where}: {' '.join((message or code).split())}"
     return SheetError(cause, "Mend the example, and check what its page says", file, line)
+
+
+CACHE_FOLDER = "build/cache/examples"
+TIMEOUT_SECONDS = 300
+
+ByName = dict[str, Shown]
+#: The values of each example that gave any, by its file, and the problems of the others.
+ExampleValues = tuple[dict[str, ByName], list[Problem]]
+
+
+@contextmanager
+def started_examples(
+    sheet: Sheet, files: Sequence[str], cache: bool
+) -> Iterator[Callable[[], ExampleValues]]:
+    """Start the examples that are not cached, and give a function that waits for them."""
+    if not files:
+        yield lambda: ({}, [])
+        return
+    store, as_json = Cache(sheet.root / CACHE_FOLDER, read=cache), TypeAdapter(ByName)
+    outputs = Outputs(sheet.root, environment_digest(installed_versions()), store)
+    keys = {file: outputs.key("example", file) for file in files}
+    stored = {file: _still_valid(sheet, outputs.get(key)) for file, key in keys.items()}
+    values = {file: as_json.validate_json(content) for file, content in stored.items() if content}
+
+    def finish() -> ExampleValues:
+        problems = []
+        for file, future in running.items():
+            outcome = future.result()
+            if isinstance(outcome, Failure):
+                problems.append(Problem(f"the worked example {outcome.error}", "Mend it", file, 1))
+            elif outcome.problems:
+                problems += outcome.problems
+            else:
+                values[file] = outcome.values
+                asked = [(id_, _answer(sheet, id_)) for id_ in outcome.asked]
+                outputs.put(keys[file], asked, as_json.dump_json(outcome.values), outcome.reads)
+        store.drop_old()
+        return values, problems
+
+    with Workers(available_cores()) as workers:
+        running = {
+            file: workers.submit(run_example, sheet, file, timeout=TIMEOUT_SECONDS)
+            for file in files
+            if file not in values
+        }
+        yield finish
+
+
+def _still_valid(sheet: Sheet, entry: tuple[list[tuple[str | None, str]], bytes] | None) -> bytes | None:
+    asked, content = entry or ([], None)
+    return content if all(_answer(sheet, id_) == then for id_, then in asked) else None
+
+
+def _answer(sheet: Sheet, id_: str | None) -> str:
+    """A digest of what an example gets when it asks for this formula, or with None for the list of them."""
+    if id_ is None:
+        return digest(list(sheet.formulas))
+    return digest(id_ in sheet.formulas and sheet[id_].document.text)

@@ -1,21 +1,22 @@
-"""The folder `site/` to pages, and the files that go with them."""
+"""The folder `site/` to pages and the files that they link to. No link may be broken."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
-from formulasheet.errors import Problem, SheetError
+from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.files import read_text
-from formulasheet.publish.lessons.gathering import ByName, gathering
-from formulasheet.publish.lessons.lesson import Lesson, read_lesson
-from formulasheet.publish.lessons.links import linked_file
+from formulasheet.publish.lessons.example import ByName, started_examples
+from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, read_lesson
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.page import Page
-from formulasheet.records import Sheet
-from formulasheet.records.formula import id_order
+from formulasheet.records.formula import Sheet, id_order
 from formulasheet.verification.results import Results
 
 PAGE_BYTES = 2_000_000
@@ -32,7 +33,7 @@ def started_lessons(sheet: Sheet, results: Results, cache: bool = True) -> Itera
     examples = [
         f"site/{_example(name)}" for name in names if name.endswith(".md") and _example(name) in names
     ]
-    with gathering(sheet, examples, cache) as finish:
+    with started_examples(sheet, examples, cache) as finish:
 
         def published() -> Published:
             gathered, problems = finish()
@@ -112,3 +113,37 @@ def _within(sheet: Sheet, name: str) -> Path:
 
 def _example(page: str) -> str:
     return page.removesuffix(".md") + ".py"
+
+
+_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html")
+
+
+def linked_file(
+    link: Hyperlink, sheet: Sheet, pages: Mapping[str, Page], files: Collection[str]
+) -> str | None:
+    """The file of site/ that the link needs published, if any. `pages` and `files` are by path within site/."""
+    address = urlsplit(link.address)
+    if address.scheme or address.netloc:
+        return None
+    target = link.page
+    if address.path:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(link.page), unquote(address.path)))
+    if page := pages.get(re.sub(r"\.html$", ".md", target)):
+        _require_anchor(unquote(address.fragment), page)
+        return None
+    if target in files:
+        return target
+    formula = re.fullmatch(r"\.\./formulas/(.+)\.html", target)
+    if (formula and formula[1] in sheet.formulas) or target in (f"../{name}" for name in _GENERATED):
+        return None
+    remedy = suggest(
+        target, [*pages, *files, *sheet.formulas], "Link to a file in site/, or to a formula's ID"
+    )
+    raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)
+
+
+def _require_anchor(anchor: str, page: Page) -> None:
+    anchors = re.findall(r'<\w+ id="([^"]*)"', page.body)
+    if anchor and anchor not in anchors:
+        remedy = suggest(anchor, anchors, "Write a heading in lower case, with - between its words")
+        raise SheetError(f"'{page.title}' has no heading '#{anchor}'", remedy)

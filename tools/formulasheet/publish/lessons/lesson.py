@@ -15,27 +15,33 @@ from markupsafe import Markup
 
 from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.judge.results import FormulaResult
-from formulasheet.publish.fragments import formula_entry
-from formulasheet.publish.lessons.blocks import budget_table, figure, worked_steps
-from formulasheet.publish.lessons.citations import Citations
-from formulasheet.publish.lessons.directives import Directive
-from formulasheet.publish.lessons.links import Link
-from formulasheet.publish.lessons.markup import line_of, read_page
+from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
+from formulasheet.publish.lessons.directives import Directive, line_of, read_page
 from formulasheet.publish.lessons.quantities import read_digits
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
+from formulasheet.publish.pages.entry import formula_entry
 from formulasheet.publish.prose import rendered
 from formulasheet.publish.templating import render
-from formulasheet.records import Sheet
+from formulasheet.records.formula import Sheet
 
 _WORD = re.compile(r"(?<![\w.])[A-Za-z0-9](?:[\w.-]*\w)?")
 
 
 @dataclass(frozen=True)
+class Hyperlink:
+    """`page` is the path within site/ of the page that holds it."""
+
+    address: str
+    page: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Lesson:
     page: Page
-    links: tuple[Link, ...]
+    links: tuple[Hyperlink, ...]
     problems: tuple[Problem, ...]
 
 
@@ -55,7 +61,7 @@ class _Reader:
         self.id_shapes = {_shape(id_) for id_ in sheet.formulas if re.search(r"[A-Za-z].*\d", id_)}
         self.citations = Citations(sheet, self.top)
         self.uses: dict[str, None] = {}
-        self.links: list[Link] = []
+        self.links: list[Hyperlink] = []
         self.problems: list[Problem] = []
 
     def read(self, text: str) -> Lesson:
@@ -90,7 +96,7 @@ class _Reader:
         if self.values is None:
             return Markup()
         if directive.name == "plot":
-            return figure(self.values.plot(directive.subject))
+            return plot_figure(self.values.plot(directive.subject))
         result = self.values.result(directive.subject)
         formula = self.sheet[result.formula]
         self.uses[formula.id] = None
@@ -127,7 +133,7 @@ class _Reader:
             if address in self.sheet.formulas:
                 self.uses[address] = None
             else:
-                self.links.append(Link(address, self.name, line_of(block, text=unquote(address))))
+                self.links.append(Hyperlink(address, self.name, line_of(block, text=unquote(address))))
             for inner in part.children or ():
                 self.inline(block, inner, in_image=True)
 

@@ -7,11 +7,11 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from formulasheet.equations.typeset import number_latex, unit_latex
+from formulasheet.equations.printers.latex import number_latex, unit_latex
 from formulasheet.errors import SheetError
-from formulasheet.typed_text import superscript
+from formulasheet.quantities.signs import superscript
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.uncertainty.rounding import plus_minus
-from formulasheet.units import Unit, parse_unit, require_convertible
 
 USUAL_DIGITS = 4
 MOST_DIGITS = 17

@@ -8,20 +8,20 @@ from functools import partial, reduce
 
 import numpy as np
 
-from formulasheet.calculate import Result, Step
-from formulasheet.equations import Node, latex
-from formulasheet.equations.shapes import with_rows_marked
-from formulasheet.equations.tree import Binary, Call, Name, children, names, ungrouped, with_children
-from formulasheet.equations.typeset import RELATIONS
+from formulasheet.calculate.result import Result, Step
+from formulasheet.equations.meaning import with_rows_marked
+from formulasheet.equations.printers.latex import RELATIONS, latex
+from formulasheet.equations.tree import Binary, Call, Name, Node, children, names, ungrouped, with_children
 from formulasheet.publish.lessons.quantities import Quantity, as_latex, at_most, is_degree, with_unit
-from formulasheet.records.formula import Formula, Symbol, Value
-from formulasheet.units import parse_unit
+from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.formula import Formula, Symbol
 
 _INPUT_DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Row:
+class BudgetRow:
     """One input of a budget. `contribution` is in the unit of the result."""
 
     sign: str
@@ -42,7 +42,7 @@ class Solved:
     quantity: Quantity | None
     answer: str
     lines: list[list[str]]
-    budget: list[Row]
+    budget: list[BudgetRow]
     is_correlated: bool
     warnings: tuple[str, ...]
 
@@ -135,7 +135,7 @@ def _in_place(symbol: Symbol, si: Value, degrees: bool = False) -> str:
     return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}" + with_unit("", unit)
 
 
-def _rows(result: Result, factor: float = 1.0) -> Iterator[Row]:
+def _rows(result: Result, factor: float = 1.0) -> Iterator[BudgetRow]:
     """An input that is itself a result gives way to its own inputs, where their squares add up to its own."""
     correlated = {name for pair, r in result.correlations.items() if r for name in pair}
     for term in result.budget:
@@ -146,4 +146,4 @@ def _rows(result: Result, factor: float = 1.0) -> Iterator[Row]:
         else:
             symbol = result.formula.symbols[term.symbol]
             given = Quantity(float(term.value), float(term.u), term.unit)
-            yield Row(symbol.latex, symbol.meaning, given, contribution)
+            yield BudgetRow(symbol.latex, symbol.meaning, given, contribution)

@@ -10,17 +10,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from formulasheet.calculate import Result
+from formulasheet.calculate.result import Result
 from formulasheet.errors import SheetError, suggest
-from formulasheet.publish.lessons.plot import Plot
+from formulasheet.publish.figures.plot import Plot
 from formulasheet.publish.lessons.quantities import MOST_DIGITS, Quantity, as_text
 from formulasheet.publish.lessons.solved import Solved, solved
-from formulasheet.typed_text import plain_signs
-from formulasheet.uncertainty.distributions import Distribution
-from formulasheet.uncertainty.estimate import Estimate
-from formulasheet.units import Unit, parse_unit, read_measurement, split_quantity
+from formulasheet.quantities.reading import read_measurement, split_quantity
+from formulasheet.quantities.signs import plain_signs
+from formulasheet.quantities.unit import Unit, parse_unit
+from formulasheet.uncertainty.distributions import Distribution, Estimate
 
-Value: TypeAlias = str | Quantity | Solved | Plot
+Shown: TypeAlias = str | Quantity | Solved | Plot
 
 _KINDS = "Return a result of solve, a number, (number, 'unit'), text such as '168 mm', or a Plot"
 
@@ -30,7 +30,7 @@ class Values:
     """The values of the example in `file`; None for `by_name` if there is no such file."""
 
     file: str
-    by_name: Mapping[str, Value] | None
+    by_name: Mapping[str, Shown] | None
 
     def text(self, name: str, unit: str | None, digits: int | None) -> str:
         value = self._named(name)
@@ -55,7 +55,7 @@ class Values:
             raise SheetError(f"'{name}' is no plot", "Return a formulasheet.Plot under that name")
         return value
 
-    def _named(self, name: str) -> Value:
+    def _named(self, name: str) -> Shown:
         if self.by_name is None:
             raise SheetError(f"the page has no worked example to give '{name}'", f"Write one in {self.file}")
         if name not in self.by_name:
@@ -64,7 +64,7 @@ class Values:
         return self.by_name[name]
 
 
-def read_value(returned: object) -> Value:
+def read_value(returned: object) -> Shown:
     match returned:
         case Result():
             return solved(returned)

@@ -1,4 +1,4 @@
-"""What the PDF shows, as the plain data that templates/sheet.typ reads."""
+"""What the PDF shows, as the plain data that sheet.typ reads."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode
 
-from formulasheet.equations.typeset import number_latex, unit_latex
+from formulasheet.equations.printers.latex import number_latex, unit_latex
 from formulasheet.judge.results import MARKS, FormulaResult
-from formulasheet.publish.fragments import Reference
-from formulasheet.publish.pdf.mathematics import Node, mathematics
+from formulasheet.publish.pages.entry import Reference
+from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.prose import new_parser
-from formulasheet.records import Formula, Sheet, Symbol
+from formulasheet.records.formula import Formula, Sheet, Symbol
 from formulasheet.verification.results import Results
 
 _DEEPEST = 7  # Typst limits nested calls, so what lies deeper loses its layout and keeps its text.
@@ -69,7 +69,7 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
     }
 
 
-def _unit(symbol: Symbol) -> Node | None:
+def _unit(symbol: Symbol) -> Piece | None:
     """A constant's value stands before its unit."""
     value = "" if symbol.value is None else number_latex(f"{symbol.unit.from_si(symbol.value):.14g}")
     latex = r"\;".join(filter(None, (value, unit_latex(symbol.unit))))
@@ -85,8 +85,8 @@ def _line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _prose(node: SyntaxTreeNode, depth: int = 0) -> Node | str:
-    def inside(parent: SyntaxTreeNode) -> list[Node | str]:
+def _prose(node: SyntaxTreeNode, depth: int = 0) -> Piece | str:
+    def inside(parent: SyntaxTreeNode) -> list[Piece | str]:
         return [_prose(child, depth + 1) for child in parent.children]
 
     match node.type:

@@ -1,4 +1,4 @@
-"""The site's MathML as plain data, from which templates/sheet.typ builds Typst's math elements.
+"""The site's MathML as plain data, from which sheet.typ builds Typst's math elements.
 
 No Typst source is generated, so nothing that an author writes can run as Typst code.
 """
@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from formulasheet.publish.mathml import mathml
 
 #: A kind, followed by its parts.
-Node: TypeAlias = list[Any]
+Piece: TypeAlias = list[Any]
 
 _ACCENTS = {
     **dict.fromkeys("˙.", "\u0307"),
@@ -31,7 +31,7 @@ _DEEPEST = 20  # Typst allows 80 nested calls, and the template makes up to thre
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 
 
-def mathematics(latex: str) -> Node:
+def mathematics(latex: str) -> Piece:
     """What cannot be typeset is shown as it was typed."""
     markup = re.sub("^<math[^>]*>", "<math>", mathml(latex))
     try:
@@ -45,7 +45,7 @@ def _depth(element: ElementTree.Element) -> int:
     return 1 + max(map(_depth, element), default=0)
 
 
-def _node(element: ElementTree.Element) -> Node:
+def _node(element: ElementTree.Element) -> Piece:
     tag = element.tag
     if tag in ("mi", "mn", "mo", "mtext"):
         return _token(tag, (element.text or "").translate(_INVISIBLE), "mathvariant" in element.attrib)
@@ -74,11 +74,11 @@ def _node(element: ElementTree.Element) -> Node:
     return _row(parts)
 
 
-def _row(parts: list[Node]) -> Node:
+def _row(parts: list[Piece]) -> Piece:
     """Brackets around a whole row, or around a table within it, are `fenced` and grow with what they hold."""
     if parts[1:] and parts[0] in _OPENERS and parts[-1] in _CLOSERS and parts[1:-1].count(parts[-1]) == 0:
         return ["fenced", ["row", *parts]]
-    row: list[Node] = []
+    row: list[Piece] = []
     for part in parts:
         if part[0] == "table" and row and row[-1] in _OPENERS:
             row[-1] = ["fenced", ["row", row[-1], part]]
@@ -89,14 +89,14 @@ def _row(parts: list[Node]) -> Node:
     return row[0] if len(row) == 1 else ["row", *row]
 
 
-def _token(tag: str, text: str, is_upright: bool) -> Node:
+def _token(tag: str, text: str, is_upright: bool) -> Piece:
     """Typst slants and spaces signs as mathematics, and leaves text as it is."""
     if tag in ("mtext", "mn") or (tag == "mi" and len(text) > 1):
         return ["text", text]
     return ["upright", ["signs", text]] if is_upright else ["signs", text]
 
 
-def _over(base: Node, above: Node, sign: str) -> Node:
+def _over(base: Piece, above: Piece, sign: str) -> Piece:
     if sign in ("―", "‾", "_"):
         return ["overline", base]
     if sign in _ACCENTS or (len(sign) == 1 and unicodedata.combining(sign)):

@@ -1,1 +1,0 @@
-"""From a logged swing to period and friction, and from a bench record to inertia and a verdict."""

@@ -1,0 +1,96 @@
+"""The sheet's sources as BibTeX, in UTF-8. `formulasheet sources import` reads them back unchanged."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from urllib.parse import quote
+
+from formulasheet.records.formula import Sheet
+from formulasheet.records.models import Source
+
+_TYPES = {"report": "techreport", "web": "online"}
+_NO_ENTRIES = ("comment", "preamble", "string")
+_PARTS_OF_BOOKS = ("inbook", "incollection", "inproceedings", "conference")
+_PUBLISHERS = {"techreport": "institution", "phdthesis": "school", "mastersthesis": "school"}
+#: BibTeX's styles print these as they stand, so they take no LaTeX.
+_VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
+_ESCAPES = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "#$%&_"},
+        "\\": r"\textbackslash{}",
+        "{": r"\textbraceleft{}",
+        "}": r"\textbraceright{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "`": r"\textasciigrave{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+    }
+)
+
+
+def bibtex(sheet: Sheet) -> str:
+    """A key that BibTeX cannot take gets - for each such character."""
+    entries: dict[str, str] = {}
+    for key, source in sorted(sheet.sources.items(), key=lambda item: _plain_key(item[0]) != item[0]):
+        key = _unused(_plain_key(key), entries)
+        entries[key] = _entry(key, source)
+    return "\n".join(entries.values())
+
+
+def _plain_key(key: str) -> str:
+    return re.sub(r"[^\w.:/+-]", "-", key) or "source"
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
+
+
+def _entry(key: str, source: Source) -> str:
+    kind = source.kind.lower()
+    kind = _TYPES.get(kind, kind) if re.fullmatch("[a-z]+", kind) and kind not in _NO_ENTRIES else "misc"
+    publisher = _PUBLISHERS.get(kind, "publisher")
+    own = {
+        "booktitle"
+        if kind in _PARTS_OF_BOOKS and "booktitle" not in source.extra
+        else "journal": source.container,
+        "publisher" if publisher in source.extra else publisher: source.publisher,
+        **source.model_dump(
+            include={"edition", "volume", "number", "pages", "year", "doi", "isbn", "url", "note"}
+        ),
+    }
+    # The title's second pair of braces keeps its capitals.
+    fields = {"author": " and ".join(map(_author, source.authors)), "title": f"{{{_text(source.title)}}}"}
+    fields = {name: value for name, value in fields.items() if value}
+    for name, value in (*own.items(), *source.extra.items()):
+        name = re.sub(r"[^a-z0-9_:+.-]", "-", name.lower()) or "field"
+        if value.strip():
+            fields[_unused(name, fields)] = _value(name, value)
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+    return f"@{kind}{{{key},\n{lines}}}\n"
+
+
+def _value(name: str, value: str) -> str:
+    if _VERBATIM.fullmatch(name):
+        return re.sub(r"[{}\\^]", lambda sign: quote(sign[0]), " ".join(value.split()))
+    return _text(value).replace("–", "--") if name == "pages" else _text(value)
+
+
+def _text(text: str) -> str:
+    """LaTeX that prints the text. An empty group keeps '--' from becoming a dash, and '&lt;' an entity."""
+    return re.sub(r"([-',])(?=\1)|&(?=[^ ]+;)", r"\g<0>{}", " ".join(text.split()).translate(_ESCAPES))
+
+
+def _author(name: str) -> str:
+    """'Surname, Given' is a person. Any other name is braced, so that BibTeX does not take it apart."""
+    if name == "et al.":
+        return "others"
+    is_person = 1 <= name.count(",") <= 2 and not re.search(r"(?i)\band\b", name)
+    return _text(name) if is_person else f"{{{_text(name)}}}"

@@ -1,0 +1,143 @@
+"""A folder of records to a sheet."""
+
+from __future__ import annotations
+
+import graphlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from formulasheet import limits
+from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.loading.record import read_formula
+from formulasheet.records.document import Document
+from formulasheet.records.formula import Consequence, Formula, Sheet, id_order
+from formulasheet.records.models import SheetRecord, Source
+
+SOURCES_FILE = "formulas/sources.toml"
+SHEET_FILE = "formulas/sheet.toml"
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upward, that holds formulas/."""
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / "formulas").is_dir()), None)
+
+
+def sheet_root(folder: Path | str) -> Path:
+    """The folder's full path, if it is a sheet."""
+    root = Path(folder).resolve()
+    if not (root / "formulas").is_dir():
+        remedy = "Name a sheet with --root, or start one with 'formulasheet init DIR'"
+        raise SheetError(f"{root} is no sheet: it has no folder formulas/", remedy)
+    return root
+
+
+def load_sheet(root: Path | str) -> Sheet:
+    """Read a sheet, or raise with every problem in it. None of the author's code runs."""
+    sheet, problems = load_usable_part(root)
+    if problems:
+        raise SheetError.of(problems)
+    return sheet
+
+
+def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
+    """The sheet without its faulty records, and their problems."""
+    root = sheet_root(root)
+    problems: list[Problem] = []
+    documents = {}
+    for file in [
+        *record_files(root),
+        *(name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()),
+    ]:
+        try:
+            size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
+            documents[file] = Document(root / file, file, size)
+        except SheetError as error:
+            problems += error.problems
+    records = [document for file, document in documents.items() if file not in (SOURCES_FILE, SHEET_FILE)]
+    if not records and not problems:
+        raise SheetError(f"{root / 'formulas'} holds no record", "Write one with 'formulasheet new ID'")
+    header = documents.get(SHEET_FILE)
+    settings = (header and header.salvage(SheetRecord, header.data)) or SheetRecord()
+    sources, keys = _read_sources(documents.get(SOURCES_FILE))
+    unreadable_sources = any(problem.file == SOURCES_FILE for problem in problems)
+    ids = _claim_ids(records)
+    read = [read_formula(document, root, None if unreadable_sources else keys) for document in records]
+    formulas = {formula.id: formula for formula in read if formula}
+    _check_premises(formulas, ids)
+    problems += [problem for document in documents.values() for problem in document.problems]
+    usable = sorted(_usable(formulas), key=lambda formula: id_order(formula.id))
+    modules = _modules(usable, settings)
+    place = {folder: index for index, folder in enumerate(modules)}
+    ordered = {formula.id: formula for formula in sorted(usable, key=lambda formula: place[formula.module])}
+    sheet = Sheet(
+        root, settings.title, settings.description, settings.sources_note, modules, ordered, sources
+    )
+    return sheet, sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0))
+
+
+def record_files(root: Path) -> list[str]:
+    """Every record, as a path from the root. Hidden files, such as editors' locks, are none."""
+    files = []
+    for folder, subfolders, names in os.walk(root / "formulas", followlinks=True):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        prefix = Path(folder).relative_to(root).as_posix()
+        files += [
+            f"{prefix}/{name}" for name in names if name.lower().endswith(".toml") and name[0] not in ".~"
+        ]
+    return sorted(set(files) - {SOURCES_FILE, SHEET_FILE})
+
+
+def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str]]:
+    if document is None:
+        return {}, set()
+    read = {key: document.salvage(Source, table, key) for key, table in document.data.items()}
+    return {key: source for key, source in read.items() if source}, set(read)
+
+
+def _claim_ids(records: list[Document]) -> set[str]:
+    """Report IDs that two records share. Case does not tell them apart, as it does not in all file systems."""
+    first: dict[str, Document] = {}
+    for document in records:
+        id_ = document.data.get("id")
+        if isinstance(id_, str) and (other := first.setdefault(id_.lower(), document)) is not document:
+            cause = f"duplicate ID '{id_}': {other.file}:{other.line('id')} has it too"
+            document.report(("id",), cause, "Give each formula an ID of its own")
+    return {document.data["id"] for document in first.values()}
+
+
+def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
+    for formula in formulas.values():
+        for check in formula.checks:
+            for premise in check.method.premises if isinstance(check.method, Consequence) else ():
+                if premise not in ids:
+                    path = ("checks", check.number - 1, "follows_from")
+                    formula.document.report(
+                        path, f"no formula has the ID '{premise}'", suggest(premise, ids, "Add it")
+                    )
+    try:
+        graphlib.TopologicalSorter({id_: formula.premises for id_, formula in formulas.items()}).prepare()
+    except graphlib.CycleError as error:
+        circle = error.args[1]
+        cause = f"formulas follow from each other in a circle: {', '.join(circle)}"
+        formulas[circle[0]].document.report(("checks",), cause, "Check one of them in another way")
+
+
+def _usable(formulas: Mapping[str, Formula]) -> list[Formula]:
+    """The formulas that have no problem and rest on none that has."""
+    usable = {id_: formula for id_, formula in formulas.items() if not formula.document.problems}
+    while unfounded := [id_ for id_, formula in usable.items() if not set(formula.premises) <= usable.keys()]:
+        usable = {id_: formula for id_, formula in usable.items() if id_ not in unfounded}
+    return list(usable.values())
+
+
+def _modules(formulas: list[Formula], settings: SheetRecord) -> dict[str, str]:
+    present = dict.fromkeys(formula.module for formula in formulas)
+    folders = [folder for folder in {**settings.modules, **present} if folder in present]
+    return {folder: settings.modules.get(folder) or _title(folder) for folder in folders}
+
+
+def _title(folder: str) -> str:
+    words = folder.replace("-", " ").replace("_", " ").replace("/", ": ")
+    return words[:1].upper() + words[1:] or "Formulas"

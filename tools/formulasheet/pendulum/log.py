@@ -1,0 +1,222 @@
+"""A logger's file to a trace in seconds, with a statement of the columns and units that were used."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulasheet.errors import SheetError
+from formulasheet.pendulum import columns, headers
+from formulasheet.pendulum.headers import Signal, SignalUnit
+from formulasheet.quantities.arrays import Floats
+from formulasheet.tables.reading import read_table
+from formulasheet.tables.table import Column, Table
+
+_SAYS_SIMULATED = re.compile(r"(?<!not )(?<!no )\b(?:simulated|synthetic)\b", re.IGNORECASE)
+_LARGEST_VALUE = 1e30
+
+
+@dataclass(frozen=True)
+class LogOptions:
+    """The flags of `formulasheet swing`, which are also the keys of a bench record's run."""
+
+    time: str | None = None
+    time_unit: str | None = None
+    rate: float | None = None
+    column: str | None = None
+    unit: str | None = None
+    counts_per_turn: float | None = None
+    signal: Signal | None = None
+    window: tuple[float, float] | None = None
+    spring: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """What a sensor read, in the log's own unit, at strictly rising times in seconds."""
+
+    time: Floats
+    values: Floats
+    signal: Signal
+    unit: SignalUnit
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    trace: Readings
+    file: str
+    sha256: str
+    time_source: str
+    signal_source: str
+    simulated: bool
+    warnings: tuple[str, ...]
+
+
+def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Log:
+    """Read a log, choosing whatever `options` leave open or asking for the flag that would settle it."""
+    _check(options)
+    file = shown_as or str(path)
+    table = read_table(path, shown_as=file)
+    try:
+        return _log(table, options, file)
+    except SheetError as error:
+        raise error.at(file) from None
+
+
+def _check(options: LogOptions) -> None:
+    for flag, value in (("--rate", options.rate), ("--counts-per-turn", options.counts_per_turn)):
+        if value is not None and not 1e-9 < value < 1e15:
+            raise SheetError(f"{flag} is {value:g}", "Give a positive number")
+    if options.window and not options.window[0] < options.window[1]:
+        raise SheetError(
+            "--window does not end after it starts", "Give two times in seconds, the earlier first"
+        )
+
+
+def _log(table: Table, options: LogOptions, file: str) -> Log:
+    column = None if options.column is None else columns.named_column(table, options.column, "--column")
+    if options.time is not None:
+        clock: Column | None = columns.named_column(table, options.time, "--time")
+    else:
+        clock = None if options.rate else columns.time_column(table, but=column)
+    column = column or columns.signal_column(table, clock, options.signal)
+    if column is clock:
+        raise SheetError("--time and --column name the same column", "Name two different ones")
+    warnings = _omissions(table, clock, column)
+    time, time_source = _seconds(table, clock, options, warnings)
+    signal, unit = _meaning(column, options, warnings)
+    usable = (np.abs(time) < _LARGEST_VALUE) & (np.abs(column.values) < _LARGEST_VALUE)
+    if usable.sum() < 12:
+        raise SheetError(
+            f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing", "Log for longer"
+        )
+    time, values = _rising(time[usable], column.values[usable], table.lines[usable], warnings)
+    source = f"{columns.label(column)}: {signal} in {unit.text}"
+    if unit.text.startswith("counts") and unit.radians:
+        source += f", {math.tau / unit.radians:g} a turn"
+    if table.worksheet:
+        source += f" (worksheet '{table.worksheet}')"
+    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, headers.words(column.header)))
+    trace = Readings(time, values, signal, unit)
+    return Log(trace, file, table.sha256, time_source, source, simulated, tuple(warnings))
+
+
+def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
+    found = [
+        f"Left out {skipped.count} {what}; the first is '{skipped.text}' on line {skipped.line}."
+        for skipped, what in (
+            (table.skipped, "row(s) that do not fit the table"),
+            (clock.unreadable if clock else None, "time(s) that are not numbers"),
+            (column.unreadable, "reading(s) that are not numbers"),
+        )
+        if skipped
+    ]
+    steps = np.diff(table.lines)
+    if clock is None and len(steps) and steps.max() > steps.min():
+        line = table.lines[np.argmax(steps > steps.min())] + 1
+        found.append(f"Line {line} holds no sample and was given no time. If one was lost there, write nan.")
+    return found
+
+
+def _seconds(
+    table: Table, clock: Column | None, options: LogOptions, warnings: list[str]
+) -> tuple[Floats, str]:
+    if clock is None:
+        if options.rate is None:
+            remedy = "Give the samples per second with --rate HZ, or name the column with --time"
+            raise SheetError("the log has no time column", remedy)
+        counter = next((c for c in table.columns if headers.is_index(c) and c.has_numbers), None)
+        if counter is None:
+            return np.arange(len(table.lines)) / options.rate, f"one row every 1/{options.rate:g} s"
+        clock = counter
+    source = columns.label(clock)
+    stated = headers.time_unit(clock.header)
+    if options.rate:
+        if stated or options.time_unit:
+            raise SheetError(
+                f"{source} has a unit of time, so --rate contradicts it", "Leave out --rate or --time"
+            )
+        return clock.values / options.rate, f"{source}, counting {options.rate:g} a second"
+    if options.time_unit is not None:
+        given = headers.time_unit(options.time_unit)
+        if given is None:
+            raise SheetError(f"--time-unit '{options.time_unit}' is not known", "Use s, ms, us, ns or min")
+        if stated and stated != given:
+            warnings.append(f"The header gives the time in {stated[0]}; it was read in {given[0]} as asked.")
+        stated = given
+    if stated:
+        return clock.values * stated[1], f"{source} in {stated[0]}"
+    steps = np.diff(clock.values[~np.isnan(clock.values)])
+    # No pendulum on a bench is followed by a sample every half second.
+    if clock.unit or (np.any(steps > 0) and np.median(steps[steps > 0]) >= 0.5):
+        raise SheetError(
+            f"the unit of time in {source} is not known",
+            "Give it with --time-unit (s, ms, us or ns), or the samples per second with --rate HZ",
+            line=table.header_line,
+        )
+    return clock.values, f"{source}, taken to be in s"
+
+
+def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[Signal, SignalUnit]:
+    stated = headers.header_unit(column)
+    unit = stated if options.unit is None else headers.given_unit(options.unit)
+    if options.counts_per_turn:
+        if unit and not unit.text.startswith("counts") and (unit.radians or options.unit):
+            raise SheetError(
+                f"--counts-per-turn does not fit readings in {unit.text}", "Leave out one of them"
+            )
+        unit = SignalUnit("counts", math.tau / options.counts_per_turn, unit.signal if unit else None)
+    if stated and stated.radians and unit and unit.radians and not math.isclose(stated.radians, unit.radians):
+        warnings.append(f"The header gives the unit as {stated.text}; it was read in {unit.text} as asked.")
+    if options.signal and unit and unit.signal not in (None, options.signal):
+        raise SheetError(
+            f"--signal {options.signal} does not fit the unit {unit.text}", "Correct one, or give --unit"
+        )
+    signal = (
+        options.signal
+        or (unit and unit.signal)
+        or (stated and stated.signal)
+        or headers.named_signal(column)
+        or "angle"
+    )
+    if unit is None:
+        if signal == "angle" and not options.spring:
+            raise SheetError(
+                f"{columns.label(column)} does not say its unit, and the amplitude correction depends on it",
+                "Give --unit deg, --unit rad or --counts-per-turn N; --unit unknown if it is no angle;"
+                " or --signal for a rate or acceleration",
+            )
+        return signal, SignalUnit("unknown units", None)
+    if unit.radians and unit.signal is None and signal != "angle":
+        unit = replace(unit, text=unit.text + ("/s" if signal == "rate" else "/s²"))
+    return signal, unit
+
+
+def _rising(
+    time: Floats, values: Floats, lines: NDArray[np.int64], warnings: list[str]
+) -> tuple[Floats, Floats]:
+    steps = np.diff(time)
+    if np.all(steps <= 0):  # Newest first.
+        time, values, lines, steps = time[::-1], values[::-1], lines[::-1], -steps[::-1]
+    if np.any(steps < 0):
+        at = int(np.argmax(steps < 0))
+        raise SheetError(
+            f"the clock jumps back from {time[at]:.10g} s to {time[at + 1]:.10g} s",
+            "If the logger restarted or its clock wrapped, keep one run; if only the clock is wrong, give --rate",
+            line=int(lines[at + 1]),
+        )
+    if np.all(steps > 0):
+        return time, values
+    starts = np.flatnonzero(np.concatenate([[True], steps > 0]))
+    if len(starts) < 12:
+        raise SheetError("the clock hardly advances", "Name another column with --time, or give --rate HZ")
+    warnings.append(
+        f"{len(time) - len(starts)} row(s) repeat the time of the row before, first on line"
+        f" {lines[np.argmax(steps == 0) + 1]}; their readings were averaged."
+    )
+    return time[starts], np.add.reduceat(values, starts) / np.diff(starts, append=len(time))

@@ -1,0 +1,260 @@
+"""A bench record to stiffness, inertia, their error budget and the verdict on the model."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+from formulasheet.errors import SheetError
+from formulasheet.pendulum.formulas import Formulas
+from formulasheet.pendulum.log import Log, read_log
+from formulasheet.pendulum.record import BenchRecord, LoggedRun, ModelValues
+from formulasheet.pendulum.regression import Measured
+from formulasheet.pendulum.swing import Swing, analyse_log
+
+_ONE_SIDED_95 = 1.6448536269514722
+_FLAG = re.compile(r"--(time-unit|counts-per-turn|time|rate|column|unit|signal|window)\b(?: (HZ|N)\b)?")
+_LARGEST_SPREAD = 0.1  # between the two scale readings
+
+
+@dataclass(frozen=True)
+class Timed:
+    run: LoggedRun
+    log: Log
+    swing: Swing
+
+
+@dataclass(frozen=True)
+class BudgetLine:
+    """One input's part in the uncertainty of the inertia."""
+
+    instrument: str
+    relative_u: float
+    share: float  # of the variance
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Agreement:
+    bench: Measured
+    model: Measured
+    e_n: float
+    agrees: bool
+    limit: float  # a true gap of this share of the model is caught half the time
+    sure_gap: float  # and one of this share, 95 % of the time
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What timing only the first and the last crossing would give."""
+
+    first: float  # the time that one count takes there
+    last: float
+    relative_u: float
+    best_cycles: float | None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    record: BenchRecord
+    free: Timed
+    motor: Timed | None
+    gravity: Measured
+    reading: Measured
+    period: Measured  # with the clock's uncertainty
+    stiffness: Agreement
+    inertia: Agreement
+    budget: tuple[BudgetLine, ...]  # the largest first
+    timing: Timing | None
+    armature: Measured | None
+    model_source: str
+    model_sha256: str | None
+    simulated: bool
+    warnings: tuple[str, ...]
+
+    @property
+    def agrees(self) -> bool:
+        return self.stiffness.agrees and self.inertia.agrees
+
+
+def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
+    """Apply the sheet's formulas to a record."""
+    g = formulas.solve("F9.04", "g", phi=record.latitude, h=record.height).value
+    gravity = Measured(g, record.anomaly)
+    model, source, sha256 = _model(record, formulas, g)
+    # One scale gave both readings, so their errors do not average out.
+    above, below = record.from_above, record.from_below
+    reading = Measured((above.value + below.value) / 2, (above.u + below.u) / 2)
+    stiffness = formulas.solve("F9.01", "k", m_read=reading, g=gravity, L_s=record.lever)
+
+    free = _timed(record, record.swing, formulas)
+    timed = free.swing.period
+    period = Measured(timed.value, math.hypot(timed.u, record.clock * timed.value))
+    value = _inertia(formulas, stiffness.value, free.swing)
+    u, budget = _budget(formulas, value, reading, record, period, gravity)
+    inertia = Measured(value, u)
+
+    motor = _timed(record, record.motor, formulas) if record.motor else None
+    armature = _armature(formulas, stiffness, record.clock, free.swing, motor.swing) if motor else None
+    runs = [run for run in (free, motor) if run]
+    warnings = [
+        f"{each.run.name}: {_as_keys(text)}"
+        for each in runs
+        for text in each.log.warnings + each.swing.warnings
+    ]
+    return Measurement(
+        record=record,
+        free=free,
+        motor=motor,
+        gravity=gravity,
+        reading=reading,
+        period=period,
+        stiffness=_compare(formulas, stiffness, model.stiffness),
+        inertia=_compare(formulas, inertia, model.inertia),
+        budget=budget,
+        timing=_timing(formulas, free.swing),
+        armature=armature,
+        model_source=source,
+        model_sha256=sha256,
+        simulated=record.simulated or any(run.log.simulated for run in runs),
+        warnings=(*warnings, *_doubts(record, model, armature)),
+    )
+
+
+def _timed(record: BenchRecord, run: LoggedRun, formulas: Formulas) -> Timed:
+    try:
+        log = read_log(run.path, run.options)
+        log = replace(log, simulated=log.simulated or record.simulated)
+        if log.trace.unit.text == "counts" and log.trace.unit.radians is None:
+            cause = (
+                f"{run.name} is in counts of unknown size, so its period cannot be corrected for amplitude"
+            )
+            raise SheetError(cause, "Give --counts-per-turn")
+        return Timed(run, log, analyse_log(log, run.options, formulas.period_law))
+    except SheetError as error:
+        problems = []
+        for problem in error.at(record.document.file, record.document.line(run.table)).problems:
+            remedy = _as_keys(problem.remedy)
+            if remedy != problem.remedy:
+                remedy += f" (under [{run.table}] in {record.path.name})"
+            problems.append(replace(problem, cause=_as_keys(problem.cause), remedy=remedy))
+        raise SheetError.of(problems) from None
+
+
+def _as_keys(text: str) -> str:
+    """A message about the flags of `swing`, in terms of the record's keys. A bench has no springs."""
+    text = re.sub(r" \(--spring\)|[;,] (?:or give )?--spring[^.]*", "", text)
+    return _FLAG.sub(lambda flag: f"'{flag[1].replace('-', '_')}'", text)
+
+
+def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValues, str, str | None]:
+    """The model's values at the site's gravity, where they come from, and its file's hash."""
+    model = record.model
+    if isinstance(model, ModelValues):
+        return model, "the values in the record", None
+    from formulasheet.pendulum.model import read_pendulum
+
+    try:
+        pendulum = read_pendulum(model.path, model.joint)
+    except SheetError as error:
+        key = "joint" if model.joint and "hinge" in str(error) else "file"
+        raise error.at(record.document.file, record.document.line("model", key)) from None
+    stiffness = formulas.solve("F9.01", "k", m=pendulum.mass, g=g, d=pendulum.depth).value
+    inertia, source = pendulum.inertia, model.name + (f", joint '{pendulum.joint}'" if pendulum.joint else "")
+    if pendulum.armature:  # Where there is a run on the motor, the first run was off it.
+        inertia += 0 if record.motor else pendulum.armature
+        source += f", {'without' if record.motor else 'with'} its armature of {pendulum.armature:g} kg m²"
+    return ModelValues(model.stiffness.on(stiffness), model.inertia.on(inertia)), source, pendulum.sha256
+
+
+def _inertia(formulas: Formulas, stiffness: float, swing: Swing) -> float:
+    omega_d = math.tau / swing.damped_period
+    return formulas.solve("F9.02", "I", k=stiffness, omega_d=omega_d, sigma=swing.sigma).value
+
+
+def _budget(
+    formulas: Formulas,
+    inertia: float,
+    reading: Measured,
+    record: BenchRecord,
+    period: Measured,
+    gravity: Measured,
+) -> tuple[float, tuple[BudgetLine, ...]]:
+    """F9.03 with every uncertainty, and then with one at a time."""
+    values = {
+        "I": inertia,
+        "m_read": reading.value,
+        "L_s": record.lever.value,
+        "T": period.value,
+        "g": gravity.value,
+    }
+    timing = "time more cycles, with a finer encoder or a freer bearing"
+    if record.clock * period.value > period.u / math.sqrt(2):
+        timing = "calibrate the logger's clock"
+    inputs = {
+        "delta_m": (reading.u, "scale", "use a finer scale, calibrated where it stands"),
+        "delta_L": (record.lever.u, "lever", "measure the lever with calipers, or make it longer"),
+        "delta_T": (period.u, "period", timing),
+        "delta_g": (gravity.u, "gravity", "look up the site's gravity anomaly"),
+    }
+
+    def u_from(*chosen: str) -> float:
+        errors = {name: u * (name in chosen) for name, (u, _, _) in inputs.items()}
+        return formulas.solve("F9.03", "delta_I", **values, **errors).value if any(errors.values()) else 0.0
+
+    total = u_from(*inputs)
+    terms = [
+        BudgetLine(instrument, (part := u_from(name)) / inertia, (part / total) ** 2, remedy)
+        for name, (_, instrument, remedy) in inputs.items()
+    ]
+    return total, tuple(sorted(terms, key=lambda term: -term.share))
+
+
+def _compare(formulas: Formulas, bench: Measured, model: Measured) -> Agreement:
+    gap, limit, agrees = formulas.agreement(bench, model)
+    sure = limit + _ONE_SIDED_95 * math.hypot(bench.u, model.u)
+    return Agreement(bench, model, gap / limit, agrees, limit / model.value, sure / model.value)
+
+
+def _timing(formulas: Formulas, swing: Swing) -> Timing | None:
+    radians = swing.trace.unit.radians
+    if swing.trace.signal != "angle" or not swing.amplitudes or not radians:
+        return None
+    count, period = swing.resolution * radians, swing.mean_period.value
+    first, last = (
+        formulas.solve("F9.05", "t_zero", delta_theta=count, A=amplitude, omega=math.tau / period).value
+        for amplitude in swing.amplitudes
+    )
+    cycles = math.floor(swing.cycles)
+    u = formulas.solve("F9.06", "delta_T", T=period, delta_t0=first, delta_tN=last, N=cycles).value
+    best = None
+    if swing.decay.value > 3 * swing.decay.u:
+        best = formulas.solve("F9.06", "N_best", T=period, sigma=swing.decay.value).value
+    return Timing(first, last, u / period, best)
+
+
+def _armature(formulas: Formulas, stiffness: Measured, clock: float, free: Swing, motor: Swing) -> Measured:
+    """The same k and the same clock serve both runs, so their errors scale only the difference."""
+    inertias = [_inertia(formulas, stiffness.value, swing) for swing in (free, motor)]
+    rotor = inertias[1] - inertias[0]
+    timing = [
+        2 * I * swing.period.u / swing.period.value for I, swing in zip(inertias, (free, motor), strict=True)
+    ]
+    return Measured(rotor, math.hypot(rotor * stiffness.u / stiffness.value, 2 * rotor * clock, *timing))
+
+
+def _doubts(record: BenchRecord, model: ModelValues, armature: Measured | None) -> list[str]:
+    above, below = record.from_above.value, record.from_below.value
+    doubts = {
+        "The model has no uncertainty for its stiffness or inertia, which was taken as exact.": (
+            model.stiffness.u == 0 or model.inertia.u == 0
+        ),
+        "The scale readings from above and below differ by over 10 %. Check them, and free the pivot.": (
+            abs(above - below) > _LARGEST_SPREAD * max(above, below)
+        ),
+        "The run on the motor is not measurably slower, so it gives no armature. Are the logs swapped?": (
+            armature is not None and armature.value <= 2 * armature.u
+        ),
+    }
+    return [text for text, holds in doubts.items() if holds]

@@ -1,0 +1,272 @@
+"""The bench record: what was measured, with what, and the model to compare it with."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field, JsonValue
+
+from formulasheet.errors import SheetError
+from formulasheet.pendulum.headers import Signal
+from formulasheet.pendulum.log import LogOptions
+from formulasheet.pendulum.regression import Measured
+from formulasheet.quantities.reading import read_measurement, read_quantity, split_quantity
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.records.document import Document, Model
+
+VERSION = 1
+
+
+class _SiteKeys(Model):
+    latitude: JsonValue
+    height: JsonValue
+    anomaly: str = "100 mGal"
+
+
+class _BalanceKeys(Model):
+    from_above: str
+    from_below: str
+    lever: str
+
+
+class _RunKeys(Model):
+    log: str
+    time: JsonValue = None
+    time_unit: str | None = None
+    rate: JsonValue = None
+    column: JsonValue = None
+    unit: str | None = None
+    counts_per_turn: float | None = Field(None, gt=0)
+    signal: Signal | None = None
+    window: list[JsonValue] | None = Field(None, min_length=2, max_length=2)
+
+
+class _SwingKeys(_RunKeys):
+    clock: str = "0.01 %"
+
+
+class _ModelKeys(Model):
+    file: str | None = None
+    joint: str | None = None
+    stiffness_uncertainty: str | None = None
+    inertia_uncertainty: str | None = None
+    stiffness: str | None = None
+    inertia: str | None = None
+
+
+class _BenchKeys(Model):
+    version: int
+    title: str | None = None
+    notes: str = ""
+    simulated: bool = False
+    site: _SiteKeys
+    balance: _BalanceKeys
+    swing: _SwingKeys
+    motor: _RunKeys | None = None
+    model: _ModelKeys
+
+
+@dataclass(frozen=True)
+class LoggedRun:
+    table: str  # of the record
+    path: Path
+    name: str  # as the record gives it
+    options: LogOptions
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """A standard uncertainty for a value that is not known yet."""
+
+    absolute: float = 0.0
+    relative: float = 0.0
+
+    def on(self, value: float) -> Measured:
+        return Measured(value, self.absolute + self.relative * abs(value))
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+    name: str
+    joint: str | None
+    stiffness: Tolerance
+    inertia: Tolerance
+
+
+@dataclass(frozen=True)
+class ModelValues:
+    stiffness: Measured
+    inertia: Measured
+
+
+@dataclass(frozen=True)
+class BenchRecord:
+    """Everything is in SI."""
+
+    path: Path
+    title: str
+    notes: str
+    simulated: bool
+    latitude: float
+    height: float
+    anomaly: float  # the standard uncertainty of normal gravity as the local value
+    from_above: Measured
+    from_below: Measured
+    lever: Measured
+    clock: float  # relative standard uncertainty
+    swing: LoggedRun
+    motor: LoggedRun | None
+    model: ModelFile | ModelValues
+    document: Document
+
+
+def read_record(path: Path) -> BenchRecord:
+    """Read a bench record, or raise with the line of every problem in it."""
+    document = Document(path, str(path))
+    version = document.data.get("version")
+    if isinstance(version, int) and version != VERSION:
+        remedy = "Upgrade formulasheet" if version > VERSION else f"Write version = {VERSION}"
+        raise SheetError(
+            f"this release cannot read version {version}", remedy, path, document.line("version")
+        )
+    typed = document.validate(_BenchKeys)
+    fields = _Fields(document, path.parent)
+    record = BenchRecord(
+        path=path,
+        title=typed.title or path.stem,
+        notes=typed.notes,
+        simulated=typed.simulated,
+        latitude=fields.bounded("site", "latitude", "deg", -90, 90),
+        height=fields.bounded("site", "height", "m", -12_000, 35_000),
+        anomaly=fields.bounded("site", "anomaly", "m/s^2", 0, 1, typed.site.anomaly),
+        from_above=fields.measured("balance", "from_above", "kg", "208.9 ± 0.1 g"),
+        from_below=fields.measured("balance", "from_below", "kg", "208.9 ± 0.1 g"),
+        lever=fields.measured("balance", "lever", "m", "168 ± 0.5 mm"),
+        clock=fields.bounded("swing", "clock", "%", 0, 10, typed.swing.clock),
+        swing=fields.run("swing", typed.swing),
+        motor=fields.run("motor", typed.motor) if typed.motor else None,
+        model=fields.model(typed.model),
+        document=document,
+    )
+    document.raise_problems()
+    return record
+
+
+@dataclass(frozen=True)
+class _Fields:
+    """Reads one key at a time. A faulty one is noted in the document, and gives NaN so that reading goes on."""
+
+    document: Document
+    folder: Path
+
+    def bounded(self, table: str, key: str, unit: str, low: float, high: float, default: str = "") -> float:
+        with self.document.reading(table, key):
+            given, wanted = self.document.data[table].get(key, default), parse_unit(unit)
+            if default:
+                _require_unit(key, given, default)
+            value = _quantity(key, _without_hemisphere(given) if key == "latitude" else given, unit)
+            if not low <= round(wanted.from_si(value), 9) <= high:
+                raise SheetError(
+                    f"'{key}' cannot be {given}", f"Give a value from {low:g} to {high:g} {unit}"
+                )
+            return value
+        return math.nan
+
+    def measured(
+        self, table: str, key: str, unit: str, example: str, *, may_be_exact: bool = False
+    ) -> Measured:
+        with self.document.reading(table, key):
+            text = self.document.data[table][key]
+            if not any(character.isalpha() for character in text.replace("e-", "")):
+                raise SheetError(f"'{key}' has no unit", f"Write it like '{example}'")
+            value, u = read_measurement(text, parse_unit(unit))
+            if not 1e-30 < value < 1e30:
+                raise SheetError(f"'{key}' cannot be {text}", "Give a positive value")
+            if u == 0 and not may_be_exact:
+                raise SheetError(f"'{key}' has no uncertainty", f"Write it like '{example}'")
+            if u > value:
+                raise SheetError(f"the uncertainty of '{key}' exceeds its value", "Check the units of both")
+            return Measured(value, u)
+        return Measured(math.nan, math.nan)
+
+    def run(self, table: str, typed: _RunKeys) -> LoggedRun:
+        rate = window = None
+        with self.document.reading(table, "rate"):
+            rate = None if typed.rate is None else _quantity("rate", typed.rate, "Hz")
+        with self.document.reading(table, "window"):
+            if typed.window:
+                window = (
+                    _quantity("window", typed.window[0], "s"),
+                    _quantity("window", typed.window[1], "s"),
+                )
+        time, column = (None if name is None else str(name) for name in (typed.time, typed.column))
+        options = LogOptions(
+            time, typed.time_unit, rate, column, typed.unit, typed.counts_per_turn, typed.signal, window
+        )
+        return LoggedRun(table, self._file(table, "log", typed.log), typed.log, options)
+
+    def model(self, typed: _ModelKeys) -> ModelFile | ModelValues:
+        given = typed.model_fields_set
+        values = {"stiffness", "inertia"}
+        if typed.file is None and given == values:
+            return ModelValues(
+                self.measured("model", "stiffness", "N m/rad", "0.344 ± 0.001 N m/rad", may_be_exact=True),
+                self.measured("model", "inertia", "kg m^2", "0.00582 ± 0.00002 kg m^2", may_be_exact=True),
+            )
+        if typed.file is None or given & values:
+            self.document.report(
+                ("model",),
+                "the model is neither a file nor a pair of values",
+                "Give file, with stiffness_uncertainty and inertia_uncertainty; or only stiffness and inertia",
+            )
+            return ModelValues(Measured(math.nan, math.nan), Measured(math.nan, math.nan))
+        return ModelFile(
+            self._file("model", "file", typed.file),
+            typed.file,
+            typed.joint,
+            self._tolerance("stiffness_uncertainty", typed.stiffness_uncertainty, "N m/rad"),
+            self._tolerance("inertia_uncertainty", typed.inertia_uncertainty, "kg m^2"),
+        )
+
+    def _tolerance(self, key: str, text: str | None, unit: str) -> Tolerance:
+        if text is None:
+            return Tolerance()
+        with self.document.reading("model", key):
+            _require_unit(key, text, "0.2 %")
+            number, given = split_quantity(text)
+            if number < 0:
+                raise SheetError(f"'{key}' is negative", "Give a standard uncertainty of 0 or more")
+            if given and given.dimension == parse_unit("1").dimension:
+                return Tolerance(relative=_quantity(key, text, "1"))
+            return Tolerance(absolute=_quantity(key, text, unit))
+        return Tolerance()
+
+    def _file(self, table: str, key: str, name: str) -> Path:
+        path = self.folder / name.replace("\\", "/")
+        if not path.is_file():
+            self.document.report(
+                (table, key), f"there is no file '{name}'", "Give its path from the record's folder"
+            )
+        return path
+
+
+def _quantity(key: str, given: JsonValue, unit: str) -> float:
+    if isinstance(given, bool) or not isinstance(given, str | int | float):
+        raise SheetError(f"'{key}' is not a quantity", f"Give a number in {unit}, or text with its unit")
+    return read_quantity(given, parse_unit(unit))
+
+
+def _require_unit(key: str, text: str, example: str) -> None:
+    number, unit = split_quantity(text)
+    if number and unit is None:
+        raise SheetError(f"'{key}' has no unit", f"Write it like '{example}'")
+
+
+def _without_hemisphere(latitude: JsonValue) -> JsonValue:
+    """`40° S` as `-40°`."""
+    if not isinstance(latitude, str) or not latitude.endswith(("N", "S")):
+        return latitude
+    return ("-" if latitude.endswith("S") else "") + latitude[:-1].strip()

@@ -1,0 +1,92 @@
+"""The report of a measurement: a Markdown page with its plots, fit for a sheet's site/."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import tempfile
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from formulasheet import __version__
+from formulasheet.errors import SheetError
+from formulasheet.files import write_atomically
+from formulasheet.pendulum import summary, verdict
+from formulasheet.pendulum.measurement import Measurement
+from formulasheet.pendulum.plot import is_free_for_plot, swing_plot
+
+# Markdown shows nothing of a link definition. The digest tells an untouched report from an edited one.
+_SEAL = "[//]: # (formulasheet bench {})\n"
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>#$@|&~]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|(?<=\d\d)[.)](?= )"
+)
+
+
+def as_text(text: object) -> str:
+    """One line in which nothing is read as Markdown, math, HTML or a lesson's directive."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+
+
+def save_report(result: Measurement, chosen: Path | None, commit: str | None, sheet: str | None) -> Path:
+    """Save where asked; or else in the working folder, or a temporary one if that cannot be written."""
+    if chosen is not None:
+        if chosen.suffix != ".md":
+            raise SheetError(f"--report '{chosen}' does not end in .md", "Name a Markdown page")
+        if taken := _taken(chosen, result):
+            raise SheetError(
+                "this file exists and is not an untouched report", "Give --report another name", taken
+            )
+        return _write(result, chosen, commit, sheet)
+    names = (Path(f"{result.record.path.stem[:100]}{f'-{n}' * (n > 1)}.report.md") for n in count(1))
+    try:
+        return _write(result, next(name for name in names if not _taken(name, result)), commit, sheet)
+    except OSError:
+        return _write(result, Path(tempfile.mkdtemp(prefix="formulasheet-")) / "report.md", commit, sheet)
+
+
+def _plots(page: Path, result: Measurement) -> list[Path]:
+    return [page.with_suffix(f".{each.run.table}.png") for each in (result.free, result.motor) if each]
+
+
+def _taken(page: Path, result: Measurement) -> Path | None:
+    """The first of the report's files that holds something other than an earlier report's output."""
+    if page.is_file():
+        body, _, seal = page.read_text(encoding="utf-8", errors="replace").rpartition("[//]")
+        if f"[//]{seal}" != _seal(body):
+            return page
+    elif page.exists() or page.is_symlink():
+        return page
+    return next((plot for plot in _plots(page, result) if not is_free_for_plot(plot)), None)
+
+
+def _seal(body: str) -> str:
+    return _SEAL.format(hashlib.sha256(body.encode()).hexdigest()[:16])
+
+
+def _write(result: Measurement, page: Path, commit: str | None, sheet: str | None) -> Path:
+    runs = list(zip(filter(None, (result.free, result.motor)), _plots(page, result), strict=True))
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        finalize=as_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    body = environment.get_template("report.md").render(
+        result=result,
+        paragraphs=[text for text in re.split(r"\n\s*\n", result.record.notes) if text.strip()],
+        runs=[(each, quote(plot.name)) for each, plot in runs],
+        commit=commit,
+        sheet_commit=sheet,
+        version=__version__,
+        summary=summary,
+        words=verdict,
+    )
+    images = [(plot, swing_plot(each.log, each.swing)) for each, plot in runs]
+    for plot, image in images:
+        write_atomically(plot, image)
+    write_atomically(page, f"{body}\n" + _seal(f"{body}\n"))
+    return page

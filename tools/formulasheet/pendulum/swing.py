@@ -1,0 +1,282 @@
+"""A trace to the period, decay and friction of its free swing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from formulasheet.errors import SheetError
+from formulasheet.pendulum.cleaning import clean, resolution_of
+from formulasheet.pendulum.free_swing import FEWEST_LOBES, find_free_swing
+from formulasheet.pendulum.lobes import (
+    CrossingFit,
+    Lobes,
+    PeriodLaw,
+    decay_rate,
+    fit_crossings,
+    mean_period,
+    measure_lobes,
+    pendulum_law,
+)
+from formulasheet.pendulum.log import Log, LogOptions, Readings
+from formulasheet.pendulum.motion_fit import MOST_LOBES, SIGNIFICANT, MotionFit, fit_motion
+from formulasheet.pendulum.regression import Measured
+from formulasheet.quantities.arrays import Floats
+
+_SPRING_SIZE = 1e-4  # rad: a pendulum this small is a spring, to 6e-10 in the period
+_LARGEST_AMPLITUDE = math.radians(178)
+_NOTABLE_LAW_ERROR = 3e-3
+_EXACT_MISFIT = 1e-3
+_NOTABLE_MISFIT = 0.05
+_FAILED_MISFIT = 0.25
+_MOST_TRIMS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Swing:
+    """Everything is in SI, and the angles are None where the log does not give them."""
+
+    period: Measured  # undamped, at small amplitude
+    damped_period: float  # at small amplitude
+    sigma: float  # the decay rate that sets the two apart
+    mean_period: Measured
+    decay: Measured  # of the amplitude, from all friction together
+    viscous: Measured  # b/(2I)
+    dry: Measured  # the reading that dry friction takes from each half swing, in the log's unit
+    dry_angle: Measured | None  # f/k
+    drag: Measured | None  # c/I for a torque c θ'², if the swing shows one
+    amplitudes: tuple[float, float] | None  # the first and the last
+    rest: float  # in the log's unit
+    window: tuple[float, float]
+    cycles: float
+    method: Literal["crossings", "equation of motion"]
+    resolution: float  # one count, in the log's unit
+    warnings: tuple[str, ...]
+    trace: Readings  # unwrapped, without spikes, and with its time from `origin`
+    origin: float
+    fit: MotionFit
+
+
+def analyse_log(log: Log, options: LogOptions, law: PeriodLaw = pendulum_law) -> Swing:
+    """`analyse_swing`, with the log's name on any refusal."""
+    try:
+        return analyse_swing(log.trace, window=options.window, spring=options.spring, law=law)
+    except SheetError as error:
+        raise error.at(log.file) from None
+
+
+def analyse_swing(
+    trace: Readings,
+    *,
+    window: tuple[float, float] | None = None,
+    spring: bool = False,
+    law: PeriodLaw = pendulum_law,
+) -> Swing:
+    """Find the free swing, within `window` if one is given, and measure it."""
+    trace, warnings = clean(trace)
+    time, values = _within(trace, window)
+    run, notes = find_free_swing(time, values, trusted=window is not None)
+    origin = float(run.crossings[0])  # A clock that counts from 1970 leaves too few digits for the fits.
+    time = time - origin
+    run = replace(run, crossings=run.crossings - origin)
+    known = trace.unit.radians is not None and not spring
+    inside = replace(trace, time=time, values=values)
+    for _ in range(_MOST_TRIMS + 1):
+        lobes = measure_lobes(time, values, run)
+        amplitudes, stretch, fit = _fit_lobes(inside, lobes, law if known else None)
+        start, stop = int(fit.disturbed[0]), len(run.peaks) - fit.disturbed[1]
+        if window is not None or not 2 * FEWEST_LOBES <= stop - start < len(run.peaks):
+            break
+        run = run.part(start, stop)
+    if fit.misfit > _FAILED_MISFIT and len(amplitudes) < 2 * FEWEST_LOBES:
+        raise SheetError(
+            "too few cycles: the only regular stretch is short and does not move like a free swing",
+            "Log a longer swing, or check --column and --unit",
+        )
+    scale, omega = fit.scale, fit.frame.omega
+    viscous, dry = fit.viscous.times(fit.motion.omega), fit.dry
+    has_dry_friction = dry.value > SIGNIFICANT * dry.u and fit.misfit < _FAILED_MISFIT
+
+    delay = np.zeros(len(lobes.crossings))
+    if has_dry_friction and trace.signal == "angle":
+        delay = np.arcsin(np.minimum(dry.value * scale / lobes.heights_at_crossings, 1)) / omega
+    crossing_fit = fit_crossings(lobes, stretch, delay)
+    decay = decay_rate(lobes, amplitudes)
+    # Friction moves the crossings of a swing whose amplitude changes, and only the motion's equation says how.
+    calls_for_motion = has_dry_friction or fit.u.drag > 0 or fit.motion.viscous * (stretch[0] - 1) > 1e-4
+    by_motion = calls_for_motion and fit.misfit < _FAILED_MISFIT and len(amplitudes) <= MOST_LOBES
+    if by_motion:
+        period = Measured(math.tau / fit.motion.omega, math.tau * fit.u.omega / fit.motion.omega**2)
+        damped_period, sigma = period.value / math.sqrt(1 - min(fit.viscous.value, 0.99) ** 2), viscous.value
+    else:
+        damping = viscous if has_dry_friction else decay
+        period = _undamped(crossing_fit.period, damping)
+        damped_period, sigma = crossing_fit.period.value, abs(damping.value)
+    law_warnings, law_shift = _law(crossing_fit, known, spring)
+    if by_motion and fit.misfit < _EXACT_MISFIT:  # Then it was friction that moved the crossings.
+        law_warnings, law_shift = [], 0.0
+    # The floor is the numerical error of the peak heights and of the integration.
+    floor = period.value * (1e-7 + 2e-4 * float(np.mean(stretch) - 1))
+    bound = max(law_shift, fit.unexplained * period.value)  # the half-width of a rectangular distribution
+    period = Measured(period.value, math.hypot(period.u, bound / math.sqrt(3), floor))
+
+    used = (origin + float(lobes.crossings[0]), origin + float(lobes.crossings[-1]))
+    warnings += notes + law_warnings + _doubts(time, values, lobes, decay, fit)
+    if not known and not spring:
+        warnings.append(_unknown_amplitude(trace))
+    size = float(amplitudes[0])
+    return Swing(
+        period=period,
+        damped_period=damped_period,
+        sigma=sigma,
+        mean_period=mean_period(lobes),
+        decay=decay,
+        viscous=viscous,
+        dry=dry.times(2 * scale),
+        dry_angle=_in_radians(dry, trace, scale, omega),
+        drag=fit.drag.times(1 / size) if known and fit.u.drag else None,
+        amplitudes=(size, float(amplitudes[-1])) if known else None,
+        rest=lobes.rest + fit.motion.offset * scale * (fit.misfit < _FAILED_MISFIT),
+        window=used,
+        cycles=len(amplitudes) / 2,
+        method="equation of motion" if by_motion else "crossings",
+        resolution=resolution_of(values),
+        warnings=tuple(warnings),
+        trace=replace(trace, time=trace.time - origin),
+        origin=origin,
+        fit=fit,
+    )
+
+
+def _within(trace: Readings, window: tuple[float, float] | None) -> tuple[Floats, Floats]:
+    if window is None:
+        return trace.time, trace.values
+    inside = slice(np.searchsorted(trace.time, window[0]), np.searchsorted(trace.time, window[1], "right"))
+    if len(trace.time[inside]) < 12:
+        raise SheetError(
+            f"--window {window[0]:g} {window[1]:g} holds too few samples for any cycles",
+            f"Give seconds on the log's own clock, which runs from {trace.time[0]:.12g} to {trace.time[-1]:.12g} s",
+        )
+    return trace.time[inside], trace.values[inside]
+
+
+def _fit_lobes(trace: Readings, lobes: Lobes, law: PeriodLaw | None) -> tuple[Floats, Floats, MotionFit]:
+    """Each lobe's amplitude, the factor by which it lengthens the period, and the fitted motion."""
+    omega = math.tau / lobes.mean_period
+    no_delay = np.zeros(len(lobes.crossings))
+    for _ in range(40 if law and trace.signal != "angle" else 1):  # A rate's amplitude depends on ω.
+        amplitudes, scale = _amplitudes(lobes, trace, omega, known=law is not None)
+        stretch = law(amplitudes) if law else np.ones(len(amplitudes))
+        previous, omega = omega, math.tau / fit_crossings(lobes, stretch, no_delay).period.value
+        if math.isclose(previous, omega, rel_tol=1e-8):
+            break
+    return (
+        amplitudes,
+        stretch,
+        fit_motion(trace.time, trace.values, lobes, trace.signal, amplitudes, scale, omega),
+    )
+
+
+def _amplitudes(lobes: Lobes, trace: Readings, omega: float, known: bool) -> tuple[Floats, float]:
+    """Each lobe's amplitude in radians, and the reading that stands for the first in a linear swing."""
+    if not known:
+        return _SPRING_SIZE * lobes.heights / lobes.heights[0], float(lobes.heights[0])
+    radians = _radians_a_unit(trace, omega)
+    linear = lobes.heights * radians
+    if trace.signal == "angle":
+        amplitudes, limit = linear, _LARGEST_AMPLITUDE
+    elif trace.signal == "rate":
+        # The first guess at ω is the mean frequency, which is far too low in a wide swing.
+        amplitudes, limit = 2 * np.arcsin(np.minimum(linear / 2, math.sin(_LARGEST_AMPLITUDE / 2))), 6.0
+    else:
+        amplitudes, limit = np.arcsin(np.minimum(linear, 1)), 1.6
+    if linear.max() > limit:
+        raise SheetError(
+            f"read in {trace.unit.text}, the swing would carry a pendulum over the top",
+            "Check --unit and --signal, or give --spring if a spring is what pulls it back",
+        )
+    return amplitudes, float(amplitudes[0] / radians)
+
+
+def _radians_a_unit(trace: Readings, omega: float) -> float:
+    """The amplitude of a small swing whose reading peaks at one unit."""
+    assert trace.unit.radians
+    return trace.unit.radians / {"angle": 1.0, "rate": omega, "acceleration": omega**2}[trace.signal]
+
+
+def _in_radians(relative: Measured, trace: Readings, scale: float, omega: float) -> Measured | None:
+    return relative.times(scale * _radians_a_unit(trace, omega)) if trace.unit.radians else None
+
+
+def _undamped(damped: Measured, sigma: Measured) -> Measured:
+    period = math.tau / math.hypot(math.tau / damped.value, sigma.value)
+    from_sigma = period**3 * sigma.value * sigma.u / math.tau**2
+    return Measured(period, math.hypot(damped.u, from_sigma))
+
+
+def _law(fit: CrossingFit, known: bool, spring: bool) -> tuple[list[str], float]:
+    """A warning if the period depends on amplitude otherwise than was assumed, and how far that moves it."""
+    shift = abs(fit.free_law_period - fit.period.value)
+    if not known and not spring:
+        return [], shift * fit.law_error.exceeds(2)
+    if not fit.law_error.exceeds(4):
+        return [], 0.0
+    if abs(fit.law_error.value) < _NOTABLE_LAW_ERROR:
+        return [], shift
+    gap = f"{abs(fit.law_error.value):.2%} {'longer' if fit.law_error.value > 0 else 'shorter'}".replace(
+        "%", " %"
+    )
+    if spring:
+        text = (
+            f"The period depends on amplitude, unlike a spring's: it is {gap} at first. Leave out --spring?"
+        )
+    else:
+        text = (
+            f"The period does not follow the pendulum law: at the largest amplitude it is {gap} than the law"
+            " says. Check --unit, and look for a spring (--spring), a cable, cogging or a sticky bearing."
+        )
+    return [text], shift
+
+
+def _unknown_amplitude(trace: Readings) -> str:
+    remedy = {
+        "angle": "Give --counts-per-turn or --unit",
+        "rate": "Give --unit rad/s or deg/s",
+        "acceleration": "Use the axis across the rod, since the one along it swings twice as fast",
+    }[trace.signal]
+    return (
+        f"The amplitude is unknown, since the {trace.signal} is in {trace.unit.text}, so the period is not corrected"
+        f" for it (0.19 % too long at 10°). {remedy}; --spring says that no correction is due."
+    )
+
+
+def _doubts(time: Floats, values: Floats, lobes: Lobes, decay: Measured, fit: MotionFit) -> list[str]:
+    duration = lobes.crossings[-1] - lobes.crossings[0]
+    inside = values[slice(*np.searchsorted(time, lobes.crossings[[0, -1]]))]
+    at_limit = max(np.mean(inside == inside.max()), np.mean(inside == inside.min()))
+    tallest = lobes.heights[:6:2]
+    clipped = at_limit > 0.02 and np.ptp(tallest) < 0.3 * abs(
+        tallest[0] * decay.value * 2 * lobes.mean_period
+    )
+    cycles = len(lobes.heights) / 2
+    doubts = {
+        "The swing never decays, so it may be driven; if it is, this is the period of the drive.": (
+            decay.value < SIGNIFICANT * decay.u or decay.value * duration < 1e-3
+        ),
+        f"Only {cycles:g} cycles were timed, too few to tell viscous from dry friction well.": cycles < 4,
+        "The swing spans so few counts that the sensor's steps distort it. Release it from higher up.": (
+            lobes.heights[0] < 8 * resolution_of(inside)
+        ),
+        "The log has gaps; the crossings near them were left out.": not lobes.sampled.all(),
+        "The largest peaks are cut off flat: the sensor seems to be at the end of its range.": clipped,
+        f"The equation of motion misses the trace by {100 * fit.misfit:.0f} % of the swing, so the friction"
+        " figures are doubtful. Look at the plot's residual, and narrow --window.": fit.misfit
+        > _NOTABLE_MISFIT,
+        f"A period of {lobes.mean_period:.4g} s is unlikely on a bench. Check --time-unit or --rate.": (
+            not 0.02 < lobes.mean_period < 30
+        ),
+    }
+    return [text for text, holds in doubts.items() if holds]

@@ -1,0 +1,141 @@
+"""A measurement's results in words and as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from formulasheet.pendulum.measurement import Agreement, Measurement
+from formulasheet.pendulum.regression import Measured
+from formulasheet.pendulum.summary import shown, swing_json
+from formulasheet.uncertainty.rounding import round_to
+
+STIFFNESS_UNIT, INERTIA_UNIT = "N m/rad", "kg m²"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:#.2g}".rstrip(".") + " %" if abs(share) < 0.995 else f"{100 * share:.0f} %"
+
+
+def verdict(result: Measurement) -> str:
+    """One sentence, which never lets simulated data pass for a validation."""
+    faults = [
+        f"{name} is {percent(abs(gap))} {'above' if gap > 0 else 'below'} it (E_n = {each.e_n:.2f})"
+        for name, each in (("stiffness", result.stiffness), ("inertia", result.inertia))
+        if not each.agrees
+        for gap in [each.bench.value / each.model.value - 1]
+    ]
+    subject = "The simulated bench" if result.simulated else "The bench"
+    if faults:
+        return f"{subject} disagrees with the model: {', and '.join(faults)}."
+    largest = max(result.stiffness.e_n, result.inertia.e_n)
+    caveat = " Simulated data validates nothing." if result.simulated else ""
+    return f"{subject} agrees with the model (E_n = {largest:.2f}, at most 1).{caveat}"
+
+
+def detectable(result: Measurement) -> str:
+    return (
+        f"an inertia that is off by {percent(result.inertia.limit)} half the time,"
+        f" and one off by {percent(result.inertia.sure_gap)} in 19 runs of 20"
+    )
+
+
+def improvement(result: Measurement) -> str:
+    largest = result.budget[0]
+    return f"the {largest.instrument} ({percent(largest.share)} of the variance): {largest.remedy}"
+
+
+def armature_attribute(result: Measurement) -> str | None:
+    """The joint attribute to paste into an MJCF file, if the run on the motor showed a rotor."""
+    armature = result.armature
+    if armature is None or armature.value <= 2 * armature.u:
+        return None
+    return f'armature="{round_to(armature.value, armature.u)}"'
+
+
+def step_rows(result: Measurement) -> list[tuple[str, str]]:
+    """The way from the readings to the inertia, each step with its formula."""
+    rows = [
+        ("Gravity (F9.04)", shown(result.gravity, "m/s²")),
+        ("Scale reading", shown(result.reading.times(1e3), "g") + ", the mean of two"),
+        ("Lever", shown(result.record.lever.times(1e3), "mm")),
+        ("Stiffness k (F9.01)", shown(result.stiffness.bench, STIFFNESS_UNIT)),
+        (
+            "Period (F6.09)",
+            shown(result.period, "s") + f", from {result.free.swing.cycles:g} cycles and the clock",
+        ),
+        ("Inertia I (F9.02)", shown(result.inertia.bench, INERTIA_UNIT)),
+    ]
+    if result.armature:
+        rows.append(("Rotor inertia", shown(result.armature, INERTIA_UNIT)))
+    return rows
+
+
+def timing_sentence(result: Measurement) -> str | None:
+    timing, period = result.timing, result.free.swing.period
+    if timing is None:
+        return None
+    best = f", and is best over {timing.best_cycles:.0f} cycles" if timing.best_cycles else ""
+    return (
+        f"One count takes {1e3 * timing.first:.2g} ms at the first crossing and {1e3 * timing.last:.2g} ms at the"
+        f" last (F9.05). Timing only those two gives the period to {percent(timing.relative_u)}{best} (F9.06)."
+        f" The fit gives {percent(period.u / period.value)}."
+    )
+
+
+def terminal_rows(result: Measurement) -> list[tuple[str, str]]:
+    runs = [("Log", result.free), ("Motor log", result.motor)]
+    rows = [(label, f"{t.run.name}; {t.log.time_source}; {t.log.signal_source}") for label, t in runs if t]
+    rows += step_rows(result)
+    if attribute := armature_attribute(result):
+        rows.append(("For the joint", attribute))
+    return [
+        *rows,
+        (
+            "Budget (F9.03)",
+            ", ".join(f"{term.instrument} {percent(term.relative_u)}" for term in result.budget),
+        ),
+        ("Improve", improvement(result)),
+        ("Model", result.model_source),
+        (
+            "Model k (F9.07)",
+            f"{shown(result.stiffness.model, STIFFNESS_UNIT)}, E_n = {result.stiffness.e_n:.2f}",
+        ),
+        ("Model I (F9.07)", f"{shown(result.inertia.model, INERTIA_UNIT)}, E_n = {result.inertia.e_n:.2f}"),
+        ("Detects", detectable(result)),
+    ]
+
+
+def measurement_json(result: Measurement) -> dict[str, object]:
+    return {
+        "schema": 1,
+        "title": result.record.title,
+        "simulated": result.simulated,
+        "agrees": result.agrees,
+        "validated": result.agrees and not result.simulated,
+        "verdict": verdict(result),
+        "stiffness": _compared(result.stiffness, "N m/rad"),
+        "inertia": _compared(result.inertia, "kg m^2"),
+        "gravity": _quantity(result.gravity, "m/s^2"),
+        "period": _quantity(result.period, "s"),
+        "armature": result.armature and _quantity(result.armature, "kg m^2"),
+        "budget": [asdict(term) for term in result.budget],
+        "improve": result.budget[0].instrument,
+        "end_crossings": result.timing and asdict(result.timing),
+        "swing": swing_json(result.free.log, result.free.swing),
+        "motor": result.motor and swing_json(result.motor.log, result.motor.swing),
+        "warnings": result.warnings,
+    }
+
+
+def _quantity(number: Measured, unit: str) -> dict[str, object]:
+    return {"value": number.value, "u": number.u, "unit": unit}
+
+
+def _compared(comparison: Agreement, unit: str) -> dict[str, object]:
+    return _quantity(comparison.bench, unit) | {
+        "model": _quantity(comparison.model, unit),
+        "e_n": comparison.e_n,
+        "agrees": comparison.agrees,
+        "detectable_gap": comparison.limit,
+        "detectable_gap_95": comparison.sure_gap,
+    }

@@ -1,0 +1,173 @@
+"""A formula's calculator: its form, and the data from which assets/calculator.js calculates.
+
+A *way* is one thing to ask of it: a symbol to find from certain inputs, or whether an inequality holds.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from formulasheet.calculate.plan import Move, Route, inequalities, is_shaped, routes
+from formulasheet.calculate.solver import Solver
+from formulasheet.equations.printers.code import to_data
+from formulasheet.equations.tree import Equation, names
+from formulasheet.errors import SheetError
+from formulasheet.publish.templating import render
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.families import related_units
+from formulasheet.quantities.unit import Unit
+from formulasheet.records.formula import Formula, Symbol
+
+HOLDS = "?"  # The target of a way that judges an inequality.
+
+
+@dataclass(frozen=True)
+class Way:
+    target: str
+    equations: tuple[int, ...]
+    inputs: tuple[str, ...]
+    route: Route = ()
+    bounds: tuple[Equation, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Names the way in a shared address."""
+        return f"{'.'.join(map(str, self.equations))}-{'.'.join(self.inputs)}"
+
+
+def calculator_html(formula: Formula) -> Markup:
+    """Empty where there is nothing scalar to calculate, or where the units disagree."""
+    try:
+        solver = Solver.of(formula)
+    except SheetError:
+        return Markup()
+    offered = ways(solver)
+    if not offered:
+        return Markup()
+    used = {name for way in offered for name in (way.target, *way.inputs)}
+    symbols = [symbol for name, symbol in formula.symbols.items() if name in used]
+    moves = {move: None for way in offered for move in way.route}
+    numbers = {move: number for number, move in enumerate(moves)}
+    examples = _examples(solver)
+    data = {
+        "symbols": [_symbol_data(symbol, examples.get(symbol.name)) for symbol in symbols],
+        "constants": list(formula.constants.items()),
+        "moves": [_move_data(move) for move in moves],
+        "ways": [
+            _way_data(way, [numbers[move] for move in way.route], len(formula.equations) > 1)
+            for way in offered
+        ],
+    }
+    return render(
+        "calculator.html", id=formula.id, symbols=symbols, data=json.dumps(data, separators=(",", ":"))
+    )
+
+
+def ways(solver: Solver) -> list[Way]:
+    """What the calculator offers. Each equation's usual use comes first."""
+    formula = solver.formula
+    moves = [move for move in solver.moves if not move.shaped and move.symbol not in formula.constants]
+
+    def variables(needed: Iterable[str]) -> tuple[str, ...]:
+        wanted = set(needed) - set(formula.constants)
+        return tuple(name for name in formula.symbols if name in wanted)
+
+    def along(route: Route) -> Way:
+        needs = {name for move in route for name in move.needs} - {move.symbol for move in route}
+        return Way(
+            route[-1].symbol, tuple(sorted({move.equation for move in route})), variables(needs), route
+        )
+
+    def usual_ways() -> Iterator[Way]:
+        for number, equation in solver.equations.items():
+            links = [link for _, link in inequalities({number: equation})]
+            if links and not any(is_shaped(link, formula.shapes) for link in links):
+                yield Way(
+                    HOLDS, (number,), variables(n for link in links for n in names(link)), bounds=tuple(links)
+                )
+            yield from (
+                along((m,)) for m in moves if (m.equation, m.symbol) == (number, solver.subject(equation))
+            )
+
+    subjects = {solver.subject(each) for each in solver.equations.values() if not each.is_bound}
+    chains = routes(moves, formula.symbols.keys() - (subjects - formula.constants.keys())).values()
+    every = [*usual_ways(), *map(along, chains), *(along((move,)) for move in moves)]
+    distinct: dict[tuple[str, str], Way] = {}
+    for way in every:
+        if way.inputs:
+            distinct.setdefault((way.target, way.key), way)
+    return list(distinct.values())
+
+
+def _examples(solver: Solver) -> dict[str, Floats]:
+    """A value for each symbol: its example, or what the examples give, or the middle of its range."""
+    scalars = {name: symbol for name, symbol in solver.formula.symbols.items() if not symbol.shape}
+    values = {
+        name: np.asarray(symbol.example) for name, symbol in scalars.items() if symbol.example is not None
+    }
+    subjects = {solver.subject(equation) for equation in solver.equations.values()}
+    lacking = [name for name, symbol in scalars.items() if name not in values and symbol.value is None]
+    for name in sorted(lacking, key=subjects.__contains__):
+        if name in solver.unknowns(values):
+            with suppress(SheetError):
+                values[name] = np.asarray(solver.find(name, values, None, strict=False)[1][-1].si)
+        if name not in values and (span := scalars[name].range):
+            values[name] = np.asarray(sum(span) / 2)
+    return values
+
+
+def _symbol_data(symbol: Symbol, example: Floats | None) -> dict[str, Any]:
+    return {
+        "name": symbol.name,
+        "meaning": symbol.meaning,
+        "example": None if example is None else round(float(example)) if symbol.integer else float(example),
+        "range": symbol.range,
+        "integer": symbol.integer,
+        "units": [
+            {"text": unit.text, "label": unit.pretty, "scale": unit.scale, "offset": unit.offset}
+            for unit in unit_choices(symbol)
+        ],
+    }
+
+
+def unit_choices(symbol: Symbol) -> tuple[Unit, ...]:
+    """The symbol's own unit, and then the usual others."""
+    if symbol.integer:
+        return (symbol.unit,)
+    return related_units(symbol.unit)
+
+
+def _move_data(move: Move) -> dict[str, Any]:
+    return {
+        "symbol": move.symbol,
+        "needs": move.needs,
+        "link": [to_data(member) for member in move.link.members],
+        "branches": [
+            {"expression": to_data(branch.expression), "conditions": list(map(to_data, branch.conditions))}
+            for branch in move.branches
+        ],
+    }
+
+
+def _way_data(way: Way, moves: list[int], numbered: bool) -> dict[str, Any]:
+    where = f"equation{'s' * (len(way.equations) > 1)} {' and '.join(map(str, way.equations))}: "
+    return {
+        "target": way.target,
+        "key": way.key,
+        "label": where * numbered + ", ".join(way.inputs),
+        "inputs": way.inputs,
+        "moves": moves,
+        "relation": "≈" if any(move.link.relations == ("~=",) for move in way.route) else "=",
+        "isBoundary": any(move.is_boundary for move in way.route),
+        "bounds": [
+            {"link": [to_data(member) for member in link.members], "relation": link.relations[0]}
+            for link in way.bounds
+        ],
+    }

@@ -1,0 +1,204 @@
+"""Small plots as inline SVG. They take their colours from the page, and their labels are HTML."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from markupsafe import Markup
+
+from formulasheet.publish.figures.plot import Style
+from formulasheet.publish.numbers import plain_number
+from formulasheet.publish.templating import render
+
+_Place: TypeAlias = tuple[float, float]
+
+_WIDTH = 400
+_CHARACTER = 6.8
+_MARKERS = (
+    "m-3.4 0a3.4 3.4 0 1 0 6.8 0a3.4 3.4 0 1 0-6.8 0",
+    "m-3-3h6v6h-6z",
+    "m0-4.2l4 7h-8z",
+    "m0-4.4l4.4 4.4-4.4 4.4-4.4-4.4z",
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis that counts has ticks at `whole` numbers only."""
+
+    label: str
+    log: bool = False
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Values that are undefined, or not positive on a log axis, are left out."""
+
+    label: str
+    x: Iterable[float | None]
+    y: Iterable[float | None]
+    style: Style = "line"
+
+
+@dataclass(frozen=True)
+class Level:
+    """A labelled horizontal line, with a drop to the axis where a curve `reaches` it."""
+
+    y: float
+    label: str
+    reaches: float | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`description` is for those who cannot see it. `band` shades a range of y; `diagonal` labels y = x."""
+
+    x: Axis
+    y: Axis
+    curves: Sequence[Graph]
+    description: str
+    caption: str = ""
+    band: tuple[float, float] | None = None
+    band_label: str = ""
+    diagonal: str = ""
+    levels: Sequence[Level] = ()
+    height: int = 220
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps `low`..`high` (powers of ten, if `log`) to the pixels `start`..`end`."""
+
+    low: float
+    high: float
+    log: bool
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, values: Sequence[float], log: bool, start: float, end: float) -> Scale:
+        ends = [min(values, default=1.0), max(values, default=1.0)]
+        low, high = map(math.log10, ends) if log else ends
+        if high - low <= max(1e-13 * abs(high), 1e-300):
+            margin = 1.0 if log or abs(high) < 1e-300 else 0.1 * abs(high)
+        else:
+            margin = _MARGIN * high - _MARGIN * low
+        return cls(low - margin, high + margin, log, start, end)
+
+    def __call__(self, value: float) -> float:
+        share = ((math.log10(value) if self.log else value) - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Each tick's pixel and label."""
+        values = self._decades() if self.log else _round_values(self.low, self.high)
+        return list(zip(map(self, values), _labels(values), strict=True))
+
+    def _decades(self) -> list[float]:
+        powers = range(math.ceil(max(self.low, -307)), math.floor(min(self.high, 308)) + 1)
+        if len(powers) >= 3:
+            stride = math.ceil(len(powers) / _MOST_TICKS)
+            return [10.0**power for power in powers if power % stride == 0]
+        if self.high - self.low < 1:
+            return [value for value in _round_values(10**self.low, 10**self.high) if value > 0]
+        steps = (1, 2, 5) if self.high - self.low < 2 else (1, 3)
+        values = (step * 10.0**power for power in (powers[0] - 1, *powers) for step in steps)
+        return [value for value in values if self.low <= math.log10(value) <= self.high]
+
+
+def figure(plot: Chart) -> Markup:
+    """Curves differ in dashes and markers as well as in colour."""
+    runs = [_drawable(curve, plot) for curve in plot.curves]
+    xs = [x for curve in runs for run in curve for x, _ in run]
+    ys = [y for curve in runs for run in curve for _, y in run]
+    ys += [*(plot.band or ()), *(level.y for level in plot.levels)]
+    if plot.diagonal:
+        xs = ys = xs + ys
+    y = Scale.around(ys, plot.y.log, plot.height - 22, 6)
+    y_ticks = y.ticks()
+    left = round(10 + _CHARACTER * max([5, *(len(label) for _, label in y_ticks)]))
+    x = Scale.around(xs, plot.x.log, left, _WIDTH - 12)
+    x_ticks = _apart([tick for tick in x.ticks() if tick[1].isdigit() or not plot.x.whole])
+    drawn = [
+        _drawn(index, curve, [[(x(a), y(b)) for a, b in run] for run in runs[index]])
+        for index, curve in enumerate(plot.curves)
+    ]
+    return render(
+        "plot.html", plot=plot, width=_WIDTH, x=x, y=y, x_ticks=x_ticks, y_ticks=y_ticks, curves=drawn
+    )
+
+
+def _drawable(curve: Graph, plot: Chart) -> list[list[_Place]]:
+    """The curve's unbroken runs."""
+    runs: list[list[_Place]] = [[]]
+    for x, y in zip(curve.x, curve.y, strict=True):
+        if x is not None and y is not None and _fits(x, plot.x) and _fits(y, plot.y):
+            runs[-1].append((float(x), float(y)))
+        elif runs[-1]:
+            runs.append([])
+    return [run for run in runs if run]
+
+
+def _fits(value: float, axis: Axis) -> bool:
+    return abs(value) < 1e300 and (value > 1e-300 or not axis.log)
+
+
+def _apart(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Fewer ticks, where long labels would touch."""
+    if len(ticks) < 2:
+        return ticks
+    room = (ticks[-1][0] - ticks[0][0]) / (len(ticks) - 1)
+    return ticks[:: math.ceil(_CHARACTER * (1 + max(len(label) for _, label in ticks)) / room)]
+
+
+def _drawn(index: int, curve: Graph, runs: list[list[_Place]]) -> dict[str, object]:
+    marker = _MARKERS[index % len(_MARKERS)] if curve.style != "line" else ""
+    lines = ("M" + " ".join(f"{x:g} {y:g}" for x, y in _thinned(run)) for run in runs)
+    places = dict.fromkeys((round(x), round(y)) for run in runs for x, y in run) if marker else {}
+    return {
+        "label": curve.label,
+        "number": index % 4,
+        "marker": marker,
+        "line": "".join(lines) if curve.style != "points" else "",
+        "points": "".join(f"M{x} {y}{marker}" for x, y in places),
+    }
+
+
+def _thinned(run: list[_Place]) -> list[_Place]:
+    """Of the points that follow one another in a column of pixels, keep the ends and the extremes."""
+    kept: list[_Place] = []
+    start = 0
+    for end in range(1, len(run) + 1):
+        if end == len(run) or int(run[end][0]) != int(run[start][0]):
+            by_height = sorted(range(start, end), key=lambda index: run[index][1])
+            kept += [run[index] for index in sorted({start, by_height[0], by_height[-1], end - 1})]
+            start = end
+    return kept
+
+
+_MARGIN = 0.05
+_MOST_TICKS = 6
+
+
+def _round_values(low: float, high: float) -> list[float]:
+    if not 0 < high - low < math.inf:
+        return []
+    decade = 10.0 ** math.floor(math.log10((high - low) / _MOST_TICKS))
+    step = next(size * decade for size in (1, 2, 5, 10, 20) if (high - low) / (size * decade) <= _MOST_TICKS)
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _labels(values: Sequence[float]) -> list[str]:
+    """With enough digits to tell the ticks apart, and too few to show rounding."""
+    return [
+        plain_number(float(f"{value:.14g}"), 14 if 1e-3 <= abs(value) < 1e5 else _digits(value))
+        for value in values
+    ]
+
+
+def _digits(value: float) -> int:
+    return len(f"{value:.13e}".partition("e")[0].rstrip("0").strip("-").replace(".", "")) or 1

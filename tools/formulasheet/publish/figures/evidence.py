@@ -1,0 +1,250 @@
+"""Plots of a formula against its evidence, and of an approximation's error along a sweep."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from markupsafe import Markup
+
+from formulasheet.judge.results import LinkResult, Series, SweepCurve
+from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Level, figure
+from formulasheet.publish.mathml import mathml
+from formulasheet.publish.numbers import plain_number, raised
+from formulasheet.records.formula import Formula, Sweep
+
+Numbers = Sequence[float | None]
+
+_HEIGHT = 190
+_LONG_SIDE = 60
+_THRESHOLDS = {"0.1 %": 0.1, "1 %": 1.0}
+
+
+@dataclass(frozen=True)
+class _Along:
+    """What the points are laid out along."""
+
+    axis: Axis
+    name: str
+    values: Numbers
+    is_side: bool = False
+
+
+def series_figures(formula: Formula, series: Series) -> Markup:
+    """The two sides against each other, and what is left between them beside what was allowed."""
+    if not series.got:
+        return Markup()
+    make = {"values": _value_plots, "bound": _bound_plots, "rate": _rate_plots}[series.compares]
+    return Markup().join(map(figure, make(formula, series)))
+
+
+def _value_plots(formula: Formula, series: Series) -> list[Chart]:
+    along = _along(formula, series)
+    residuals = _residual_plot(series, along)
+    if len(series.got) == 1:
+        return [residuals]
+    link = series.link
+    left, right = _sides(link)
+    y = Axis(_in_unit(left, link.unit), _spans_decades([*series.got, *series.expected]))
+    description = (
+        f"{link.left_text} against {along.name} at {len(series.got)} points, {_extent(series.got, link.unit)}"
+    )
+    if not along.is_side:
+        curves = [
+            Graph(left, along.values, series.got, "points"),
+            Graph(right, *_in_order(along.values, series.expected)),
+        ]
+        sides = Chart(
+            along.axis, y, curves, f"{description}, with a line for {link.right_text}.", height=_HEIGHT
+        )
+    else:
+        sides = Chart(
+            Axis(_in_unit(right, link.unit), y.log),
+            y,
+            [Graph("evidence", series.expected, series.got, "points")],
+            f"{description}, with the line on which the two are equal.",
+            diagonal="the equation",
+            height=_HEIGHT,
+        )
+    return [sides, residuals]
+
+
+def _residual_plot(series: Series, along: _Along) -> Chart:
+    """In whichever measure gives every point the same band: relative, absolute, or over the allowance."""
+    sides = list(zip(series.got, series.expected, strict=True))
+    differences = [None if got is None or expected is None else got - expected for got, expected in sides]
+    sizes = [max(abs(got or 0), abs(expected or 0)) for got, expected in sides]
+    if (band := _common(_ratios(series.allowed, sizes))) is not None:
+        label, values = "relative error", _ratios(differences, sizes)
+    elif (band := _common(series.allowed)) is not None or not all(series.allowed):
+        label, values = f"difference{_unit_text(series.link.unit)}", differences
+        band = band or 0.0
+    else:
+        band, label, values = 1.0, "difference ÷ allowed difference", _ratios(differences, series.allowed)
+    largest = max((abs(value) for value in values if value is not None), default=0.0)
+    return Chart(
+        along.axis,
+        Axis(label),
+        [Graph("residual", along.values, values, "points")],
+        f"Residuals of {series.link.text}: the largest {label} is {plain_number(largest, 2)}, "
+        f"where {plain_number(band, 2)} is allowed.",
+        band=(-band, band),
+        band_label="allowed" if band else "no error is allowed",
+        height=_HEIGHT if len(values) > 1 else _HEIGHT // 2 + 20,
+    )
+
+
+def _bound_plots(_: Formula, series: Series) -> list[Chart]:
+    link = series.link
+    left, right = _sides(link)
+    holds = series.holds or [True] * len(series.got)
+    log = _spans_decades([*series.got, *series.expected])
+    sides = list(zip(series.got, series.expected, strict=True))
+    sizes = [max(abs(got or 0), abs(expected or 0)) for got, expected in sides]
+    margins = _ratios([None if a is None or b is None else a - b for a, b in sides], sizes)
+    band = max(filter(None, _ratios(series.allowed, sizes)), default=0.0)
+
+    def by_verdict(values: Numbers) -> list[Graph]:
+        return [
+            Graph(
+                label,
+                series.expected,
+                [v if h == verdict else None for v, h in zip(values, holds, strict=True)],
+                "points",
+            )
+            for label, verdict in (("holds in the evidence", True), ("does not hold", False))
+            if verdict in holds
+        ]
+
+    x = Axis(_in_unit(right, link.unit), log)
+    counts = f"it holds at {sum(holds)} of {len(holds)} points"
+    return [
+        Chart(
+            x,
+            Axis(_in_unit(left, link.unit), log),
+            by_verdict(series.got),
+            f"{link.left_text} against {link.right_text}: {counts}.",
+            diagonal="the boundary",
+            height=_HEIGHT,
+        ),
+        Chart(
+            x,
+            Axis("relative distance from the boundary"),
+            by_verdict(margins),
+            f"The relative distance from the boundary of {link.text}, {_extent(margins, '')}.",
+            band=(-band, band),
+            band_label=f"passes either way: ±{plain_number(band, 2)}" if band else "",
+            height=_HEIGHT,
+        ),
+    ]
+
+
+def _rate_plots(_: Formula, series: Series) -> list[Chart]:
+    along = _counting(series)
+    curves = [
+        Graph("observed", along.values, series.got, "points"),
+        Graph("stated", along.values, series.expected, "both"),
+    ]
+    observed, stated = _extent(series.got, ""), _extent(series.expected, "")
+    description = f"How often {series.link.text} holds: observed {observed}; stated {stated}."
+    rates = Chart(along.axis, Axis("share of trials in which it holds"), curves, description, height=_HEIGHT)
+    if len(set(series.expected)) == 1 and (rate := series.expected[0]) and (band := _common(series.allowed)):
+        rates = replace(rates, band=(rate - band, rate + band), band_label="allowed")
+    return [rates, _residual_plot(series, along)]
+
+
+def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
+    values = [sweep.unit.from_si(value) for value in curve.values]
+    errors = [None if error is None else 100 * abs(error) for error in curve.relative_error]
+    levels = [
+        Level(level, name, None if (at := curve.reaches.get(name)) is None else sweep.unit.from_si(at))
+        for name, level in _THRESHOLDS.items()
+    ]
+    findings = "; ".join(
+        f"it does not cross {level.label}"
+        if level.reaches is None
+        else f"it reaches {level.label} at {plain_number(level.reaches, 3)} {sweep.unit.pretty}".strip()
+        for level in levels
+    )
+    return figure(
+        Chart(
+            Axis(_in_unit(sweep_sign(formula, sweep), sweep.unit.pretty), _spans_decades(values)),
+            Axis("relative error (%)", log=True),
+            [Graph("", values, errors, "both")],
+            f"The error of {curve.link.text} against {sweep.meaning or sweep.over}: {findings}.",
+            levels=levels,
+            height=_HEIGHT,
+        )
+    )
+
+
+def sweep_sign(formula: Formula, sweep: Sweep) -> Markup:
+    symbol = formula.symbols.get(sweep.over)
+    return mathml(symbol.latex) if symbol else Markup("{}").format(sweep.meaning or sweep.over)
+
+
+def _along(formula: Formula, series: Series) -> _Along:
+    """The input that varies, if there is just one; otherwise the right side, or else the points' order."""
+    link = series.link
+    inputs = [name for name in series.inputs if name not in (link.left_text, link.right_text)]
+    if len(inputs) == 1 and inputs[0] in formula.symbols:
+        symbol = formula.symbols[inputs[0]]
+        values = [None if si is None else symbol.unit.from_si(si) for si in series.inputs[symbol.name]]
+        axis = Axis(_in_unit(mathml(symbol.latex), symbol.unit.pretty), _spans_decades(values))
+        return _Along(axis, symbol.name, values)
+    if 1 in (len(set(series.expected)), len(set(series.got))):
+        return _counting(series)
+    axis = Axis(_in_unit(_sides(link)[1], link.unit), _spans_decades([*series.got, *series.expected]))
+    return _Along(axis, link.right_text, series.expected, is_side=True)
+
+
+def _counting(series: Series) -> _Along:
+    return _Along(Axis("point", whole=True), "the point's number", range(1, len(series.got) + 1))
+
+
+def _sides(link: LinkResult) -> tuple[Markup, Markup]:
+    """A side that is too long for an axis goes by its place."""
+    return (
+        mathml(link.left_latex) if len(link.left_text) <= _LONG_SIDE else Markup("left side"),
+        mathml(link.right_latex) if len(link.right_text) <= _LONG_SIDE else Markup("right side"),
+    )
+
+
+def _in_unit(label: Markup, unit: str) -> Markup:
+    return label + _unit_text(unit)
+
+
+def _unit_text(unit: str) -> str:
+    return "" if unit in ("", "1") else f" ({raised(unit)})"
+
+
+def _spans_decades(values: Iterable[float | None]) -> bool:
+    defined = [value for value in values if value is not None]
+    return bool(defined) and 0 < 30 * min(defined) < max(defined)
+
+
+def _ratios(above: Numbers, below: Numbers) -> list[float | None]:
+    return [
+        0.0 if a == 0 else a / b if a is not None and b else None for a, b in zip(above, below, strict=True)
+    ]
+
+
+def _common(values: Numbers) -> float | None:
+    """The value that all of them have, to plotting accuracy."""
+    first = values[0]
+    if first is not None and all(v is not None and math.isclose(v, first, rel_tol=0.01) for v in values):
+        return first
+    return None
+
+
+def _in_order(xs: Numbers, ys: Numbers) -> tuple[Numbers, Numbers]:
+    order = sorted(range(len(xs)), key=lambda index: xs[index] or 0.0)
+    return [xs[index] for index in order], [ys[index] for index in order]
+
+
+def _extent(values: Numbers, unit: str) -> str:
+    defined = [value for value in values if value is not None]
+    if not defined:
+        return "all undefined"
+    return f"from {plain_number(min(defined), 4)} to {plain_number(max(defined), 4)}{_unit_text(unit)}"

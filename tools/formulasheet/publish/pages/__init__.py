@@ -1,0 +1,1 @@
+"""The pages about a formula, and about the whole sheet."""

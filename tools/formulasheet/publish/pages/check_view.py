@@ -1,0 +1,98 @@
+"""A check and its result, in the words of the formula's page and its report."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from formulasheet.judge.results import CheckResult, Series
+from formulasheet.publish.figures.evidence import series_figures
+from formulasheet.publish.mathml import mathml
+from formulasheet.publish.numbers import number, quantity
+from formulasheet.quantities.arrays import Span
+from formulasheet.records.formula import Check, Consequence, Formula, LibraryCall, Rows, Run, SpecialCase
+from formulasheet.records.models import Kind
+
+KINDS: dict[Kind, str] = {
+    "simulation": "values taken from a numerical simulation",
+    "monte-carlo": "statistics of random trials",
+    "reference": "a published value or an independent library",
+    "derivation": "worked out independently of the equation",
+    "consistency": "one method held against itself, which catches no planted error and never earns the mark",
+}
+_METHODS = {Run: "run", Rows: "rows", LibraryCall: "call", SpecialCase: "case", Consequence: "consequence"}
+_PYTHON, _AS_SPANS = PythonLexer(), HtmlFormatter(nowrap=True)
+
+
+@dataclass(frozen=True)
+class CheckView:
+    formula: Formula
+    check: Check
+    result: CheckResult
+
+    @property
+    def method(self) -> str:
+        return _METHODS[type(self.check.method)]
+
+    @property
+    def kind_meaning(self) -> str:
+        return KINDS[self.check.kind]
+
+    @cached_property
+    def code(self) -> Markup:
+        if isinstance(self.check.method, Run):
+            return Markup(highlight(self.check.code, _PYTHON, _AS_SPANS).rstrip())
+        return escape(self.check.code.strip())
+
+    @cached_property
+    def figures(self) -> list[tuple[Series, Markup]]:
+        """The plots of each link, beginning with the one that uses most of its allowance."""
+        worst_first = sorted(self.result.series, key=lambda series: series.link != self.result.link)
+        return [(series, series_figures(self.formula, series)) for series in worst_first]
+
+    @cached_property
+    def covered(self) -> dict[str, Span]:
+        """The least and greatest value of each scalar that varies among the plotted points."""
+        found = defaultdict[str, list[float]](list)
+        for series in self.result.series:
+            for name, values in series.inputs.items():
+                found[name] += [value for value in values if value is not None]
+        return {name: (min(values), max(values)) for name, values in found.items() if values}
+
+    def spans(self, ranges: Mapping[str, Span]) -> Markup:
+        return Markup("; ").join(
+            Markup("{} from {} to {}").format(self.sign(name), *(self.amount(name, end, 3) for end in ends))
+            for name, ends in ranges.items()
+        )
+
+    def sign(self, name: str) -> Markup:
+        symbol = self.formula.symbols.get(name)
+        return mathml(symbol.latex) if symbol else Markup("<code>{}</code>").format(name)
+
+    def amount(self, name: str, value: Any, digits: int = 7) -> Markup:
+        """An input's SI value in its symbol's unit. What is no number is shown as JSON."""
+        symbol = self.formula.symbols.get(name)
+        if symbol is None and type(value) in (int, float) and abs(value) < 1e15 and value % 1 == 0:
+            return number(value, 15)  # A seed or a count needs all its digits.
+        try:
+            if not isinstance(value, str | bool | None):
+                return quantity(np.asarray(value, dtype=float), symbol.unit if symbol else None, digits)
+        except (TypeError, ValueError):
+            pass
+        return Markup("<code>{}</code>").format(json.dumps(value, ensure_ascii=False, default=str))
+
+    def point(self, values: Mapping[str, Any]) -> Markup:
+        pair = Markup('<span class="fs-unbroken">{}\u00a0=</span> {}')
+        return Markup(", ").join(
+            pair.format(self.sign(name), self.amount(name, v)) for name, v in values.items()
+        )

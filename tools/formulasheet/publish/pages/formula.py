@@ -1,0 +1,83 @@
+"""A formula's own page, and the page of its verification reports."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from formulasheet.errors import SheetError
+from formulasheet.judge.results import FormulaResult
+from formulasheet.publish.calculator.exports import exports_html
+from formulasheet.publish.calculator.form import calculator_html
+from formulasheet.publish.figures.evidence import sweep_figure, sweep_sign
+from formulasheet.publish.page import Page
+from formulasheet.publish.pages.check_view import CheckView
+from formulasheet.publish.pages.entry import source_list
+from formulasheet.publish.prose import mentions, prose
+from formulasheet.publish.templating import render
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.verification.results import Results
+
+
+def _uses(sheet: Sheet, formula: Formula) -> tuple[str, ...]:
+    """The formulas that this one follows from, or that its notes name."""
+    ids = dict.fromkeys((*formula.premises, *mentions(formula.notes, sheet.formulas)))
+    return tuple(id_ for id_ in ids if id_ != formula.id and id_ in sheet.formulas)
+
+
+def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Results) -> list[Page]:
+    """Its page, with the formulas that it `uses`, and its reports if it has checks."""
+    if formula.id == "README":
+        cause = "the site builders give a page named README another address"
+        raise SheetError(cause, "Choose another ID", formula.file, formula.document.line("id"))
+    # A formula whose units disagree may have no results for its checks.
+    views = [CheckView(formula, *pair) for pair in zip(formula.checks, result.checks, strict=False)]
+    shared = {
+        "sheet": sheet,
+        "formula": formula,
+        "result": result,
+        "views": views,
+        "prose": partial(prose, ids=sheet.formulas),
+    }
+    body = render(
+        "formula.html",
+        **shared,
+        module_anchor=module_anchor(formula.module),
+        sweeps=[
+            (sweep, swept, sweep_sign(formula, sweep), partial(sweep_figure, formula, sweep))
+            for sweep, swept in zip(formula.sweeps, result.sweeps, strict=False)
+        ],
+        calculator=calculator_html(formula) if result.status != "failed" else "",
+        exports=exports_html(formula) if result.units_ok else "",
+        sources=source_list(sheet, formula.sources),
+    )
+    pages = [Page(f"formulas/{formula.id}.md", f"{formula.id} {formula.title}", body, _uses(sheet, formula))]
+    if views:
+        report = render("report.html", **shared, run=run)
+        title = f"Verification of {formula.id}: {formula.title}"
+        pages.append(Page(f"reports/{formula.id}.md", title, report, searchable=False))
+    return pages
+
+
+def with_related(sheet: Sheet, pages: Mapping[str, Page], lessons: Sequence[Page]) -> list[Page]:
+    """End the page of each formula, given by ID, with what it uses and is used by."""
+    used_by: defaultdict[str, list[Formula]] = defaultdict(list)
+    taught_in: defaultdict[str, list[Page]] = defaultdict(list)
+    for user, page in pages.items():
+        for id_ in page.uses:
+            used_by[id_].append(sheet.formulas[user])
+    for lesson in lessons:
+        for id_ in dict.fromkeys(lesson.uses):
+            taught_in[id_].append(lesson)
+
+    def related(id_: str) -> str:
+        uses = [sheet.formulas[other] for other in pages[id_].uses]
+        return render("related.html", uses=uses, used_by=used_by[id_], lessons=taught_in[id_])
+
+    return [replace(page, body=f"{page.body}\n{related(id_)}") for id_, page in pages.items()]
+
+
+def module_anchor(module: str) -> str:
+    return "module-" + "".join(c if c.isalnum() or c == "-" else f"_{ord(c):x}" for c in module)

@@ -1,0 +1,93 @@
+"""The pages about the whole sheet: the sheet itself, the evidence overview and the indexes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from formulasheet.judge.results import FormulaResult
+from formulasheet.publish.page import Page
+from formulasheet.publish.pages.check_view import KINDS
+from formulasheet.publish.pages.entry import Reference, formula_entry
+from formulasheet.publish.pages.formula import module_anchor
+from formulasheet.publish.templating import render
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.models import Citation
+from formulasheet.verification.results import Results
+
+
+@dataclass(frozen=True)
+class Module:
+    anchor: str
+    title: str
+    formulas: list[tuple[Formula, FormulaResult]]
+
+
+def index_pages(
+    sheet: Sheet, results: Results, lessons: Sequence[Page], downloads: Mapping[str, str]
+) -> list[Page]:
+    """`downloads` gives the label of each file that the front page offers."""
+    modules = _modules(sheet, results)
+    shown = [result for module in modules for _, result in module.formulas]
+    statuses = Counter(result.status for result in shown)
+    front = render(
+        "sheet.html",
+        sheet=sheet,
+        modules=modules,
+        statuses=statuses,
+        lessons=lessons,
+        downloads=downloads,
+        entry=lambda formula, result: formula_entry(sheet, formula, result, top="", notes=False),
+    )
+    evidence = render(
+        "evidence.html", modules=modules, kinds=KINDS, statuses=statuses, results=shown, run=results
+    )
+    pages = [
+        Page("index.md", sheet.title, front, summary=sheet.description, searchable=False),
+        Page("evidence.md", "Evidence", evidence, searchable=False),
+        Page("symbols.md", "Symbols", render("symbols.html", symbols=_symbols(sheet)), searchable=False),
+        Page("sources.md", "Sources", render("sources.html", sheet=sheet, sources=_sources(sheet, lessons))),
+    ]
+    if lessons:
+        pages.append(Page("lessons.md", "Lessons", render("lessons.html", lessons=lessons), searchable=False))
+    return pages
+
+
+def _modules(sheet: Sheet, results: Results) -> list[Module]:
+    by_id = {result.id: result for result in results.formulas}
+    grouped = defaultdict(list)
+    for formula in sheet.formulas.values():
+        grouped[formula.module].append((formula, by_id[formula.id]))
+    return [
+        Module(module_anchor(name), sheet.modules.get(name, name), pairs) for name, pairs in grouped.items()
+    ]
+
+
+def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
+    """Each name with its sign, meaning and unit, and the IDs of the formulas that use it so."""
+    found = defaultdict(list)
+    for formula in sheet.formulas.values():
+        for symbol in formula.symbols.values():
+            found[symbol.name, symbol.latex, symbol.meaning, symbol.unit.pretty].append(formula.id)
+    return sorted(found.items(), key=lambda item: (item[0][0].casefold(), item[0]))
+
+
+def _sources(
+    sheet: Sheet, lessons: Sequence[Page]
+) -> list[tuple[Reference, list[tuple[str, Citation]], list[Page]]]:
+    """Each source with the formulas that cite it, and the lessons that link to it."""
+    linking = defaultdict(list)
+    for lesson in lessons:
+        for anchor in set(re.findall(r'href="[./]*sources\.html#([^"]+)"', lesson.body)):
+            linking[anchor].append(lesson)
+    citing = defaultdict(list)
+    for formula in sheet.formulas.values():
+        for citation in formula.sources:
+            citing[citation.key].append((formula.id, citation))
+    references = (Reference(key, source) for key, source in sheet.sources.items())
+    return [
+        (item, citing[item.key], linking[item.anchor])
+        for item in sorted(references, key=lambda item: (item.authors or item.source.title).casefold())
+    ]

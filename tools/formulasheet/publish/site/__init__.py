@@ -1,0 +1,1 @@
+"""Gathering every file of the site, building it and putting it in place."""

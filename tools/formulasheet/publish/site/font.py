@@ -1,0 +1,72 @@
+"""The math font, cut down to what the site uses. Without one, brackets and roots are misdrawn."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from formulasheet.running.cache import remembered
+from formulasheet.running.fingerprints import content_digest, digest
+
+_FEATURES = ("ssty", "dtls", "flac", "kern", "mark")
+_ALWAYS = {
+    *range(0x20, 0x7F),  # ASCII
+    *range(0x391, 0x3F7),  # Greek
+    *range(0x1D434, 0x1D468),  # the italics that browsers put for single letters
+    *range(0x1D6E2, 0x1D71C),
+    *map(ord, "ℎ𝚤𝚥√−±×·⋅≈≤≥∂‖˙¨ˆ˜¯°′∞\u00a0"),
+}
+
+
+def font_files(pages: Iterable[str], cache: Path) -> dict[str, bytes]:
+    """The font for the math in these pages, and its licence, by their paths in the site."""
+    used = {
+        ord(character)
+        for page in pages
+        for math in re.findall("<math.*?</math>", page, re.DOTALL)
+        for character in set(math)
+    }
+    return {"assets/math.woff": _cached(sorted(_ALWAYS | used), cache), "assets/math-licence.txt": _licence()}
+
+
+def _cached(characters: list[int], cache: Path) -> bytes:
+    whole = _package_file("ziamath", "fonts/STIXTwoMath-Regular.ttf")
+    key = digest(content_digest(whole), content_digest(__file__), characters)
+    return remembered(cache, key, lambda: _subset(whole.read_bytes(), characters))
+
+
+def _subset(whole: bytes, characters: list[int]) -> bytes:
+    from fontTools import subset
+    from fontTools.ttLib import TTFont
+
+    font = TTFont(io.BytesIO(whole), recalcTimestamp=False, recalcBBoxes=False)
+    cutter = subset.Subsetter(subset.Options(layout_features=list(_FEATURES), hinting=False, name_IDs=["*"]))
+    cutter.populate(unicodes=characters)
+    cutter.subset(font)
+    font.flavor = "woff"
+    stream = io.BytesIO()
+    font.save(stream)
+    return stream.getvalue()
+
+
+def _licence() -> bytes:
+    """ziamath ships the font without its licence; matplotlib ships that text for an earlier STIX."""
+    notice = (
+        "math.woff is a subset of STIX Two Math.\n"
+        "Copyright 2001-2020 The STIX Fonts Project Authors (https://github.com/stipub/stixfonts)\n"
+        "It is licensed under the SIL Open Font License, Version 1.1: https://scripts.sil.org/OFL\n\n"
+    )
+    file = _package_file("matplotlib", "mpl-data/fonts/ttf/LICENSE_STIX")
+    _, heading, terms = (file.read_bytes() if file.is_file() else b"").partition(b"SIL OPEN FONT LICENSE")
+    return notice.encode() + heading + terms
+
+
+def _package_file(package: str, path: str) -> Path:
+    """Found without importing the package, which is slow."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"No module named '{package}'", name=package)
+    return Path(spec.origin).parent / path

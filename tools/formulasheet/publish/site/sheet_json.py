@@ -1,0 +1,71 @@
+"""The whole sheet as JSON, for other programs. Its numbers are in coherent SI."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+
+from formulasheet.equations.printers.text import to_text
+from formulasheet.judge.results import FormulaResult
+from formulasheet.records.formula import Formula, Sheet, Symbol
+from formulasheet.verification.results import Results
+
+_OF_A_CHECK = {
+    "title",
+    "kind",
+    "passed",
+    "points",
+    "expected",
+    "got",
+    "relative_error",
+    "tolerance",
+    "absolute",
+}
+_OF_PLANTED = {"total", "caught", "by_units", "survivors", "excused"}
+
+
+def sheet_json(sheet: Sheet, results: Results) -> str:
+    by_id = {result.id: result for result in results.formulas}
+    content = {
+        "schema": 1,
+        "title": sheet.title,
+        "description": sheet.description,
+        "seed": results.seed,
+        "commit": results.commit,
+        "environment": results.environment,
+        "modules": dict(sheet.modules),
+        "formulas": [_formula(formula, by_id[id_]) for id_, formula in sheet.formulas.items()],
+        "sources_note": sheet.sources_note,
+        "sources": {key: source.model_dump(exclude_defaults=True) for key, source in sheet.sources.items()},
+    }
+    # With no '<' in it, the file is also safe to paste into a script element.
+    return json.dumps(content, ensure_ascii=False).replace("<", "\\u003c") + "\n"
+
+
+def _formula(formula: Formula, result: FormulaResult) -> dict[str, Any]:
+    return {
+        "id": formula.id,
+        "title": formula.title,
+        "module": formula.module,
+        "page": f"formulas/{formula.id}.html",
+        "status": result.status,
+        "equations": [{"text": to_text(tree), "latex": formula.latex(tree)} for tree in formula.equations],
+        "notes": formula.notes,
+        "symbols": {name: _symbol(symbol) for name, symbol in formula.symbols.items()},
+        "sources": [citation.model_dump() for citation in formula.sources],
+        "checks": [check.model_dump(include=_OF_A_CHECK) for check in result.checks],
+        "planted": result.planted.model_dump(include=_OF_PLANTED),
+    }
+
+
+def _symbol(symbol: Symbol) -> dict[str, Any]:
+    numbers = {"example_si": symbol.example, "range_si": symbol.range, "value_si": symbol.value}
+    return {
+        "meaning": symbol.meaning,
+        "unit": symbol.unit.text,
+        "latex": symbol.latex,
+        "shape": symbol.shape,
+        **{key: np.asarray(value).tolist() for key, value in numbers.items() if value is not None},
+    }

@@ -1,0 +1,30 @@
+"""Numbers, arrays and ranges, as every part of the engine holds them."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+#: One number, or a vector, a matrix or a batch of them.
+Value: TypeAlias = float | Floats
+#: The low end and the high end of a range.
+Span: TypeAlias = tuple[float, float]
+
+
+def spread_over(span: Span, fractions: ArrayLike) -> Floats:
+    """The values that lie these fractions of the way along: by logarithm, if the span covers a decade."""
+    low, high = span
+    along: Any = np.asarray(fractions, dtype=np.float64)
+    # The slack keeps a decade one when its ends were rounded by a change of units.
+    if low > 0 and high >= 10 * low * (1 - 1e-12):
+        values = np.exp(np.log(low) + along * (np.log(high) - np.log(low)))
+    else:
+        values = low * (1 - along) + high * along
+    return np.asarray(np.clip(values, low, high))
+
+
+def midpoint(span: Span) -> float:
+    return span[0] / 2 + span[1] / 2

@@ -1,0 +1,211 @@
+"""Units as people write them: 'N m/rad', 'kg·m²', 'N-m', 'm/s2', 'J/(kg K)'."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulasheet import limits
+from formulasheet.errors import SheetError
+from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
+from formulasheet.quantities.signs import plain_signs, superscript
+from formulasheet.quantities.vocabulary import RUN_TOGETHER, look_up
+
+_Numbers = TypeVar("_Numbers", float, NDArray[np.float64])
+_Factors = list[tuple[str, Fraction]]
+
+_NAME = re.compile(r"° ?[CFRK]\b|[°%‰]|g_[n0]\b|(?:mm|cm|in)H2O|[^\W\d]+")
+_POWER = re.compile(
+    r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))|(-?\d+)"
+)
+_TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
+
+# Radians count as 1, yet these say that a quantity holds no angle: a rate in Hz is not one in rad/s.
+_NEVER_ANGULAR = {"hertz", "becquerel", "count", "joule", "percent"}
+_TURNS = {"turn", "revolutions_per_minute", "revolutions_per_second"}
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A unit: a value in it is `value * scale + offset` in coherent SI.
+
+    `is_difference` marks the unit of a temperature difference, which no reading in °C or °F can give.
+    """
+
+    text: str
+    factors: tuple[tuple[str, Fraction], ...]
+    dimension: Dimension
+    exact_scale: Fraction
+    exact_offset: Fraction
+    is_difference: bool = False
+
+    @property
+    def scale(self) -> float:
+        """Converts a difference or an uncertainty to SI."""
+        return float(self.exact_scale)
+
+    @property
+    def offset(self) -> float:
+        """Zero, except for a temperature in °C or °F."""
+        return float(self.exact_offset)
+
+    def to_si(self, value: _Numbers) -> _Numbers:
+        return value * self.scale + self.offset
+
+    def from_si(self, value: _Numbers) -> _Numbers:
+        return (value - self.offset) / self.scale
+
+    @property
+    def pretty(self) -> str:
+        """The unit for a reader, as 'kg m²' or 'J/(kg K)'; empty for a pure number."""
+        above = [_pretty_factor(name, power) for name, power in self.factors if power > 0]
+        below = [_pretty_factor(name, -power) for name, power in self.factors if power < 0]
+        if not below:
+            return " ".join(above)
+        return f"{' '.join(above) or 1}/" + (below[0] if len(below) == 1 else f"({' '.join(below)})")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _pretty_factor(name: str, power: Fraction) -> str:
+    name = {"degC": "°C", "degF": "°F", "ohm": "Ω", "percent": "%"}.get(name, name)
+    if power == 1:
+        return name
+    return name + (superscript(int(power)) if power.denominator == 1 else f"^({power})")
+
+
+@lru_cache(maxsize=4096)
+def parse_unit(text: str) -> Unit:
+    """Read a unit. "1" is dimensionless. Inside a compound unit, °C and °F are differences."""
+    if len(text) > limits.UNIT_LENGTH:
+        raise SheetError(f"the unit is longer than {limits.UNIT_LENGTH} characters", "Shorten it")
+    plain = unicodedata.normalize("NFKC", plain_signs(text).replace("º", "°")).strip()
+    if not plain:
+        raise SheetError("the unit is empty", 'Write "1" for a pure number')
+    factors, end = ([], len(plain)) if plain == "-" else _read_product(plain, 0, text)
+    if end < len(plain):
+        raise _unreadable(text, plain[end:])
+    scale, dimension = Fraction(1), DIMENSIONLESS
+    for name, power in factors:
+        if abs(power) > limits.UNIT_EXPONENT:
+            raise SheetError(
+                f"a power in the unit '{text}' is above {limits.UNIT_EXPONENT}", "Use a smaller one"
+            )
+        named = look_up(name)
+        scale *= Fraction(named.scale**power)
+        dimension *= named.dimension ** float(power)
+        if not 1e-200 < scale < 1e200:
+            raise SheetError(f"the unit '{text}' is too far from its SI unit", "Use other prefixes")
+    alone = len(factors) == 1 and factors[0][1] == 1
+    offset = look_up(factors[0][0]).offset if alone else Fraction(0)
+    return Unit(text.strip(), tuple(factors), dimension, scale, offset)
+
+
+def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
+    start = position
+    factors, position = (
+        ([], position) if plain.startswith("/", position) else _read_factor(plain, position, text)
+    )
+    divided = False
+    while True:
+        gap = _TIMES.match(plain, position)
+        assert gap is not None
+        if gap.end() == len(plain) or plain[gap.end()] == ")":
+            return factors, position if gap.group().strip() else gap.end()
+        divides = plain[gap.end()] == "/" and not gap.group().strip()
+        more, position = _read_factor(plain, gap.end() + divides, text)
+        if divided and not divides:
+            above, below = plain[start:position].rsplit("/", 1)
+            raise SheetError(
+                f"the unit '{text}' is ambiguous: how much stands below the '/'?",
+                f"Use brackets, as in '{above}/({below.strip()})'",
+            )
+        divided |= divides
+        factors += [(name, -power if divides else power) for name, power in more]
+
+
+def _read_factor(plain: str, position: int, text: str) -> tuple[_Factors, int]:
+    position += len(plain[position:]) - len(plain[position:].lstrip())
+    leading: _Factors = []
+    if plain.startswith("(", position):
+        factors, position = _read_product(plain, position + 1, text)
+        if not plain.startswith(")", position):
+            raise SheetError(f"a bracket in the unit '{text}' is not closed", "Add ')'")
+        position += 1
+    elif name := _NAME.match(plain, position):
+        written = name.group().replace(" ", "")
+        *leading, last = [(part, Fraction(1)) for part in RUN_TOGETHER.get(written, (written,))]
+        factors, position = [last], name.end()
+    elif re.match(r"1(?![\d.])", plain[position:]):
+        return [], position + 1
+    else:
+        raise _unreadable(text, plain[position:])
+    if raised := _POWER.match(plain, position):
+        power = Fraction(next(filter(None, raised.groups())))
+        factors, position = [(name, inner * power) for name, inner in factors], raised.end()
+    return leading + factors, position
+
+
+def _unreadable(text: str, rest: str) -> SheetError:
+    where = f"at '{rest}'" if rest else "to its end"
+    return SheetError(
+        f"cannot read the unit '{text}' {where}", "Write it like 'kg m^2', 'N m/rad' or 'J/(kg K)'"
+    )
+
+
+#: Names that people often mean as something else: what each is, and what they then wanted.
+_MISTAKEN = {
+    "g": ("gram", "g_n", "standard gravity"),
+    "C": ("coulomb", "degC", "Celsius"),
+    "F": ("farad", "degF", "Fahrenheit"),
+    "gal": ("gallon", "Gal", "the acceleration"),
+    "ms": ("millisecond", "m s", "a metre times a second"),
+}
+
+
+def _remedy_for_mismatch(given: Unit, wanted: Unit) -> str:
+    for name, power in given.factors:
+        if name in _MISTAKEN:
+            meaning, other, purpose = _MISTAKEN[name]
+            change = (parse_unit(other).dimension / look_up(name).dimension) ** float(power)
+            if given.dimension * change == wanted.dimension:
+                return f"Here '{name}' is the {meaning}; for {purpose}, write '{other}'"
+    return f"Use a unit like '{wanted}'"
+
+
+def require_convertible(given: Unit, wanted: Unit) -> None:
+    """Refuse to convert between dimensions, or between cycles and radians."""
+    if given.dimension != wanted.dimension:
+        raise SheetError(
+            f"'{given}' does not convert to '{wanted}': the dimensions are {given.dimension} and {wanted.dimension}",
+            _remedy_for_mismatch(given, wanted),
+        )
+    if (given.offset and wanted.is_difference) or (wanted.offset and given.is_difference):
+        scale = given if given.offset else wanted
+        raise SheetError(
+            f"'{scale}' is for a temperature, and this is a temperature difference",
+            "Use K: a step of 1 °C is 1 K, and one of 1 °F is 5/9 K",
+        )
+    plain, angular = sorted((given, wanted), key=lambda unit: abs(_angle(unit)))
+    if _angle(plain) != _angle(angular) and (_bases(plain) & _NEVER_ANGULAR or _bases(angular) & _TURNS):
+        hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in _bases(plain) else ""
+        raise SheetError(
+            f"'{given}' does not convert to '{wanted}': only '{angular}' holds an angle",
+            f"Give the value in '{wanted}'{hint}",
+        )
+
+
+def _angle(unit: Unit) -> float:
+    return sum(look_up(name).angle * float(power) for name, power in unit.factors)
+
+
+def _bases(unit: Unit) -> set[str]:
+    return {look_up(name).base for name, _ in unit.factors}

@@ -1,0 +1,144 @@
+"""What one unit name means, looked up in Pint, with Pint's silent misreadings put right."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities.dimension import Dimension
+
+_ROOTS = {
+    "gram": "kg",
+    "meter": "m",
+    "second": "s",
+    "ampere": "A",
+    "kelvin": "K",
+    "mole": "mol",
+    "candela": "cd",
+}
+_PURE_NUMBERS = {"radian", "count", "bit"}
+
+_SPELLINGS = {
+    "°": "degree",
+    "°C": "degC",
+    "°F": "degF",
+    "°R": "degR",
+    "°K": "K",
+    "Celsius": "degC",
+    "Kelvin": "K",
+    "%": "percent",
+    "‰": "permille",
+    "rev": "turn",
+    "RPM": "rpm",
+    "Ohm": "ohm",
+    "kOhm": "kiloohm",
+    "MOhm": "megaohm",
+    "mOhm": "milliohm",
+}
+
+#: Products that people write without a space, and that Pint reads as a yarn count, a plural or not at all.
+RUN_TOGETHER = {
+    **{f"{prefix}Nm": (f"{prefix}N", "m") for prefix in ("", "µ", "μ", "u", "m", "c", "k", "M")},
+    **{f"{prefix}Nms": (f"{prefix}N", "m", "s") for prefix in ("", "m")},
+    **{f"{name}s": (name, "s") for name in ("N", "J", "V", "A", "W", "Pa", "mPa")},
+    "Nmm": ("N", "mm"),
+    "Ncm": ("N", "cm"),
+    "kgm": ("kg", "m"),
+    "kgcm": ("kg", "cm"),
+    "gcm": ("g", "cm"),
+}
+
+# After any other short symbol, a final "s" could be a second as well as a plural.
+_PLURALS = {"lbs", "hrs", "yrs"}
+
+_AMBIGUOUS = {
+    "k": "It is a prefix, as in '4.7 kohm'; the kelvin is 'K'",
+    "mil": "Write 'thou' for a thousandth of an inch, or 'mrad' for the angle",
+    "G": "Write 'g_n' for standard gravity; for gauss, use 'mT' (1 G is 0.1 mT)",
+}
+
+_COMMON = (
+    "m mm cm km s ms min hour kg g N J W Pa kPa bar K degC degF A V ohm F H T Hz rad deg rpm mol L "
+    "meter second gram kilogram newton joule watt pascal kelvin ampere volt hertz radian degree liter inch"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class NamedUnit:
+    """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without a prefix."""
+
+    base: str
+    scale: Fraction
+    offset: Fraction
+    dimension: Dimension
+    angle: float
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
+
+
+#: Every name that has been looked up.
+KNOWN: dict[str, NamedUnit] = {}
+
+
+def look_up(written: str) -> NamedUnit:
+    """The meaning of one unit name."""
+    if written not in KNOWN:
+        KNOWN[written] = _from_pint(written)
+    return KNOWN[written]
+
+
+def _from_pint(written: str) -> NamedUnit:
+    if written in _AMBIGUOUS:
+        raise SheetError(f"the unit '{written}' is ambiguous", _AMBIGUOUS[written])
+    registry = _registry()
+    name = _SPELLINGS.get(written, written)
+    readings = registry.parse_unit_name(name)
+    if not readings:
+        hint = "Put a space between units that multiply, as in 'N m'"
+        raise SheetError(f"unknown unit '{written}'", suggest(written, _COMMON.split(), hint))
+    prefix, base, _ = readings[0]
+    if (
+        name.endswith("s")
+        and len(name) <= 3
+        and name not in _PLURALS
+        and readings[0] in registry.parse_unit_name(name[:-1])
+    ):
+        raise SheetError(
+            f"the unit '{written}' is ambiguous", f"Write '{name[:-1]}', or '{name[:-1]} s' for a product"
+        )
+    converter = registry._units[base].converter
+    if converter.is_logarithmic:
+        raise SheetError(
+            f"'{written}' is a logarithmic unit", 'Use the unit "1", and put the logarithm in the equation'
+        )
+    offset = getattr(converter, "offset", 0)
+    if prefix and offset:
+        raise SheetError(f"'{written}' puts a prefix on a temperature scale", "Use mK")
+    factor, roots = registry.get_root_units(registry.Unit(prefix + base), check_nonmult=False)
+    powers = dict(roots._units)
+    if not powers.keys() <= _ROOTS.keys() | _PURE_NUMBERS or any(power % 1 for power in powers.values()):
+        raise SheetError(f"'{written}' has no SI equivalent", "Use an SI unit")
+    return NamedUnit(
+        base=base,
+        scale=_exact(factor) / Fraction(1000) ** int(powers.get("gram", 0)),
+        offset=_exact(offset),
+        dimension=Dimension.of({_ROOTS[root]: power for root, power in powers.items() if root in _ROOTS}),
+        angle=powers.get("radian", 0),
+    )
+
+
+def _exact(factor: float) -> Fraction:
+    """The short decimal or ratio that a float stands for, so that 1 cm² is 1e-4 m² to the last bit."""
+    for candidate in (Fraction(f"{factor:.12e}"), Fraction(factor).limit_denominator(3600)):
+        if abs(candidate - Fraction(factor)) <= 4 * math.ulp(factor):
+            return candidate
+    return Fraction(factor)

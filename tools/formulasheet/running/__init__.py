@@ -1,0 +1,1 @@
+"""Running an author's code: in worker processes, with its reads noted and its output cached."""
