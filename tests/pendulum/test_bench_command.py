@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from formulasheet.cli import main
+from programs import required_program
 
 STIFFNESS, INERTIA, ROTOR = 0.344028728, 0.0058208, 2.5e-4  # at 40° N and 100 m
 MOTOR = ("[motor]", "[model]")
@@ -154,10 +155,10 @@ def test_an_unusable_record_says_what_to_change(folder, bench, change, message):
     assert message in bench(edit(folder, change), status=2)
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="Git is not installed")
 def test_the_report_has_the_hash_and_the_commit_and_spares_an_edited_page(folder, bench, tmp_path):
     record, page = edit(folder), tmp_path / "site" / "run.md"
-    git = ["git", "-C", str(folder), "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    program = required_program("git", advice="install Git")
+    git = [program, "-C", str(folder), "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "Measure"]):
         subprocess.run([*git, *words], check=True, capture_output=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
