@@ -1,10 +1,13 @@
 """Fixtures that every part of the suite may use."""
 
+import shutil
 import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["site_fixtures"]
 
 ROOT = Path(__file__).parents[1]
 
@@ -18,6 +21,15 @@ settings.load_profile("seeded")
 def repository():
     """The checkout, which is also the first sheet. Tests never write into it."""
     return ROOT
+
+
+@pytest.fixture(scope="session")
+def frozen_sheet(tmp_path_factory):
+    """The root of the small sheet that the engine's tests run on. They share it, so none may edit it."""
+    # Stored as formulas/, the records would be collected as tests.
+    root = shutil.copytree(ROOT / "tests" / "frozen-sheet", tmp_path_factory.mktemp("frozen") / "sheet")
+    (root / "records").rename(root / "formulas")
+    return root
 
 
 @pytest.fixture(scope="session")

@@ -24,13 +24,13 @@ def read(path):
     return tomli.loads(path.read_text(encoding="utf-8"))
 
 
-def test_every_file_of_the_first_sheet_is_valid(validator, repository):
-    records, files = validator(), record_files(repository)
+def test_every_file_of_a_sheet_is_valid(validator, frozen_sheet):
+    records, files = validator(), record_files(frozen_sheet)
     assert len(files) > 8
     for file in files:
-        records.validate(read(repository / file))
+        records.validate(read(frozen_sheet / file))
     for name in ("sources", "sheet"):
-        validator(name).validate(read(repository / f"formulas/{name}.toml"))
+        validator(name).validate(read(frozen_sheet / f"formulas/{name}.toml"))
 
 
 @pytest.mark.parametrize(
@@ -43,8 +43,8 @@ def test_every_file_of_the_first_sheet_is_valid(validator, repository):
         ('unit = "s", ', ""),
     ],
 )
-def test_mistakes_are_not(validator, repository, right, wrong):
-    text = (repository / "formulas/pendulum/small-swing-period.toml").read_text(encoding="utf-8")
+def test_mistakes_are_not(validator, frozen_sheet, right, wrong):
+    text = (frozen_sheet / "formulas/pendulum/small-swing-period.toml").read_text(encoding="utf-8")
     assert not validator().is_valid(tomli.loads(text.replace(right, wrong)))
 
 

@@ -19,5 +19,5 @@ def formula(write_sheet):
 
 
 @pytest.fixture(scope="session")
-def sheet(repository):
-    return formulasheet.load(repository)
+def sheet(frozen_sheet):
+    return formulasheet.load(frozen_sheet)

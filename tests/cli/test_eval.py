@@ -10,8 +10,8 @@ from formulasheet.cli import main
 
 
 @pytest.fixture
-def run(repository, capsys):
-    def run(line, root=repository):
+def run(frozen_sheet, capsys):
+    def run(line, root=frozen_sheet):
         status = main(["eval", "--root", str(root), *shlex.split(line)])
         return status, *capsys.readouterr()
 

@@ -45,8 +45,8 @@ def test_an_entry_is_ordinary_bibtex():
     )
 
 
-def test_the_first_sheets_sources_come_back_unchanged(repository, tmp_path):
-    sources = load_sheet(repository).sources
+def test_a_sheets_sources_come_back_unchanged(frozen_sheet, tmp_path):
+    sources = load_sheet(frozen_sheet).sources
     assert round_trip(sources, tmp_path) == sources
 
 
@@ -57,10 +57,10 @@ def test_a_real_bibliography_comes_back_unchanged(shared_data, tmp_path):
     assert len(sources) > 90 and round_trip(sources, tmp_path) == sources
 
 
-def test_importing_the_export_leaves_the_sources_alone(repository, write_sheet, tmp_path):
-    before = (repository / "formulas" / "sources.toml").read_bytes()
+def test_importing_the_export_leaves_the_sources_alone(frozen_sheet, write_sheet, tmp_path):
+    before = (frozen_sheet / "formulas" / "sources.toml").read_bytes()
     root = write_sheet({"formulas/sources.toml": before})
-    (tmp_path / "sources.bib").write_text(bibtex(load_sheet(repository)), encoding="utf-8")
+    (tmp_path / "sources.bib").write_text(bibtex(load_sheet(frozen_sheet)), encoding="utf-8")
     outcome = import_sources(root, [tmp_path / "sources.bib"])
     assert outcome.unchanged and not (outcome.added or outcome.completed or outcome.conflicting)
     assert (root / "formulas" / "sources.toml").read_bytes() == before

@@ -49,8 +49,8 @@ DRIVE = """(ways) => ways.map(([target, key]) => {
 
 
 @pytest.fixture(scope="module")
-def sheet(repository):
-    return load_sheet(repository)
+def sheet(frozen_sheet):
+    return load_sheet(frozen_sheet)
 
 
 def part(page, name, symbol=None):
@@ -103,7 +103,7 @@ def period(bare_page, sheet):
     return bare_page(calculator_html(sheet["F6.07"]) + exports_html(sheet["F6.07"]))
 
 
-def test_every_calculator_on_the_built_site_matches_python(sheet, first_site, bare_page):
+def test_every_calculator_on_the_built_site_matches_python(sheet, frozen_site, bare_page):
     page = bare_page()
     page.evaluate(
         "void (history.replaceState = () => {})"
@@ -111,15 +111,15 @@ def test_every_calculator_on_the_built_site_matches_python(sheet, first_site, ba
     for formula in sheet.formulas.values():
         if formula.shapes or formula.is_definition:
             continue
-        built = (first_site / "formulas" / f"{formula.id}.html").read_text(encoding="utf-8")
+        built = (frozen_site / "formulas" / f"{formula.id}.html").read_text(encoding="utf-8")
         page.evaluate(TRANSPLANT, built)
         page.add_script_tag(path=SCRIPTS[1])
         assert page.locator("output[data-value], output[data-holds]").count() == 1, formula.id
         assert compare_every_way(page, formula), formula.id
 
 
-def test_typing_gives_a_rounded_result_a_budget_and_an_address_to_share(first_site, visit):
-    period = visit(first_site / "formulas" / "F6.07.html", width=375)
+def test_typing_gives_a_rounded_result_a_budget_and_an_address_to_share(frozen_site, visit):
+    period = visit(frozen_site / "formulas" / "F6.07.html", width=375)
     assert "0.8169268027 s" in part(period, "answer").inner_text()
     part(period, "value", "I").fill("58.208")
     part(period, "unit", "I").select_option("kg cm^2")  # A typed number is kept,
@@ -189,8 +189,8 @@ def test_the_buttons_copy_the_exports(period, sheet):
     assert "double F6_07_T(" in period.evaluate("getSelection().toString()")
 
 
-def test_without_javascript_there_is_no_dead_form(first_site, visit):
-    page = visit(first_site / "formulas" / "F6.07.html", javascript=False)
+def test_without_javascript_there_is_no_dead_form(frozen_site, visit):
+    page = visit(frozen_site / "formulas" / "F6.07.html", javascript=False)
     assert not page.locator(".calculator form").is_visible()
     assert "def F6_07_T" in page.locator('[data-language="Python"] pre').text_content()
 

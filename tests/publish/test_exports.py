@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import numpy as np
@@ -16,6 +15,7 @@ from formulasheet.equations.tree import Call, walk
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.exports import exports, exports_html, functions
+from programs import required_program
 
 HOSTILE = 'a */ b /* c \\ """ ??/ %{ \n#error\n coding: x <script>alert(1)</script> \u2028 \u202e \\'
 
@@ -32,7 +32,7 @@ def run_python(calls, tmp_path):
 
 
 def run_c(calls, tmp_path):
-    compiler = shutil.which("cc") or pytest.skip("no C compiler")
+    compiler = required_program("cc", advice="install a C compiler")
     code = source(calls, "C")
     prints = "".join(
         f'printf("%.17g\\n", (double) {name}({", ".join(map(repr, map(float, arguments)))}));\n'
@@ -45,7 +45,7 @@ def run_c(calls, tmp_path):
 
 
 def run_matlab(calls, tmp_path):
-    octave = shutil.which("octave-cli") or pytest.skip("Octave is not installed")
+    octave = required_program("octave-cli", advice="install Octave")
 
     def written(value):
         rows = np.reshape(value, (len(np.atleast_1d(value)), -1))
@@ -87,9 +87,9 @@ def arbitrary_values(formula, rng):
 
 
 @in_each_language
-def test_every_export_of_the_first_sheet_satisfies_its_equation(repository, language, tmp_path):
+def test_every_export_of_a_sheet_satisfies_its_equation(frozen_sheet, language, tmp_path):
     cases, rng = [], np.random.default_rng(0)
-    formulas = load_sheet(repository).formulas.values()
+    formulas = load_sheet(frozen_sheet).formulas.values()
     for formula in formulas:
         values = arbitrary_values(formula, rng)
         cases += [(values, *each) for each in calls_of(formula, language, values)]
@@ -161,5 +161,5 @@ def test_text_stays_text_on_the_page(awkward):
     assert "&lt;script&gt;" in exports_html(awkward)
 
 
-def test_comments_give_the_si_unit_that_the_code_expects(repository):
-    assert "# A (rad, not deg)" in exports(load_sheet(repository)["F6.09"])["Python"]
+def test_comments_give_the_si_unit_that_the_code_expects(frozen_sheet):
+    assert "# A (rad, not deg)" in exports(load_sheet(frozen_sheet)["F6.09"])["Python"]

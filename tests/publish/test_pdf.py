@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -12,6 +11,7 @@ from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.pdf import document as pdf
 from formulasheet.publish.pdf.mathematics import mathematics
 from formulasheet.verification.results import Results
+from programs import required_program
 
 pytest.importorskip("typst", reason="the extra 'pdf' is not installed")
 
@@ -55,12 +55,11 @@ def sheet_with(write_sheet):
 @pytest.fixture
 def read(tmp_path):
     """The text of a sheet's PDF, without its spaces."""
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext, of Poppler, is not installed")
+    pdftotext = required_program("pdftotext", advice="install Poppler (poppler-utils on Debian)")
 
     def text(sheet, status="checked", *options):
         (tmp_path / "sheet.pdf").write_bytes(pdf.sheet_pdf(sheet, results_of(sheet, status)))
-        command = ["pdftotext", "-raw", "-enc", "UTF-8", *options, tmp_path / "sheet.pdf", "-"]
+        command = [pdftotext, "-raw", "-enc", "UTF-8", *options, tmp_path / "sheet.pdf", "-"]
         return "".join(
             subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout.split()
         )
@@ -68,8 +67,8 @@ def read(tmp_path):
     return text
 
 
-def test_the_first_sheet_is_set_whole_in_two_columns(repository, tmp_path, read):
-    sheet = dataclasses.replace(load_sheet(repository), root=tmp_path)
+def test_a_sheet_is_set_whole_in_two_columns(frozen_sheet, tmp_path, read):
+    sheet = dataclasses.replace(load_sheet(frozen_sheet), root=tmp_path)
     halves = [read(sheet, "checked", "-x", x, "-y", "0", "-W", "297", "-H", "842") for x in ("0", "298")]
     counts = [
         [half.count(f"{f.id}{''.join(f.title.split())}") for half in halves] for f in sheet.formulas.values()

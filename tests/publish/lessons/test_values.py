@@ -32,8 +32,8 @@ def solve(circuits):
 
 
 @pytest.fixture(scope="module")
-def first_sheet(repository):
-    return Calculators(load_sheet(repository))
+def sheet(frozen_sheet):
+    return Calculators(load_sheet(frozen_sheet))
 
 
 @pytest.mark.parametrize(
@@ -111,30 +111,28 @@ def test_a_step_shows_the_warning_of_its_calculation(show, solve, text_of):
     assert re.search("Warning: R .*range", text_of(show("@step(x)", solve("E1.01", "V", I=1, R=2e4))))
 
 
-def test_rearranging_gives_one_fraction_and_cancels_what_it_can(first_sheet):
-    reading = read_value(first_sheet["F9.01"].evaluate("m_read", k=0.3, g=9.8, L_s=0.2))
-    doubt = read_value(first_sheet["F9.06"].evaluate("delta_T", T=1, N=2, delta_t0=0.03, delta_tN=0.04))
+def test_rearranging_gives_one_fraction_and_cancels_what_it_can(sheet):
+    reading = read_value(sheet["F9.01"].evaluate("m_read", k=0.3, g=9.8, L_s=0.2))
+    doubt = read_value(sheet["F9.06"].evaluate("delta_T", T=1, N=2, delta_t0=0.03, delta_tN=0.04))
     assert reading.lines[-1][0].endswith(r"= \frac{k}{g \, L_{s}}")
     assert re.fullmatch(r"\\delta T = \\frac\{\\sqrt\{.*\}\}\{N\}", doubt.lines[-1][0])
 
 
-def test_degrees_are_substituted_as_radians_except_in_a_sine(first_sheet):
-    exact, series = (
-        read_value(first_sheet["F6.09"].solve("T", {"T_0": 1, "A": 30}, equation=n)) for n in (1, 2)
-    )
+def test_degrees_are_substituted_as_radians_except_in_a_sine(sheet):
+    exact, series = (read_value(sheet["F6.09"].solve("T", {"T_0": 1, "A": 30}, equation=n)) for n in (1, 2))
     assert r"30\mathrm{°}" in exact.lines[0][1]
     assert r"\left(0.523599\;\mathrm{rad}\right)^{2}" in series.lines[0][1]
 
 
-def test_a_root_found_numerically_is_shown_in_place(first_sheet):
-    latitude = read_value(first_sheet["F9.04"].solve("phi", {"g": 9.81, "h": 0}, within=(0, 90)))
+def test_a_root_found_numerically_is_shown_in_place(sheet):
+    latitude = read_value(sheet["F9.04"].solve("phi", {"g": 9.81, "h": 0}, within=(0, 90)))
     general, substituted, answer = latitude.lines
     assert general[0] == "g" and substituted[0].startswith("9.81") and r"\varphi" in substituted[1]
     assert answer == [r"\varphi \approx "]
 
 
-def test_a_matrix_can_be_a_step_and_a_batch_cannot(first_sheet, show, solve):
-    jacobian = read_value(first_sheet["F1.09"].evaluate("J_2", l_1=0.4, l_2=0.3, q_1=0, q_2=0))
+def test_a_matrix_can_be_a_step_and_a_batch_cannot(sheet, show, solve):
+    jacobian = read_value(sheet["F1.09"].evaluate("J_2", l_1=0.4, l_2=0.3, q_1=0, q_2=0))
     assert re.search(r"bmatrix\} 0 & 0 \\\\ 0.7 & 0.3 \\end", jacobian.answer)
     assert "V is an array here" in show("@step(x)", solve("E1.01", "V", I=[1, 2], R=3))
 

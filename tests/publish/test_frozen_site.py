@@ -1,4 +1,4 @@
-"""The first sheet's site, as a reader meets it."""
+"""The frozen sheet's site, as a reader meets it."""
 
 import json
 import re
@@ -9,18 +9,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-TOO_WIDE = """async (contents) => {
-    await document.fonts.ready;
-    const article = document.querySelector("article");
-    return Object.keys(contents).filter((address) => {
-        article.innerHTML = contents[address];
-        for (const part of article.querySelectorAll("details")) part.open = true;
-        for (const part of article.querySelectorAll("form")) part.hidden = false;
-        const boxes = [document.documentElement, ...article.children];
-        return boxes.some((box) => box.scrollWidth > box.clientWidth + 1);
-    });
-}"""
-
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_):
@@ -28,8 +16,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def under_a_sub_path(first_site):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=first_site.parents[1]))
+def under_a_sub_path(frozen_site):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=frozen_site.parents[1]))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield f"http://127.0.0.1:{server.server_port}/build/html/"
     server.shutdown()
@@ -37,13 +25,13 @@ def under_a_sub_path(first_site):
 
 
 @pytest.fixture(params=["file", "sub-path"])
-def top(request, first_site, under_a_sub_path):
-    return f"{first_site.as_uri()}/" if request.param == "file" else under_a_sub_path
+def top(request, frozen_site, under_a_sub_path):
+    return f"{frozen_site.as_uri()}/" if request.param == "file" else under_a_sub_path
 
 
 @pytest.fixture(scope="module")
-def formulas(first_site):
-    return json.loads((first_site.parent / "results.json").read_bytes())["formulas"]
+def formulas(frozen_site):
+    return json.loads((frozen_site.parent / "results.json").read_bytes())["formulas"]
 
 
 def shown_ids(page):
@@ -85,8 +73,8 @@ def test_search_finds_an_id_a_title_and_a_meaning(top, visit):
     assert page.locator("article h1").text_content().startswith("F9.04")
 
 
-def test_the_sheet_is_filtered_by_text_and_mark_and_keeps_the_filter_in_its_address(first_site, visit):
-    page = visit(first_site / "index.html")
+def test_the_sheet_is_filtered_by_text_and_mark_and_keeps_the_filter_in_its_address(frozen_site, visit):
+    page = visit(frozen_site / "index.html")
     page.get_by_label("Filter by text").fill("Sphere INERTIA")
     assert shown_ids(page) == ["F6.03"]
     assert page.locator(".fs-module:visible").count() == 1
@@ -97,8 +85,8 @@ def test_the_sheet_is_filtered_by_text_and_mark_and_keeps_the_filter_in_its_addr
     assert page.locator(".fs-filter output").text_content().startswith("0 of ")
 
 
-def test_math_and_evidence_need_no_javascript(first_site, visit):
-    page = visit(first_site / "index.html", width=375, javascript=False)
+def test_math_and_evidence_need_no_javascript(frozen_site, visit):
+    page = visit(frozen_site / "index.html", width=375, javascript=False)
     assert not page.locator(".fs-filter").is_visible()
     page.get_by_role("link", name="F6.09").click()
     page.wait_for_url("**/formulas/F6.09.html")
@@ -109,19 +97,13 @@ def test_math_and_evidence_need_no_javascript(first_site, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
-def test_no_page_scrolls_sideways_or_loses_its_edge_on_a_phone(first_site, visit):
-    # Laying out each page's content in one open page is many times quicker than loading them all.
-    page = visit(first_site / "lessons" / "validation.html", width=375)
-    contents = {
-        file.relative_to(first_site).as_posix(): found[1]
-        for file in first_site.rglob("*.html")
-        if (found := re.search("<article[^>]*>(.*)</article>", file.read_text(encoding="utf-8"), re.DOTALL))
-    }
-    assert len(contents) > 70
-    assert page.evaluate(TOO_WIDE, contents) == []
+def test_every_page_fits_a_phone(frozen_site, overflows_on_a_phone):
+    pages = overflows_on_a_phone(frozen_site)
+    assert len(pages) > 28
+    assert [address for address, overflows in pages.items() if overflows] == []
 
 
-def test_axe_finds_nothing_serious_in_our_markup(first_site, visit):
+def test_axe_finds_nothing_serious_in_our_markup(frozen_site, visit):
     page = visit("about:blank")
     for address in (
         "index.html",
@@ -130,19 +112,19 @@ def test_axe_finds_nothing_serious_in_our_markup(first_site, visit):
         "evidence.html",
         "sources.html",
     ):
-        page.goto((first_site / address).as_uri())
+        page.goto((frozen_site / address).as_uri())
         assert serious_violations(page) == [], address
 
 
-def test_the_dark_scheme_follows_the_system_and_has_enough_contrast(first_site, visit):
-    page = visit(f"{first_site.as_uri()}/formulas/F6.07.html?u.I=0.0001", width=375, scheme="dark")
+def test_the_dark_scheme_follows_the_system_and_has_enough_contrast(frozen_site, visit):
+    page = visit(f"{frozen_site.as_uri()}/formulas/F6.07.html?u.I=0.0001", width=375, scheme="dark")
     assert page.locator(".calculator-budget").is_visible()
     assert page.locator("body").get_attribute("data-md-color-scheme") == "slate"
     assert serious_violations(page) == []
 
 
-def test_on_paper_the_sheet_has_its_symbols_and_no_controls(first_site, visit):
-    page = visit(first_site / "index.html", scheme="dark")
+def test_on_paper_the_sheet_has_its_symbols_and_no_controls(frozen_site, visit):
+    page = visit(frozen_site / "index.html", scheme="dark")
     page.emulate_media(media="print")
     assert page.locator(".fs-entry-symbols").first.is_visible()
     assert not page.locator(".fs-filter").is_visible()
@@ -152,9 +134,9 @@ def test_on_paper_the_sheet_has_its_symbols_and_no_controls(first_site, visit):
     )
 
 
-def test_every_check_has_a_plot_or_a_proof_and_a_linked_report(first_site, formulas):
+def test_every_check_has_a_plot_or_a_proof_and_a_linked_report(frozen_site, formulas):
     for formula in formulas:
-        page = (first_site / "formulas" / f"{formula['id']}.html").read_text(encoding="utf-8")
+        page = (frozen_site / "formulas" / f"{formula['id']}.html").read_text(encoding="utf-8")
         sections = page.split('<section class="fs-check"')[1:]
         assert len(sections) == len(formula["checks"])
         for number, section in enumerate(sections, 1):
@@ -162,19 +144,19 @@ def test_every_check_has_a_plot_or_a_proof_and_a_linked_report(first_site, formu
             assert 'class="fs-band"' in section or "Proved symbolically" in section
 
 
-def test_formulas_and_sources_link_to_the_lessons_that_use_them(first_site):
+def test_formulas_and_sources_link_to_the_lessons_that_use_them(frozen_site):
     for address in ("formulas/F9.01.html", "sources.html", "index.html"):
-        assert b'lessons/validation.html">' in (first_site / address).read_bytes(), address
+        assert b'lessons/validation.html">' in (frozen_site / address).read_bytes(), address
 
 
-def test_no_link_is_broken(first_site, broken_links):
-    assert broken_links(first_site) == []
+def test_no_link_is_broken(frozen_site, broken_links):
+    assert broken_links(frozen_site) == []
 
 
-def test_zensical_builds_the_same_pages(first_site, zensical_site, broken_links, visit, formulas, tmp_path):
-    site = zensical_site(first_site.parents[1], tmp_path)
+def test_zensical_builds_the_same_pages(frozen_site, zensical_site, broken_links, visit, formulas, tmp_path):
+    site = zensical_site(frozen_site.parents[1], tmp_path)
     assert {file.relative_to(site) for file in site.rglob("*.html")} == {
-        file.relative_to(first_site) for file in first_site.rglob("*.html")
+        file.relative_to(frozen_site) for file in frozen_site.rglob("*.html")
     }
     assert broken_links(site) == []
     page = visit(site / "index.html")
@@ -184,5 +166,5 @@ def test_zensical_builds_the_same_pages(first_site, zensical_site, broken_links,
     assert page.locator(".fs-statement math:visible").count() == 3
 
 
-def test_a_report_gives_a_seed_with_all_its_digits(first_site):
-    assert "<code>seed</code> = 20260430" in (first_site / "reports/F10.02.html").read_text(encoding="utf-8")
+def test_a_report_gives_a_seed_with_all_its_digits(frozen_site):
+    assert "<code>seed</code> = 20260430" in (frozen_site / "reports/F10.02.html").read_text(encoding="utf-8")

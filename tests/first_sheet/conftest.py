@@ -1,8 +1,10 @@
-"""Fixtures for the tests of the first sheet's checks."""
+"""Fixtures for the tests of the first sheet's own content."""
 
 import shutil
 
 import pytest
+
+from publish.lessons.conftest import pages_of, text_of  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(scope="session")

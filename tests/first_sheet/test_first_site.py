@@ -1,0 +1,18 @@
+"""Every page of the first sheet's site can be read on a phone, and its links lead somewhere."""
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def first_site(repository, site_of):
+    return site_of(repository, "first-site")
+
+
+def test_no_page_scrolls_sideways_or_loses_its_edge_on_a_phone(first_site, overflows_on_a_phone):
+    pages = overflows_on_a_phone(first_site)
+    assert len(pages) > 70
+    assert [address for address, overflows in pages.items() if overflows] == []
+
+
+def test_no_link_is_broken(first_site, broken_links):
+    assert broken_links(first_site) == []
