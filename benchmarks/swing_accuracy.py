@@ -18,11 +18,11 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from formulasheet import guarded, simulate
 from formulasheet.pendulum.headers import SignalUnit
 from formulasheet.pendulum.log import Readings
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import analyse_swing
-from formulasheet.simulation import guarded, simulate
 
 MODEL = Path(__file__).parent.parent / "checks" / "models" / "pendulum.xml"
 COUNT = math.tau / 4096

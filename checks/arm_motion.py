@@ -12,7 +12,7 @@ from arm.dynamics import gravity_torques, mass_matrix, newton_euler, velocity_to
 from arm.robot import Array, Robot
 from arm.simulator import Simulator
 from arm.urdf import read_robot
-from formulasheet.errors import SheetError
+from formulasheet import SheetError
 
 PLANAR_ARM = str(Path(__file__).parent / "models" / "arm_planar.urdf")
 Point = dict[str, Array | float]

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 import rig
-from formulasheet.simulation import simulate
+from formulasheet import simulate
 
 SMALL = 1e-4  # rad: the sine differs from the angle by 2e-9
 

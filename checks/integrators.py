@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 import rig
-from formulasheet.simulation import guarded
+from formulasheet import guarded
 
 EXPLICIT = "explicit"
 MASS = 0.5  # kg

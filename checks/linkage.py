@@ -14,7 +14,7 @@ import sympy
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from formulasheet.simulation import guarded, simulate
+from formulasheet import guarded, simulate
 
 Array = NDArray[np.float64]
 Point = dict[str, Any]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
-from formulasheet.simulation import guarded, simulate
+from formulasheet import guarded, simulate
 
 Array = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 import rig
-from formulasheet.simulation import SimulationError
+from formulasheet import SimulationError
 
 KICK = 1e-3  # m/s
 

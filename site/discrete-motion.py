@@ -10,8 +10,7 @@ import numpy as np
 
 import integrators
 import rig
-from formulasheet import Curve, Plot
-from formulasheet.simulation import guarded, simulate
+from formulasheet import Curve, Plot, guarded, simulate
 
 STEP = mujoco.MjOption().timestep
 RELEASE = math.radians(5)

@@ -4,14 +4,16 @@ import json
 import random
 
 import numpy as np
+import sympy
 
 from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.parser import parse_expression
-from formulasheet.equations.tree import Binary, Call, Number, children, names, walk, with_children
+from formulasheet.equations.printers.symbolic import to_sympy
+from formulasheet.equations.tree import Binary, Call, Number, names, transform, walk
 from formulasheet.equations.values import evaluate
 
 POINT = {"lambda": 0.7, "int": -0.4, "ω": 1.9, "np": 0.25, "end": -1.3, "e": 2.2, "I": 0.55, "pow": 3.1}
-SCALAR_FUNCTIONS = [name for name, function in FUNCTIONS.items() if function.numeric]
+SCALAR_FUNCTIONS = [name for name, function in FUNCTIONS.items() if function.shape == "entrywise"]
 
 
 def _text(rng, depth):
@@ -31,7 +33,7 @@ def _text(rng, depth):
     if kind < 0.7:
         return f"{part()} {rng.choice('+-*/')} {part()}"
     function = rng.choice(SCALAR_FUNCTIONS)
-    return f"{function}({', '.join(_text(rng, depth - 1) for _ in range(FUNCTIONS[function].arguments))})"
+    return f"{function}({', '.join(_text(rng, depth - 1) for _ in range(len(FUNCTIONS[function].slopes)))})"
 
 
 def rounding_error(tree, values):
@@ -39,14 +41,24 @@ def rounding_error(tree, values):
     rng = random.Random(0)
 
     def shaken(node):
-        if not isinstance(node, Binary | Call):
-            return with_children(node, [shaken(child) for child in children(node)])
-        factor = 1 + rng.gauss(0, 1e-14)
-        return Binary("*", with_children(node, [shaken(c) for c in children(node)]), Number(factor, ""))
+        return (
+            Binary("*", node, Number(1 + rng.gauss(0, 1e-14), ""))
+            if isinstance(node, Binary | Call)
+            else node
+        )
 
-    return max(
-        np.abs([evaluate(shaken(tree), values) - evaluate(tree, values) for _ in range(8)]).max(), 1e-300
-    )
+    errors = [evaluate(transform(tree, shaken), values) - evaluate(tree, values) for _ in range(8)]
+    return max(np.abs(errors).max(), 1e-300)
+
+
+def exact_slopes(tree):
+    """The derivative by each name at POINT, from a central difference of SymPy's values at 60 digits."""
+    point, step = {name: sympy.Float(value, 60) for name, value in POINT.items()}, sympy.Float(1e-20, 60)
+
+    def moved(name, by):
+        return to_sympy(tree, point | {name: point[name] + by}).evalf(60)
+
+    return [round(float((moved(name, step) - moved(name, -step)) / (2 * step)), 30) for name in names(tree)]
 
 
 def expressions(count):

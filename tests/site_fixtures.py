@@ -12,6 +12,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from filelock import FileLock
 
+from formulasheet.publish.calculator.form import calculator_script
+from formulasheet.publish.site import contents
 from programs import required_program
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
@@ -148,6 +150,21 @@ def overflows_on_a_phone(request, visit):
         return {address: address in too_wide for address in contents}
 
     return measure
+
+
+@pytest.fixture
+def bare_page(visit, tmp_path):
+    """A page with only the calculator's scripts and some HTML. The theme would cost a second for every page."""
+
+    def open_page(html=""):
+        path = tmp_path / "bare.html"
+        (tmp_path / "math.js").write_text(calculator_script(), encoding="utf-8")
+        files = (tmp_path / "math.js", Path(contents.__file__).with_name("assets") / "calculator.js")
+        scripts = "".join(f'<script src="{file.as_uri()}"></script>' for file in files)
+        path.write_text(f"<!doctype html><meta charset='utf-8'><body>{html}{scripts}", encoding="utf-8")
+        return visit(path)
+
+    return open_page
 
 
 @pytest.fixture(scope="session")

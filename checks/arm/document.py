@@ -7,8 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from formulasheet.errors import SheetError, suggest
-from formulasheet.files import read_text
+from formulasheet import SheetError, read_text, suggest
 
 MAX_BYTES = 20_000_000
 

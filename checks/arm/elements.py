@@ -11,7 +11,7 @@ import numpy as np
 
 from arm.document import Tag
 from arm.robot import Array, Inertial, Joint, rotation_about
-from formulasheet.errors import SheetError, suggest
+from formulasheet import SheetError, suggest
 
 JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed")
 ROUNDING = 8 * np.finfo(float).eps

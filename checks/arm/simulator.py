@@ -17,8 +17,7 @@ import numpy as np
 from arm.document import Tag, read_document
 from arm.elements import ROUNDING
 from arm.robot import Array
-from formulasheet.errors import SheetError
-from formulasheet.simulation import SimulationError, guarded
+from formulasheet import SheetError, SimulationError, guarded
 
 STANDARD_GRAVITY = 9.80665
 _KEPT = {"link": ("inertial",), "joint": ("parent", "child", "origin", "axis")}

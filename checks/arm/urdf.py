@@ -13,7 +13,7 @@ import numpy as np
 from arm import dynamics, elements
 from arm.document import Tag, read_document
 from arm.robot import Inertial, Joint, Link, Robot
-from formulasheet.errors import Problem, SheetError
+from formulasheet import Problem, SheetError
 
 Mounts = dict[str, tuple[str, Joint]]
 """For each link but the base, its parent and the joint between them."""

@@ -15,7 +15,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from formulasheet.simulation import guarded, simulate
+from formulasheet import guarded, simulate
 
 HERE = Path(__file__).parent
 GRAVITY = 9.80139  # at 40° N and 100 m

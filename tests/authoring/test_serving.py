@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from formulasheet.authoring import preview
-from formulasheet.authoring.preview import saves, serving
+from formulasheet.authoring.preview import serving
 from formulasheet.authoring.preview_server import STATE_PATH
+from formulasheet.authoring.watching import saves
 from formulasheet.cli import main
 from formulasheet.verification.options import Options
 
@@ -132,6 +133,8 @@ def test_saves_are_noticed_and_editors_litter_is_not(root, write_sheet):
     stop = threading.Event()
     guard = threading.Timer(30, stop.set)
     guard.start()
+    for folder in ("data", "env", "site"):
+        (root / folder).mkdir()
     watched = saves(root, stop)
     assert next(watched) == []
     litter = (

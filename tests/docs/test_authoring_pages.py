@@ -8,7 +8,10 @@ import pytest
 from formulasheet import limits
 from formulasheet.cli import main
 from formulasheet.equations.functions import FUNCTIONS
-from formulasheet.records import models
+from formulasheet.evidence import CheckRecord
+from formulasheet.loading.checks import SweepRecord
+from formulasheet.loading.record import Record
+from formulasheet.records.models import Citation, Excuse, SheetRecord, Source, SymbolRecord
 
 BLOCK = re.compile(r'```(\w+)(?: title="(add to )?([^"]+)")?\n(.*?)```', re.DOTALL)
 
@@ -44,9 +47,7 @@ def test_following_the_page_prints_what_it_shows(repository, tmp_path, monkeypat
 def test_the_reference_names_every_key_function_and_limit(repository):
     page = (repository / "docs/records.md").read_text(encoding="utf-8")
     in_code = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", page))))
-    kinds = [
-        kind for kind in vars(models).values() if isinstance(kind, type) and issubclass(kind, models.Model)
-    ]
+    kinds = [Record, CheckRecord, SweepRecord, SymbolRecord, Citation, Excuse, Source, SheetRecord]
     assert {*FUNCTIONS, *(key for kind in kinds for key in kind.model_fields)} <= in_code
     stated = (
         page.split("## Limits")[1]

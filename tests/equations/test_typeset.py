@@ -8,8 +8,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from formulasheet.equations.parser import parse_expression
-from formulasheet.equations.printers.latex import latex, symbol_latex
+from formulasheet.equations.printers.latex import latex
 from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.spelling import symbol_latex
 from formulasheet.equations.tree import Binary, Call, Group, Name, Negative, Number, Pi
 from formulasheet.equations.values import evaluate
 

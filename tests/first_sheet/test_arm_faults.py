@@ -1,15 +1,14 @@
 """Faults that dynamics code really has, written into a copy of ours and put before the real judge."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
 
-from formulasheet.evidence.gathering import Gatherer
+from formulasheet.evidence.kinds import Laboratory
 from formulasheet.judge.trial import try_evidence
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.running.cache import Cache
-from formulasheet.running.outputs import Outputs
+from formulasheet.running.cache import Cache, Outputs
+from formulasheet.running.fingerprints import Environment
 from formulasheet.running.pool import Workers
 
 
@@ -57,13 +56,14 @@ def test_the_round_trip_misses_a_fault_that_mujoco_shows(name, records, workers,
     text = source.read_text(encoding="utf-8")
     assert fault.right in text
     source.write_text(text.replace(fault.right, fault.wrong), encoding="utf-8")
-    gatherer = Gatherer(tmp_path, 0, Outputs(tmp_path, "", Cache(tmp_path / "cache", read=False)), workers)
+    outputs = Outputs(tmp_path, Environment(), Cache(tmp_path / "cache", read=False))
+    laboratory = Laboratory(tmp_path, 0, outputs, workers)
 
     def judged(formula):
         for check in formula.checks:
             fewer = {key: 10 if key == "states" else value for key, value in check.method.settings.items()}
-            method = replace(check.method, settings=fewer)
-            evidence = gatherer.start(formula.id, formula.symbols, method, check.timeout)()
+            method = check.method.with_settings(fewer)
+            evidence = method.start(laboratory, formula.id, formula.symbols, check.timeout)()
             result = try_evidence(formula, check, evidence).result
             assert not result.error  # The fault is to be caught by comparison, and not by a crash.
             yield result

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formulasheet import Estimate
-from formulasheet.evidence.returned import read_returned
 from formulasheet.judge.trial import try_evidence
 from formulasheet.judge.verdict import verdict
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.points import Evidence
+from formulasheet.running.calls import read_returned
 from sheets import OHM, check, record, result_of
 
 ANY = 'run = "c.py:f"\n'

@@ -12,7 +12,7 @@ from sheets import check, record, result_of
 def planted(write_sheet):
     def texts(equation, **symbols):
         formula = load_sheet(write_sheet({"formulas/a.toml": record(equation, **symbols)}))["X1"]
-        return {mutant.text: mutant.breaks_units for mutant in plant(formula, Probes(formula))}
+        return {error.text: error.breaks_units for error in plant(formula, Probes(formula))}
 
     return texts
 

@@ -1,7 +1,6 @@
 import pytest
 
 from formulasheet import SheetError
-from formulasheet.judge.proofs import prove
 from formulasheet.judge.verdict import verdict
 from formulasheet.loading.sheet import load_sheet
 from sheets import check, record, results_of
@@ -38,7 +37,8 @@ def proved(write_sheet):
         )
         formula = sheet["X1"]
         return verdict(
-            formula, [prove(formula, c, [sheet[id_] for id_ in formula.premises]) for c in formula.checks]
+            formula,
+            [c.method.prove(formula, c, [sheet[id_] for id_ in formula.premises]) for c in formula.checks],
         )
 
     return run
@@ -111,7 +111,9 @@ def test_a_proof_uses_the_range_of_an_angle(write_sheet):
         follows = check('follows_from = ["S"]\nsubstitute = { b = "90°" }')
         critical = record("a = asin(1 / n)", follows, n="1; range = [1, 3]", a=f"deg; range = {span}")
         sheet = load_sheet(write_sheet({"formulas/s.toml": snell, "formulas/x.toml": critical}))
-        return prove(sheet["X1"], sheet["X1"].checks[0], [sheet["S"]]).result.passed
+        return (
+            sheet["X1"].checks[0].method.prove(sheet["X1"], sheet["X1"].checks[0], [sheet["S"]]).result.passed
+        )
 
     assert passes([0, 90])
     assert not passes([0, 180])
@@ -140,7 +142,7 @@ def test_an_approximation_proves_only_an_approximation_and_only_within_its_range
             ),
         }
         sheet = load_sheet(write_sheet(files))
-        return prove(sheet["X1"], sheet["X1"].checks[0], [sheet["S"]])
+        return sheet["X1"].checks[0].method.prove(sheet["X1"], sheet["X1"].checks[0], [sheet["S"]])
 
     assert trial("2 * y ~= 2 * x", [0.01, 0.1]).counts
     too_wide = trial("2 * y ~= 2 * x", [0.01, 3])

@@ -9,6 +9,7 @@ import pytest
 
 from formulasheet.cli import main
 from programs import required_program
+from sheets import OHM
 
 STIFFNESS, INERTIA, ROTOR = 0.344028728, 0.0058208, 2.5e-4  # at 40° N and 100 m
 MOTOR = ("[motor]", "[model]")
@@ -193,3 +194,23 @@ def test_a_sheet_publishes_the_report_and_the_users_text_stays_text(folder, benc
     assert f"{hostile} (simulated)" in html.unescape(page)
     assert "[//]" not in page
     assert (root / "build" / "html" / "lessons" / "my run.swing.png").is_file()
+
+
+def test_a_sheet_whose_ids_mean_something_else_is_passed_over(folder, bench, repository, tmp_path):
+    record = edit(folder)
+    alone = bench(record)
+    (tmp_path / "formulas").mkdir()
+    (tmp_path / "formulas" / "ohm.toml").write_text(OHM.replace("E1", "F9.01"), encoding="utf-8")
+    assert bench(record) == alone
+    assert "no usable F6.09, F9.01, F9.02" in bench(record, "--root", str(tmp_path), status=2)
+
+    for name in ("formulas", "checks"):
+        shutil.copytree(repository / name, tmp_path / name, dirs_exist_ok=True)
+    (tmp_path / "formulas" / "validation" / "static-balance.toml").unlink()
+    assert bench(record) == alone
+
+
+def test_a_message_about_a_log_names_keys_and_no_flags(folder, bench):
+    message = bench(edit(folder, ("counts_per_turn = 4096", 'unit = "rad"')), status=2)
+    assert "Check 'unit' and 'signal'" in message and "under [swing] in bench.toml" in message
+    assert "--" not in message.rpartition(".csv")[2]

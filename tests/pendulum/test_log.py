@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.pendulum.log import LogOptions, read_log
+from formulasheet.pendulum.log import read_log
+from formulasheet.pendulum.options import LogOptions
 from logged_swings import clock, motion, table
 
 TIME = clock(0, 3, 20)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from formulasheet.pendulum.log import LogOptions, read_log
+from formulasheet.pendulum.log import read_log
+from formulasheet.pendulum.options import LogOptions
 from formulasheet.pendulum.swing import analyse_swing
 
 # options, window, mean period, small-amplitude period, decay rate and its tolerance

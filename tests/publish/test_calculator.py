@@ -2,27 +2,22 @@
 
 import json
 import math
-from pathlib import Path
 
 import pytest
 
 import random_equations
 from formulasheet import SheetError
 from formulasheet.calculate.calculator import Calculator
-from formulasheet.calculate.derivatives import slopes
 from formulasheet.calculate.solver import Solver
-from formulasheet.equations.printers.code import to_data
-from formulasheet.equations.tree import Equation, Name
+from formulasheet.equations.derivative import ONE, ZERO, derivative
+from formulasheet.equations.printers.browser import to_data
+from formulasheet.equations.tree import names
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.exports import exports, exports_html
 from formulasheet.publish.calculator.form import HOLDS, calculator_html, unit_choices, ways
-from formulasheet.publish.site import contents
-from formulasheet.uncertainty.rounding import plus_minus
+from formulasheet.quantities.formatting import PLAIN
 
-SCRIPTS = [
-    Path(contents.__file__).with_name("assets") / name for name in ("calculator-math.js", "calculator.js")
-]
 TRANSPLANT = """(html) => document.body.replaceChildren(
   new DOMParser().parseFromString(html, "text/html").querySelector(".calculator"))"""
 
@@ -86,19 +81,6 @@ def compare_every_way(page, formula):
 
 
 @pytest.fixture
-def bare_page(visit, tmp_path):
-    """A page with only the scripts and some HTML. The theme would cost a second for every page."""
-
-    def open_page(html=""):
-        path = tmp_path / "bare.html"
-        scripts = "".join(f'<script src="{script.as_uri()}"></script>' for script in SCRIPTS)
-        path.write_text(f"<!doctype html><meta charset='utf-8'><body>{html}{scripts}", encoding="utf-8")
-        return visit(path)
-
-    return open_page
-
-
-@pytest.fixture
 def period(bare_page, sheet):
     return bare_page(calculator_html(sheet["F6.07"]) + exports_html(sheet["F6.07"]))
 
@@ -113,7 +95,7 @@ def test_every_calculator_on_the_built_site_matches_python(sheet, frozen_site, b
             continue
         built = (frozen_site / "formulas" / f"{formula.id}.html").read_text(encoding="utf-8")
         page.evaluate(TRANSPLANT, built)
-        page.add_script_tag(path=SCRIPTS[1])
+        page.add_script_tag(path=frozen_site / "assets" / "calculator.js")
         assert page.locator("output[data-value], output[data-holds]").count() == 1, formula.id
         assert compare_every_way(page, formula), formula.id
 
@@ -229,22 +211,25 @@ def test_awkward_names_temperatures_and_roots_match_python(write_sheet, bare_pag
     assert compare_every_way(page, formula)
 
 
-def test_random_equations_and_their_derivatives_match_python(bare_page):
+def test_random_equations_match_python_and_their_derivatives_match_sympy(bare_page):
     point, trees = random_equations.POINT, random_equations.expressions(60)
+    slopes = [
+        {name: derivative(tree, {name: ONE}) or ZERO for name in names(tree)} for tree in trees.values()
+    ]
     found = bare_page().evaluate(
-        """([trees, point]) => trees.map((tree) => {
-          const values = new Map(Object.entries(point));
-          const slopes = [...values.keys()].map((name) => [name, formulasheetMath.derivative(tree, values, name)]);
-          return [formulasheetMath.evaluate(tree, values), Object.fromEntries(slopes.filter(([, s]) => s !== null))];
-        })""",
-        [list(map(to_data, trees.values())), point],
+        """([rows, point]) => rows.map((row) =>
+          row.map((tree) => formulasheetMath.evaluate(tree, new Map(Object.entries(point)))))""",
+        [
+            [
+                list(map(to_data, [tree, *own.values()]))
+                for tree, own in zip(trees.values(), slopes, strict=True)
+            ],
+            point,
+        ],
     )
-    for (text, tree), (value, derivatives) in zip(trees.items(), found, strict=True):
+    for (text, tree), (value, *derivatives) in zip(trees.items(), found, strict=True):
         assert abs(value - evaluate(tree, point)) <= random_equations.rounding_error(tree, point), text
-        sympys = slopes(Equation((Name("y"), tree), ("=",)), "y", {**point, "y": value})
-        assert derivatives == pytest.approx({name: float(each) for name, each in sympys.items()}, rel=1e-6), (
-            text
-        )
+        assert derivatives == pytest.approx(random_equations.exact_slopes(tree), rel=1e-6), text
 
 
 def test_the_page_rounds_as_python_does(bare_page):
@@ -255,7 +240,7 @@ def test_the_page_rounds_as_python_does(bare_page):
         for b in range(a - 7, a + 3)
     ]
     shown = bare_page().evaluate("(pairs) => pairs.map((pair) => formulasheetMath.plusMinus(...pair))", pairs)
-    assert shown == [plus_minus(*pair) for pair in pairs]
+    assert shown == [PLAIN.measurement(*pair) for pair in pairs]
 
 
 def test_units_on_offer_never_mix_kinds_of_quantity(write_sheet):

@@ -1,80 +1,20 @@
 """Exported code is run, and gives what the engine gives. MATLAB's is run where Octave is installed."""
 
 import json
-import re
-import subprocess
 
 import numpy as np
 import pytest
 import sympy
 
 import random_equations
-from formulasheet.equations.printers.code import MATLAB, PYTHON, C, identifiers
+from exported_code import RUNNERS, calls_of, in_each_language
 from formulasheet.equations.printers.symbolic import to_sympy
 from formulasheet.equations.tree import Call, walk
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.publish.calculator.exports import exports, exports_html, functions
-from programs import required_program
+from formulasheet.publish.calculator.exports import exports, exports_html
 
 HOSTILE = 'a */ b /* c \\ """ ??/ %{ \n#error\n coding: x <script>alert(1)</script> \u2028 \u202e \\'
-
-
-def source(calls, language):
-    formulas = {formula.id: formula for formula, _, _ in calls}
-    return "".join(exports(formula)[language] for formula in formulas.values())
-
-
-def run_python(calls, tmp_path):
-    namespace = {}
-    exec(compile(source(calls, "Python").encode(), "export", "exec"), namespace)
-    return [namespace[name](*arguments) for _, name, arguments in calls]
-
-
-def run_c(calls, tmp_path):
-    compiler = required_program("cc", advice="install a C compiler")
-    code = source(calls, "C")
-    prints = "".join(
-        f'printf("%.17g\\n", (double) {name}({", ".join(map(repr, map(float, arguments)))}));\n'
-        for _, name, arguments in calls
-    )
-    file, program = tmp_path / "export.c", tmp_path / "export.exe"
-    file.write_text(f"{code}\n#include <stdio.h>\nint main(void) {{\n{prints}}}\n", encoding="utf-8")
-    subprocess.run([compiler, "-Wall", "-Werror", "-pedantic", file, "-o", program, "-lm"], check=True)
-    return list(map(float, subprocess.run([program], check=True, capture_output=True).stdout.split()))
-
-
-def run_matlab(calls, tmp_path):
-    octave = required_program("octave-cli", advice="install Octave")
-
-    def written(value):
-        rows = np.reshape(value, (len(np.atleast_1d(value)), -1))
-        return f"[{'; '.join(', '.join(map(repr, row)) for row in rows.tolist())}]"
-
-    code = source(calls, "MATLAB")
-    prints = "".join(
-        f"fprintf('%.17g ', {name}({', '.join(map(written, arguments))}).'); fprintf('\\n');\n"
-        for _, name, arguments in calls
-    )
-    (tmp_path / "exported.m").write_text(f"1;\n{code}\n{prints}", encoding="utf-8")
-    lines = subprocess.run(
-        [octave, "-qf", "exported.m"], cwd=tmp_path, check=True, capture_output=True
-    ).stdout
-    return [np.array(line.split(), dtype=float).squeeze() for line in lines.splitlines()]
-
-
-RUNNERS = {PYTHON.name: run_python, C.name: run_c, MATLAB.name: run_matlab}
-in_each_language = pytest.mark.parametrize("language", [PYTHON, C, MATLAB], ids=lambda each: each.name)
-
-
-def calls_of(formula, language, values):
-    """Each exported function, and a call of it with `values`."""
-    code = exports(formula).get(language.name, "")
-    for function in functions(formula):
-        name = identifiers([function.name], language)[function.name]
-        if re.search(rf"\b{name}\(", code):
-            wanted = [each for each in formula.symbols if each in function.reads - formula.constants.keys()]
-            yield function, (formula, name, [values[each] for each in wanted])
 
 
 def arbitrary_values(formula, rng):
@@ -94,7 +34,7 @@ def test_every_export_of_a_sheet_satisfies_its_equation(frozen_sheet, language, 
         values = arbitrary_values(formula, rng)
         cases += [(values, *each) for each in calls_of(formula, language, values)]
     assert {call[0].id for _, _, call in cases} >= {f.id for f in formulas if not f.shapes}
-    results = RUNNERS[language.name]([call for _, _, call in cases], tmp_path)
+    results = RUNNERS[language]([call for _, _, call in cases], tmp_path)
     for (values, function, (formula, name, _)), result in zip(cases, results, strict=True):
         if function.bounds:
             sides = [[evaluate(side, values) for side in link.members] for link in function.bounds]
@@ -133,7 +73,7 @@ def test_random_equations_agree_with_their_exports(trees, language, write_sheet,
     point = random_equations.POINT
     formulas = load_sheet(write_sheet(random_equations.records(list(trees)))).formulas.values()
     calls = [call for formula in formulas for _, call in calls_of(formula, language, point)]
-    for (text, tree), result in zip(trees.items(), RUNNERS[language.name](calls, tmp_path), strict=True):
+    for (text, tree), result in zip(trees.items(), RUNNERS[language](calls, tmp_path), strict=True):
         assert abs(result - evaluate(tree, point)) <= random_equations.rounding_error(tree, point), text
 
 
@@ -153,7 +93,7 @@ def awkward(write_sheet):
 def test_no_name_or_text_breaks_the_code(awkward, language, tmp_path):
     values = {"lambda": 1, "lambda_": 2, "é": 3, "ж": 4, "ш": 8}
     calls = [call for _, call in calls_of(awkward, language, values)]
-    assert RUNNERS[language.name](calls, tmp_path) == [0, True]
+    assert RUNNERS[language](calls, tmp_path) == [0, True]
 
 
 def test_text_stays_text_on_the_page(awkward):

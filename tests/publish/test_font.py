@@ -6,7 +6,7 @@ from formulasheet.publish.site import font
 
 
 def test_the_font_is_small_and_can_set_the_math_of_the_pages(tmp_path):
-    files = font.font_files(["<p>∰</p><math><mo>∮</mo></math>"], tmp_path / "font")
+    files = font.font_files(["<p>A</p><math><mo>∮</mo></math>"], tmp_path / "font")
     subset = TTFont(io.BytesIO(files["assets/math.woff"]))
     assert len(files["assets/math.woff"]) < 150_000
     assert ord("∮") in subset.getBestCmap()

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from formulasheet.judge.results import LinkResult, Series
 from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Scale, figure
 from formulasheet.publish.figures.evidence import series_figures
-from formulasheet.publish.numbers import number, plain_number, share
+from formulasheet.publish.templating import number, share
+from formulasheet.quantities.formatting import COMPACT
 
 LINK = LinkResult(
     equation=1,
@@ -37,7 +38,7 @@ def path(svg, kind):
     [(1500.0, "1500"), (-0.0, "0"), (-3.086e-6, "−3.1e−6"), (2.5e11, "2.5e11"), (0.25, "0.25")],
 )
 def test_numbers_are_short(value, text):
-    assert plain_number(value, 2) == text
+    assert COMPACT.value(value, 2) == text
 
 
 def test_an_error_takes_the_form_of_the_allowance_beside_it():

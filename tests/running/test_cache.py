@@ -3,10 +3,14 @@
 import errno
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from formulasheet.running import cache
+from formulasheet.running.fingerprints import ENGINE
+from formulasheet.verification.results import read_results
 from sheets import OHM, check, result_of, results_of
 
 RECORD = OHM + check('run = "c.py:measure"\npoints = [{ I = 1 }]\nsettings = { gain = 1 }')
@@ -161,3 +165,35 @@ def test_a_checks_own_scratch_files_and_log_do_not_spoil_its_cache(write_sheet):
     root = write_sheet({"formulas/a.toml": OHM + check('run = "c.py:measure"'), "checks/c.py": code})
     assert [result_of(root).checks[0].cached for _ in range(2)] == [False, True]
     assert (root / "calls.txt").read_text() == "x" * 9
+
+
+def test_only_engine_code_that_a_check_ran_can_rerun_it(write_sheet, tmp_path):
+    engine = shutil.copytree(
+        ENGINE, tmp_path / "lib" / "formulasheet", ignore=shutil.ignore_patterns("first-sheet")
+    )
+    code = """
+        from formulasheet import Normal, draw
+
+        def measure(I, R):
+            return {"V": I * R * draw({"x": Normal(1, 0)}, draws=1)["x"][0]}
+    """
+    proof = check('given = { I = 0 }\ngives = "V = 0"')
+    root = write_sheet({"formulas/a.toml": OHM + check('run = "c.py:measure"') + proof, "checks/c.py": code})
+
+    def cached_after_editing(*files):
+        for file in files:
+            with (engine / file).open("a", encoding="utf-8") as stream:
+                stream.write("# A comment.\n")
+        command = [sys.executable, "-m", "formulasheet", "verify", "--no-site", "--root", str(root)]
+        subprocess.run(
+            command, env=os.environ | {"PYTHONPATH": str(engine.parent)}, check=True, capture_output=True
+        )
+        return [each.cached for each in read_results(root / "build/results.json").formulas[0].checks]
+
+    assert cached_after_editing() == [False, False]
+    assert cached_after_editing("bibliography/entries.py", "publish/prose.py", "pendulum/swing.py") == [
+        True,
+        True,
+    ]
+    assert cached_after_editing("judge/planting.py") == [True, False]
+    assert cached_after_editing("uncertainty/sampling.py") == [False, False]

@@ -115,7 +115,10 @@ def test_the_serial_monitors_clock_becomes_a_column(read):
 
 
 def test_headers_in_another_code_page(read):
-    table = read(f"Время измерения (с),Угол отклонения (градусы)\n{BODY}".encode("cp1251"))
+    table = read(
+        f"Время измерения (с),Угол отклонения (градусы)\n{BODY}".encode("cp1251"),
+        code_pages=["cp1252", "cp1251"],
+    )
     assert table.columns[1].name == "Угол отклонения"
 
 
@@ -139,7 +142,7 @@ def test_gaps_and_damage_are_counted(read):
         ("x,y\n", "no rows of numbers"),
         ("", "empty"),
         ("x\n1\n" + "1," * 200_000, ":3: the line is past the limit"),
-        (bytes(range(256)), "not a text table"),
+        (bytes(range(256)), "not text in a known encoding"),
         (b"PK\x03\x04 cut short", "workbook cannot be read"),
     ],
     ids=lambda value: repr(value)[:30],

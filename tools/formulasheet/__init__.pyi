@@ -2,7 +2,10 @@ from .api import load as load
 from .calculate.calculator import Calculator as Calculator
 from .calculate.result import Result as Result
 from .calculate.result import Term as Term
+from .errors import Problem as Problem
 from .errors import SheetError as SheetError
+from .errors import suggest as suggest
+from .files import read_text as read_text
 from .publish.figures.plot import Curve as Curve
 from .publish.figures.plot import Plot as Plot
 from .simulation import SimulationError as SimulationError

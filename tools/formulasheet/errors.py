@@ -1,4 +1,4 @@
-"""The one error type for unusable input."""
+"""The one error type for unusable input, and the record of an author's code that failed."""
 
 from __future__ import annotations
 
@@ -60,6 +60,11 @@ class SheetError(ValueError):
         return "\n".join(map(str, self.problems))
 
 
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """Each problem once, by file and line."""
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0))
+
+
 def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     """A remedy that names the known word nearest to a mistyped one."""
 
@@ -73,9 +78,13 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
 
 @dataclass(frozen=True)
 class Failure:
-    """A check that raised, crashed or timed out, and the point at which it did."""
+    """Why an author's code gave no result, and the point at which it did not.
+
+    `error` continues the words "the check ...", as 'timed out' does, unless it `is_sentence` of its own.
+    """
 
     error: str
     traceback: str = ""
     point: Mapping[str, Any] = field(default_factory=dict)
     label: str = ""
+    is_sentence: bool = False

@@ -1,17 +1,20 @@
-"""Reading and writing files so that a crash loses nothing."""
+"""Reading text files, and writing files so that a crash loses nothing."""
 
 from __future__ import annotations
 
-import codecs
+import io
 import os
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from formulasheet.errors import SheetError
 
-#: What of the checkout is the first sheet. pyproject.toml puts the same parts into the wheel.
+WESTERN = ("cp1252",)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+
+#: The parts of the checkout that are the first sheet. pyproject.toml puts the same parts into the wheel.
 FIRST_SHEET_PARTS = ("formulas", "checks", "site", "examples/bench", "mkdocs.yml")
 
 
@@ -57,8 +60,8 @@ def build_lock(root: Path, on_wait: Callable[[], None] = lambda: None) -> Iterat
         lock.release()
 
 
-def read_text(path: Path, shown_as: str, max_bytes: int) -> str:
-    """Read an author's text file as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+def read_bytes(path: Path, shown_as: str, max_bytes: int) -> bytes:
+    """The content of an author's file, or a located error."""
     try:
         with path.open("rb") as stream:
             data = stream.read(max_bytes + 1)
@@ -68,19 +71,25 @@ def read_text(path: Path, shown_as: str, max_bytes: int) -> str:
         ) from None
     if len(data) > max_bytes:
         raise SheetError(f"the file is larger than the limit of {max_bytes:,} bytes", "Split it", shown_as, 1)
-    return _decode(data, shown_as).replace("\r\n", "\n").replace("\r", "\n")
+    return data
 
 
-def _decode(data: bytes, shown_as: str) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    # A file with some valid UTF-8 beyond ASCII is damaged or mixed, and another reading would garble it.
-    if not wide and data.decode("utf-8", "ignore").isascii():
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    raise SheetError("the text is not valid UTF-8", "Save the file as UTF-8", shown_as, line)
+def read_text(path: Path, shown_as: str, max_bytes: int) -> str:
+    """An author's text file, in Unicode or Windows-1252, with any line ends."""
+    return decode(read_bytes(path, shown_as, max_bytes), shown_as)
+
+
+def decode(data: bytes, shown_as: str, code_pages: Sequence[str] = WESTERN, errors: str = "strict") -> str:
+    """Bytes as text with plain line ends. They are in a form of Unicode, or else in one of the code pages.
+
+    With errors="replace", a stray byte costs one character and not the file.
+    """
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_UNICODE, *code_pages])[
+        "encoding"
+    ]
+    if encoding:
+        with suppress(UnicodeError):
+            return io.TextIOWrapper(io.BytesIO(data), encoding, errors).read()
+    raise SheetError("this is not text in a known encoding", "Save it as text in UTF-8", shown_as, 1)

@@ -1,9 +1,14 @@
-"""What passes from a check to the judge: points of evidence, or the reason why there are none."""
+"""What passes from a check to the judge: points of evidence, and how they are kept as bytes."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, get_args
+
+import numpy as np
 
 from formulasheet.equations.tree import Node
 from formulasheet.quantities.arrays import Floats
@@ -27,8 +32,66 @@ class Point:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`digest` changes whenever the points do."""
+    """All the points of one check. `digest` changes whenever they do."""
 
     points: tuple[Point, ...]
     digest: str
     cached: bool = False
+
+
+def pack(points: Sequence[Point]) -> bytes:
+    """A line of JSON, then the numbers of all the arrays. Unlike a pickle, reading it can run no code."""
+    numbers: list[bytes] = []
+
+    def keep(array: Any) -> Any:
+        """Set the numbers aside, and give the shape."""
+        numbers.append(np.asarray(array, dtype="<f8").tobytes())
+        return array.shape
+
+    outline = [
+        {
+            "label": point.label,
+            "arrays": [
+                {n: keep(a) for n, a in part.items()} for part in (point.passed, point.returned, point.u)
+            ],
+            "holds": None if point.holds is None else keep(point.holds),
+            "expressions": {name: _flatten(node) for name, node in point.expressions.items()},
+        }
+        for point in points
+    ]
+    return b"".join([json.dumps(outline).encode(), b"\n", *numbers])
+
+
+def unpack(content: bytes) -> tuple[Point, ...]:
+    outline, _, rest = content.partition(b"\n")
+    numbers = np.frombuffer(rest, dtype="<f8")
+
+    def take(shape: list[int]) -> Any:
+        nonlocal numbers
+        array, numbers = numbers[: math.prod(shape)], numbers[math.prod(shape) :]
+        return array.reshape(shape)
+
+    points = []
+    for entry in json.loads(outline):
+        passed, returned, u = (
+            {name: take(shape) for name, shape in part.items()} for part in entry["arrays"]
+        )
+        holds = None if entry["holds"] is None else take(entry["holds"])
+        expressions = {name: _rebuild(flat) for name, flat in entry["expressions"].items()}
+        points.append(Point(entry["label"], passed, returned, u, expressions, holds))
+    return tuple(points)
+
+
+def _flatten(part: Any) -> Any:
+    """A tree as JSON: each node is its kind, with a list of its fields."""
+    if isinstance(part, Node):
+        return {type(part).__name__: [_flatten(getattr(part, name)) for name in part.__match_args__]}
+    return [_flatten(item) for item in part] if isinstance(part, tuple) else part
+
+
+def _rebuild(flat: Any) -> Any:
+    if isinstance(flat, dict):
+        ((kind, fields),) = flat.items()
+        node: Any = next(node for node in get_args(Node) if node.__name__ == kind)
+        return node(*map(_rebuild, fields))
+    return tuple(map(_rebuild, flat)) if isinstance(flat, list) else flat

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -12,6 +11,7 @@ from formulasheet.authoring.templating import render
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
 from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, record_files
+from formulasheet.naming import numbered
 from formulasheet.records.models import ID_PATTERN
 from formulasheet.records.recognition import claimed_id
 
@@ -25,7 +25,7 @@ def write_record(root: Path, id_: str, title: str = "", module: str | None = Non
     if id_.lower() in files:
         raise SheetError(f"the ID '{id_}' is taken", "Choose another", files[id_.lower()])
     folder = _folder_of_kin(id_, files) if module is None else _folder(module)
-    names = itertools.chain([f"{id_}.toml"], (f"{id_}-{count}.toml" for count in itertools.count(2)))
+    names = (f"{stem}.toml" for stem in numbered(id_))
     file = next(
         folder / name
         for name in names
@@ -41,13 +41,14 @@ def write_record(root: Path, id_: str, title: str = "", module: str | None = Non
 
 
 def _folder_of_kin(id_: str, files: Mapping[str, str]) -> PurePosixPath:
-    """F6.11 belongs with F6.10, and optics-3 with optics-2."""
+    """The folder of IDs that start alike: A6.11 belongs with A6.10, and optics-3 with optics-2."""
     family = _family(id_)
     kin = (PurePosixPath(file).parent for other, file in files.items() if family and _family(other) == family)
     return next(kin, PurePosixPath("formulas"))
 
 
 def _family(id_: str) -> str:
+    """The ID without its last part or its closing number; empty for one that is a plain word."""
     return re.sub(r"(?<=[._-])[^._-]+$|(?<![\d._-])\d+$|^[a-z]+$", "", id_.lower())
 
 

@@ -36,7 +36,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class State:
-    """A page reloads when `version` is no longer its own. Stale pages are those of an earlier run."""
+    """What the server shows. A page reloads when `version` changes. Stale pages are those of an earlier run."""
 
     pages: Path | None = None
     troubles: tuple[Trouble, ...] = ()
@@ -46,7 +46,7 @@ class State:
 
 
 class PreviewServer(socketserver.ThreadingTCPServer):
-    """Port 0 is any free port. Whoever builds the pages sets `state` afterwards."""
+    """The HTTP server. Port 0 is any free port. Whoever builds the pages sets `state` afterwards."""
 
     daemon_threads = True
     allow_reuse_address = sys.platform != "win32"  # There it would let two servers share a port.
@@ -73,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """The terminal is for verdicts."""
+        """Log no requests: the terminal is for verdicts."""
 
     def do_GET(self) -> None:
         # The state is read before the file, so that a page is never older than the version that it carries.

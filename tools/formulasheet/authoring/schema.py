@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from formulasheet.records.models import ID_PATTERN, Record, SheetRecord, Source
+from formulasheet.loading.record import Record
+from formulasheet.records.models import ID_PATTERN, SheetRecord, Source
 
 FILES: dict[str, Any] = {"record": Record, "sources": dict[str, Source], "sheet": SheetRecord}
 

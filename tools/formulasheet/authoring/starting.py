@@ -21,7 +21,10 @@ SOURCE_VARIABLE = "FORMULASHEET_SOURCE"
 
 @dataclass(frozen=True)
 class Started:
-    """`kept` are files that were there already. `source` is where the workflow gets the engine, if known."""
+    """What `init` did. `kept` are files that were there already.
+
+    `source` is where the workflow gets the engine, if known.
+    """
 
     written: list[str]
     kept: list[str]

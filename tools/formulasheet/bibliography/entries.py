@@ -6,6 +6,7 @@ import codecs
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from bibtexparser.entrypoint import parse_string
 
 from formulasheet import limits
 from formulasheet.errors import Problem, SheetError
-from formulasheet.files import read_text
+from formulasheet.files import decode, read_bytes
+from formulasheet.naming import numbered
 
 _BROKEN = "Check its braces, its quotes and the comma after each field"
 #: What a part of a book or of proceedings does not take over from the whole.
@@ -26,7 +28,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 @dataclass(frozen=True)
 class BibtexEntry:
-    """`kind` and the names of `fields` are in lower case. A repeated field gets "-2" after its name."""
+    """One entry. `kind` and the names of `fields` are in lower case, and a repeated field's ends in "-2"."""
 
     key: str
     kind: str
@@ -69,20 +71,13 @@ def read_entries(path: Path) -> tuple[list[BibtexEntry], list[Problem]]:
 
 
 def _read(path: Path) -> str:
-    """JabRef names a legacy encoding in a comment; nothing else tells Latin-2 from Windows-1252."""
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(limits.SOURCES_BYTES + 1)
-        declared = re.search(rb"(?m)^%\s*Encoding:\s*([\w-]+)", data[:300])
-        if declared and len(data) <= limits.SOURCES_BYTES and not _is_utf8(data):
-            return re.sub(r"\r\n?", "\n", data.decode(codecs.lookup(declared[1].decode()).name))
-    except (OSError, LookupError, UnicodeError):
-        pass  # The ordinary way either reads it or words the problem.
-    return read_text(path, str(path), limits.SOURCES_BYTES)
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode("utf-8", "ignore").encode() == data
+    """The file's text. JabRef names the code page in a comment at the top."""
+    data = read_bytes(path, str(path), limits.SOURCES_BYTES)
+    named = re.search(rb"(?m)^%\s*Encoding:\s*([\w-]+)", data[:300])
+    with suppress(LookupError, ValueError):  # A comment that is unknown or untrue is passed over.
+        if named:
+            return decode(data, str(path), [codecs.lookup(named[1].decode()).name])
+    return decode(data, str(path))
 
 
 def _fields(entry: model.Entry, strings: Mapping[str, str], undefined: dict[str, int]) -> dict[str, str]:
@@ -93,10 +88,8 @@ def _fields(entry: model.Entry, strings: Mapping[str, str], undefined: dict[str,
             continue
         line = field.start_line + 1
         value = _expand(name, field.value, line, strings, {} if name == "month" else undefined).strip()
-        place, count = name, 1
-        while value and fields.setdefault(place, value) != value:
-            count += 1
-            place = f"{name}-{count}"
+        if value:
+            fields[next(place for place in numbered(name) if fields.get(place, value) == value)] = value
     return fields
 
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
 from urllib.parse import quote
 
+from formulasheet.bibliography.fields import ENTRY_TYPES, VERBATIM
+from formulasheet.naming import unused_name
 from formulasheet.records.formula import Sheet
 from formulasheet.records.models import Source
 
-_TYPES = {"report": "techreport", "web": "online"}
 _NO_ENTRIES = ("comment", "preamble", "string")
 _PARTS_OF_BOOKS = ("inbook", "incollection", "inproceedings", "conference")
 _PUBLISHERS = {"techreport": "institution", "phdthesis": "school", "mastersthesis": "school"}
-#: BibTeX's styles print these as they stand, so they take no LaTeX.
-_VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
 _ESCAPES = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "#$%&_"},
@@ -33,10 +31,11 @@ _ESCAPES = str.maketrans(
 
 
 def bibtex(sheet: Sheet) -> str:
-    """A key that BibTeX cannot take gets - for each such character."""
+    """An entry for each source. In a key, - replaces each character that BibTeX cannot take."""
     entries: dict[str, str] = {}
+    # Keys that need no change go first, so that they keep their names.
     for key, source in sorted(sheet.sources.items(), key=lambda item: _plain_key(item[0]) != item[0]):
-        key = _unused(_plain_key(key), entries)
+        key = unused_name(_plain_key(key), entries)
         entries[key] = _entry(key, source)
     return "\n".join(entries.values())
 
@@ -45,22 +44,13 @@ def _plain_key(key: str) -> str:
     return re.sub(r"[^\w.:/+-]", "-", key) or "source"
 
 
-def _unused(name: str, taken: Container[str]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}-{number}"
-    return candidate
-
-
 def _entry(key: str, source: Source) -> str:
     kind = source.kind.lower()
-    kind = _TYPES.get(kind, kind) if re.fullmatch("[a-z]+", kind) and kind not in _NO_ENTRIES else "misc"
+    kind = ENTRY_TYPES.get(kind, kind) if re.fullmatch("[a-z]+", kind) and kind not in _NO_ENTRIES else "misc"
     publisher = _PUBLISHERS.get(kind, "publisher")
+    container = "booktitle" if kind in _PARTS_OF_BOOKS and "booktitle" not in source.extra else "journal"
     own = {
-        "booktitle"
-        if kind in _PARTS_OF_BOOKS and "booktitle" not in source.extra
-        else "journal": source.container,
+        container: source.container,
         "publisher" if publisher in source.extra else publisher: source.publisher,
         **source.model_dump(
             include={"edition", "volume", "number", "pages", "year", "doi", "isbn", "url", "note"}
@@ -72,13 +62,13 @@ def _entry(key: str, source: Source) -> str:
     for name, value in (*own.items(), *source.extra.items()):
         name = re.sub(r"[^a-z0-9_:+.-]", "-", name.lower()) or "field"
         if value.strip():
-            fields[_unused(name, fields)] = _value(name, value)
+            fields[unused_name(name, fields)] = _value(name, value)
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
     return f"@{kind}{{{key},\n{lines}}}\n"
 
 
 def _value(name: str, value: str) -> str:
-    if _VERBATIM.fullmatch(name):
+    if VERBATIM.fullmatch(name):
         return re.sub(r"[{}\\^]", lambda sign: quote(sign[0]), " ".join(value.split()))
     return _text(value).replace("–", "--") if name == "pages" else _text(value)
 
@@ -89,7 +79,7 @@ def _text(text: str) -> str:
 
 
 def _author(name: str) -> str:
-    """'Surname, Given' is a person. Any other name is braced, so that BibTeX does not take it apart."""
+    """An author in BibTeX. 'Surname, Given' is a person. Any other name is braced, to keep it whole."""
     if name == "et al.":
         return "others"
     is_person = 1 <= name.count(",") <= 2 and not re.search(r"(?i)\band\b", name)

@@ -12,7 +12,11 @@ from formulasheet.bibliography.entries import BibtexEntry
 from formulasheet.bibliography.plain_text import plain_text, verbatim
 from formulasheet.records.models import Source
 
-_KINDS = {"techreport": "report", "online": "web", "electronic": "web", "www": "web", "webpage": "web"}
+#: The kinds of source that BibTeX calls something else.
+ENTRY_TYPES = {"report": "techreport", "web": "online"}
+_KINDS = {entry: kind for kind, entry in ENTRY_TYPES.items()} | dict.fromkeys(
+    ("electronic", "www", "webpage"), "web"
+)
 #: Each key of a source, and the fields that can fill it, best first. Fields that are left go to `extra`.
 _FILLED_FROM = {
     "title": ("title",),
@@ -28,7 +32,8 @@ _FILLED_FROM = {
     "url": ("url",),
     "note": ("note",),
 }
-_VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
+#: BibTeX's styles print these fields as they stand, so they hold no LaTeX.
+VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
 #: Paths on the exporter's computer, which must not end up on a public site.
 _PRIVATE = re.compile(r"(?:file|local-url|bdsk-file)(?:-\d+)?")
 #: A word of a name. Braces hold words together, and so does an accent, as in "\v Cech".
@@ -40,9 +45,9 @@ _MONTHS = (
 
 
 def source_of(entry: BibtexEntry) -> Source:
-    """Every field is kept, except paths of attached files. An entry with no title gets the best stand-in."""
+    """The source, with every field but the paths of attached files. A missing title gets the best stand-in."""
     read = {
-        name: verbatim(value) if _VERBATIM.fullmatch(name) else plain_text(value)
+        name: verbatim(value) if VERBATIM.fullmatch(name) else plain_text(value)
         for name, value in entry.fields.items()
         if name != "author" and not _PRIVATE.fullmatch(name)
     }
@@ -55,7 +60,7 @@ def source_of(entry: BibtexEntry) -> Source:
 
 
 def made_up_key(source: Source) -> str:
-    """Some exporters leave the key empty. The same entry always gets the same key."""
+    """A key for an entry whose exporter left it empty. The same entry always gets the same one."""
     surname = source.authors[0].split(",")[0] if source.authors else ""
     words = f"{surname} {source.year} {' '.join(source.title.split()[:3])}".lower()
     return "-".join(re.findall(r"\w+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", words))))
@@ -89,7 +94,7 @@ def _month(text: str) -> str:
 
 
 def _authors(entry: BibtexEntry) -> list[str]:
-    """bibtexparser's own splitting loses the accent of a name that starts with one."""
+    """Each author, surname first. bibtexparser's own splitting loses an accent at the start of a name."""
     words = _WORD.findall(entry.fields.get("author", ""))
     people = itertools.groupby(words, lambda word: word.lower() == "and")
     names = (_surname_first(list(person)) for is_and, person in people if not is_and)

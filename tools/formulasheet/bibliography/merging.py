@@ -1,4 +1,7 @@
-"""Adding BibTeX entries to sources.toml. The file only ever gains lines, so comments and order stay."""
+"""Adding BibTeX entries to sources.toml. The file only ever gains lines, so comments and order stay.
+
+A TOML-editing library would not do: tomlkit adds a key below the comment that leads into the next table.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ Fields = dict[tuple[str, ...], Any]
 
 @dataclass
 class Outcome:
-    """The keys by what became of them. A conflicting source is left exactly as it was."""
+    """The keys of an import, by what became of them. A conflicting source is left exactly as it was."""
 
     added: list[str] = field(default_factory=list)
     completed: list[str] = field(default_factory=list)
@@ -115,7 +118,7 @@ def _doubts(entry: BibtexEntry, key: str, source: Source, first_with_doi: str) -
 
 
 def _same(old: Any, new: Any) -> bool:
-    """Case, spacing and the kind of dash or quote are no difference."""
+    """Whether two values are the same but for case, spacing and the kind of dash or quote."""
     first, second = (re.sub(r"[-–—\s'\"‘’“”]+", " ", str(value)).casefold() for value in (old, new))
     return first == second
 
@@ -141,8 +144,9 @@ def _write(path: Path, present: Mapping[str, Fields], merged: Mapping[str, Field
             outcome.completed = [other for other in outcome.completed if other != key]
             outcome.unchanged.append(key)
     tables = [_table(key, fields) for key, fields in merged.items() if key not in present]
-    if tables:
-        text = "\n".join([text.removesuffix("\n") + "\n"] * bool(text) + tables)
+    if tables and text:
+        text = text.removesuffix("\n") + "\n\n"
+    text += "\n".join(tables)
     if len(text.encode()) > limits.SOURCES_BYTES:
         cause = f"the sources would pass the limit of {limits.SOURCES_BYTES:,} bytes"
         raise SheetError(cause, "Import fewer entries", SOURCES_FILE, 1)

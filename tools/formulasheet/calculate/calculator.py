@@ -20,7 +20,8 @@ from formulasheet.equations.tree import names
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.reading import read_quantity
-from formulasheet.records.formula import Formula, Sheet, Symbol
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import Correlations, group_inputs
 
 Ends: TypeAlias = tuple[float | str, float | str]

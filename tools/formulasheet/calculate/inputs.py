@@ -14,12 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from formulasheet.calculate.result import Result
+from formulasheet.equations.meaning import fit_shape
 from formulasheet.equations.spelling import input_name
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.reading import read_measurement
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import from_readings
 from formulasheet.uncertainty.distributions import Distribution, Estimate, Normal
 
@@ -36,7 +39,7 @@ class PintQuantity(Protocol):
 
 @dataclass(frozen=True)
 class Input:
-    """`value` and `u` have one shape."""
+    """An input in SI. `value` and `u` have one shape, and `origin` is the earlier result that it was, if any."""
 
     value: Floats
     u: Floats
@@ -91,8 +94,8 @@ def read_input(symbol: Symbol, given: Given) -> Input:
         found = _read(given, symbol.unit)
         if not np.isfinite(found.value).all():
             raise SheetError(f"{found.value[~np.isfinite(found.value)].flat[0]} is not a finite number")
-        if symbol.integer and (found.value % 1).any():
-            raise SheetError(f"{found.value[found.value % 1 != 0].flat[0]:g} is not a whole number")
+        if symbol.integer and (broken := found.value[found.value % 1 != 0]).size:
+            raise SheetError(f"{PLAIN.value(broken.flat[0])} is not a whole number")
         if symbol.unit.offset and (found.value < 0).any():
             raise SheetError("the temperature is below absolute zero", f"A bare number is in {symbol.unit}")
     return found
@@ -202,18 +205,9 @@ def _cells(brackets: str, unit: str) -> list[Any]:
 def _check_sizes(formula: Formula, inputs: Mapping[str, Input]) -> None:
     named: dict[str, int] = {}
     for name, shape in formula.shapes.items():
-        if name in inputs:
-            given = inputs[name].value.shape
-            own = given[-len(shape) :]
-            wanted = tuple(
-                named.setdefault(size, length) if isinstance(size, str) else size
-                for size, length in zip(shape, own, strict=False)
+        if name in inputs and not fit_shape(inputs[name].value.shape, shape, named):
+            sizes = "".join(f", where {size} is {length}" for size, length in named.items() if size in shape)
+            raise SheetError(
+                f"{name} has shape {list(inputs[name].value.shape)}, but needs [{', '.join(map(str, shape))}]{sizes}",
+                "Write a vector like '[1, 2]' and a matrix like '[[1, 0], [0, 1]]'",
             )
-            if len(own) < len(shape) or own != wanted:
-                sizes = "".join(
-                    f", where {size} is {length}" for size, length in named.items() if size in shape
-                )
-                raise SheetError(
-                    f"{name} has shape {list(given)}, but needs [{', '.join(map(str, shape))}]{sizes}",
-                    "Write a vector like '[1, 2]' and a matrix like '[[1, 0], [0, 1]]'",
-                )

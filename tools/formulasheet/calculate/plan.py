@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 
-from formulasheet.calculate.rearrange import Branch, rearrange, substitute
-from formulasheet.equations.meaning import Shape, shape_of
+from formulasheet.calculate.rearrange import Branch, rearrange
+from formulasheet.equations.meaning import Shape, has_arrays, shape_of
 from formulasheet.equations.tree import (
-    Array,
     Equation,
-    Name,
+    Link,
     has_derivative,
-    is_inequality,
     names,
-    ungrouped,
-    walk,
+    substitute,
 )
 from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
@@ -31,7 +28,7 @@ class Move:
 
     symbol: str
     equation: int  # Counted from 1.
-    link: Equation
+    link: Link
     branches: tuple[Branch, ...]
     shaped: bool = False  # Whether the link holds vectors or matrices.
 
@@ -42,13 +39,14 @@ class Move:
     @property
     def is_direct(self) -> bool:
         """Whether the symbol stands alone on one side, so that there is nothing to solve."""
-        return bool(self.branches) and Name(self.symbol) in map(ungrouped, self.link.members)
+        return bool(self.branches) and self.symbol in self.link.lone_names
 
     @property
     def is_boundary(self) -> bool:
-        return is_inequality(self.link.relations[0])
+        return self.link.is_bound
 
 
+#: The moves that lead to a symbol, which the last of them finds.
 Route = tuple[Move, ...]
 
 
@@ -63,37 +61,27 @@ def all_moves(equations: Sequence[Equation], shapes: Mapping[str, Shape]) -> tup
     return tuple(filter(None, found))
 
 
-def inequalities(equations: Mapping[int, Equation]) -> list[tuple[int, Equation]]:
+def inequalities(equations: Mapping[int, Equation]) -> list[tuple[int, Link]]:
     """Each inequality between neighbours in a chain, with the number of its equation."""
     return [
         (number, link)
         for number, equation in equations.items()
-        for index, relation in enumerate(equation.relations)
-        if is_inequality(relation)
-        and not has_derivative(link := Equation(equation.members[index : index + 2], (relation,)))
+        for link in equation.links()
+        if link.is_bound and not has_derivative(link)
     ]
 
 
-def is_shaped(link: Equation, shapes: Mapping[str, Shape]) -> bool:
-    """Whether it holds a vector or a matrix."""
-    return any(shapes.get(name) for name in names(link)) or any(
-        isinstance(node, Array) for node in walk(link)
-    )
+def _links(equation: Equation) -> Iterator[Link]:
+    """The links that can be solved. Members with two inequalities between them share no boundary."""
+    for link in equation.all_links():
+        inequalities_between = sum(step.is_bound for step in equation.part(*link.pair).links())
+        if inequalities_between <= 1 and not has_derivative(link):
+            yield link
 
 
-def _links(equation: Equation) -> Iterator[Equation]:
-    for first, second in itertools.combinations(range(len(equation.members)), 2):
-        if sum(map(is_inequality, equation.relations[first:second])) <= 1:  # Two bounds share no boundary.
-            link = Equation(
-                (equation.members[first], equation.members[second]), (equation.relation(first, second),)
-            )
-            if not has_derivative(link):
-                yield link
-
-
-def _move(symbol: str, number: int, link: Equation, shapes: Mapping[str, Shape]) -> Move | None:
+def _move(symbol: str, number: int, link: Link, shapes: Mapping[str, Shape]) -> Move | None:
     branches = rearrange(link, symbol, {name: len(shape) for name, shape in shapes.items()})
-    if is_shaped(link, shapes):
+    if has_arrays(link, shapes):
         fits = len(branches) == 1 and _has_shape(branches[0], shapes.get(symbol, ()), shapes)
         return Move(symbol, number, link, branches, shaped=True) if fits else None
     return None if not branches and _cancels(link, symbol) else Move(symbol, number, link, branches)
@@ -107,7 +95,7 @@ def _has_shape(branch: Branch, shape: Shape, shapes: Mapping[str, Shape]) -> boo
 
 
 @lru_cache(maxsize=1024)
-def _cancels(link: Equation, symbol: str) -> bool:
+def _cancels(link: Link, symbol: str) -> bool:
     """Whether the symbol drops out, as T does from `dT / T = dt / (N * T)`.
 
     It does if, at arbitrary values of the others, it changes neither the sides' ratio nor their difference.
@@ -132,12 +120,12 @@ def routes(moves: Sequence[Move], known: Collection[str]) -> dict[str, Route]:
     """
     found: dict[str, Route] = dict.fromkeys(known, ())
     equalities = [move for move in moves if not move.is_boundary]
-    while candidates := _next_routes(equalities, found) or _next_routes(
-        _eliminations(equalities, found), found
-    ):
+    while True:
+        candidates = _next_routes(equalities, found) or _next_routes(_eliminations(equalities, found), found)
+        if not candidates:
+            return {symbol: route for symbol, route in found.items() if route}
         best = min(candidates, key=_cost)
         found[best[-1].symbol] = best
-    return {symbol: route for symbol, route in found.items() if route}
 
 
 def boundaries(moves: Sequence[Move], known: Collection[str], symbol: str) -> list[Route]:
@@ -160,7 +148,7 @@ def _next_routes(moves: Iterable[Move], found: Mapping[str, Route]) -> list[Rout
 
 
 def _cost(route: Route) -> tuple[int, ...]:
-    approximations = sum(move.link.relations == ("~=",) for move in route)
+    approximations = sum(move.link.relation == "~=" for move in route)
     return approximations, len(route), len(route[-1].branches) != 1, route[-1].equation
 
 
@@ -169,19 +157,12 @@ def _eliminations(moves: Sequence[Move], found: Collection[str]) -> Iterator[Mov
     by_unknowns: dict[frozenset[str], list[Move]] = {}
     for move in moves:
         unknowns = frozenset(names(move.link)).difference(found)
-        if (
-            move.link.relations == ("=",)
-            and not move.shaped
-            and move.symbol in unknowns
-            and len(unknowns) == 2
-        ):
+        if move.link.relation == "=" and not move.shaped and move.symbol in unknowns and len(unknowns) == 2:
             by_unknowns.setdefault(unknowns, []).append(move)
-    for first, second in (
-        pair for group in by_unknowns.values() for pair in itertools.permutations(group, 2)
-    ):
+    pairs = (pair for group in by_unknowns.values() for pair in itertools.permutations(group, 2))
+    for first, second in pairs:
         is_reversible = len(first.branches) == 1 and not first.branches[0].conditions
         if is_reversible and first.symbol != second.symbol and first.link != second.link:
-            members = (substitute(m, first.symbol, first.branches[0].expression) for m in second.link.members)
-            link = replace(second.link, members=tuple(members))
+            link = second.link.map(partial(substitute, values={first.symbol: first.branches[0].expression}))
             if not _cancels(link, second.symbol):
                 yield Move(second.symbol, second.equation, link, ())

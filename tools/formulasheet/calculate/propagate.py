@@ -13,14 +13,16 @@ from formulasheet.calculate.inputs import Input
 from formulasheet.calculate.plan import Route
 from formulasheet.calculate.result import Propagation, Result, Step, Term, plain
 from formulasheet.calculate.roots import retrace
+from formulasheet.equations.derivative import partials
+from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.distributions import Student
 from formulasheet.uncertainty.first_order import combine, coverage_factor, methods_agree
 from formulasheet.uncertainty.monte_carlo import DEFAULT_DRAWS, MonteCarlo, check_coverage, monte_carlo
-from formulasheet.uncertainty.rounding import plus_minus, round_to
 
 _CHECKING_DRAWS = 2**18  # Enough to place an interval's ends within the last digit of `u`.
 
@@ -112,17 +114,26 @@ def _first_order(exact: Result, uncertain: Mapping[str, Input]) -> Result:
 
 def _sensitivities(steps: Sequence[Step], uncertain: Mapping[str, Input]) -> dict[str, Floats]:
     """The last symbol's derivative by each uncertain input, by the chain rule through the steps."""
-    from formulasheet.calculate.derivatives import slopes
-
     chain: dict[str, dict[str, Floats]] = {name: {name: np.ones(())} for name in uncertain}
     for step in steps:
-        values = {name: np.asarray(value) for name, value in {**step.inputs, step.symbol: step.si}.items()}
         total = chain[step.symbol] = {}
-        for name, direct in slopes(step.link, step.symbol, values).items():
+        for name, direct in _slopes(step).items():
             for source, slope in chain.get(name, {}).items():
                 with np.errstate(all="ignore"):
                     total[source] = total.get(source, 0) + direct * slope
     return chain[steps[-1].symbol]
+
+
+def _slopes(step: Step) -> dict[str, Floats]:
+    """The derivative of the step's symbol by each of its inputs.
+
+    By the implicit function theorem, so the link need not be solved for the symbol.
+    """
+    values = {**step.inputs, step.symbol: step.si}
+    by_name = {name: evaluate(tree, values) for name, tree in partials(step.link).items()}
+    own = by_name.pop(step.symbol)
+    with np.errstate(all="ignore"):
+        return {name: -partial / own for name, partial in by_name.items()}
 
 
 def _sample(linear: Result, route: Route, inputs: Mapping[str, Input], settings: Settings) -> MonteCarlo:
@@ -157,10 +168,8 @@ def _doubts(
 ) -> list[str]:
     doubts = []
     if sampled.undefined:
-        share = 100 * sampled.undefined / sampled.draws
-        doubts.append(
-            f"{share:.2g} % of the Monte Carlo draws give no real {linear.symbol}, and are left out"
-        )
+        share = PLAIN.share(sampled.undefined / sampled.draws, 2)
+        doubts.append(f"{share} of the Monte Carlo draws give no real {linear.symbol}, and are left out")
     # A draw's spread owes nothing to the degrees of freedom of any input but a Student one.
     dofs = {name: each.dof if each.distribution is Student else math.inf for name, each in uncertain.items()}
     if heavy := [name for name, dof in dofs.items() if dof <= 2]:
@@ -173,16 +182,17 @@ def _doubts(
     _, dof = combine({t.symbol: np.asarray(t.contribution) for t in linear.budget}, dofs, linear.correlations)
     value, u = float(linear.value), float(linear.u)
     if not methods_agree(value, u, float(dof), sampled):
-        unit = f" {parse_unit(linear.unit).pretty}".rstrip()
+        unit = parse_unit(linear.unit)
         reach = float(coverage_factor(sampled.coverage, dof)) * u
         # One more digit than usual, since the ends may be as little as a twentieth of u apart.
         first, second = (
-            " to ".join(round_to(end, min(u or sampled.u, sampled.u) / 10) for end in ends) + unit
+            PLAIN.interval(ends, min(u or sampled.u, sampled.u) / 10, unit)
             for ends in ((value - reach, value + reach), sampled.symmetric)
         )
         doubts.append(
-            f"first order and Monte Carlo disagree on {linear.symbol}: {plus_minus(value, u)} against "
-            f"{plus_minus(sampled.value, sampled.u)}{unit}, with {100 * sampled.coverage:g} % from {first} "
-            f"against {second}" + ("; prefer Monte Carlo" if settings.method == "first-order" else "")
+            f"first order and Monte Carlo disagree on {linear.symbol}: {PLAIN.measurement(value, u)} against "
+            f"{PLAIN.measurement(sampled.value, sampled.u, unit)}, with {PLAIN.share(sampled.coverage)} "
+            f"from {first} against {second}"
+            + ("; prefer Monte Carlo" if settings.method == "first-order" else "")
         )
     return doubts

@@ -5,27 +5,27 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from formulasheet.equations.functions import FUNCTIONS
+from formulasheet.equations.parser import apply_rule
 from formulasheet.equations.tree import (
     Binary,
     Call,
-    Equation,
     Group,
+    Link,
     Name,
     Negative,
     Node,
-    Pi,
     children,
     is_zero,
     names,
+    negated,
     number,
     ungrouped,
     walk,
-    with_children,
 )
 from formulasheet.equations.values import constant_value
 
 _ONE, _TWO = number(1), number(2)
-_QUARTER_TURN = Binary("/", Pi(), _TWO)
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ class Branch:
     conditions: tuple[Node, ...] = ()
 
 
-def rearrange(link: Equation, symbol: str, ranks: Mapping[str, int]) -> tuple[Branch, ...]:
+def rearrange(link: Link, symbol: str, ranks: Mapping[str, int]) -> tuple[Branch, ...]:
     """Every solution for `symbol`, the principal one first; none if they have no closed form here.
 
     Periodic functions are left to the numerical search, which finds all their roots within a range.
     """
     if sum(node == Name(symbol) for node in walk(link)) != 1:
         return ()
-    side, other = link.members if symbol in names(link.members[0]) else reversed(link.members)
+    side, other = (link.left, link.right) if symbol in names(link.left) else (link.right, link.left)
     branches = [Branch(ungrouped(other))]
     while side != Name(symbol):
         index, inner = next((i, child) for i, child in enumerate(children(side)) if symbol in names(child))
@@ -60,13 +60,6 @@ def rearrange(link: Equation, symbol: str, ranks: Mapping[str, int]) -> tuple[Br
     return tuple(branches)
 
 
-def substitute(node: Node, symbol: str, replacement: Node) -> Node:
-    """The tree with `replacement` wherever `symbol` stood."""
-    if node == Name(symbol):
-        return replacement
-    return with_children(node, [substitute(child, symbol, replacement) for child in children(node)])
-
-
 def _keeps_shape(node: Node, index: int, symbol: str, ranks: Mapping[str, int]) -> bool:
     """Whether an operation on vectors or matrices loses nothing, so that it can be undone."""
     match node:
@@ -78,12 +71,12 @@ def _keeps_shape(node: Node, index: int, symbol: str, ranks: Mapping[str, int]) 
 
 
 def _undo(node: Node, index: int, result: Node) -> list[Branch]:
-    """What child number `index` must be for `node` to equal `result`."""
+    """What child number `index` must be for `node` to equal `result`. With none, the search takes over."""
     match node:
         case Group():
             return [Branch(result)]
         case Negative():
-            return [Branch(_negated(result))]
+            return [Branch(negated(result))]
         case Binary("^", _, exponent) if index == 0:
             return _bases(exponent, result)
         case Binary("^", base, _):
@@ -98,8 +91,9 @@ def _undo(node: Node, index: int, result: Node) -> list[Branch]:
 
 
 def _operand(operator: str, index: int, other: Node, result: Node) -> Node:
+    """The left operand (index 0) or the right one, from the other and the result."""
     if operator == "+":
-        return _negated(other) if is_zero(result) else Binary("-", result, other)
+        return negated(other) if is_zero(result) else Binary("-", result, other)
     if operator == "*":
         return Binary("/", result, other)
     if operator == "/":
@@ -107,11 +101,8 @@ def _operand(operator: str, index: int, other: Node, result: Node) -> Node:
     return other if is_zero(result) else Binary("-" if index else "+", other, result)
 
 
-def _negated(node: Node) -> Node:
-    return node.operand if isinstance(node, Negative) else Negative(node)
-
-
 def _bases(exponent: Node, result: Node) -> list[Branch]:
+    """Each real number that this exponent raises to the result."""
     power = constant_value(exponent)
     if power == 0:
         return []
@@ -131,18 +122,10 @@ def _bases(exponent: Node, result: Node) -> list[Branch]:
 
 
 def _arguments(function: str, result: Node) -> list[Branch]:
-    within_quarter_turn = Binary("-", _QUARTER_TURN, Call("abs", (result,)))
-    match function:
-        case "sqrt":
-            return [Branch(Binary("^", result, _TWO), (result,))]
-        case "abs":
-            return [Branch(result, (result,)), Branch(_negated(result), (result,))]
-        case "exp" | "ln":
-            return [Branch(Call("ln" if function == "exp" else "exp", (result,)))]
-        case "log10" | "log2":
-            return [Branch(Binary("^", number(int(function[3:])), result))]
-        case "asin" | "atan":
-            return [Branch(Call(function[1:], (result,)), (within_quarter_turn,))]
-        case "acos":
-            return [Branch(Call("cos", (result,)), (result, Binary("-", Pi(), result)))]
-    return []
+    return [
+        Branch(
+            apply_rule(inverse.argument, {"y": result}),
+            tuple(apply_rule(c, {"y": result}) for c in inverse.conditions),
+        )
+        for inverse in FUNCTIONS[function].inverses
+    ]

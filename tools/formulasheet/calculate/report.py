@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from formulasheet.calculate.answer import Answer
-from formulasheet.calculate.result import Result, Term, Verdict, all_hold, quantity_text
+from formulasheet.calculate.result import Result, Term, Verdict, all_hold
 from formulasheet.equations.printers.text import to_text
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.arrays import for_json
+from formulasheet.quantities.formatting import PLAIN, to_decimals, to_place_of
+from formulasheet.quantities.unit import Unit, parse_unit, si_unit
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.monte_carlo import MonteCarlo
-from formulasheet.uncertainty.rounding import plus_minus, round_to
 
 _INDENT = "  "
 
@@ -32,13 +33,13 @@ def as_json(answer: Answer) -> dict[str, Any]:
     """An entry for each symbol that was found, and `holds` if an inequality was judged."""
     found: dict[str, Any] = {result.symbol: _result_json(result) for result in answer.results}
     if answer.verdicts:
-        found["holds"] = _json(all_hold(answer.verdicts))
+        found["holds"] = for_json(all_hold(answer.verdicts))
     return found
 
 
 def _result_json(result: Result) -> Any:
     fields = ("value", "u", "unit", "relation", "method", "dof", "coverage", "interval", "warnings")
-    return _json(
+    return for_json(
         {
             **{name: getattr(result, name) for name in fields},
             "equations": sorted({step.equation for step in result.steps}),
@@ -50,22 +51,11 @@ def _result_json(result: Result) -> Any:
     )
 
 
-def _json(value: Any) -> Any:
-    """Plain data, with null for infinity, which JSON lacks."""
-    if isinstance(value, dict):
-        return {key: _json(each) for key, each in value.items()}
-    if isinstance(value, np.ndarray):
-        return _json(value.tolist())
-    if isinstance(value, list | tuple):
-        return [_json(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def _verdict_lines(formula: Formula, verdict: Verdict) -> Iterator[str]:
-    unit = parse_unit(str(formula.dimensions.of_equation(verdict.link) or "1"))
+    unit = si_unit(formula.dimensions.of_equation(verdict.link))
     words = np.where(verdict.holds, "holds", "does not hold")
     yield f"{', '.join(words.ravel())}: {to_text(verdict.link)}"
-    left, right = (quantity_text(side, 0, unit) for side in (verdict.left, verdict.right))
+    left, right = (PLAIN.measurement(side, 0, unit) for side in (verdict.left, verdict.right))
     yield f"{_INDENT}left {left}, right {right}"
 
 
@@ -75,51 +65,54 @@ def _result_lines(result: Result) -> Iterator[str]:
         yield f"{_INDENT}from {to_text(step.link)}"
     if np.ndim(result.value) or not (result.budget or result.monte_carlo):
         return
-    unit = f" {parse_unit(result.unit).pretty}".rstrip()
+    unit = parse_unit(result.unit)
     if result.budget:
         yield ""
         yield from _table(_budget_rows(result.budget, unit))
     for (first, second), coefficient in result.correlations.items():
-        yield f"{_INDENT}correlation of {first} and {second}: {coefficient:.3g}"
+        yield f"{_INDENT}correlation of {first} and {second}: {PLAIN.value(coefficient, 3)}"
     yield ""
     if result.method == "first-order":
-        dof = f", {result.dof:.3g} degrees of freedom" if math.isfinite(result.dof) else ""
-        relative = f"u is {100 * result.u / abs(float(result)):.2g} % of the value, " if result.value else ""
+        dof = f", {PLAIN.value(result.dof, 3)} degrees of freedom" if math.isfinite(result.dof) else ""
+        relative = ""
+        if result.value:
+            relative = f"u is {PLAIN.share(float(result.u) / abs(float(result)), 2)} of the value, "
         ends = _interval((float(result.interval[0]), float(result.interval[1])), float(result.u), unit)
-        yield f"{_INDENT}First order: {relative}{100 * result.coverage:g} % from {ends}{dof}"
+        yield f"{_INDENT}First order: {relative}{PLAIN.share(result.coverage)} from {ends}{dof}"
     if result.monte_carlo:
         yield from _monte_carlo_lines(result.monte_carlo, unit, result.method == "monte-carlo")
 
 
-def _monte_carlo_lines(sampled: MonteCarlo, unit: str, in_full: bool) -> Iterator[str]:
-    share, ends = f"{100 * sampled.coverage:g} %", _interval(sampled.symmetric, sampled.u, unit)
-    yield f"{_INDENT}Monte Carlo: {plus_minus(sampled.value, sampled.u)}{unit}, {share} from {ends}"
+def _monte_carlo_lines(sampled: MonteCarlo, unit: Unit, in_full: bool) -> Iterator[str]:
+    share, ends = PLAIN.share(sampled.coverage), _interval(sampled.symmetric, sampled.u, unit)
+    yield f"{_INDENT}Monte Carlo: {PLAIN.measurement(sampled.value, sampled.u, unit)}, {share} from {ends}"
     if in_full:
         yield f"{_INDENT}Shortest {share} interval: {_interval(sampled.shortest, sampled.u, unit)}"
         yield (
-            f"{_INDENT}Standard errors after {sampled.draws:,} draws: value {sampled.value_error:.1g}, "
-            f"u {sampled.u_error:.1g}, ends of the symmetric interval {sampled.interval_error:.1g}"
+            f"{_INDENT}Standard errors after {sampled.draws:,} draws: "
+            f"value {PLAIN.value(sampled.value_error, 1)}, u {PLAIN.value(sampled.u_error, 1)}, "
+            f"ends of the symmetric interval {PLAIN.value(sampled.interval_error, 1)}"
         )
 
 
-def _interval(ends: tuple[float, float], u: float, unit: str) -> str:
+def _interval(ends: tuple[float, float], u: float, unit: Unit) -> str:
     # With heavy tails, u can be far wider than the interval.
-    low, high = (round_to(end, min(u, (ends[1] - ends[0]) / 2)) for end in ends)
-    return f"{low} to {high}{unit}"
+    return PLAIN.interval(ends, min(u, (ends[1] - ends[0]) / 2), unit)
 
 
-def _budget_rows(budget: Sequence[Term], unit: str) -> list[list[str]]:
+def _budget_rows(budget: Sequence[Term], unit: Unit) -> list[list[str]]:
     rows = [["input", "value", "distribution", "sensitivity", "contribution", "share"]]
     for term in budget:
-        dof = f", {term.dof:.3g} dof" if math.isfinite(term.dof) else ""
+        dof = f", {PLAIN.value(term.dof, 3)} dof" if math.isfinite(term.dof) else ""
+        size = abs(float(term.contribution))
         rows.append(
             [
                 term.symbol,
-                quantity_text(term.value, term.u, parse_unit(term.unit)),
+                PLAIN.measurement(term.value, term.u, parse_unit(term.unit)),
                 term.distribution + dof,
-                f"{term.sensitivity + 0.0:.4g}",
-                round_to(size := abs(float(term.contribution)), size) + unit,
-                f"{100 * term.share:.1f} %",
+                PLAIN.value(term.sensitivity, 4),
+                PLAIN.quantity(to_place_of(size, size), unit),
+                PLAIN.percent(to_decimals(100 * float(term.share), 1)),
             ]
         )
     return rows

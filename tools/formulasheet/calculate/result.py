@@ -10,15 +10,15 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.equations.tree import Equation, Node
+from formulasheet.equations.tree import Link, Node
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.first_order import output_correlation
 from formulasheet.uncertainty.monte_carlo import MonteCarlo
-from formulasheet.uncertainty.rounding import plus_minus
 
 Propagation: TypeAlias = Literal["first-order", "monte-carlo"]
 
@@ -52,7 +52,7 @@ class Step:
 
     symbol: str
     equation: int
-    link: Equation
+    link: Link
     expression: Node | None
     inputs: Mapping[str, Value]
     si: Value
@@ -63,7 +63,7 @@ class Verdict:
     """Whether one inequality holds, with its two sides in coherent SI."""
 
     equation: int
-    link: Equation
+    link: Link
     left: Value
     right: Value
     holds: bool | NDArray[np.bool_]
@@ -131,20 +131,7 @@ class Result:
 
     def __str__(self) -> str:
         relation = {"~=": "≈", "<=": "≤", ">=": "≥"}.get(self.relation, self.relation)
-        return f"{self.symbol} {relation} {quantity_text(self.value, self.u, parse_unit(self.unit))}"
-
-
-def quantity_text(value: Value, u: Value, unit: Unit) -> str:
-    """A value in its unit, rounded to its uncertainty; a list of them for an array."""
-    values, us = np.broadcast_arrays(value, u)
-    places = np.arange(values.size).reshape(values.shape)
-    text = np.array2string(
-        places,
-        separator=", ",
-        max_line_width=10**6,
-        formatter={"int": lambda place: plus_minus(values.flat[place], us.flat[place])},
-    )
-    return f"{' '.join(text.split())} {unit.pretty}".rstrip()
+        return f"{self.symbol} {relation} {PLAIN.measurement(self.value, self.u, parse_unit(self.unit))}"
 
 
 def plain(value: Value | np.floating) -> Value:
@@ -153,8 +140,7 @@ def plain(value: Value | np.floating) -> Value:
 
 
 def _converted(result: Result, old: Unit, new: Unit) -> Result:
-    factor = float(old.exact_scale / new.exact_scale)
-    shift = float((old.exact_offset - new.exact_offset) / new.exact_scale)
+    factor, shift = old.conversion_to(new)
     if sampled := result.monte_carlo:
         sampled = replace(
             sampled,

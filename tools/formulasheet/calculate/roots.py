@@ -16,7 +16,9 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Span
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.quantities.formatting import PLAIN
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
 _RANGE_SLACK = 1e-9  # A value this near an end of its range, as 90° is after rounding, is inside.
 _SHOWN_ROOTS = 6
@@ -62,9 +64,9 @@ def is_inside(values: Floats, within: Span) -> NDArray[np.bool_]:
 
 
 def show(symbol: Symbol, *values: float, between: str = ", ") -> str:
-    """Values in SI, as text in the symbol's unit."""
-    numbers = between.join(f"{symbol.unit.from_si(float(value)) + 0.0:.7g}" for value in values)
-    return f"{numbers} {symbol.unit.pretty}".rstrip()
+    """Values in SI, as a list that ends in the symbol's unit."""
+    numbers = between.join(PLAIN.value(symbol.unit.from_si(float(value))) for value in values)
+    return numbers + PLAIN.suffix(symbol.unit)
 
 
 def _preferences(symbol: Symbol) -> list[Span]:

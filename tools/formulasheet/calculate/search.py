@@ -13,7 +13,15 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.equations.tree import Binary, Call, Equation, Group, Negative, Node, walk
+from formulasheet.equations.functions import FUNCTIONS
+from formulasheet.equations.tree import (
+    Binary,
+    Group,
+    Link,
+    Negative,
+    Node,
+    functions_in,
+)
 from formulasheet.equations.values import evaluate
 from formulasheet.quantities.arrays import Floats, Span
 
@@ -31,11 +39,11 @@ _HAIR = 1e-9  # Of a grid step.
 _CELLS = 2**20  # Grid points times batch points, at a time.
 
 
-def residual(link: Equation, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+def residual(link: Link, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
     """Left minus right, and the summed size of their terms, which says how much of that is rounding."""
     difference, size = np.zeros(()), np.zeros(())
     with np.errstate(all="ignore"):
-        for sign, term in (*_terms(link.members[0], 1), *_terms(link.members[1], -1)):
+        for sign, term in _terms(link.difference, 1):
             value = evaluate(term, values)
             difference, size = difference + sign * value, size + np.abs(value)
     return np.where(np.isfinite(size), difference, np.nan), size
@@ -55,7 +63,7 @@ def _terms(node: Node, sign: int) -> Iterator[tuple[int, Node]]:
 
 
 def search(
-    link: Equation, symbol: str, values: Mapping[str, Floats], count: int, within: Span
+    link: Link, symbol: str, values: Mapping[str, Floats], count: int, within: Span
 ) -> tuple[Indices, Floats]:
     """All roots, and for each the point that it belongs to. Each value is an array of `count` points."""
 
@@ -63,19 +71,21 @@ def search(
         return residual(link, {**{name: value[points] for name, value in values.items()}, symbol: x})
 
     grid = _grid(*within)
-    can_be_flat = any(
-        isinstance(node, Call) and node.function in ("min", "max", "sign") for node in walk(link)
-    )
     rows = max(_CELLS // len(grid), 1)
     with np.errstate(all="ignore"):
         found = [
-            _scan(at, grid, np.arange(start, min(start + rows, count)), can_be_flat)
+            _scan(at, grid, np.arange(start, min(start + rows, count)), can_be_flat(link))
             for start in range(0, count or 1, rows)
         ]
     return np.concatenate([points for points, _ in found]), np.concatenate([roots for _, roots in found])
 
 
-def follow(link: Equation, symbol: str, values: Mapping[str, Floats], root: float) -> Floats:
+def can_be_flat(link: Link) -> bool:
+    """Whether a whole stretch of values could be roots, as in max(x, 0) = 0."""
+    return any(FUNCTIONS[name].has_plateaus for name in functions_in(link))
+
+
+def follow(link: Link, symbol: str, values: Mapping[str, Floats], root: float) -> Floats:
     """Where a known root moves to at nearby inputs, by the secant method; NaN where it is lost."""
     before, after = np.asarray(root), np.asarray(root + 1e-6 * (abs(root) or 1e-3))
     with np.errstate(all="ignore"):
@@ -101,7 +111,8 @@ def _grid(low: float, high: float) -> Floats:
     return sizes if low == 0 else np.concatenate([-sizes[::-1], sizes])
 
 
-def _scan(at: Residual, grid: Floats, points: Indices, can_be_flat: bool) -> tuple[Indices, Floats]:
+def _scan(at: Residual, grid: Floats, points: Indices, has_plateaus: bool) -> tuple[Indices, Floats]:
+    """The roots for these points of the batch. `x`, `f` and `size` have a row for each, and a column for each step."""
     x = np.tile(grid, (len(points), 1))
     f, size = at(x, points[:, None])
 
@@ -109,12 +120,14 @@ def _scan(at: Residual, grid: Floats, points: Indices, can_be_flat: bool) -> tup
         x[rows, columns] = to
         f[rows, columns], size[rows, columns] = at(to, points[rows])
 
+    # Move each undefined grid point that lies beside a defined one to the edge between them.
     defined = ~np.isnan(f)
     rows, columns = np.nonzero(defined[:, 1:] != defined[:, :-1])
     inside, outside = columns + defined[rows, columns + 1], columns + defined[rows, columns]
     edges, _ = _bisect(lambda t: ~np.isnan(at(t, points[rows])[0]), x[rows, inside], x[rows, outside])
     move(rows, outside, edges)
 
+    # Move each grid point in a dip to its bottom, where the residual may touch or cross zero.
     sign = np.sign(f[:, 1:-1])
     left, middle, right, noise = sign * f[:, :-2], sign * f[:, 1:-1], sign * f[:, 2:], _NOISE * size[:, 1:-1]
     dips = (middle > noise) & (middle < left) & (middle <= right) & (left + right - 2 * middle > 8 * noise)
@@ -124,14 +137,14 @@ def _scan(at: Residual, grid: Floats, points: Indices, can_be_flat: bool) -> tup
     move(rows, columns + 1, bottoms)
 
     sign = np.where(np.abs(f) <= _NOISE * size, 0, np.sign(f))
-    for end, inner in (
-        (0, 1),
-        (-1, -2),
-    ):  # cos(90°) is not 0 in floating point, but a hair's move makes it so.
+    # A root at an end of the interval: cos(90°) is not 0 in floating point, but a hair's move makes it so.
+    for end, inner in ((0, 1), (-1, -2)):
         nudged, _ = at(x[:, end] + _HAIR * (x[:, inner] - x[:, end]), points)
         sign[np.abs(f[:, end]) <= np.minimum(np.abs(nudged - f[:, end]), np.abs(f[:, inner])), end] = 0
-    # A run of empty terms is underflow, unless the link has a function that makes plateaus.
-    zeros = (sign == 0) & ((size > 0) | _stands_alone(sign == 0) | can_be_flat)
+    # Where every term is 0 at several grid points in a row, that is underflow and no root, unless it is a plateau.
+    zeros = (sign == 0) & ((size > 0) | _stands_alone(sign == 0) | has_plateaus)
+
+    # Bisect each change of sign.
     rows, columns = np.nonzero(sign[:, 1:] * sign[:, :-1] < 0)
     signs = sign[rows, columns]
     near, far = _bisect(lambda t: signs * at(t, points[rows])[0] > 0, x[rows, columns], x[rows, columns + 1])
@@ -160,6 +173,7 @@ def _bisect(holds: Callable[[Floats], NDArray[np.bool_]], yes: Floats, no: Float
 
 
 def _lowest(height: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
+    """The bottom of each dip, by ternary search."""
     for _ in range(90 if len(low) else 0):
         first, second = low + (high - low) / 3, high - (high - low) / 3
         falling = height(first) > height(second)

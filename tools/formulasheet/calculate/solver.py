@@ -14,7 +14,7 @@ from formulasheet.calculate.roots import is_inside, several_roots, show, take_st
 from formulasheet.calculate.search import EVERYWHERE, POSITIVE
 from formulasheet.equations.meaning import UnitMismatch
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import Equation, Name, has_derivative, names
+from formulasheet.equations.tree import Equation, Link, Name, has_derivative, names
 from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Span
@@ -98,7 +98,8 @@ class Solver:
         self, name: str, given: Mapping[str, Floats], within: Span | None, strict: bool
     ) -> tuple[Route, list[Step]]:
         """The route to a symbol, and its steps. A `strict` search keeps to the symbol's range."""
-        symbol, walked, errors = self.formula.symbols[name], [], []
+        symbol = self.formula.symbols[name]
+        walked, errors = [], []
         for route in self._routes(name, given):
             solves = strict and route and not route[-1].is_direct
             interval = within or ((symbol.range or POSITIVE) if solves else None)
@@ -126,11 +127,11 @@ class Solver:
                 verdicts.append(self._verdict(number, link, values))
         return verdicts, list(range_warnings(self.formula, {n: v for n, v in values.items() if n in used}))
 
-    def _verdict(self, number: int, link: Equation, values: Mapping[str, Floats]) -> Verdict:
+    def _verdict(self, number: int, link: Link, values: Mapping[str, Floats]) -> Verdict:
         left, right = (evaluate(member, values, self.formula.ranks) for member in link.members)
         if not (np.isfinite(left).all() and np.isfinite(right).all()):
             raise SheetError(f"{to_text(link)} is undefined for these inputs", "Check them and their units")
-        holds = _COMPARE[link.relations[0]](left, right)
+        holds = _COMPARE[link.relation](left, right)
         return Verdict(number, link, plain(left), plain(right), holds if holds.ndim else bool(holds))
 
     def _with_constants(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -161,10 +162,10 @@ class Solver:
 
 def relation(steps: Sequence[Step]) -> str:
     """How the last step's symbol stands to its value: equal, about equal, or on which side of a boundary."""
-    if not steps or steps[-1].link.relations[0] not in _COMPARE:
-        return "~=" if any(step.link.relations == ("~=",) for step in steps) else "="
+    if not steps or steps[-1].link.relation not in _COMPARE:
+        return "~=" if any(step.link.relation == "~=" for step in steps) else "="
     last = steps[-1]
-    (sign,) = last.link.relations
+    sign = last.link.relation
 
     def holds(side: int) -> Floats:
         nudged = last.si + side * 1e-6 * np.where(last.si, np.abs(last.si), 1)
@@ -174,7 +175,10 @@ def relation(steps: Sequence[Step]) -> str:
     if any(np.ndim(value) > np.ndim(last.si) for value in last.inputs.values()):  # Vectors or matrices.
         return "="
     change = holds(1) - holds(-1)
-    return f">{sign[1:]}" if (change > 0).all() else f"<{sign[1:]}" if (change < 0).all() else "="
+    or_equal = "=" if sign in ("<=", ">=") else ""
+    if (change > 0).all():
+        return f">{or_equal}"
+    return f"<{or_equal}" if (change < 0).all() else "="
 
 
 _SHOWN_CHOICES = 3

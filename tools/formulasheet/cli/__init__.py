@@ -40,9 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(
-        50_000
-    )  # A command makes many objects and little garbage. This saves a tenth of its time.
+    # A command makes many objects and little garbage. Collecting less often saves a tenth of its time.
+    gc.set_threshold(50_000)
     chosen = _overview().parse_args(words[:1]).command
     command = importlib.import_module(f"formulasheet.cli.{chosen}")
     parser = argparse.ArgumentParser(prog=f"formulasheet {chosen}", description=COMMANDS[chosen])

@@ -1,4 +1,4 @@
-"""formulasheet bench RECORD.toml"""
+"""`formulasheet bench`: compare a bench measurement with a model."""
 
 from __future__ import annotations
 

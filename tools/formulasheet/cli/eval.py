@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _formula(root: Path, id_: str) -> Formula:
-    """A fault in another record does not stand in the way."""
+    """The formula, even if other records of the sheet are faulty."""
     sheet, problems = load_usable_part(root)
     if problems and id_ not in sheet.formulas:
         raise SheetError.of(problems)

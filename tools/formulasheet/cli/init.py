@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     started = start_sheet(arguments.folder, arguments.example)
     print(f"Started a sheet in {arguments.folder}, with {len(started.written)} files.")
     for name in started.kept:
-        print(f"Kept your {name}." + " It should list build/." * (name == ".gitignore"))
+        print(f"Kept your {name}. It should list build/." if name == ".gitignore" else f"Kept your {name}.")
     if started.source is None and WORKFLOW in started.written:
         print(f"To publish on GitHub Pages, set the repository variable {SOURCE_VARIABLE}: see {WORKFLOW}.")
     folder = f'"{arguments.folder}"' if os.name == "nt" else shlex.quote(str(arguments.folder))

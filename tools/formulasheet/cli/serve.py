@@ -8,17 +8,17 @@ import textwrap
 import threading
 import time
 import webbrowser
-from collections import Counter
 
-from formulasheet.authoring.preview import Session, saves, serving
+from formulasheet.authoring.preview import Session, serving
+from formulasheet.authoring.watching import saves
 from formulasheet.cli.root import add_root, chosen_root
-from formulasheet.cli.terminal import Terminal
-from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.cli.terminal import Terminal, since, tally
+from formulasheet.judge.results import FormulaResult
 from formulasheet.records.formula import Formula
 from formulasheet.verification.messages import details
 from formulasheet.verification.options import Options
 
-_ID_WIDTH = len("F10.01")
+_ID_WIDTH = 6
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +55,5 @@ def _refresh(session: Session, terminal: Terminal) -> None:
     for trouble in refreshed.troubles:
         if not trouble.id:
             terminal.line(f"{trouble.heading}:\n{textwrap.indent(trouble.text, '    ')}")
-    statuses = Counter(formula.status for formula in refreshed.results.formulas) if refreshed.results else {}
-    counts = ", ".join(f"{statuses[status]} {status}" for status in MARKS if status in statuses)
-    terminal.line(f"{counts or 'Nothing verified'} in {time.monotonic() - began:.1f} s. Waiting for a save.")
+    counts = tally(refreshed.results) if refreshed.results else "Nothing verified"
+    terminal.line(f"{counts} in {since(began)}. Waiting for a save.")

@@ -1,4 +1,4 @@
-"""formulasheet swing LOG"""
+"""`formulasheet swing`: find the period, decay and friction in a logged swing."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import json
 from dataclasses import fields
 from pathlib import Path
 
-from formulasheet.pendulum.headers import SIGNALS
-from formulasheet.pendulum.log import LogOptions, read_log
+from formulasheet.pendulum.log import read_log
+from formulasheet.pendulum.options import SIGNALS, LogOptions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = LogOptions(**{field.name: getattr(arguments, field.name) for field in fields(LogOptions)})
+    given = vars(arguments)
+    options = LogOptions(
+        **{field.name: given[field.name] for field in fields(LogOptions) if field.name in given}
+    )
     log = read_log(arguments.log, options)
     # SciPy and Matplotlib load only once the log has proved readable.
     from formulasheet.pendulum.summary import SIMULATED, aligned, swing_json, swing_rows

@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+import time
+from collections import Counter
 
-from formulasheet.judge.results import FormulaResult
+from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.quantities.formatting import PLAIN, to_decimals
 from formulasheet.records.formula import Formula
+from formulasheet.verification.results import Results
 
 _COLOURS = {"checked": 32, "weak": 33, "unchecked": 2, "failed": 31}
 _MARK_WIDTH = len("✓ 10/10 checked")
@@ -38,6 +42,17 @@ class Terminal:
         print(f"{formula.id:{self._id_width}}  {mark} {_printable(formula.title)}{caught}", flush=True)
 
 
+def tally(results: Results) -> str:
+    """Such as '33 checked, 2 weak'."""
+    statuses = Counter(formula.status for formula in results.formulas)
+    return ", ".join(f"{statuses[status]} {status}" for status in MARKS if statuses[status])
+
+
+def since(began: float) -> str:
+    """The seconds since a reading of `time.monotonic`."""
+    return f"{PLAIN.number(to_decimals(time.monotonic() - began, 1))} s"
+
+
 def _printable(text: str) -> str:
-    """An author's or a check's text cannot move the cursor or change the colour."""
+    """The text without control characters, so that it cannot move the cursor or change the colour."""
     return "".join(" " if letter < " " or "\x7f" <= letter <= "\x9f" else letter for letter in text)

@@ -1,4 +1,4 @@
-"""`formulasheet verify`."""
+"""`formulasheet verify`: check every formula and build the site."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ import shlex
 import sys
 import textwrap
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from formulasheet.cli.root import add_root, chosen_root
-from formulasheet.cli.terminal import Terminal
+from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.errors import SheetError
 from formulasheet.files import build_lock
-from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.sheet import load_sheet
+from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
 from formulasheet.running.unit_cache import known_units
 from formulasheet.verification.messages import annotation, details, findings, rerun_command
@@ -99,7 +99,7 @@ def _verify(root: Path, arguments: argparse.Namespace) -> int:
                 ),
             )
             write_results(sheet.root, results)
-            terminal.line(f"{_summary(results, arguments.strict)} in {time.monotonic() - began:.1f} s")
+            terminal.line(f"{_summary(results, arguments.strict)} in {since(began)}")
             passed = results.passed(arguments.strict)
             if options.is_whole and not arguments.no_site:
                 _publish(terminal, sheet, results, passed, options.cache)
@@ -144,10 +144,9 @@ def _program() -> str:
 
 
 def _summary(results: Results, strict: bool) -> str:
-    statuses = Counter(formula.status for formula in results.formulas)
     checks = [check for formula in results.formulas for check in formula.checks]
-    counts = ", ".join(f"{statuses[status]} {status}" for status in MARKS if statuses[status])
+    counts = tally(results)
     if strict and (lacking := sum(bool(formula.omissions) for formula in results.formulas)):
         counts += f"; {lacking} without a source or a why"
     cached = sum(check.cached for check in checks)
-    return f"{counts}; {len(checks)} check{'s' * (len(checks) != 1)} ({cached} cached)"
+    return f"{counts}; {counted(len(checks), 'check')} ({cached} cached)"

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
-from formulasheet.equations.functions import FUNCTIONS
+from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import (
     Array,
     Binary,
+    Bound,
     Call,
     Derivative,
+    Entry,
     Equation,
     Group,
     Name,
     Negative,
     Node,
     Number,
+    Operator,
     Pi,
     children,
     is_zero,
-    with_children,
+    names,
+    number,
+    substitute,
+    transform,
+    unsupported,
+    walk,
 )
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
@@ -32,19 +39,42 @@ from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 #: No sizes for a scalar, one for a vector, two for a matrix. A size is a number, or a name such as "n".
 Shape: TypeAlias = tuple[int | str, ...]
 
+_LARGEST_POWER = 1e270  # Beyond it, working out the dimension would overflow.
+_CHECK_SHAPES = "Check each symbol's shape"
+
 
 def check_shapes(equation: Equation, shapes: Mapping[str, Shape]) -> None:
     """Raise unless every operation and every link has operands that fit."""
     _common(equation.members, shapes, equation)
 
 
-def with_rows_marked(node: Node, shapes: Mapping[str, Shape]) -> Node:
+def with_rows_marked(tree: Node, shapes: Mapping[str, Shape]) -> Node:
     """The same tree with the transpose that `v @ M` leaves unsaid, so that it is typeset."""
-    node = with_children(node, [with_rows_marked(child, shapes) for child in children(node)])
-    match node:
-        case Binary("@", left, right) if len(shape_of(left, shapes)) == 1 and not _is_row(left, shapes):
-            return Binary("@", Call("transpose", (left,)), right)
-    return node
+
+    def marked(node: Node) -> Node:
+        match node:
+            case Binary("@", left, right) if len(shape_of(left, shapes)) == 1 and not _is_row(left, shapes):
+                return Binary("@", Call("transpose", (left,)), right)
+        return node
+
+    return transform(tree, marked)
+
+
+def has_arrays(tree: Node | Equation, shapes: Mapping[str, Shape]) -> bool:
+    """Whether it holds a vector or a matrix."""
+    return any(shapes.get(name) for name in names(tree)) or any(
+        isinstance(node, Array) for node in walk(tree)
+    )
+
+
+def fit_shape(given: tuple[int, ...], shape: Shape, named: dict[str, int]) -> bool:
+    """Whether an array ends in a declared shape. `named` collects what sizes such as n stand for."""
+    own = given[max(0, len(given) - len(shape)) :]
+    wanted = [
+        named.setdefault(size, length) if isinstance(size, str) else size
+        for size, length in zip(shape, own, strict=False)
+    ]
+    return len(own) == len(shape) and list(own) == wanted
 
 
 def _is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
@@ -62,30 +92,34 @@ def _is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
 
 
 def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
+    """Raises where the operands of a node do not fit together."""
     match node:
-        case Name(name):
-            return shapes.get(name, ())
+        case Name():
+            return shapes.get(node.name, ())
+        case Number() | Pi() | Entry():
+            return ()
         case Group(inner) | Negative(inner):
             return shape_of(inner, shapes)
-        case Binary("+" | "-", left, right):
-            return _common((left, right), shapes, node)
-        case Binary(operator, left, right):
-            return _of_product(node, operator, shape_of(left, shapes), shape_of(right, shapes), shapes)
-        case Array(entries):
-            inner_shapes = {shape_of(entry, shapes) for entry in entries}
+        case Binary():
+            if node.operator in ("+", "-"):
+                return _common((node.left, node.right), shapes, node)
+            return _of_product(node, shapes)
+        case Array():
+            inner_shapes = {shape_of(entry, shapes) for entry in node.entries}
             if len(inner_shapes) > 1 or len(next(iter(inner_shapes))) > 1:
                 raise _misfit(node, "mixes shapes", "List scalars, or rows of the same length")
-            return (len(entries), *inner_shapes.pop())
-        case Derivative(kind, operand, variable, order):
-            shape = shape_of(operand, shapes) + shapes.get(variable, ()) * order
-            if len(shape) > 2 or len(shapes.get(variable, ())) > (kind == "partial"):
+            return (len(node.entries), *inner_shapes.pop())
+        case Derivative():
+            by = shapes.get(node.variable, ())
+            shape = shape_of(node.operand, shapes) + by * node.order
+            if len(shape) > 2 or len(by) > 1 or (by and node.kind == "diff"):
                 raise _misfit(node, "is no scalar, vector or matrix", "Differentiate by a scalar")
             return shape
-        case Call(function, arguments) if FUNCTIONS[function].numeric:
-            return _common(arguments, shapes, node)
-        case Call(function, arguments):
-            return _of_linear_algebra(node, function, [shape_of(argument, shapes) for argument in arguments])
-    return ()
+        case Call():
+            return _of_call(node, shapes)
+        case Bound():
+            raise unsupported("the shape check", node)
+    assert_never(node)
 
 
 def _common(parts: tuple[Node, ...], shapes: Mapping[str, Shape], whole: Node | Equation) -> Shape:
@@ -95,12 +129,13 @@ def _common(parts: tuple[Node, ...], shapes: Mapping[str, Shape], whole: Node | 
             raise _misfit(
                 whole,
                 f"joins {_describe(found[0][1])}, '{to_text(found[0][0])}', to {_describe(shape)}, '{to_text(part)}'",
-                "Check each symbol's shape",
+                _CHECK_SHAPES,
             )
     return found[0][1] if found else ()
 
 
-def _of_product(node: Binary, operator: str, left: Shape, right: Shape, shapes: Mapping[str, Shape]) -> Shape:
+def _of_product(node: Binary, shapes: Mapping[str, Shape]) -> Shape:
+    operator, left, right = node.operator, shape_of(node.left, shapes), shape_of(node.right, shapes)
     if operator == "@":
         if not left or not right:
             raise _misfit(node, "has a scalar beside @", "Multiply by a scalar with *")
@@ -109,9 +144,7 @@ def _of_product(node: Binary, operator: str, left: Shape, right: Shape, shapes: 
                 node, "has a row vector on the right", "Give both vectors a matrix shape, such as [3, 1]"
             )
         if left[-1] != right[0]:
-            raise _misfit(
-                node, f"multiplies {_describe(left)} by {_describe(right)}", "Check each symbol's shape"
-            )
+            raise _misfit(node, f"multiplies {_describe(left)} by {_describe(right)}", _CHECK_SHAPES)
         return left[:-1] + right[1:]
     if operator == "*" and left and right:
         raise _misfit(node, "multiplies two arrays with *", "Use @ for a matrix product")
@@ -122,23 +155,28 @@ def _of_product(node: Binary, operator: str, left: Shape, right: Shape, shapes: 
     return left or right
 
 
-def _of_linear_algebra(node: Node, function: str, operands: list[Shape]) -> Shape:
-    first = operands[0]
-    if function in ("transpose", "norm"):
-        if not first:
-            raise _misfit(node, "is applied to a scalar", "Give the symbol a shape")
-        return first[::-1] if function == "transpose" else ()
-    if function == "cross":
-        if operands != [(3,), (3,)]:
-            raise _misfit(node, "needs two vectors of 3", "Check each symbol's shape")
-        return first
-    if len(first) != 2 or first[0] != first[1]:
-        raise _misfit(node, f"needs a square matrix, not {_describe(first)}", "Check each symbol's shape")
-    if function == "solve" and operands[1][:1] != first[:1]:
-        raise _misfit(
-            node, f"solves {_describe(first)} for {_describe(operands[1])}", "Check each symbol's shape"
-        )
-    return operands[-1] if function in ("inv", "solve") else ()
+def _of_call(call: Call, shapes: Mapping[str, Shape]) -> Shape:
+    rule = ALL_FUNCTIONS[call.function].shape
+    if rule == "entrywise":
+        return _common(call.arguments, shapes, call)
+    operands = [shape_of(argument, shapes) for argument in call.arguments]
+    first, last = operands[0], operands[-1]
+    match rule:
+        case "transposed" | "of an array":
+            if not first:
+                raise _misfit(call, "is applied to a scalar", "Give the symbol a shape")
+            return first[::-1] if rule == "transposed" else ()
+        case "cross":
+            if operands != [(3,), (3,)]:
+                raise _misfit(call, "needs two vectors of 3", _CHECK_SHAPES)
+            return first
+        case "of a square" | "solution":
+            if len(first) != 2 or first[0] != first[1]:
+                raise _misfit(call, f"needs a square matrix, not {_describe(first)}", _CHECK_SHAPES)
+            if last[:1] != first[:1]:
+                raise _misfit(call, f"solves {_describe(first)} for {_describe(last)}", _CHECK_SHAPES)
+            return last if rule == "solution" else ()
+    assert_never(rule)
 
 
 def _describe(shape: Shape) -> str:
@@ -168,30 +206,38 @@ class Dimensions:
 
     def of(self, node: Node) -> Dimension | None:
         match node:
-            case Name(name):
-                return self.symbols[name]
-            case Binary("+" | "-", left, right):
-                return self._shared((left, right))
-            case Binary("^", base, exponent):
-                return self._of_power(base, exponent)
-            case Binary(operator, left, right):
-                first, second = self.of(left), self.of(right)
-                if first is None or second is None:
+            case Name():
+                return self.symbols[node.name]
+            case Binary():
+                return self._of_operation(node.operator, node.left, node.right)
+            case Number():
+                if node.value == 0:
                     return None
-                return first / second if operator == "/" else first * second
-            case Number(value, _, unit):
-                return None if value == 0 else unit.dimension if unit else DIMENSIONLESS
+                return node.unit.dimension if node.unit else DIMENSIONLESS
             case Pi():
                 return DIMENSIONLESS
-            case Group(inner) | Negative(inner):
+            case Group(inner) | Negative(inner) | Entry(inner):
                 return self.of(inner)
-            case Array(entries):
-                return self._shared(entries)
-            case Derivative(_, operand, variable, order):
-                above = self.of(operand)
-                return above and above / self.symbols[variable] ** order
+            case Array():
+                return self._shared(node.entries)
+            case Derivative():
+                above = self.of(node.operand)
+                return above and above / self.symbols[node.variable] ** node.order
             case Call():
                 return self._of_call(node)
+            case Bound():
+                raise unsupported("the dimension check", node)
+        assert_never(node)
+
+    def _of_operation(self, operator: Operator, left: Node, right: Node) -> Dimension | None:
+        if operator in ("+", "-"):
+            return self._shared((left, right))
+        if operator == "^":
+            return self._of_power(left, right)
+        first, second = self.of(left), self.of(right)
+        if first is None or second is None:
+            return None
+        return first / second if operator == "/" else first * second
 
     def _shared(self, parts: Sequence[Node]) -> Dimension | None:
         known = [(part, dimension) for part in parts if (dimension := self.of(part))]
@@ -207,43 +253,49 @@ class Dimensions:
     def _of_power(self, base: Node, exponent: Node) -> Dimension | None:
         self._require_pure(exponent, "an exponent")
         dimension = self.of(base)
-        if dimension in (None, DIMENSIONLESS):
+        if dimension is None or dimension == DIMENSIONLESS:
             return DIMENSIONLESS
-        assert dimension is not None
-        power = constant_value(self._with_constants(exponent))
-        if power is None or not math.isfinite(power * 1e30):
+        power = constant_value(
+            substitute(exponent, {name: number(value) for name, value in self.constants.items()})
+        )
+        if power is None or not abs(power) < _LARGEST_POWER:
             raise UnitMismatch(
                 f"{_state(base, dimension)}, so its exponent '{to_text(exponent)}' must be fixed"
             )
         return dimension**power
 
-    def _with_constants(self, node: Node) -> Node:
-        if isinstance(node, Name) and node.name in self.constants:
-            return Number(self.constants[node.name], node.name)
-        return with_children(node, [self._with_constants(child) for child in children(node)])
-
     def _of_call(self, call: Call) -> Dimension | None:
-        rule, first = FUNCTIONS[call.function].rule, call.arguments[0]
-        if rule == "pure":
-            self._require_pure(first, f"the argument of {call.function}")
-            return DIMENSIONLESS
-        if rule in ("product", "solve"):
-            second = call.arguments[1]
-            return self.of(Binary("*", first, second) if rule == "product" else Binary("/", second, first))
-        shared = self._shared(call.arguments)
-        if rule == "ratio":
-            return DIMENSIONLESS
-        if rule == "same" or shared in (None, DIMENSIONLESS):
-            return shared
-        assert shared is not None
-        if rule != "determinant":
-            return shared ** (0.5 if rule == "root" else -1)
-        size = shape_of(first, self.shapes)[0]
-        if isinstance(size, str):
+        rule, first, last = ALL_FUNCTIONS[call.function].unit, call.arguments[0], call.arguments[-1]
+        match rule:
+            case "pure":
+                for argument in call.arguments:
+                    self._require_pure(argument, f"the argument of {call.function}")
+                return DIMENSIONLESS
+            case "same":
+                return self._shared(call.arguments)
+            case "ratio":
+                self._shared(call.arguments)
+                return DIMENSIONLESS
+            case "root" | "inverse":
+                dimension = self.of(first)
+                return dimension and dimension ** (0.5 if rule == "root" else -1)
+            case "determinant":
+                return self._of_determinant(call)
+            case "product":
+                return self._of_operation("*", first, last)
+            case "solution":
+                return self._of_operation("/", last, first)
+        assert_never(rule)
+
+    def _of_determinant(self, call: Call) -> Dimension | None:
+        dimension, side = self.of(call.arguments[0]), shape_of(call.arguments[0], self.shapes)[0]
+        if dimension is None or dimension == DIMENSIONLESS:
+            return dimension
+        if isinstance(side, str):
             raise UnitMismatch(
-                f"the unit of '{to_text(call)}' depends on the size {size}, which must be a number"
+                f"the unit of '{to_text(call)}' depends on the size {side}, which must be a number"
             )
-        return shared**size
+        return dimension**side
 
 
 def _state(node: Node, dimension: Dimension | None) -> str:

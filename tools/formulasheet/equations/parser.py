@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
-from typing import Literal, cast
+from collections.abc import Callable, Collection, Mapping
+from decimal import Decimal
+from functools import cache
+from typing import Literal, cast, get_args
 
 from formulasheet import limits
-from formulasheet.equations.functions import ALIASES, DERIVATIVES, FUNCTIONS
-from formulasheet.equations.spelling import Token, find_name, spelled_out, tokenize
+from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
+from formulasheet.equations.spelling import find_name, spelled_out
+from formulasheet.equations.tokens import Token, tokenize
 from formulasheet.equations.tree import (
     Array,
     Binary,
+    Bound,
     Call,
     Derivative,
     Equation,
@@ -24,12 +28,19 @@ from formulasheet.equations.tree import (
     Pi,
     Relation,
     children,
+    negated,
+    substitute,
+    transform,
     walk,
+    without_groups,
 )
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.quantities.formatting import counted
 
-_RELATIONS = ("=", "~=", "<", "<=", ">", ">=")
+_RELATIONS = get_args(Relation)
+_DERIVATIVES = ("diff", "partial")
+_BOUND_IN_RULES = ("x", "y", "dx", "dy")
 
 
 def parse_equation(text: str, symbols: Collection[str]) -> Equation:
@@ -55,8 +66,37 @@ def parse_expression(text: str, symbols: Collection[str]) -> Node:
     return node
 
 
+def apply_rule(
+    rule: str, parts: Mapping[str, Node], tidy: Callable[[Node], Node] = lambda node: node
+) -> Node:
+    """A rule of `functions.py`, such as 'cos(x) * dx', with trees in place of its names.
+
+    `tidy` may rewrite each node that the rule itself adds.
+    """
+
+    def filled(node: Node) -> Node:
+        if isinstance(node, Bound):
+            return parts[node.name]
+        return tidy(negated(node.operand) if isinstance(node, Negative) else node)
+
+    return transform(_parsed_rule(rule), filled)
+
+
+@cache
+def _parsed_rule(rule: str) -> Node:
+    parser = _Parser(rule, _BOUND_IN_RULES, ALL_FUNCTIONS)
+    node = parser.sum()
+    parser.finish([node])
+    return substitute(without_groups(node), {name: Bound(name) for name in _BOUND_IN_RULES})
+
+
 class _Parser:
-    def __init__(self, text: str, symbols: Collection[str]) -> None:
+    """Each method from `sum` to `atom` reads one level of precedence."""
+
+    def __init__(
+        self, text: str, symbols: Collection[str], functions: Mapping[str, Function] = FUNCTIONS
+    ) -> None:
+        self.functions = functions
         self.tokens = tokenize(text)
         self.position = 0
         self.nesting = 0
@@ -121,7 +161,8 @@ class _Parser:
         token = self.next
         if token.kind == "number":
             value = float(self.take().text)
-            if not math.isfinite(value) or (value == 0 and token.text.lower().split("e")[0].strip("0.")):
+            underflows = value == 0 and Decimal(token.text.lower().partition("e")[0]) != 0
+            if underflows or not math.isfinite(value):
                 raise SheetError(
                     f"{token.text} is beyond the range of floating point", "Use a smaller exponent"
                 )
@@ -165,12 +206,15 @@ class _Parser:
     def declared(self, text: str) -> str | None:
         return find_name(text, self.symbols)
 
+    def function(self, text: str) -> Function | None:
+        return next((row for row in self.functions.values() if text in (row.name, *row.aliases)), None)
+
     def name(self, token: Token) -> Node:
         if symbol := self.declared(token.text):
             return Name(symbol)
         if spelled_out(token.text) == "pi":
             return Pi()
-        if ALIASES.get(token.text, token.text) in FUNCTIONS:
+        if self.function(token.text):
             raise SheetError(
                 f"the function '{token.text}' at column {token.column} needs brackets",
                 f"Write {token.text}(x), and {token.text}(x)^2 for its square",
@@ -186,10 +230,10 @@ class _Parser:
         return Name(token.text)
 
     def call(self, token: Token) -> Node:
-        if token.text in DERIVATIVES:
+        if token.text in _DERIVATIVES:
             return _derivative(cast(Literal["diff", "partial"], token.text), self.listed(")"))
-        function = ALIASES.get(token.text, token.text)
-        if function not in FUNCTIONS:
+        function = self.function(token.text)
+        if function is None:
             if self.declared(token.text) or spelled_out(token.text) == "pi":
                 raise SheetError(
                     f"'{token.text}' at column {token.column} is a symbol, not a function",
@@ -198,12 +242,12 @@ class _Parser:
             everything = f"The functions are {', '.join(FUNCTIONS)}"
             raise SheetError(f"unknown function '{token.text}'", suggest(token.text, FUNCTIONS, everything))
         arguments = self.listed(")")
-        if len(arguments) != (wanted := FUNCTIONS[function].arguments):
+        if len(arguments) != (wanted := len(function.slopes)):
             raise SheetError(
-                f"{token.text} takes {wanted} argument{'s' * (wanted > 1)}, not {len(arguments)}",
+                f"{token.text} takes {counted(wanted, 'argument')}, not {len(arguments)}",
                 "Separate arguments with commas, and write decimals with a point",
             )
-        return Call(function, arguments)
+        return Call(function.name, arguments)
 
     def unexpected(self, remedy: str) -> SheetError:
         token = self.next

@@ -1,15 +1,10 @@
-"""Splitting an equation into numbers, names and signs."""
+"""The spellings of a symbol's name. `ω₀`, `ω_0` and `omega_0` are one name, with one default LaTeX."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
-
-from formulasheet import limits
-from formulasheet.errors import SheetError
-from formulasheet.quantities.signs import plain_signs
 
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼ"
 _LOWER_CASE_GREEK = (
@@ -21,34 +16,11 @@ _LOWER_CASE_GREEK = (
 GREEK = {chr(ord("α") + index): name for index, name in enumerate(_LOWER_CASE_GREEK.split())}
 GREEK |= {letter.upper(): name.capitalize() for letter, name in GREEK.items() if name != "varsigma"}
 
-_TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-    |(?P<name>[^\W\d]\w*)
-    |(?P<sign>\*\*|~=|<=|>=|==|!=|\.T\b|[-+*/^@()\[\],=<>√])""",
-    re.VERBOSE,
-)
-_RELATIONS = str.maketrans(
-    {"≈": "~=", "≃": "~=", "≅": "~=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "ᵀ": ".T"}
-)
-_HINTS = {
-    "|": "Write abs(x) for |x|",
-    "\\": "Write plain text, not LaTeX: sqrt(a / b), theta, 2 * x",
-    "{": "Use round brackets, and write a subscript as x_max",
-    "'": "Give the derivative a name of its own, such as x_dot, or write diff(x, t)",
-    "°": "Angles inside an equation are in radians: write pi / 2 for 90°",
-    "%": "Write 0.05 for 5 %",
-    **dict.fromkeys(
-        "\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", "Name an accent, as in v_bar, x_hat or q_dot"
-    ),
-    "~": "Write ~= for 'approximately equal'",
-}
 
-
-@dataclass(frozen=True, slots=True)
-class Token:
-    kind: str
-    text: str
-    column: int
+_ACCENTS = ("dot", "ddot", "hat", "bar", "tilde", "vec")
+_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
+_COMMANDS = {name for name in GREEK.values() if name.islower() and name != "omicron"}
+_COMMANDS |= {*_CAPITALS, "varphi", "varepsilon", "vartheta", "ell", "hbar"}
 
 
 def spelled_out(name: str) -> str:
@@ -69,32 +41,28 @@ def input_name(parameter: str, known: Collection[str]) -> str | None:
     return find_name(parameter, known) or find_name(spelled_out(parameter).removesuffix("_"), known)
 
 
-def is_name(text: str) -> bool:
-    found = _TOKEN.fullmatch(plain_signs(text).translate(_RELATIONS))
-    return found is not None and found.lastgroup == "name" and found.group() == text
+def symbol_latex(name: str, bold: bool = False) -> str:
+    """The usual sign for a name: 'omega_n' is ω with a subscript n, and 'q_dot' is q with a dot."""
+    base, *rest = [part for part in re.split(r"_|(?<=\D)(?=\d+$)", _greek_apart(name)) if part] or [name]
+    text = _letters(base)
+    if bold:
+        text = rf"\boldsymbol{{{text}}}"
+    for accent in rest:
+        if accent in _ACCENTS:
+            text = rf"\{accent}{{{text}}}"
+    subscripts = [_letters(part) for part in rest if part not in _ACCENTS]
+    return f"{text}_{{{','.join(subscripts)}}}" if subscripts else text
 
 
-def tokenize(text: str) -> list[Token]:
-    """The tokens, closed by one of the kind 'end'."""
-    if len(text) > limits.EQUATION_LENGTH:
-        raise SheetError(
-            f"the equation is longer than {limits.EQUATION_LENGTH} characters", "Split it, and name its parts"
-        )
-    tokens = []
-    plain = plain_signs(text).translate(_RELATIONS)
-    position = 0
-    while position < len(plain):
-        if plain[position].isspace():
-            position += 1
-            continue
-        found = _TOKEN.match(plain, position)
-        if found is None:
-            raise SheetError(
-                f"unexpected {plain[position]!r} at column {position + 1}",
-                _HINTS.get(plain[position], "Use numbers, declared symbols, + - * / ^ and round brackets"),
-            )
-        tokens.append(
-            Token(found.lastgroup or "", "^" if found.group() == "**" else found.group(), position + 1)
-        )
-        position = found.end()
-    return [*tokens, Token("end", "", position + 1)]
+def _greek_apart(name: str) -> str:
+    """Spell the name out, with a space after each Greek letter that another letter follows: 'Δt'."""
+    return spelled_out(re.sub(f"([{''.join(GREEK)}])(?=[^\\W\\d_])", r"\1 ", name))
+
+
+def _letters(word: str) -> str:
+    if " " in word:
+        return " ".join(map(_letters, word.split()))
+    if word in _COMMANDS:
+        return f"\\{word}"
+    word = word.replace("_", r"\_")
+    return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"

@@ -1,15 +1,23 @@
-"""The syntax tree of an equation. Every other form of it is made from this one."""
+"""The syntax tree of an equation, and the only code that walks or rewrites it.
+
+Whatever takes a tree apart matches every kind of node by name, and ends in `assert_never`. So a new kind of
+node fails the type check, and raises, in each place that has not been taught it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeAlias, assert_never
 
+from formulasheet.errors import SheetError
 from formulasheet.quantities.unit import Unit
 
 Operator: TypeAlias = Literal["+", "-", "*", "/", "^", "@"]
 Relation: TypeAlias = Literal["=", "~=", "<", "<=", ">", ">="]
+#: The places of two members in their chain, counted from 0.
+Pair: TypeAlias = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +31,32 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Pi:
-    pass
+    """The number π."""
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
+    """A symbol of the record."""
+
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A name that is no symbol, and means something only inside its own tree: the x of the rule 'cos(x) * dx'.
+
+    `names` does not list it and `substitute` leaves it alone, so it never collides with a symbol named x.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One entry of a vector or a matrix, with its `index` counted from 0. A check's expressions hold these."""
+
+    array: Node
+    index: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +73,7 @@ class Binary:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A function of `functions.FUNCTIONS`, by its main name."""
+    """A function of `functions.py`, by its main name."""
 
     function: str
     arguments: tuple[Node, ...]
@@ -75,74 +103,134 @@ class Group:
     inner: Node
 
 
-Node: TypeAlias = Number | Pi | Name | Negative | Binary | Call | Derivative | Array | Group
+Node: TypeAlias = Number | Pi | Name | Bound | Entry | Negative | Binary | Call | Derivative | Array | Group
+
+_WEAKEST_FIRST: tuple[Relation, ...] = ("<", ">", "<=", ">=", "~=", "=")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Equation:
-    """A chain of members, with one relation between each two neighbours."""
+    """A chain of members, with one relation between each two neighbours: a = b <= c."""
 
     members: tuple[Node, ...]
     relations: tuple[Relation, ...]
 
-    def relation(self, first: int, second: int) -> Relation:
-        """What the chain says of two of its members: the weakest relation between them."""
-        between = self.relations[first:second]
-        by_weakness: tuple[Relation, ...] = ("<", ">", "<=", ">=", "~=", "=")
-        return next(relation for relation in by_weakness if relation in between)
-
     @property
     def is_bound(self) -> bool:
-        """Whether the chain holds an inequality."""
-        return any(map(is_inequality, self.relations))
+        """Whether it holds an inequality."""
+        return any(relation not in ("=", "~=") for relation in self.relations)
+
+    @property
+    def lone_names(self) -> list[str]:
+        """The symbols that are a member by themselves."""
+        return [member.name for member in map(ungrouped, self.members) if isinstance(member, Name)]
+
+    def link(self, first: int, second: int) -> Link:
+        """What the chain says of two of its members: the weakest relation between them."""
+        relation = min(self.relations[first:second], key=_WEAKEST_FIRST.index)
+        return Link((self.members[first], self.members[second]), (relation,), (first, second))
+
+    def links(self) -> list[Link]:
+        """The link between each two neighbours."""
+        return [self.link(index, index + 1) for index in range(len(self.relations))]
+
+    def all_links(self) -> list[Link]:
+        """The link between every two members, whether they are neighbours or not."""
+        return [self.link(*pair) for pair in itertools.combinations(range(len(self.members)), 2)]
+
+    def part(self, first: int, last: int) -> Equation:
+        """The chain from one member to another."""
+        return Equation(self.members[first : last + 1], self.relations[first:last])
 
     def with_member(self, index: int, member: Node) -> Equation:
         return Equation((*self.members[:index], member, *self.members[index + 1 :]), self.relations)
 
+    def map(self, rewrite: Callable[[Node], Node]) -> Self:
+        """The same chain with each member rewritten."""
+        return replace(self, members=tuple(map(rewrite, self.members)))
 
-def is_inequality(relation: Relation) -> bool:
-    return relation not in ("=", "~=")
 
+@dataclass(frozen=True)
+class Link(Equation):
+    """An equation of two members, taken from a chain. `pair` has their places there."""
 
-def number(value: float) -> Number:
-    return Number(float(value), f"{value:.15g}")
+    pair: Pair = field(default=(0, 1), compare=False)
+
+    @property
+    def left(self) -> Node:
+        return self.members[0]
+
+    @property
+    def right(self) -> Node:
+        return self.members[1]
+
+    @property
+    def relation(self) -> Relation:
+        return self.relations[0]
+
+    @property
+    def difference(self) -> Node:
+        """The left side minus the right."""
+        return Binary("-", self.left, self.right)
 
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Binary(_, left, right):
-            return (left, right)
-        case Negative(operand) | Group(operand) | Derivative(_, operand):
+        case Binary():
+            return (node.left, node.right)
+        case Name() | Number() | Pi() | Bound():
+            return ()
+        case Negative(operand) | Group(operand) | Derivative(_, operand) | Entry(operand):
             return (operand,)
         case Call(_, parts) | Array(parts):
             return parts
-    return ()
+    assert_never(node)
 
 
 def with_children(node: Node, parts: Sequence[Node]) -> Node:
     match node:
-        case Binary(operator):
-            return Binary(operator, parts[0], parts[1])
+        case Binary():
+            return Binary(node.operator, parts[0], parts[1])
+        case Name() | Number() | Pi() | Bound():
+            return node
         case Negative():
             return Negative(parts[0])
         case Group():
             return Group(parts[0])
-        case Derivative(kind, _, variable, order):
-            return Derivative(kind, parts[0], variable, order)
-        case Call(function):
-            return Call(function, tuple(parts))
+        case Call():
+            return Call(node.function, tuple(parts))
         case Array():
             return Array(tuple(parts))
-    return node
+        case Derivative():
+            return replace(node, operand=parts[0])
+        case Entry():
+            return Entry(parts[0], node.index)
+    assert_never(node)
 
 
-def walk(root: Node | Equation) -> Iterator[Node]:
-    """Every node, in reading order."""
+def walk(root: Node | Equation, into: Callable[[Node], bool] | None = None) -> Iterator[Node]:
+    """Every node, in reading order. With `into`, only the nodes that it accepts are opened."""
     waiting = list(reversed(root.members)) if isinstance(root, Equation) else [root]
     while waiting:
         node = waiting.pop()
         yield node
-        waiting.extend(reversed(children(node)))
+        if into is None or into(node):
+            waiting.extend(reversed(children(node)))
+
+
+def transform(node: Node, rule: Callable[[Node], Node]) -> Node:
+    """Rewrite a tree from its leaves up. The rule gets each node after its children have been rewritten."""
+    return rule(with_children(node, [transform(child, rule) for child in children(node)]))
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """The tree with these trees in place of the symbols of these names."""
+    return transform(node, lambda part: values.get(part.name, part) if isinstance(part, Name) else part)
+
+
+def without_groups(node: Node) -> Node:
+    """The same tree, without the brackets that were typed."""
+    return transform(node, ungrouped)
 
 
 def names(root: Node | Equation) -> tuple[str, ...]:
@@ -154,6 +242,10 @@ def names(root: Node | Equation) -> tuple[str, ...]:
         elif isinstance(node, Derivative):
             found[node.variable] = None
     return tuple(found)
+
+
+def functions_in(root: Node | Equation) -> set[str]:
+    return {node.function for node in walk(root) if isinstance(node, Call)}
 
 
 def has_derivative(root: Node | Equation) -> bool:
@@ -172,12 +264,37 @@ def is_zero(node: Node) -> bool:
     return isinstance(node, Number) and node.value == 0
 
 
+def number(value: float, unit: Unit | None = None) -> Node:
+    """A number as the parser would give it, with any minus sign as a node of its own."""
+    size = Number(abs(float(value)), f"{abs(value):.15g}", unit)
+    return Negative(size) if value < 0 else size
+
+
+def negated(node: Node) -> Node:
+    return node.operand if isinstance(node, Negative) else Negative(node)
+
+
+def unsupported(consumer: str, node: Node) -> SheetError:
+    """The error of a printer or an evaluator that is given what it has no form for."""
+    what = (
+        f"the function {node.function}"
+        if isinstance(node, Call)
+        else f"a node of the kind {type(node).__name__}"
+    )
+    return SheetError(f"{consumer} has no form for {what}")
+
+
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 _BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "@": PRODUCT, "^": POWER}
 
 
 def binding(node: Node) -> int:
     """How tightly the node holds together when it is written without brackets."""
-    if isinstance(node, Binary):
-        return _BINDING[node.operator]
-    return SIGN if isinstance(node, Negative) else ATOM
+    match node:
+        case Binary():
+            return _BINDING[node.operator]
+        case Negative():
+            return SIGN
+        case Name() | Number() | Group() | Call() | Pi() | Bound() | Entry() | Derivative() | Array():
+            return ATOM
+    assert_never(node)

@@ -1,162 +1,216 @@
-"""Calling a check at each of its points. This runs inside a worker."""
+"""What the methods that call a function share: the points at which they call it, and the cache of its evidence."""
 
 from __future__ import annotations
 
-import copy
-import inspect
-import pkgutil
-import random
-import sys
-from collections.abc import Callable, Mapping
+import hashlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-import numpy as np
+from pydantic import Field
 
 from formulasheet import limits
-from formulasheet.equations.spelling import input_name
-from formulasheet.errors import SheetError, suggest
-from formulasheet.evidence.returned import read_returned
-from formulasheet.evidence.sampling import Plan
-from formulasheet.points import Point
-from formulasheet.running.importing import import_file, inside_sheet
-from formulasheet.running.process import Progress
-from formulasheet.running.reads import Reads
+from formulasheet.equations.spelling import find_name, input_name
+from formulasheet.errors import Failure, SheetError, suggest
+from formulasheet.evidence.kinds import Experiment, Laboratory, Pending
+from formulasheet.points import Evidence, pack, unpack
+from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.formatting import counted
+from formulasheet.records.document import Model
+from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.models import Range
+from formulasheet.records.symbols import Declared, Symbol, read_point, read_span
+from formulasheet.running.calls import Gathered, Parameters, bind
+from formulasheet.running.fingerprints import digest
+from formulasheet.running.plan import Plan, PlannedInput
 
-if TYPE_CHECKING:
-    from formulasheet.records.formula import LibraryCall
+_LISTED_POINTS = 12
 
-#: Each parameter's name, and whether it is required. "**" stands for a function that takes any keyword.
-Parameters = Mapping[str, bool]
+
+class SamplingKeys(Model):
+    vary: dict[str, Range] = Field(
+        default={}, description="Ranges of other inputs, or narrower ranges of symbols."
+    )
+    points: list[dict[str, Any]] = Field(
+        default=[], description="Points to try besides the example and the samples."
+    )
+    samples: int = Field(default=8, ge=0, description="How many seeded points to spread over the ranges.")
 
 
 @dataclass(frozen=True)
-class Gathered:
-    points: tuple[Point, ...]
-    parameters: Parameters
-    reads: Reads
+class Sampling:
+    """Where a function is called. A sweep has `only_points`, so the example is not among them."""
+
+    vary: Mapping[str, Span]
+    points: tuple[Mapping[str, Value], ...]
+    samples: int
+    only_points: bool = False
 
 
-def run_function(progress: Progress, root: Path, file: str, name: str, plan: Plan) -> Gathered:
-    """The evidence of a function in checks/."""
-    with inside_sheet(root) as reads:
-        _seed_global_generators(plan, "import")
-        function = getattr(import_file(root, file), name, None)
-        if not callable(function):
-            raise SheetError(f"{file} has no function '{name}'", f"Add 'def {name}(...)' to it")
-        parameters = {
-            "**" if p.kind is p.VAR_KEYWORD else p.name: p.default is p.empty and p.kind is not p.VAR_KEYWORD
-            for p in inspect.signature(function).parameters.values()
-            if p.kind is not p.VAR_POSITIONAL
-        }
-        points = _call_at_points(progress, function, parameters, plan)
-    return Gathered(points, parameters, reads)
+class Task(NamedTuple):
+    """What a worker is to do: `function(progress, root, *arguments, plan)`, which gives a `Gathered`.
+
+    `name` sets the check's random numbers apart from those of others.
+    """
+
+    name: str
+    function: Callable[..., Gathered]
+    arguments: tuple[Any, ...]
 
 
-def call_library(progress: Progress, root: Path, call: LibraryCall, plan: Plan) -> Gathered:
-    """The evidence of a library's function or constant."""
-    from formulasheet.records.formula import InUnit
+@dataclass(frozen=True)
+class Calling(Experiment):
+    """A method that calls a function at each point, in a worker."""
 
-    def fill(argument: Any, values: Mapping[str, Any]) -> Any:
-        if isinstance(argument, InUnit):
-            value = values[argument.name]
-            return value if argument == InUnit(argument.name) else (value - argument.offset) / argument.scale
-        return tuple(fill(part, values) for part in argument) if isinstance(argument, tuple) else argument
+    sampling: Sampling
 
-    def function(**values: Any) -> dict[str, Any]:
-        keywords = {key: fill(argument, values) for key, argument in call.keywords.items()}
-        result = target(*fill(call.arguments, values), **keywords) if callable(target) else target
-        parts = list(result) if len(call.returns) > 1 else [result]
-        if len(parts) != len(call.returns):
-            raise SheetError(
-                f"{call.target} gave {len(parts)} values", "List one entry of returns for each, or '_'"
-            )
-        named = ((symbol, part) for symbol, part in zip(call.returns, parts, strict=True) if symbol)
-        return {
-            s.name: part if s == InUnit(s.name) else np.multiply(part, s.scale) + s.offset
-            for s, part in named
-        }
+    @abstractmethod
+    def task(self) -> Task: ...
 
-    with inside_sheet(root) as reads:
-        target = _resolve(call.target)
-        parameters = dict.fromkeys(call.inputs, True)
-        points = _call_at_points(progress, function, parameters, plan)
-    return Gathered(points, parameters, reads)
-
-
-def _resolve(path: str) -> Any:
-    from formulasheet.records.methods import NUMERIC_STANDARD_MODULES
-
-    try:
-        target = pkgutil.resolve_name(path)
-    except (ImportError, AttributeError) as error:
-        raise SheetError(
-            f"cannot import '{path}': {error}", "Install the library, or mend the path"
-        ) from None
-    home = str(getattr(target, "__module__", "")).partition(".")[0]
-    if callable(target) and home in sys.stdlib_module_names and home not in NUMERIC_STANDARD_MODULES:
-        raise SheetError(f"a record cannot call '{path}'", "Wrap it in a function in checks/, and use run")
-    return target
-
-
-def bind(parameters: Parameters, plan: Plan) -> dict[str, str]:
-    """For each parameter that gets a value, the input, the setting or the `rng` that gives it."""
-    usable = [*plan.settings, *(name for name in plan.inputs if plan.has_value(name)), "rng"]
-    bound = {parameter: name for parameter in parameters if (name := input_name(parameter, usable))}
-    if "**" in parameters:
-        own = [*plan.settings, *(name for name, given in plan.inputs.items() if given.varied)]
-        own += [name for point in plan.points for name in point]
-        bound |= {name: name for name in own if name not in bound.values()}
-    return bound
-
-
-def _call_at_points(
-    progress: Progress, function: Callable[..., Any], parameters: Parameters, plan: Plan
-) -> tuple[Point, ...]:
-    bound = bind(parameters, plan)
-    for parameter in parameters.keys() - bound.keys():
-        if parameters[parameter]:
-            remedy = suggest(
-                parameter, plan.inputs, "Give it an example or a range, or put it in vary or settings"
-            )
-            raise SheetError(f"the check takes '{parameter}', which has no value", remedy)
-    settings = {name: plan.settings[name] for name in bound.values() if name in plan.settings}
-    taken = [name for name in bound.values() if name != "rng" and name not in settings]
-    fixed = {
-        name: value for name, value in settings.items() if type(value) in (int, float) or name in plan.inputs
-    }
-    points: list[Point] = []
-    size = 0
-    for label, values in plan.labelled_points(taken).items():
-        passed = {name: np.array(value, dtype=np.float64) for name, value in (values | fixed).items()}
-        progress.at(label, {name: value.tolist() for name, value in passed.items()})
-        _seed_global_generators(plan, label)
-        arguments = copy.deepcopy(settings) | {"rng": plan.generator(f"rng at {label}")}
-        arguments |= {name: _argument(passed[name], plan.inputs[name].integer) for name in values}
-        returned = function(
-            **{parameter: arguments[name] for parameter, name in bound.items() if name in arguments}
+    def start(
+        self, laboratory: Laboratory, owner: str, symbols: Mapping[str, Symbol], timeout: float
+    ) -> Pending:
+        task, outputs = self.task(), laboratory.outputs
+        plan = self._plan(f"{owner} {task.name}", laboratory.seed, symbols)
+        key = outputs.key(
+            outputs.digest_of(__file__),
+            plan.name,
+            plan.seed,
+            plan.settings,
+            self.sampling,
+            task.arguments,
+            timeout,
         )
-        for point in read_returned(returned, passed, label):
-            points.append(point)
-            size += sum(value.size for value in point.returned.values())
-            if size > limits.EVIDENCE_NUMBERS:
+        if stored := outputs.get(key):
+            (parameters, arguments), content = stored
+            if arguments == _arguments_digest(parameters, plan):
+                return lambda: Evidence(unpack(content), _digest_of(content), cached=True)
+        # A setting may name a file that compiled code reads, unseen by the worker.
+        named = {text: outputs.digest_of(text) for text in plan.settings.values() if isinstance(text, str)}
+        future = laboratory.workers.submit(
+            task.function, laboratory.root, *task.arguments, plan, timeout=timeout
+        )
+
+        def finish() -> Evidence | Failure:
+            gathered = future.result()
+            if isinstance(gathered, Failure):
+                return gathered
+            packed = pack(gathered.points)
+            note = [gathered.parameters, _arguments_digest(gathered.parameters, plan)]
+            outputs.put(key, note, packed, gathered.reads, named)
+            return Evidence(gathered.points, _digest_of(packed))
+
+        return finish
+
+    def sampling_lines(self, report: Report) -> Iterator[str]:
+        """The end of the report's configuration."""
+        sampling = self.sampling
+        if sampling.samples and report.points > 1:
+            samples = report.line("Up to {} seeded samples over the symbols' ranges", sampling.samples)
+            yield (
+                report.line("{}, with {}", samples, report.spans(sampling.vary)) if sampling.vary else samples
+            )
+        if sampling.points:
+            shown = (report.line("({})", report.point(point)) for point in sampling.points[:_LISTED_POINTS])
+            chosen = report.line("Chosen points: {}", report.listed(shown, "; "))
+            more = len(sampling.points) - _LISTED_POINTS
+            yield report.line("{}, and {} more", chosen, more) if more > 0 else chosen
+        if report.points:
+            yield report.line("{} of evidence in all", counted(report.points, "point"))
+
+    def _plan(self, name: str, seed: int, symbols: Mapping[str, Symbol]) -> Plan:
+        sampling = self.sampling
+        inputs = {given: PlannedInput() for point in sampling.points for given in point}
+        inputs |= {given: PlannedInput(span=span, varied=True) for given, span in sampling.vary.items()}
+        for symbol in symbols.values():
+            if symbol.value is None:
+                span, varied = sampling.vary.get(symbol.name, symbol.range), symbol.name in sampling.vary
+                inputs[symbol.name] = PlannedInput(symbol.example, span, varied, symbol.integer, symbol.shape)
+            else:
+                inputs[symbol.name] = PlannedInput(symbol.value, integer=symbol.integer)
+        return Plan(
+            name, seed, inputs, sampling.points, sampling.samples, sampling.only_points, self.settings
+        )
+
+
+def read_sampling(keys: SamplingKeys, table: CheckTable) -> Sampling:
+    document, path, symbols = table.document, table.path, table.symbols
+    if keys.samples + len(keys.points) > limits.POINTS:
+        key = "samples" if keys.samples > len(keys.points) else "points"
+        document.report(
+            (*path, key), f"the check has more than {limits.POINTS:,} points", "Return a batch instead"
+        )
+    vary: dict[str, Span] = {}
+    for written, ends in keys.vary.items():
+        name = find_name(written, symbols) or written
+        symbol = symbols.get(name)
+        vary[name] = (0.0, 0.0)  # Stands in for a faulty range, so that its uses raise no further problems.
+        with document.reading(*path, "vary", written):
+            if symbol and symbol.value is not None:
                 raise SheetError(
-                    f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers",
-                    "Return smaller batches",
+                    f"{name} is a constant, so it cannot vary", "Give it an example in place of its value"
                 )
-    return tuple(points)
+            vary[name] = read_span(ends, symbol.unit if symbol else None)
+    points: list[dict[str, Value]] = []
+    for index, point in enumerate(keys.points[: limits.POINTS]):
+        with document.reading(*path, "points", index):
+            points.append(read_point(point, symbols))
+    return Sampling(vary, tuple(points), keys.samples)
 
 
-def _argument(value: Any, integer: bool) -> Any:
-    whole = integer and bool(np.all(value == value.round()))
-    if value.ndim:
-        return value.astype(int if whole else float)
-    return int(value) if whole else float(value)
+def check_inputs(
+    parameters: Mapping[str, bool],
+    sampling: Sampling,
+    settings: Mapping[str, Any],
+    symbols: Declared,
+    function: str,
+) -> tuple[str, ...]:
+    """Raise unless each required parameter will get a value. Return the values that no parameter takes."""
+    given = {**sampling.vary, **{name: None for point in sampling.points for name in point}, **settings}
+    errors = []
+    for parameter, required in parameters.items():
+        name = input_name(parameter, {**symbols, **given, "rng": None})
+        if name is None and required:
+            errors.append(
+                SheetError(
+                    f"{function} takes '{parameter}', which is no symbol and not in vary, points or settings",
+                    suggest(parameter, {**symbols, **given}, "Declare it, or give it a default"),
+                )
+            )
+        elif name and required and not _has_value(name, sampling, settings, symbols):
+            remedy = "Give the symbol an example or a range, or put it in vary or in every point"
+            errors.append(SheetError(f"{function} takes '{parameter}', which has no value", remedy))
+    taken = {input_name(parameter, given) for parameter in parameters}
+    unused = tuple(name for name in given if name not in taken)
+    for name in unused:
+        if name not in symbols and (nearest := suggest(name, parameters.keys() - given.keys())):
+            errors.append(SheetError(f"{function} does not take '{name}'", nearest))
+    if errors:
+        raise SheetError.of(problem for error in errors for problem in error.problems)
+    return unused
 
 
-def _seed_global_generators(plan: Plan, label: str) -> None:
-    """A check that draws from `random` or `numpy.random` instead of its `rng` is repeatable too."""
-    seed = int(plan.generator(f"global at {label}").integers(2**32))
-    random.seed(seed)
-    np.random.seed(seed)
+def _has_value(name: str, sampling: Sampling, settings: Mapping[str, Any], symbols: Declared) -> bool:
+    if name == "rng" or name in settings:
+        return True
+    if sampling.points and all(name in point for point in sampling.points):
+        return True
+    if name not in symbols:
+        return name in sampling.vary
+    symbol = symbols[name]
+    if symbol is None or symbol.example is not None or symbol.value is not None:
+        return True
+    has_span = name in sampling.vary or symbol.range is not None
+    return has_span and all(isinstance(size, int) for size in symbol.shape)
+
+
+def _digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _arguments_digest(parameters: Parameters, plan: Plan) -> str:
+    """A digest of just the symbols that the function takes, so that declaring another one reruns nothing."""
+    return digest(
+        [(parameter, name, plan.inputs.get(name)) for parameter, name in bind(parameters, plan).items()]
+    )

@@ -11,21 +11,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import Name, has_derivative, names, ungrouped
+from formulasheet.equations.tree import Name, Pair, names
 from formulasheet.equations.values import evaluate
-from formulasheet.judge.comparison import Comparison, Pair
+from formulasheet.judge.comparison import Comparison
 from formulasheet.judge.links import Judged
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import SurvivorGroup
 from formulasheet.quantities.arrays import Floats
-from formulasheet.records.formula import Formula, Rows, Symbol
+from formulasheet.quantities.formatting import PLAIN, to_digits
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
+#: Each link on which a planted error was tried, with the comparison that it gave there.
 Seen = Sequence[tuple[Judged, Comparison]]
+
+
+# The true equation may use up the allowance in the other direction, so a change must be well above twice it.
+_MARGIN = 3
 
 
 @dataclass(frozen=True)
 class _Cause:
+    """Why some errors survived. If `a_point_helps`, one is searched for to put in the remedy."""
+
     cause: str
     remedy: str
     a_point_helps: bool = False
@@ -45,17 +54,17 @@ def explain(
 ) -> list[SurvivorGroup]:
     """Group the survivors by cause, each group with its remedy."""
     groups: dict[tuple[int, _Cause], dict[PlantedError, Seen]] = {}
-    for mutant in survivors:
-        own = [link for link in judged if link.number == mutant.number and mutant.index in link.sides]
-        seen = [(link, found) for link in own if (found := link.with_member(mutant.index, mutant.member))]
-        is_compared = any(number == mutant.number and mutant.index in pair for number, pair in compared)
-        cause = _cause(formula, mutant, own, seen) if is_compared else _never_compared(formula, mutant)
-        groups.setdefault((mutant.number, cause), {})[mutant] = seen
+    for error in survivors:
+        own = [link for link in judged if link.number == error.number and error.index in link.sides]
+        seen = [(link, found) for link in own if (found := link.with_member(error.index, error.member))]
+        is_compared = any(number == error.number and error.index in pair for number, pair in compared)
+        cause = _cause(formula, error, own, seen) if is_compared else _never_compared(formula, error)
+        groups.setdefault((error.number, cause), {})[error] = seen
     return [_group(formula, cause, members, probes) for (_, cause), members in groups.items()]
 
 
-def _never_compared(formula: Formula, mutant: PlantedError) -> _Cause:
-    equation = to_text(formula.equations[mutant.number - 1])
+def _never_compared(formula: Formula, error: PlantedError) -> _Cause:
+    equation = to_text(formula.equations[error.number - 1])
     if not any(check.is_independent for check in formula.checks):
         return _Cause("consistency checks catch no planted errors", "Add a check of another kind")
     return _Cause(
@@ -63,18 +72,19 @@ def _never_compared(formula: Formula, mutant: PlantedError) -> _Cause:
     )
 
 
-def _cause(formula: Formula, mutant: PlantedError, own: Sequence[Judged], seen: Seen) -> _Cause:
+def _cause(formula: Formula, error: PlantedError, own: Sequence[Judged], seen: Seen) -> _Cause:
     if not own:
         return _Cause("the proofs hold with this change too", "Add a check away from the special case", True)
     if not seen:
-        lacking = ", ".join(name for name in names(mutant.member) if name not in own[0].batch.values)
+        lacking = ", ".join(name for name in names(error.member) if name not in own[0].batch.values)
         cause = f"no check that judges this side also gives {lacking or 'what the change needs'}"
         return _Cause(cause, "Return it from the same check, or add it to the rows")
     links = [link for link, _ in seen]
-    if all(_agree(link.batch.evaluate(mutant.member), link.sides[mutant.index]) for link in links):
-        noun = "row" if all(isinstance(link.check.method, Rows) for link in links) else "point"
+    if all(_agree(link.batch.evaluate(error.member), link.sides[error.index]) for link in links):
+        nouns = {link.check.method.point_noun for link in links}
+        noun = nouns.pop() if len(nouns) == 1 else "point"
         cause = next(
-            _coincidences(formula, mutant, links, noun), f"the change makes no difference at any {noun}"
+            _coincidences(formula, error, links, noun), f"the change makes no difference at any {noun}"
         )
         return _Cause(cause, f"Add a {noun} where that is not so, or narrow the symbol's range", True)
     if all(comparison.compares == "rate" for _, comparison in seen):
@@ -90,23 +100,22 @@ def _agree(first: Floats, second: Floats) -> bool:
     return first.shape == second.shape and bool(np.allclose(first, second, rtol=1e-12, atol=0))
 
 
-def _coincidences(
-    formula: Formula, mutant: PlantedError, links: Sequence[Judged], noun: str
-) -> Iterator[str]:
+def _coincidences(formula: Formula, error: PlantedError, links: Sequence[Judged], noun: str) -> Iterator[str]:
     """Facts about the evidence without which the change would show, the plainest first."""
-    original = formula.equations[mutant.number - 1].members[mutant.index]
+    original = formula.equations[error.number - 1].members[error.index]
     batch = links[0].batch
     columns = {
         name: np.concatenate([link.batch.values[name].reshape(-1) for link in links])
-        for name in dict.fromkeys([*names(original), *names(mutant.member)])
+        for name in dict.fromkeys([*names(original), *names(error.member)])
         if name not in formula.constants and all(name in link.batch.values for link in links)
     }
 
     def shows_if_moved(*moved: str) -> bool:
+        """Whether the error shows once these inputs take other, arbitrary values."""
         values = dict(batch.values)
         for step, name in enumerate(moved, 1):
             values[name] = np.where(values[name] == 0, 0.37, values[name]) * (1 - 0.13 * step)
-        return not _agree(batch.evaluate(original, values), batch.evaluate(mutant.member, values))
+        return not _agree(batch.evaluate(original, values), batch.evaluate(error.member, values))
 
     fixed = {name: float(column[0]) for name, column in columns.items() if not np.ptp(column)}
     plain = [name for value in (0, 1) for name in fixed if fixed[name] == value]
@@ -118,14 +127,11 @@ def _coincidences(
     for name in filter(shows_if_moved, fixed):
         yield f"{name} is {_in_own_unit(formula, name, fixed[name])} in every {noun}"
     for first, second in filter(lambda pair: shows_if_moved(*pair), itertools.combinations(plain, 2)):
-        yield f"{first} is {fixed[first]:g} and {second} is {fixed[second]:g} in every {noun}"
+        yield f"{first} is {PLAIN.value(fixed[first])} and {second} is {PLAIN.value(fixed[second])} in every {noun}"
 
 
 def _in_own_unit(formula: Formula, name: str, value: float) -> str:
-    unit = formula.symbols[name].unit
-    return f"{unit.from_si(value):.6g} {unit.pretty}".strip().replace(
-        " °", "°" if unit.pretty == "°" else " °"
-    )
+    return PLAIN.si_value(value, formula.symbols[name].unit, 6)
 
 
 def _group(
@@ -136,7 +142,7 @@ def _group(
     if cause.a_point_helps:
         links = [link for seen in members.values() for link, _ in seen]
         allowed = min((_allowed_share(link) for link in links), default=0.0)
-        point, exposed = exposing_point(formula, list(members), probes, allowed)
+        point, exposed = _exposing_point(formula, list(members), probes, allowed)
         if point:
             place = ", ".join(
                 f"{name} = {_in_own_unit(formula, name, value)}" for name, value in point.items()
@@ -145,19 +151,23 @@ def _group(
             remedies.append(f"Add evidence at {place}{share}")
     tolerance = _tolerance_needed(members) if cause == _TOO_SMALL else None
     if tolerance:
-        remedies.append(f"a tolerance of {tolerance:g} would catch them, if the method is that exact")
+        remedies.append(
+            f"a tolerance of {PLAIN.value(tolerance)} would catch them, if the method is that exact"
+        )
     if remedies:
-        cause = replace(cause, remedy=remedies[0][0].upper() + "; or ".join(remedies)[1:])
+        remedy = "; or ".join(remedies)
+        cause = replace(cause, remedy=remedy[0].upper() + remedy[1:])
     return SurvivorGroup(
         cause=cause.cause,
         remedy=cause.remedy,
-        survivors=[mutant.text for mutant in members],
+        survivors=[error.text for error in members],
         suggested_point=point,
         suggested_tolerance=tolerance,
     )
 
 
 def _allowed_share(link: Judged) -> float:
+    """What the check typically allows on this link, as a share of the larger side."""
     sized = link.comparison.size > 0
     shares = link.comparison.allowed[sized] / link.comparison.size[sized]
     return float(np.median(shares)) if shares.size else link.check.tolerance
@@ -175,7 +185,7 @@ def _tolerance_needed(members: Mapping[PlantedError, Seen]) -> float | None:
     if needed <= 0:
         return None
     decade = 10 ** math.floor(math.log10(needed * 0.99))
-    tolerance = float(f"{math.floor(needed * 0.99 / decade) * decade:.0e}")
+    tolerance = float(to_digits(math.floor(needed * 0.99 / decade) * decade, 1))
     return tolerance if tolerance >= worst_true else None
 
 
@@ -189,24 +199,19 @@ def _share(link: Judged, comparison: Comparison) -> float:
     return float(np.max(excess[beyond] / comparison.size[beyond], initial=0.0))
 
 
-# The true equation may use up the allowance in the other direction, so a change must be well above twice it.
-_MARGIN = 3
-
-
-def exposing_point(
+def _exposing_point(
     formula: Formula, survivors: Sequence[PlantedError], probes: Probes, allowed: float
 ) -> tuple[dict[str, float], int]:
     """Round values for the inputs, in SI, and how many of the survivors (all of one equation) they expose."""
     equation = formula.equations[survivors[0].number - 1]
-    if has_derivative(equation) or any(name in formula.shapes for name in names(equation)):
+    if not formula.is_scalar(equation):
         return {}, 0
     # The symbols of one member can be chosen freely. A lone symbol on another side then follows from them.
-    places = Counter(mutant.index for mutant in survivors)
-    index = max(range(len(equation.members)), key=lambda i: (not _is_lone(equation.members[i]), places[i], i))
+    places = Counter(error.index for error in survivors)
+    members = equation.members
+    index = max(range(len(members)), key=lambda i: (not isinstance(members[i], Name), places[i], i))
     chosen = equation.members[index]
-    lone = {member.name for member in map(ungrouped, equation.members) if isinstance(member, Name)} - {
-        *names(chosen)
-    }
+    lone = set(equation.lone_names) - set(names(chosen))
     wanted = [*names(chosen), *(name for m in survivors if m.index == index for name in names(m.member))]
     inputs = [name for name in dict.fromkeys(wanted) if name not in lone and name not in formula.constants]
     values = {name: _rounded(formula.symbols[name], probes.batch.values[name][:PLAUSIBLE]) for name in inputs}
@@ -215,33 +220,31 @@ def exposing_point(
         return {}, 0
     side = evaluate(chosen, values)
     values |= dict.fromkeys(lone, side)
-    changes = np.array([_change(mutant, values, side) for mutant in survivors])
+    changes = np.array([_change(error, values, side) for error in survivors])
     exposed = (changes > max(_MARGIN * allowed, 1e-9)) & np.isfinite(side)
     smallest = np.min(changes, axis=0, where=exposed, initial=np.inf)
+    # The probe that exposes the most; of those, the one at which the smallest change is largest.
     best = int(np.lexsort((smallest, exposed.sum(axis=0)))[-1])
     count = int(exposed[:, best].sum())
     return ({name: float(values[name][best]) for name in inputs} if count else {}), count
 
 
-def _is_lone(member: object) -> bool:
-    return isinstance(member, Name)
-
-
-def _change(mutant: PlantedError, values: Mapping[str, Floats], side: Floats) -> Floats:
-    if not values.keys() >= set(names(mutant.member)):
+def _change(error: PlantedError, values: Mapping[str, Floats], side: Floats) -> Floats:
+    """How far the error moves the side at each probe, as a share of the larger value."""
+    if not values.keys() >= set(names(error.member)):
         return np.zeros(PLAUSIBLE)
-    wrong = evaluate(mutant.member, values)
+    wrong = evaluate(error.member, values)
     with np.errstate(all="ignore"):
         change = np.abs(wrong - side) / np.maximum(np.abs(wrong), np.abs(side))
     return np.where(np.isfinite(wrong), np.nan_to_num(change), 1.0)
 
 
 def _rounded(symbol: Symbol, values: Floats) -> Floats:
-    """Two digits in the symbol's own unit, or more where two would leave its range."""
+    """The values to two digits in the symbol's own unit, or to more where two would leave its range."""
     own = symbol.unit.from_si(values)
     low, high = symbol.range or (-np.inf, np.inf)
     result = values
     for digits in (6, 4, 2):
-        short = symbol.unit.to_si(np.array([float(f"{value:.{digits}g}") for value in own]))
+        short = symbol.unit.to_si(np.array([float(to_digits(value, digits)) for value in own]))
         result = np.where((low <= short) & (short <= high), short, result)
     return result

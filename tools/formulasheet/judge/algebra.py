@@ -1,33 +1,65 @@
-"""Exact arithmetic for proofs: SymPy symbols with what their ranges say, and telling two sides apart."""
+"""Exact arithmetic for proofs. Importing this module imports SymPy."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import sympy
 from sympy.core.evalf import PrecisionExhausted
 
 from formulasheet.equations.printers.symbolic import to_sympy
-from formulasheet.equations.tree import Equation, Node, Number, has_derivative, names
-from formulasheet.judge.probes import Probes
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.equations.tree import Node, Number
+from formulasheet.judge.probes import PLAUSIBLE, Probes
+from formulasheet.quantities.arrays import Span
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
-#: What is known, as a function from a side to what it becomes. Premises with several roots give several.
-Reduction = Callable[[Any], Any]
+#: The value of each SymPy symbol that has been solved for.
+Solution: TypeAlias = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a proof knows, in terms of `symbols`, which has a SymPy symbol or value for each of the formula's.
+
+    It speaks of the symbols in `names`. Each of its `reductions` takes a side to what that becomes; premises with
+    several roots give several. It earns no mark until its `unmet` conditions hold.
+    """
+
+    symbols: Mapping[str, Any]
+    names: set[str]
+    reductions: Sequence[Callable[[Any], Any]]
+    unmet: Sequence[str] = ()
+
+
+def unknowns_of(formula: Formula, freed: Collection[str] = ()) -> dict[str, Any]:
+    """A SymPy symbol for each symbol. A constant is its value, unless it is `freed` or the formula defines it."""
+    return {
+        name: sympy.Symbol(name, real=True)
+        if formula.is_definition or (name in freed and symbol.value is not None)
+        else unknown_for(symbol)
+        for name, symbol in formula.symbols.items()
+    }
 
 
 def unknown_for(symbol: Symbol) -> Any:
-    """A symbol is positive unless its range or its example says otherwise."""
+    """A constant's value, or a SymPy symbol. That is positive unless the range or the example says otherwise."""
     if symbol.value is not None:
         return sympy.Rational(repr(symbol.value))
-    low, high = symbol.range or (symbol.example if isinstance(symbol.example, float) else 1, math.inf)
-    sign = "negative" if high <= 0 else "positive" if low > 0 or (symbol.range and low == 0) else "real"
-    return sympy.Symbol(symbol.name, **{sign: True})
+    if symbol.range:
+        is_positive, is_negative = symbol.range[0] >= 0, symbol.range[1] <= 0
+    else:
+        is_positive, is_negative = not isinstance(symbol.example, float) or symbol.example > 0, False
+    if is_negative:
+        return sympy.Symbol(symbol.name, negative=True)
+    return sympy.Symbol(symbol.name, positive=True) if is_positive else sympy.Symbol(symbol.name, real=True)
 
 
 def exact(node: Node, symbols: Mapping[str, Any]) -> Any:
+    """What a check sets a symbol to, in SymPy."""
     if isinstance(node, Number):
         if math.isinf(node.value):
             return math.copysign(1, node.value) * sympy.oo
@@ -37,8 +69,14 @@ def exact(node: Node, symbols: Mapping[str, Any]) -> Any:
     return to_sympy(node, symbols)
 
 
+def limit(side: Any, symbol: Any, target: Any, span: Span | None) -> Any:
+    """The limit from inside the symbol's range, and otherwise from above."""
+    from_below = span is not None and target.is_number and float(target) >= span[1]
+    return sympy.limit(side, symbol, target, "-" if from_below else "+")
+
+
 def within_ranges(side: Any, formula: Formula) -> Any:
-    """asin(sin(x)) is x where the range of x says so. SymPy's assumptions cannot hold a range."""
+    """The side with asin(sin(x)) and its kin made x, where the range of x allows. SymPy knows no ranges."""
     quarter = math.pi / 2
     principal = {
         (sympy.asin, sympy.sin): -quarter,
@@ -61,13 +99,13 @@ def witnesses_for(sides: Sequence[Any], probes: Probes, count: int = 4) -> list[
     """A few exact points within the ranges. A symbol that the formula lacks takes arbitrary values."""
     free = sorted(set().union(*(side.free_symbols for side in sides)), key=str)
     values = probes.batch.values
+
+    def value(name: str, index: int, place: int) -> Any:
+        arbitrary = f"1.{index}{place}7"  # Different for each symbol and each point, and never round.
+        return sympy.Rational(f"{values[name][index]:.6g}" if name in values else arbitrary)
+
     return [
-        {
-            symbol: sympy.Rational(
-                f"{values[symbol.name][index]:.6g}" if symbol.name in values else f"1.{index}{place}7"
-            )
-            for place, symbol in enumerate(free)
-        }
+        {symbol: value(symbol.name, index, place) for place, symbol in enumerate(free)}
         for index in range(count)
     ]
 
@@ -81,5 +119,44 @@ def differ(left: Any, right: Any, at: Mapping[Any, Any]) -> bool:
     return bool(difference.is_number and difference != 0)
 
 
-def is_scalar(formula: Formula, equation: Equation) -> bool:
-    return not has_derivative(equation) and formula.shapes.keys().isdisjoint(names(equation))
+def solve_together(
+    equalities: Iterable[tuple[Any, Any]], formula: Formula, own: Collection[Any]
+) -> list[Solution]:
+    """Every solution within the formula's ranges. Each equality is solved for another's symbol before its `own`."""
+    solutions: list[Solution] = [{}]
+    for left, right in equalities:
+        solutions = [more for solved in solutions for more in _eliminate(left, right, solved, own)]
+    return [solved for solved in solutions if _can_be_in_range(solved, formula)]
+
+
+def _eliminate(left: Any, right: Any, solved: Solution, own: Collection[Any]) -> Iterator[Solution]:
+    """Each way to extend a solution so that it satisfies one more equality."""
+    residual = (left - right).subs(solved)
+    if is_identically_zero(residual):
+        yield solved
+        return
+    easiest_first = sorted(
+        residual.free_symbols, key=lambda s: (s in own, s != left, residual.count(s), s.name)
+    )
+    for unknown in easiest_first:
+        try:
+            roots = sympy.solve(residual, unknown)
+        except NotImplementedError:
+            continue
+        for root in roots:
+            yield {name: value.subs(unknown, root) for name, value in solved.items()} | {unknown: root}
+        if roots:
+            return
+
+
+def _can_be_in_range(solved: Mapping[Any, Any], formula: Formula) -> bool:
+    """False for a root that lies outside its symbol's range wherever it is tried, as π − asin(x) does."""
+    for unknown, root in solved.items():
+        span = formula.symbols[unknown.name].range if unknown.name in formula.symbols else None
+        if span is None:
+            continue
+        values = [root.evalf(subs=at) for at in witnesses_for([root], Probes(formula), PLAUSIBLE)]
+        real = [float(value) for value in values if value.is_real]
+        if real and not any(span[0] <= value <= span[1] for value in real):
+            return False
+    return True

@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import operator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from formulasheet.equations.derivative import worked_out
+from formulasheet.equations.meaning import fit_shape
+from formulasheet.equations.numerics import Ranked
+from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.spelling import find_name
-from formulasheet.equations.tree import Derivative, Node, names
-from formulasheet.equations.values import Ranked, evaluate_ranked
+from formulasheet.equations.tree import (
+    Array,
+    Derivative,
+    Entry,
+    Name,
+    Node,
+    children,
+    is_zero,
+    names,
+    walk,
+    with_children,
+)
+from formulasheet.equations.values import evaluate, evaluate_ranked
 from formulasheet.errors import SheetError
-from formulasheet.judge.derivatives import Missing, differentiate, evaluate_expression
 from formulasheet.points import Point
 from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Formula
+
+
+class Missing(Exception):
+    """The evidence lacks this name, so it has nothing to say of a side that needs it."""
 
 
 @dataclass(frozen=True)
@@ -44,20 +64,55 @@ class Batch:
 
     def evaluate(self, node: Node, values: Mapping[str, Floats] | None = None) -> Floats:
         """The node at every point. Raises `Missing` if the batch lacks something that it needs."""
-        at = self.values if values is None else values
+        return self.at_every_point(self.ranked(node, self.values if values is None else values))
 
-        def derivative(part: Derivative) -> Ranked:
-            return evaluate_expression(self.derivative(part), at, self.formula.ranks)
-
+    def ranked(
+        self, node: Node, values: Mapping[str, Floats], ranks: Mapping[str, int] | None = None
+    ) -> Ranked:
+        """The node at these values, with its derivatives worked out from the batch's expressions."""
         try:
-            result, rank = evaluate_ranked(node, at, self.formula.ranks, derivative)
+            return evaluate_ranked(
+                node,
+                values,
+                self.formula.ranks if ranks is None else ranks,
+                lambda derivative: self.ranked(self.derivative(derivative), values, ranks),
+            )
         except KeyError as error:
             raise Missing(error.args[0]) from None
-        return result if result.ndim > rank else np.broadcast_to(result, (self.size, *result.shape))
+
+    def at_every_point(self, found: Ranked) -> Floats:
+        """The value, repeated for each point if it is the same at all of them."""
+        value: Floats = found.value
+        return value if value.ndim > found.rank else np.broadcast_to(value, (self.size, *value.shape))
 
     def derivative(self, node: Derivative) -> Node:
-        shapes = tuple((name, value.shape[1:]) for name, value in self.values.items())
-        return differentiate(node, shapes, tuple(self.expressions.items()), tuple(self.formula.rates.items()))
+        """The derivative as a tree without one. Raises `Missing` if this evidence cannot say what it is."""
+        if node not in self._derivatives:
+            self._derivatives[node] = self._work_out(node)
+        return self._derivatives[node]
+
+    def without_derivatives(self, node: Node) -> Node:
+        """The tree with each derivative worked out."""
+        if isinstance(node, Derivative):
+            return self.derivative(node)
+        return with_children(node, [self.without_derivatives(child) for child in children(node)])
+
+    @cached_property
+    def _derivatives(self) -> dict[Derivative, Node]:
+        return {}
+
+    def _work_out(self, node: Derivative) -> Node:
+        variables = {part.variable for part in walk(node) if isinstance(part, Derivative)}
+        for name in names(node):
+            if name not in self.values and name not in variables:
+                raise Missing(name)
+        sizes = {name: value.shape[1:] for name, value in self.values.items()}
+        tree = worked_out(node, self.expressions, self.formula.rates, sizes)
+        # Of plain numbers, a derivative of 0 says only that the check did not tell how they change.
+        vanishes = all(isinstance(part, Array) or is_zero(part) for part in walk(tree))
+        if vanishes and self.expressions.keys().isdisjoint(names(node)):
+            raise Missing(to_text(node))
+        return tree
 
     def with_constants(self) -> Batch:
         """The batch with the record's constants, which take the place of any that the check gave."""
@@ -68,6 +123,7 @@ class Batch:
         return replace(self, values={**self.values, **constants}, u=u)
 
     def label(self, index: int) -> str:
+        """What to call one entry, such as 'sample 3, entry 17'."""
         position = int(np.searchsorted(self.ends, index, side="right"))
         start = self.ends[position - 1] if position else 0
         entry = f", entry {index - start + 1}" if self.ends[position] - start > 1 else ""
@@ -75,7 +131,7 @@ class Batch:
 
 
 def stack(formula: Formula, points: Iterable[Point]) -> tuple[list[Batch], list[str]]:
-    """The batches, and the returned names that were ignored as no symbol and no input."""
+    """The points as batches, and the names that were returned but are neither a symbol nor an input."""
     alike: dict[Any, list[Batch]] = {}
     ignored: dict[str, None] = {}
     for number, point in enumerate(points):
@@ -87,11 +143,13 @@ def stack(formula: Formula, points: Iterable[Point]) -> tuple[list[Batch], list[
         layout = frozenset((name, value.shape[1:]) for name, value in batch.values.items())
         expressions = frozenset(batch.expressions.items())
         kind = (layout, batch.found, frozenset(batch.u), expressions, batch.holds is None, batch.denies)
-        alike.setdefault(number if batch.rate is not None else kind, []).append(batch)
+        # A rate is about its own draws, so a point that states one is joined to no other.
+        alike.setdefault(kind if batch.rate is None else number, []).append(batch)
     return [_joined(batches) for batches in alike.values()], list(ignored)
 
 
 def _batch(formula: Formula, point: Point, ignored: dict[str, None]) -> Batch:
+    """One point, which may itself hold arrays of points. Returned names that mean nothing go into `ignored`."""
     known = {**point.passed, **formula.symbols}
 
     def by_known_name(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,38 +158,42 @@ def _batch(formula: Formula, point: Point, ignored: dict[str, None]) -> Batch:
         return {name: given[written] for written, name in named.items() if name is not None}
 
     returned, u, expressions = map(by_known_name, (point.returned, point.u, point.expressions))
-    values = {name: value for name, value in {**point.passed, **returned}.items() if name not in expressions}
     sizes: dict[str, int] = {}
     values = {
         name: _with_batch_axis(formula, name, value, sizes)
-        for name, value in values.items()
-        if name in formula.symbols or value.ndim == 0
+        for name, value in {**point.passed, **returned}.items()
+        if name not in expressions and (name in formula.symbols or value.ndim == 0)
     }
-    is_rate = point.holds is not None and point.holds.ndim == 0 and 0 < point.holds < 1
-    holds = None if point.holds is None or is_rate else point.holds.reshape(-1) > 0
-    lengths = {
-        name: len(value) for name, value in {**values, "holds": [] if holds is None else holds}.items()
-    }
-    size = max(1, *lengths.values())
+    rate, holds = None, None
+    if point.holds is not None and point.holds.ndim == 0 and 0 < point.holds < 1:
+        rate = float(point.holds)
+    elif point.holds is not None:
+        holds = point.holds.reshape(-1) > 0
+    size = _common_length(values if holds is None else {**values, "holds": holds})
+    u = {name: _repeated(u[name].reshape(values[name].shape), size) for name in u if name in values}
+    values = {name: _repeated(value, size) for name, value in values.items()}
+    for name, expression in expressions.items():
+        values[name] = _repeated(_expression_value(formula, name, expression, values, sizes), size)
+    constants = formula.constants
+    altered = {name for name in returned if name in constants and np.any(returned[name] != constants[name])}
+    found = ({*returned, *expressions} - point.passed.keys()) | altered
+    holds = None if holds is None else _repeated(holds, size)
+    return Batch(
+        formula, size, values, frozenset(found), u, expressions, holds, rate, (point.label,), (size,)
+    )
+
+
+def _common_length(arrays: Mapping[str, Any]) -> int:
+    """The length of the batch. An array of one entry stands for all its points."""
+    lengths = {name: len(array) for name, array in arrays.items()}
+    size = max([1, *lengths.values()])
     if uneven := [name for name, length in lengths.items() if 1 < length < size]:
         longest = max(lengths, key=lengths.__getitem__)
         raise SheetError(
             f"{longest} is a batch of {size}, but {uneven[0]} is one of {lengths[uneven[0]]}",
             "Return arrays of one length, or give the symbol a shape",
         )
-    u = {name: _repeated(u[name].reshape(values[name].shape), size) for name in u.keys() & values.keys()}
-    values = {name: _repeated(value, size) for name, value in values.items()}
-    for name, expression in expressions.items():
-        values[name] = _repeated(_expression_value(formula, name, expression, values, sizes), size)
-    altered = {
-        name
-        for name in returned
-        if name in formula.constants and np.any(returned[name] != formula.constants[name])
-    }
-    found = frozenset({*returned, *expressions} - point.passed.keys() | altered)
-    rate = float(point.holds) if is_rate and point.holds is not None else None
-    holds = None if holds is None else _repeated(holds, size)
-    return Batch(formula, size, values, found, u, expressions, holds, rate, (point.label,), (size,))
+    return size
 
 
 def _repeated(value: Any, size: int) -> Any:
@@ -139,30 +201,42 @@ def _repeated(value: Any, size: int) -> Any:
 
 
 def _with_batch_axis(formula: Formula, name: str, value: Floats, sizes: dict[str, int]) -> Floats:
-    """Check a value against its symbol's shape. `sizes` collects what named sizes such as n stand for."""
+    """The value with one leading axis, if it has its symbol's shape. `sizes` collects sizes such as n."""
     shape = formula.shapes.get(name, ())
-    own = value.shape[max(0, value.ndim - len(shape)) :]
-    wanted = [sizes.setdefault(s, n) if isinstance(s, str) else s for s, n in zip(shape, own, strict=False)]
-    if len(own) < len(shape) or list(own) != wanted:
+    if not fit_shape(value.shape, shape, sizes):
         named = "".join(f", with {size} = {length}" for size, length in sizes.items() if size in shape)
         raise SheetError(
             f"{name} has the shape {list(value.shape)}, but is declared as {list(shape)}{named}",
             "Mend the check or the symbol's shape",
         )
-    return value.reshape(-1, *own)
+    return value.reshape(-1, *value.shape[value.ndim - len(shape) :])
 
 
 def _expression_value(
     formula: Formula, name: str, expression: Node, values: Mapping[str, Floats], sizes: dict[str, int]
 ) -> Floats:
-    try:
-        value, _ = evaluate_expression(expression, formula.constants | dict(values), formula.ranks)
-    except Missing as missing:
+    shapes = dict.fromkeys(formula.constants, ()) | {
+        known: value.shape[1:] for known, value in values.items()
+    }
+    if lacking := next(_lacking_values(expression, shapes), None):
         raise SheetError(
-            f"the expression for {name} holds '{missing}', for which the evidence has no value",
+            f"the expression for {name} holds '{lacking}', for which the evidence has no value",
             f"Use only symbols that are passed or returned as numbers; it has {', '.join(names(expression))}",
-        ) from None
+        )
+    value = evaluate(expression, {**formula.constants, **values}, formula.ranks)
     return _with_batch_axis(formula, name, value, sizes)
+
+
+def _lacking_values(expression: Node, shapes: Mapping[str, tuple[int, ...]]) -> Iterator[str]:
+    """The scalars and entries in a check's expression that values of these shapes do not give."""
+    for node in walk(expression, into=lambda part: not isinstance(part, Entry)):
+        match node:
+            case Name(name) if shapes.get(name) != ():
+                yield name
+            case Entry(Name(name), index):
+                shape = shapes.get(name, ())
+                if len(index) != len(shape) or any(map(operator.ge, index, shape)):
+                    yield f"{name}{list(index)}"
 
 
 def _joined(batches: list[Batch]) -> Batch:

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from formulasheet.equations.tree import Equation
+from formulasheet.equations.derivative import derivative
+from formulasheet.equations.tree import Link, Name
 from formulasheet.judge.batches import Batch
+from formulasheet.judge.results import Compares
 from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Check
 
 STANDARD_ERRORS = 5
-
-Pair = tuple[int, int]
+_DIRECTION = "the direction"  # It has a space, so no symbol can have this name.
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One entry for each point, or a single one for a rate. `size` is the larger side.
+    """Two sides held against each other, at each point of a batch or as a single rate. `size` is the larger side.
 
     For a bound, `error` is how far the point lies on the wrong side: negative where it lies on the right one.
     """
 
-    compares: Literal["values", "bound", "rate"]
+    compares: Compares
     got: Floats
     expected: Floats
     error: Floats
@@ -38,23 +39,21 @@ class Comparison:
         return bool((self.error <= self.allowed).all())
 
     def usage(self) -> Floats:
-        """Ranks the points by how much of their allowance they use: above 1 fails, and undefined is worst."""
+        """How much of its allowance each point uses. Above 1 fails, and an undefined point uses infinitely much."""
         with np.errstate(all="ignore"):
             used = np.where(self.error > 0, self.error / self.allowed, self.error / self.size)
         return np.where(np.isnan(self.error), np.inf, np.nan_to_num(used, nan=0.0, posinf=1e300))
 
 
-def compare(
-    equation: Equation, pairs: tuple[Pair, ...], batch: Batch, check: Check, known: Mapping[int, Floats]
-) -> Comparison:
-    """Judge one pair of equal members, or all the pairs of a bound. `known` has members already evaluated."""
+def compare(links: Sequence[Link], members: Mapping[int, Floats], batch: Batch, check: Check) -> Comparison:
+    """Judge one equality, or all the links of a bound. `members` has the value of each side, by its place."""
     with np.errstate(all="ignore"):
-        sides = [_sides(equation, pair, batch, check, known) for pair in pairs]
-        if equation.relation(*pairs[0]) in ("=", "~="):
+        sides = [_sides(link, members, batch, check) for link in links]
+        if not links[0].is_bound:
             left, right, allowed, size = sides[0]
             return _worst_entries("values", left, right, np.abs(left - right), allowed, size)
         left, right, allowed, size = (np.concatenate(parts, axis=1) for parts in zip(*sides, strict=True))
-        beyond = left - right if equation.relation(*pairs[0]) in ("<", "<=") else right - left
+        beyond = left - right if links[0].relation in ("<", "<=") else right - left
         bound = _worst_entries("bound", left, right, beyond, allowed, size)
         if batch.rate is not None:
             return _rate(bound, batch.rate)
@@ -73,16 +72,16 @@ def compare(
 
 
 def _sides(
-    equation: Equation, pair: Pair, batch: Batch, check: Check, known: Mapping[int, Floats]
+    link: Link, members: Mapping[int, Floats], batch: Batch, check: Check
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Left, right, allowance and larger side, each with a row for every point and a column for every entry."""
-    left, right = _in_rows(*(known[i] if i in known else batch.evaluate(equation.members[i]) for i in pair))
+    left, right = _in_rows(*(members[place] for place in link.pair))
     size = np.maximum(np.abs(left), np.abs(right))
     if size.shape[1] > 1:
         size = np.broadcast_to(size.max(axis=1, keepdims=True), size.shape)
     allowed = np.maximum(check.tolerance * size, check.absolute)
     if batch.u:
-        allowed = allowed + STANDARD_ERRORS * _standard_error(equation, pair, batch)
+        allowed = allowed + STANDARD_ERRORS * _standard_error(link, batch)
     return left, right, allowed, size
 
 
@@ -93,21 +92,21 @@ def _in_rows(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     return left, right
 
 
-def _standard_error(equation: Equation, pair: Pair, batch: Batch) -> Floats:
+def _standard_error(link: Link, batch: Batch) -> Floats:
     """The standard error of left minus right, to first order in independent estimates."""
-
-    def difference(name: str, shift: Floats) -> Floats:
-        values = {**batch.values, name: batch.values[name] + shift}
-        left, right = _in_rows(*(batch.evaluate(equation.members[index], values) for index in pair))
-        return left - right
-
-    step = 1e-3  # Of a standard error: small enough to stay in the domain, large enough against rounding.
+    difference = batch.without_derivatives(link.difference)
     variance: Any = 0.0
     for name, u in batch.u.items():
+        slope = derivative(difference, {name: Name(_DIRECTION)})
+        if slope is None:
+            continue
+        ranks = {**batch.formula.ranks, _DIRECTION: u.ndim - 1}
         for entry in np.ndindex(u.shape[1:]):
-            shift = np.zeros(u.shape)
-            shift[(slice(None), *entry)] = step * u[(slice(None), *entry)]
-            variance = variance + ((difference(name, shift) - difference(name, -shift)) / (2 * step)) ** 2
+            direction = np.zeros(u.shape[1:])
+            direction[entry] = 1
+            along = batch.at_every_point(batch.ranked(slope, {**batch.values, _DIRECTION: direction}, ranks))
+            own_u = u[(..., *entry)][:, None]
+            variance = variance + np.where(own_u > 0, along.reshape(batch.size, -1) * own_u, 0) ** 2
     return np.asarray(np.sqrt(variance))
 
 
@@ -128,7 +127,7 @@ def _worst_entries(
 
 
 def _rate(bound: Comparison, stated: float) -> Comparison:
-    """Points on the boundary may count either way, so the observed rate is the one nearest to the stated."""
+    """How often the bound holds, against the stated rate. Points on the boundary count whichever way agrees."""
     draws = len(bound.error)
     surely, perhaps = (
         np.count_nonzero(bound.error < -bound.allowed),

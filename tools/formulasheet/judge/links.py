@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from formulasheet.equations.meaning import UnitMismatch
@@ -12,29 +11,29 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import (
     Derivative,
     Equation,
-    Name,
+    Link,
     Node,
-    children,
-    is_inequality,
+    Pair,
     names,
-    ungrouped,
+    walk,
 )
-from formulasheet.judge.batches import Batch
-from formulasheet.judge.comparison import Comparison, Pair, compare
-from formulasheet.judge.derivatives import Missing, whole_name
+from formulasheet.judge.batches import Batch, Missing
+from formulasheet.judge.comparison import Comparison, compare
 from formulasheet.judge.results import LinkResult
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import DIMENSIONLESS
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.families import derived_unit
 from formulasheet.records.formula import Check, Formula
 from formulasheet.records.symbols import definition_of
-
-_NAMED = ("N", "Pa", "W", "C", "V", "ohm", "F", "H", "T", "Wb")
 
 
 @dataclass(frozen=True)
 class Judged:
-    """One link, or one whole bound, on one batch. `number` is None for a constant held against its value."""
+    """One equality, or all the links of one bound, compared on one batch.
+
+    `number` is the equation's, or None for a constant that is held against its value. `sides` has the value of
+    each member that took part, by its place.
+    """
 
     number: int | None
     equation: Equation
@@ -52,10 +51,12 @@ class Judged:
             sides = {**self.sides, index: self.batch.evaluate(member)}
         except Missing:
             return None
-        return compare(self.equation.with_member(index, member), self.pairs, self.batch, self.check, sides)
+        changed = self.equation.with_member(index, member)
+        return compare([changed.link(*pair) for pair in self.pairs], sides, self.batch, self.check)
 
 
 def judge_batch(batch: Batch, check: Check) -> Iterator[Judged]:
+    """Every comparison that the batch allows: of the equations, and of any constant that the check returned."""
     formula = batch.formula
     complete = batch.with_constants()
     for number, equation in formula.equations_for(check).items():
@@ -67,47 +68,43 @@ def judge_batch(batch: Batch, check: Check) -> Iterator[Judged]:
 
 
 def _judge_equation(number: int | None, equation: Equation, batch: Batch, check: Check) -> Iterator[Judged]:
-    sides, informed = {}, set()
+    """Compare each two members that the evidence gives, if the check found out something about one of them."""
+    sides = {}
     for index, member in enumerate(equation.members):
-        try:
+        with suppress(Missing):
             sides[index] = batch.evaluate(member)
-        except Missing:
-            continue
-        if not batch.found.isdisjoint(_needs(member, batch)):
-            informed.add(index)
+    informed = {index for index in sides if batch.found & _needs(equation.members[index], batch)}
     says_whether = batch.holds is not None or batch.rate is not None
-    groups: list[tuple[Pair, ...]] = []
-    bound: list[Pair] = []
-    for pair in itertools.combinations(sides, 2):
-        if not is_inequality(equation.relation(*pair)):
-            groups += [(pair,)] * bool(informed.intersection(pair))
-        elif says_whether or informed.intersection(pair):
-            bound.append(pair)
-    spanned = {link for first, second in bound for link in range(first, second)}
-    if batch.denies and any(is_inequality(r) and i not in spanned for i, r in enumerate(equation.relations)):
-        bound = []  # That a chain fails says nothing of a part of it.
-    for pairs in [*groups, tuple(bound)]:
-        if pairs:
-            own = {index: sides[index] for pair in pairs for index in pair}
-            yield Judged(
-                number, equation, pairs, batch, check, own, compare(equation, pairs, batch, check, own)
-            )
+    links = [link for link in equation.all_links() if sides.keys() >= set(link.pair)]
+    groups = [[link] for link in links if not link.is_bound and informed.intersection(link.pair)]
+    bound = [link for link in links if link.is_bound and (says_whether or informed.intersection(link.pair))]
+    # That a whole chain fails says nothing of a part of it.
+    if bound and (not batch.denies or _covers_every_inequality(bound, equation)):
+        groups.append(bound)
+    for group in groups:
+        own = {index: sides[index] for link in group for index in link.pair}
+        pairs = tuple(link.pair for link in group)
+        yield Judged(number, equation, pairs, batch, check, own, compare(group, own, batch, check))
+
+
+def _covers_every_inequality(links: Sequence[Link], equation: Equation) -> bool:
+    covered = {index for link in links for index in range(*link.pair)}
+    return all(link.pair[0] in covered for link in equation.links() if link.is_bound)
 
 
 def _needs(node: Node, batch: Batch) -> set[str]:
-    """The names on which the node's value rests; a derivative also rests on the rates of its chain rule."""
-    if isinstance(node, Derivative):
-        return {*names(node.operand), *map(whole_name, names(batch.derivative(node)))}
-    if isinstance(node, Name):
-        return {node.name}
-    return set().union(*(_needs(child, batch) for child in children(node)))
+    """The names whose values the node needs. A derivative also needs the rates that its chain rule brings in."""
+    needed = set(names(batch.without_derivatives(node)))
+    for part in walk(node, into=lambda outer: not isinstance(outer, Derivative)):
+        if isinstance(part, Derivative):
+            needed.update(names(part.operand))
+    return needed
 
 
 def describe(formula: Formula, number: int | None, equation: Equation, pairs: tuple[Pair, ...]) -> LinkResult:
     first, last = min(pairs)[0], max(second for _, second in pairs)
     left, right = equation.members[first], equation.members[last]
-    chain = Equation(equation.members[first : last + 1], equation.relations[first:last])
-    whole = chain if len(pairs) > 1 else Equation((left, right), (equation.relation(first, last),))
+    whole = equation.part(first, last) if len(pairs) > 1 else equation.link(first, last)
     return LinkResult(
         equation=number,
         left=first,
@@ -121,25 +118,18 @@ def describe(formula: Formula, number: int | None, equation: Equation, pairs: tu
     )
 
 
-def _si_unit(formula: Formula, link: Equation) -> str:
+def _si_unit(formula: Formula, compared: Equation) -> str:
     """The coherent SI unit of the sides, spelt as one of the symbols spells it: N m, and not kg m^2/s^2."""
     try:
-        dimension = formula.dimensions.of_equation(link) or DIMENSIONLESS
+        dimension = formula.dimensions.of_equation(compared) or DIMENSIONLESS
     except UnitMismatch:
         return ""
-    lone = [member.name for member in map(ungrouped, link.members) if isinstance(member, Name)]
-    others = () if dimension == DIMENSIONLESS else names(link)  # A ratio is no angle.
-    for unit in (formula.symbols[name].unit for name in (*lone, *others)):
-        if (unit.dimension, unit.scale, unit.offset) == (dimension, 1, 0):
-            return unit.text
-    energy = (
-        "J"
-        if any(re.search("J|eV|Wh|cal", formula.symbols[name].unit.text) for name in names(link))
-        else "N m"
-    )
-    return next(
-        (text for text in (energy, *_NAMED) if parse_unit(text).dimension == dimension), str(dimension)
-    )
+    units = [formula.symbols[name].unit for name in names(compared)]
+    candidates = [formula.symbols[name].unit for name in compared.lone_names]
+    if dimension != DIMENSIONLESS:  # A ratio of angles is not in rad.
+        candidates += units
+    fitting = (unit for unit in candidates if unit.dimension == dimension and unit.is_coherent)
+    return (next(fitting, None) or derived_unit(dimension, units)).text
 
 
 def unjudged_links(formula: Formula, compared: Collection[tuple[int, Pair]]) -> list[str]:
@@ -147,12 +137,14 @@ def unjudged_links(formula: Formula, compared: Collection[tuple[int, Pair]]) -> 
     unjudged = []
     for number, equation in enumerate(formula.equations, 1):
         pairs = [pair for own, pair in compared if own == number]
-        group = list(range(len(equation.members)))
+        # Members that were found equal get one label.
+        labels = list(range(len(equation.members)))
         for first, second in pairs:
-            if not is_inequality(equation.relation(first, second)):
-                group = [group[first] if entry == group[second] else entry for entry in group]
-        joined = {(group[first], group[second]) for first, second in pairs}
-        for index, relation in enumerate(equation.relations):
-            if group[index] != group[index + 1] and (group[index], group[index + 1]) not in joined:
-                unjudged.append(to_text(Equation(equation.members[index : index + 2], (relation,))))
+            if not equation.link(first, second).is_bound:
+                labels = [labels[first] if label == labels[second] else label for label in labels]
+        joined = {(labels[first], labels[second]) for first, second in pairs}
+        for link in equation.links():
+            left, right = (labels[index] for index in link.pair)
+            if left != right and (left, right) not in joined:
+                unjudged.append(to_text(link))
     return unjudged

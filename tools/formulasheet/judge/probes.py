@@ -4,29 +4,34 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 
 from formulasheet.equations.meaning import Shape, shape_of
+from formulasheet.equations.numerics import Ranked
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Derivative, Node, names
-from formulasheet.equations.values import Ranked, evaluate_ranked
-from formulasheet.judge.batches import Batch
-from formulasheet.judge.derivatives import Missing, evaluate_expression
+from formulasheet.equations.values import evaluate_ranked
+from formulasheet.judge.batches import Batch, Missing
 from formulasheet.quantities.arrays import Floats, spread_over
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
 COUNT = 96
 #: The first probes are plausible values, fit to suggest to an author. The rest go far wider where no range
 #: forbids it, because a term that is negligible near the example is still part of the formula.
 PLAUSIBLE = 48
-_AT_ENDS = slice(PLAUSIBLE, PLAUSIBLE + 24)
-_NAMED_SIZE = 3
+_EXTREME, _NEAR_ONE, _EITHER_SIGN = slice(PLAUSIBLE, 72), slice(72, COUNT), slice(64, COUNT)
+_NAMED_SIZE = 3  # What a size such as n is taken to be.
 
 
 class Probes:
-    """`functions` names the symbols that evidence gives as expressions; their derivatives may be anything."""
+    """A batch of fixed points for one formula.
+
+    `functions` names the symbols that evidence gives as expressions, whose derivatives may be anything.
+    """
 
     def __init__(self, formula: Formula, functions: Collection[str] = ()) -> None:
         self.functions = set(functions)
@@ -41,14 +46,12 @@ class Probes:
         return value.reshape(COUNT, -1) if value.ndim > rank else np.tile(value.reshape(-1), (COUNT, 1))
 
     def _derivative(self, node: Derivative) -> Ranked:
-        formula = self.batch.formula
+        """The derivative by the chain rule alone, or else arbitrary values that are the same for the same text."""
         if self.functions.isdisjoint(names(node)):
-            try:
-                return evaluate_expression(self.batch.derivative(node), self.batch.values, formula.ranks)
-            except Missing:
-                pass
-        shape = _sizes(shape_of(node, formula.shapes))
-        return _fractions(to_text(node), shape)[0] - 0.5, len(shape)
+            with suppress(Missing):
+                return self.batch.ranked(node, self.batch.values)
+        shape = _sizes(shape_of(node, self.batch.formula.shapes))
+        return Ranked(_fractions(to_text(node), shape)[0] - 0.5, len(shape))
 
 
 def _sizes(shape: Shape) -> tuple[int, ...]:
@@ -57,25 +60,26 @@ def _sizes(shape: Shape) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def _fractions(name: str, shape: tuple[int, ...]) -> Floats:
+    """Two sets of numbers from 0 to 1, for each probe, that depend only on the name."""
     return np.random.default_rng(zlib.crc32(name.encode())).random((2, COUNT, *shape))
 
 
 def _values(symbol: Symbol, is_definition: bool) -> Floats:
     if symbol.value is not None and not is_definition:
         return np.full(COUNT, symbol.value)
-    along, sign = _fractions(symbol.name, _sizes(symbol.shape))
+    along, for_sign = _fractions(symbol.name, _sizes(symbol.shape))
     if symbol.range is not None:
         along = along.copy()
-        along[_AT_ENDS] = along[
-            _AT_ENDS
-        ].round()  # A sliver of the range, such as a little below 0, counts too.
+        along[_EXTREME] = along[
+            _EXTREME
+        ].round()  # The ends count too, as does a sliver of the range below 0.
         values = spread_over(symbol.range, along)
         return values.round() if symbol.integer else values
     typical = float(np.abs(symbol.example).max() or 1) if symbol.example is not None else 1.0
     is_negative = symbol.example is not None and bool(np.all(np.asarray(symbol.example) < 0))
-    values = (-typical if is_negative else typical) * 4 ** (2 * along - 1)
-    wide = slice(PLAUSIBLE, PLAUSIBLE + 24)
-    values[wide] = typical * 1e9 ** (2 * along[wide] - 1)
-    values[wide.stop :] = 4 ** (2 * along[wide.stop :] - 1)
-    values[wide.stop - 8 :] *= np.sign(sign[wide.stop - 8 :] - 0.4)
+    powers = 2 * along - 1
+    values = (-typical if is_negative else typical) * 4**powers
+    values[_EXTREME] = typical * 1e9 ** powers[_EXTREME]
+    values[_NEAR_ONE] = 4 ** powers[_NEAR_ONE]
+    values[_EITHER_SIGN] *= np.sign(for_sign[_EITHER_SIGN] - 0.4)
     return np.asarray(np.ceil(values) if symbol.integer else values)

@@ -1,4 +1,4 @@
-"""Special cases, limits and consequences, proved by SymPy. It may take for ever, so a worker runs it."""
+"""Proving a formula from what is known exactly. SymPy may take for ever over it, so a worker runs this."""
 
 from __future__ import annotations
 
@@ -9,104 +9,63 @@ from typing import Any
 import sympy
 
 from formulasheet.equations.printers.symbolic import to_sympy
-from formulasheet.equations.tree import Equation, is_inequality, names
-from formulasheet.errors import SheetError
-from formulasheet.judge.algebra import (
-    Reduction,
-    differ,
-    exact,
-    is_identically_zero,
-    is_scalar,
-    unknown_for,
-    within_ranges,
-    witnesses_for,
-)
-from formulasheet.judge.comparison import Pair
+from formulasheet.equations.tree import Link, names
+from formulasheet.errors import Failure
+from formulasheet.judge.algebra import Known, differ, is_identically_zero, within_ranges, witnesses_for
 from formulasheet.judge.links import describe
-from formulasheet.judge.planting import plant
-from formulasheet.judge.premises import overreach, solve_premises
+from formulasheet.judge.planting import PlantedError, plant
 from formulasheet.judge.probes import Probes
-from formulasheet.judge.trial import Trial, check_result
-from formulasheet.records.formula import Check, Formula, SpecialCase
+from formulasheet.judge.trial import Trial, check_result, failed_trial
+from formulasheet.records.formula import Check, Formula
 
 
-def prove(formula: Formula, check: Check, premises: Sequence[Formula]) -> Trial:
+def prove(formula: Formula, check: Check, known: Known) -> Trial:
     """Prove each link that the check speaks of, and find which planted errors are false in the same case."""
-    symbols = {name: unknown_for(symbol) for name, symbol in formula.symbols.items()}
-    if formula.is_definition:
-        symbols = {name: sympy.Symbol(name, real=True) for name in symbols}
-    if isinstance(check.method, SpecialCase):
-        known, reductions = set(check.method.gives), [_special_case(formula, check.method, symbols)]
-    else:
-        known, reductions = solve_premises(formula, check, premises, symbols)
-    links = list(_links(formula, check, known))
+    links = list(_links(formula, check, known.names))
     if not links:
-        raise SheetError(
-            "judges nothing: it speaks of no symbol of a scalar equality", "Check the symbols' names"
-        )
+        error = "judges nothing: it speaks of no symbol of a scalar equality. Check the symbols' names."
+        return failed_trial(check, Failure(error, label="the proof"))
     probes = Probes(formula)
     fields: dict[str, Any] = {}
-    for (number, equation, pair), reduce in itertools.product(links, reductions):
-        left, right = (reduce(to_sympy(equation.members[index], symbols)) for index in pair)
-        left, right = (within_ranges(side, formula) for side in (left, right))
+    for (number, link), reduce in itertools.product(links, known.reductions):
+        left, right = (within_ranges(reduce(to_sympy(side, known.symbols)), formula) for side in link.members)
         witnesses = witnesses_for((left, right), probes)
         against = next((at for at in witnesses if differ(left, right, at)), None)
-        fields = _shown(left, right, against or witnesses[0]) | {
-            "link": describe(formula, number, equation, (pair,))
-        }
+        fields = _shown(left, right, against or witnesses[0])
+        fields["link"] = describe(formula, number, formula.equations[number - 1], (link.pair,))
         if against is not None or not is_identically_zero(left - right):
-            verb = "is false" if against is not None else "could not be proved"
-            hint = " Narrow the symbols' ranges, or check it by values." * (against is None)
-            if any(side.has(sympy.nan, sympy.zoo) for side in (left, right)):
-                hint = " Use limit for a value at which a side is undefined."
-            error = f"{verb}: it leaves {left} = {right}.{hint}"
+            error = _why_not_proved(left, right, is_false=against is not None)
             return Trial(check_result(check, passed=False, error=error, **fields))
-    refuted = set(_refuted(formula, links, reductions, symbols, probes))
-    result = check_result(
-        check, passed=True, proved=True, relative_error=0.0, allowed=0.0, allowed_relative=0.0, **fields
-    )
-    unmet = list(overreach(formula, check, premises)) if premises else []
-    notices = tuple(f"'{check.title}' catches no planted errors until {condition}" for condition in unmet)
-    compared = {(number, pair) for number, _, pair in links}
-    return Trial(result, check.is_independent and not unmet, compared, refuted=refuted, notices=notices)
-
-
-def _special_case(formula: Formula, case: SpecialCase, symbols: dict[str, Any]) -> Reduction:
-    for name in (*case.given, *case.limit, *case.gives):  # A constant may tend to a limit too: c to infinity.
-        if not symbols[name].is_Symbol:
-            symbols[name] = sympy.Symbol(name, real=True)
-    gives, given = (
-        {symbols[n]: exact(e, symbols) for n, e in part.items()} for part in (case.gives, case.given)
+    exactly = {"relative_error": 0.0, "allowed": 0.0, "allowed_relative": 0.0}
+    return Trial(
+        check_result(check, passed=True, proved=True, **exactly, **fields),
+        counts=check.is_independent and not known.unmet,
+        compared={(number, link.pair) for number, link in links},
+        refuted={
+            error.text for error in plant(formula, probes) if _refutes(known, links, error, formula, probes)
+        },
+        notices=tuple(f"'{check.title}' catches no planted errors until {each}" for each in known.unmet),
     )
 
-    def settled(side: Any) -> Any:
-        for _ in range(len(gives) + len(given)):  # One value may be given in terms of another.
-            side = side.subs(gives | given, simultaneous=True)
-        return side
 
-    def reduce(side: Any) -> Any:
-        side = settled(side)
-        for name, node in case.limit.items():
-            target, span = settled(exact(node, symbols)), formula.symbols[name].range
-            from_below = span is not None and target.is_number and float(target) >= span[1]
-            side = sympy.limit(side, symbols[name], target, "-" if from_below else "+")
-        return side
-
-    return reduce
-
-
-def _links(formula: Formula, check: Check, known: set[str]) -> Iterator[tuple[int, Equation, Pair]]:
+def _links(formula: Formula, check: Check, spoken_of: set[str]) -> Iterator[tuple[int, Link]]:
+    """The scalar equalities that hold one of these symbols, each with the number of its equation."""
     for number, equation in formula.equations_for(check).items():
-        if is_scalar(formula, equation):
-            for first, second in itertools.combinations(range(len(equation.members)), 2):
-                spoken_of = known.intersection(
-                    [*names(equation.members[first]), *names(equation.members[second])]
-                )
-                if spoken_of and not is_inequality(equation.relation(first, second)):
-                    yield number, equation, (first, second)
+        if formula.is_scalar(equation):
+            for link in equation.all_links():
+                if not link.is_bound and spoken_of.intersection(names(link)):
+                    yield number, link
+
+
+def _why_not_proved(left: Any, right: Any, is_false: bool) -> str:
+    message = f"{'is false' if is_false else 'could not be proved'}: it leaves {left} = {right}."
+    if any(side.has(sympy.nan, sympy.zoo) for side in (left, right)):
+        return f"{message} Use limit for a value at which a side is undefined."
+    return message if is_false else f"{message} Narrow the symbols' ranges, or check it by values."
 
 
 def _shown(left: Any, right: Any, at: Mapping[Any, Any]) -> dict[str, Any]:
+    """The fields of the result that give both sides at one point."""
     got, expected = (side.subs(at).evalf(20) for side in (left, right))
     return {
         "got": float(got) if got.is_real and got.is_number else None,
@@ -115,21 +74,18 @@ def _shown(left: Any, right: Any, at: Mapping[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _refuted(
-    formula: Formula,
-    links: Sequence[tuple[int, Equation, Pair]],
-    reductions: Sequence[Reduction],
-    symbols: Mapping[str, Any],
-    probes: Probes,
-) -> Iterator[str]:
-    for mutant in plant(formula, probes):
-        for (number, equation, pair), reduce in itertools.product(links, reductions):
-            if number == mutant.number and mutant.index in pair and not mutant.breaks_units:
-                wrong = equation.with_member(mutant.index, mutant.member)
-                try:
-                    left, right = (reduce(to_sympy(wrong.members[index], symbols)) for index in pair)
-                except (NotImplementedError, ValueError, sympy.PoleError):
-                    continue  # A limit that SymPy cannot take refutes nothing.
-                if any(differ(left, right, at) for at in witnesses_for((left, right), probes)):
-                    yield mutant.text
-                    break
+def _refutes(
+    known: Known, links: Sequence[tuple[int, Link]], error: PlantedError, formula: Formula, probes: Probes
+) -> bool:
+    if error.breaks_units:
+        return False  # The units have caught it already.
+    pairs = [link.pair for number, link in links if number == error.number and error.index in link.pair]
+    for pair, reduce in itertools.product(pairs, known.reductions):
+        wrong = error.equation(formula).link(*pair)
+        try:
+            left, right = (reduce(to_sympy(side, known.symbols)) for side in wrong.members)
+        except (NotImplementedError, ValueError, sympy.PoleError):
+            continue  # A limit that SymPy cannot take refutes nothing.
+        if any(differ(left, right, at) for at in witnesses_for((left, right), probes)):
+            return True
+    return False

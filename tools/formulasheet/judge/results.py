@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from formulasheet.records.models import Kind
 
 Status: TypeAlias = Literal["checked", "weak", "unchecked", "failed"]
+#: The number of the first check that caught a planted error, or else what dealt with it; None for a survivor.
+Catcher: TypeAlias = int | Literal["units", "excused"] | None
+Compares: TypeAlias = Literal["values", "bound", "rate"]
 MARKS: dict[Status, str] = {"checked": "✓", "weak": "◐", "unchecked": "○", "failed": "✗"}
 
 
@@ -20,10 +23,13 @@ def _defined(number: float | None) -> float | None:
     return number if number is not None and abs(number) < float("inf") else None
 
 
+#: A number, with None in place of NaN and infinity, which JSON lacks.
 Figure = Annotated[float | None, AfterValidator(_defined)]
 
 
 class Stored(BaseModel):
+    """A part of results.json."""
+
     model_config = ConfigDict(frozen=True)
 
 
@@ -52,7 +58,7 @@ class Series(Stored):
     """
 
     link: LinkResult
-    compares: Literal["values", "bound", "rate"]
+    compares: Compares
     got: list[Figure]
     expected: list[Figure]
     allowed: list[Figure]
@@ -61,8 +67,9 @@ class Series(Stored):
 
 
 class CheckResult(Stored):
-    """`expected` (the right side) and `got` (the left) are at the link and point that use most of their allowance.
+    """The outcome of one check.
 
+    `expected` (the right side) and `got` (the left) are at the link and point that use most of their allowance.
     `tolerance` and `absolute` are the record's. `allowed` is all that was allowed there, standard errors
     included, and `allowed_relative` the same over the larger side. A check that could not be judged has only
     `error`, and perhaps `point` and `traceback`.
@@ -80,12 +87,14 @@ class CheckResult(Stored):
     absolute: float = 0.0
     allowed: Figure = None
     allowed_relative: Figure = None
-    compares: Literal["values", "bound", "rate"] = "values"
+    compares: Compares = "values"
     holds: bool | None = None
     link: LinkResult | None = None
     point: dict[str, Any] = {}
     point_label: str = ""
     error: str = ""
+    #: As in `Failure`. It only words the message of this run, and is not stored.
+    error_is_sentence: bool = Field(default=False, exclude=True)
     traceback: str = ""
     proved: bool = False
     caught: int = 0
@@ -93,12 +102,12 @@ class CheckResult(Stored):
 
 
 class PlantedResult(Stored):
-    """`caught_by` is "units", the number of the first check that caught it, "excused", or None for a survivor."""
+    """One planted error, and what became of it."""
 
     equation: int
     text: str
     change: str
-    caught_by: int | Literal["units", "excused"] | None
+    caught_by: Catcher
     excuse: str = ""
 
 
@@ -113,7 +122,7 @@ class SurvivorGroup(Stored):
 
 
 class Planted(Stored):
-    """`caught` includes `by_units`. Excused errors are in `errors` and `excused`, and not in `total`."""
+    """All the planted errors. `caught` includes `by_units`, and `total` leaves out those that are excused."""
 
     total: int = 0
     caught: int = 0
@@ -141,7 +150,7 @@ class SweepResult(Stored):
 
 
 class FormulaResult(Stored):
-    """`unjudged` lists links with no independent evidence; `omissions` is what --strict asks for besides."""
+    """One verdict. `unjudged` lists links with no independent evidence, and `omissions` what --strict misses."""
 
     id: str
     file: str

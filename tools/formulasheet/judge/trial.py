@@ -8,23 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from formulasheet.equations.tree import names
+from formulasheet.equations.tree import Pair, names
 from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.judge.batches import Batch, stack
-from formulasheet.judge.comparison import Pair
 from formulasheet.judge.links import Judged, describe, judge_batch
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.results import CheckResult, Series
 from formulasheet.points import Evidence
-from formulasheet.records.formula import Check, Formula, Run
+from formulasheet.quantities.arrays import for_json
+from formulasheet.records.formula import Check, Formula
 
 _PLOTTED_POINTS = 60
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`compared` has the equation numbers and pairs that were judged. A proof lists what it `refuted` instead
-    of keeping its `judged` links. `counts` says whether the check may earn the mark."""
+    """One check's result, and what is needed to try planted errors on it. It `counts` if it may earn the mark.
+
+    `compared` has the pairs that it judged, each with the number of its equation. An experiment keeps those
+    links as `judged`. A proof has tried the planted errors already, and lists the ones that it `refuted`.
+    """
 
     result: CheckResult
     counts: bool = False
@@ -33,13 +36,11 @@ class Trial:
     refuted: Collection[str] = ()
     notices: tuple[str, ...] = ()
 
-    def catches(self, mutant: PlantedError) -> bool:
-        if mutant.text in self.refuted:
+    def catches(self, error: PlantedError) -> bool:
+        if error.text in self.refuted:
             return True
         own = (
-            link.with_member(mutant.index, mutant.member)
-            for link in self.judged
-            if link.number == mutant.number
+            link.with_member(error.index, error.member) for link in self.judged if link.number == error.number
         )
         return any(comparison is not None and not comparison.passed for comparison in own)
 
@@ -51,8 +52,16 @@ def check_result(check: Check, **fields: Any) -> CheckResult:
 
 
 def failed_trial(check: Check, failure: Failure) -> Trial:
-    fields = {"traceback": failure.traceback, "point": dict(failure.point), "point_label": failure.label}
-    return Trial(check_result(check, passed=False, error=failure.error, **fields))
+    result = check_result(
+        check,
+        passed=False,
+        error=failure.error,
+        error_is_sentence=failure.is_sentence,
+        traceback=failure.traceback,
+        point=dict(failure.point),
+        point_label=failure.label,
+    )
+    return Trial(result)
 
 
 def try_evidence(formula: Formula, check: Check, evidence: Evidence | Failure) -> Trial:
@@ -62,19 +71,16 @@ def try_evidence(formula: Formula, check: Check, evidence: Evidence | Failure) -
         batches, ignored = stack(formula, evidence.points)
         judged = tuple(link for batch in batches for link in judge_batch(batch, check))
     except SheetError as error:
-        return failed_trial(check, Failure(str(error)))
-    if any(batch.denies for batch in batches) and not any(
-        equation.is_bound for equation in formula.equations
-    ):
-        return failed_trial(
-            check, Failure("'holds' is for an inequality, and the formula has none. Remove it")
-        )
+        return failed_trial(check, Failure(str(error), is_sentence=True))
+    has_bound = any(equation.is_bound for equation in formula.equations)
+    if any(batch.denies for batch in batches) and not has_bound:
+        cause = "'holds' is for an inequality, and the formula has none. Remove it"
+        return failed_trial(check, Failure(cause, is_sentence=True))
     if not judged:
         return failed_trial(check, Failure(_why_nothing_is_judged(formula, check, batches, ignored)))
     used = {link.batch.labels: link.batch for link in judged}
     notices = [f"'{check.title}' returned '{name}', which is no symbol and was ignored" for name in ignored]
-    unused = check.method.unused if isinstance(check.method, Run) else ()
-    notices += [f"'{check.title}' gives '{name}', which its function does not take" for name in unused]
+    notices += [f"'{check.title}' {notice}" for notice in check.method.notices()]
     if idle := [label for batch in batches if batch.labels not in used for label in batch.labels]:
         more = f" and {len(idle) - 1} more" if len(idle) > 1 else ""
         notices.append(f"'{check.title}' judges nothing at {idle[0]}{more}: a symbol is missing there")
@@ -118,8 +124,9 @@ def _worst(formula: Formula, judged: tuple[Judged, ...]) -> dict[str, Any]:
         against_zero = comparison.expected[index] == 0 or (comparison.got[index] == 0 and comparison.passed)
         relative = None if against_zero else float(np.maximum(comparison.error[index], 0) / size)
         allowed_relative = None if against_zero else float(comparison.allowed[index] / size)
+    # A rate is about all its draws, so only the inputs that they share describe its point.
     shown = {
-        name: _for_json(value[index].tolist())
+        name: for_json(value[index])
         for name, value in batch.values.items()
         if (name in batch.found or name not in formula.constants)
         and not (is_rate and np.ptp(value, axis=0).any())
@@ -138,18 +145,12 @@ def _worst(formula: Formula, judged: tuple[Judged, ...]) -> dict[str, Any]:
     }
 
 
-def _for_json(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_for_json, value))
-    return value if np.isfinite(value) else None
-
-
 def _series(formula: Formula, judged: tuple[Judged, ...]) -> list[Series]:
+    """The points to plot for each link: some at even steps, and the worst."""
     by_link: dict[Any, list[Judged]] = {}
     for link in judged:
-        by_link.setdefault((link.number, link.equation, link.pairs, link.comparison.compares), []).append(
-            link
-        )
+        key = (link.number, link.equation, link.pairs, link.comparison.compares)
+        by_link.setdefault(key, []).append(link)
     return [_one_series(formula, links) for links in by_link.values()]
 
 

@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from formulasheet.equations.meaning import UnitMismatch
 from formulasheet.equations.parser import parse_equation
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import Equation, Group, Node, children, with_children
+from formulasheet.equations.tree import without_groups
 from formulasheet.errors import SheetError
 from formulasheet.judge.advice import explain
 from formulasheet.judge.links import unjudged_links
 from formulasheet.judge.planting import PlantedError, plant
 from formulasheet.judge.probes import Probes
-from formulasheet.judge.results import FormulaResult, Planted, PlantedResult, Status, SweepResult
+from formulasheet.judge.results import Catcher, FormulaResult, Planted, PlantedResult, Status, SweepResult
 from formulasheet.judge.trial import Trial
 from formulasheet.records.formula import Formula
+from formulasheet.records.toml import KeyPath
+
+_MANY_POINTS = 10_000  # A check with more is tried last on each planted error.
 
 
 def unit_errors(formula: Formula) -> list[str]:
@@ -30,7 +33,7 @@ def unit_errors(formula: Formula) -> list[str]:
 
 
 def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepResult] = ()) -> FormulaResult:
-    """`trials` has one entry for each check."""
+    """The formula's result, from a trial for each of its checks."""
     errors = unit_errors(formula)
     counted = {number: trial for number, trial in enumerate(trials, 1) if trial.counts}
     planted, unjudged = Planted(), []
@@ -42,7 +45,8 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
         status = "unchecked"
     else:
         unjudged = unjudged_links(formula, {pair for trial in counted.values() for pair in trial.compared})
-        planted = _plant_and_catch(formula, counted, notices)
+        planted, idle_excuses = _plant_and_catch(formula, counted)
+        notices += idle_excuses
         status = "weak" if unjudged or planted.survivors else "checked"
     first_to_catch = Counter(error.caught_by for error in planted.errors)
     return FormulaResult(
@@ -54,66 +58,69 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
         checks=[t.result.model_copy(update={"caught": first_to_catch[n]}) for n, t in enumerate(trials, 1)],
         planted=planted,
         unjudged=unjudged,
-        omissions=_omissions(formula),
+        omissions=[text for _, text in omissions(formula)],
         notices=notices + [f"the sweep '{sweep.title}' {sweep.error}" for sweep in sweeps if sweep.error],
         sweeps=list(sweeps),
     )
 
 
-def _omissions(formula: Formula) -> list[str]:
-    lacking = [] if formula.sources else ["the record cites no source"]
-    return lacking + [
-        f"the check '{check.title}' has no why" for check in formula.checks if not check.why.strip()
-    ]
+def omissions(formula: Formula) -> list[tuple[KeyPath, str]]:
+    """What --strict asks for besides the mark, each with its place in the record."""
+    found: list[tuple[KeyPath, str]] = (
+        [] if formula.sources else [(("sources",), "the record cites no source")]
+    )
+    for index, check in enumerate(formula.checks):
+        if not check.why.strip():
+            found.append((("checks", index), f"the check '{check.title}' has no why"))
+    return found
 
 
-def _plant_and_catch(formula: Formula, trials: dict[int, Trial], notices: list[str]) -> Planted:
+def _plant_and_catch(formula: Formula, trials: dict[int, Trial]) -> tuple[Planted, list[str]]:
+    """What became of each planted error, and a notice for each excuse that was not needed."""
     judged = [link for trial in trials.values() for link in trial.judged]
     probes = Probes(formula, {name for link in judged for name in link.batch.expressions})
-    excuses = {_plain(excuse.error, formula): excuse for excuse in formula.excused}
-    cheapest_first = sorted(trials, key=lambda number: trials[number].result.points > 10_000)
-    errors: list[PlantedResult] = []
+    excuses = {_as_plain_text(excuse.error, formula): excuse for excuse in formula.excused}
+    cheapest_first = sorted(trials, key=lambda number: trials[number].result.points > _MANY_POINTS)
+    outcomes: list[PlantedResult] = []
     survivors: list[PlantedError] = []
-    for mutant in plant(formula, probes):
-        fields = {"equation": mutant.number, "text": mutant.text, "change": mutant.change}
-        catcher = (
-            "units"
-            if mutant.breaks_units
-            else next((n for n in cheapest_first if trials[n].catches(mutant)), None)
-        )
-        excuse = excuses.pop(_plain(mutant.text, formula), None) if excuses and catcher is None else None
-        if excuse:
-            errors.append(
-                PlantedResult.model_validate(fields | {"caught_by": "excused", "excuse": excuse.why})
+    for error in plant(formula, probes):
+        caught_by: Catcher = "units"
+        why = ""
+        if not error.breaks_units:
+            caught_by = next((number for number in cheapest_first if trials[number].catches(error)), None)
+        if caught_by is None:
+            if excuse := excuses.pop(to_text(error.equation(formula).map(without_groups)), None):
+                caught_by, why = "excused", excuse.why
+            else:
+                survivors.append(error)
+        outcomes.append(
+            PlantedResult(
+                equation=error.number,
+                text=error.text,
+                change=error.description,
+                caught_by=caught_by,
+                excuse=why,
             )
-        else:
-            errors.append(PlantedResult.model_validate(fields | {"caught_by": catcher}))
-            survivors += [mutant] * (catcher is None)
-    notices += [
-        f"the excuse for '{excuse.error}' matches no survivor; remove it" for excuse in excuses.values()
-    ]
-    excused = [error.text for error in errors if error.caught_by == "excused"]
+        )
+    excused = [outcome.text for outcome in outcomes if outcome.caught_by == "excused"]
     compared = {pair for trial in trials.values() for pair in trial.compared}
-    return Planted(
-        total=len(errors) - len(excused),
-        caught=len(errors) - len(excused) - len(survivors),
-        by_units=sum(error.caught_by == "units" for error in errors),
-        survivors=[mutant.text for mutant in survivors],
+    planted = Planted(
+        total=len(outcomes) - len(excused),
+        caught=len(outcomes) - len(excused) - len(survivors),
+        by_units=sum(outcome.caught_by == "units" for outcome in outcomes),
+        survivors=[error.text for error in survivors],
         excused=excused,
         groups=explain(formula, survivors, judged, compared, probes),
-        errors=errors,
+        errors=outcomes,
     )
+    return planted, [
+        f"the excuse for '{excuse.error}' matches no survivor; remove it" for excuse in excuses.values()
+    ]
 
 
-def _plain(text: str, formula: Formula) -> str:
-    """An equation's text, whatever its spaces, its spelling and its spare brackets."""
+def _as_plain_text(typed: str, formula: Formula) -> str:
+    """An excused equation as the engine would print it, whatever its spaces, its spelling and its spare brackets."""
     try:
-        equation = parse_equation(text, formula.symbols)
-    except SheetError:
-        return " ".join(text.split())
-    return to_text(Equation(tuple(map(_without_groups, equation.members)), equation.relations))
-
-
-def _without_groups(node: Node) -> Node:
-    parts = [_without_groups(child) for child in children(node)]
-    return parts[0] if isinstance(node, Group) else with_children(node, parts)
+        return to_text(parse_equation(typed, formula.symbols).map(without_groups))
+    except SheetError:  # A constant's definition has a unit, which the parser does not read.
+        return " ".join(typed.split())

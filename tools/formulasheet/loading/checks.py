@@ -3,180 +3,165 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
+from formulasheet import limits
 from formulasheet.equations.spelling import find_name
 from formulasheet.errors import SheetError
-from formulasheet.evidence.function_source import find_function
-from formulasheet.evidence.rows import read_rows
+from formulasheet.evidence import METHODS, CheckRecord
+from formulasheet.evidence.calling import Sampling
+from formulasheet.evidence.function import Arguments, SheetFunction
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.reading import read_quantity, split_quantity
 from formulasheet.quantities.unit import parse_unit, require_convertible
-from formulasheet.records.document import Document
-from formulasheet.records.formula import Check, Consequence, Method, Run, Sampling, Sweep
-from formulasheet.records.methods import (
-    check_inputs,
-    read_call,
-    read_expression,
-    read_sampling,
-    read_settings,
-    read_special_case,
-)
-from formulasheet.records.models import CheckRecord, SweepRecord
-from formulasheet.records.symbols import Declared, read_point, read_span
-from formulasheet.records.toml import KeyPath
+from formulasheet.records.document import Document, Model
+from formulasheet.records.formula import Check, Sweep
+from formulasheet.records.method import CheckTable, Method
+from formulasheet.records.models import EquationNumbers, Range, Text, TextOrWhole, Timeout
+from formulasheet.records.symbols import read_point, read_span
 
-#: The key that chooses each way of getting evidence, and the further keys that it uses.
-_METHOD_KEYS = {
-    "run": {"vary", "points", "samples", "settings"},
-    "rows": set(),
-    "call": {"arguments", "keywords", "returns", "vary", "points", "samples"},
-    "gives": {"given", "limit"},
-    "follows_from": {"substitute"},
-}
+_KEYS_OF_METHODS = {key for method in METHODS for key in method.keys.model_fields}
 
 
-class CheckReader:
-    """Reads the [[checks]] and [[sweeps]] of one record, noting problems in its document."""
+class SweepRecord(Model):
+    """One [[sweeps]] table."""
 
-    def __init__(self, document: Document, root: Path, symbols: Declared, equation_count: int) -> None:
-        self.document = document
-        self.root = root
-        self.symbols = symbols
-        self.equation_count = equation_count
+    title: Text
+    run: Text = Field(description='A function in checks/, as "file.py:function".')
+    over: Text = Field(description="The input to sweep.")
+    range: Range
+    unit: TextOrWhole = Field(
+        default="", description="The unit of the range and the plot; by default the symbol's."
+    )
+    meaning: str = Field(default="", description="What the input is, if it is no symbol.")
+    steps: int = Field(default=24, ge=2, le=limits.POINTS)
+    at: dict[str, Any] = Field(
+        default={}, description="Values of the other inputs; by default their examples."
+    )
+    equations: EquationNumbers = []
+    settings: Arguments = {}
+    timeout: Timeout = 60
 
-    def check(self, index: int, table: Any) -> Check | None:
-        path = ("checks", index)
-        before = len(self.document.problems)
-        record = self.document.salvage(CheckRecord, table, *path)
-        faulty = len(self.document.problems) > before
-        if record is None and isinstance(table, dict):  # Look further, as if its title and kind were right.
-            stand_in = {key: table[key] for key in table.keys() & CheckRecord.model_fields.keys()}
-            record = self.document.salvage(CheckRecord, stand_in | {"title": "-", "kind": "reference"}, *path)
-        if record is None:
-            return None
-        tolerance, absolute = (
-            self._allowance(getattr(record, key), *path, key) for key in ("tolerance", "absolute")
-        )
-        equations = self._equations(record.equations, path)
-        key = self._method_key(record, path, faulty)
-        if key is None:
-            return None
-        with self.document.reading(*path, key):
-            method, code = self._method(key, record, path)
-            return Check(
-                index + 1,
-                record.title,
-                record.kind,
-                method,
-                code or self._as_typed(index),
-                tolerance,
-                absolute,
-                record.why,
-                record.goal,
-                record.limits,
-                equations,
-                record.timeout,
-            )
+
+def read_check(table: CheckTable, typed: Any, number: int, equation_count: int) -> Check | None:
+    """The check; None if it has problems that leave none. Every problem is noted in the document."""
+    document = table.document
+    earlier_problems = len(document.problems)
+    record = document.salvage(CheckRecord, typed, *table.path)
+    has_faulty_keys = len(document.problems) > earlier_problems
+    if record is None and isinstance(
+        typed, dict
+    ):  # Look for more problems, as if its title and kind were right.
+        known = {key: typed[key] for key in typed.keys() & CheckRecord.model_fields.keys()}
+        record = document.salvage(CheckRecord, known | {"title": "-", "kind": "reference"}, *table.path)
+    if record is None:
         return None
-
-    def sweep(self, index: int, table: Any) -> Sweep | None:
-        path = ("sweeps", index)
-        record = self.document.salvage(SweepRecord, table, *path)
-        if record is None:
-            return None
-        with self.document.reading(*path):
-            over = find_name(record.over, self.symbols) or record.over
-            symbol = self.symbols.get(over)
-            unit = parse_unit(record.unit or (symbol.unit.text if symbol else "1"))
-            if symbol:
-                require_convertible(unit, symbol.unit)
-            span = read_span(record.range, unit)
-            steps = spread_over(span, np.linspace(0, 1, record.steps))
-            if symbol and symbol.integer:
-                steps = np.unique(steps.round())
-            others = read_point(record.at, self.symbols)
-            sampling = Sampling(
-                {}, tuple({**others, over: float(step)} for step in steps), 0, only_points=True
-            )
-            run, code = self._run(record.run, sampling, record.settings)
-            equations = self._equations(record.equations, path)
-            check = Check(
-                index + 1, record.title, "consistency", run, code, equations=equations, timeout=record.timeout
-            )
-            return Sweep(over, unit, record.meaning or (symbol.meaning if symbol else over), check)
+    tolerance = _allowance(table, "tolerance", record.tolerance, _relative)
+    absolute = _allowance(table, "absolute", record.absolute, _absolute)
+    equations = _equations(table, record.equations, equation_count)
+    kind = _chosen_method(table, record.model_fields_set, has_faulty_keys)
+    if kind is None:
         return None
-
-    def _method_key(self, record: CheckRecord, path: KeyPath, faulty: bool) -> str | None:
-        used = record.model_fields_set
-        chosen = [key for key in _METHOD_KEYS if key in used] or ["gives"] * bool(
-            used & _METHOD_KEYS["gives"]
+    with document.reading(*table.path, kind.key):
+        method = kind.read(record, table)
+        return Check(
+            number=number,
+            title=record.title,
+            kind=record.kind,
+            method=method,
+            code=(method.python and method.python.code) or _as_typed(document, number),
+            tolerance=tolerance,
+            absolute=absolute,
+            why=record.why,
+            goal=record.goal,
+            limits=record.limits,
+            equations=equations,
+            timeout=record.timeout,
         )
-        if len(chosen) != 1:
-            cause = f"the check has both {' and '.join(chosen)}" if chosen else "the check has no evidence"
-            if chosen or not faulty:
-                self.document.report(path, cause, f"Give it exactly one of {', '.join(_METHOD_KEYS)}")
-            return None
-        for key in sorted(used & set().union(*_METHOD_KEYS.values()) - _METHOD_KEYS[chosen[0]]):
-            self.document.report((*path, key), f"'{key}' has no effect beside '{chosen[0]}'", "Remove it")
-        return chosen[0]
+    return None
 
-    def _method(self, key: str, record: CheckRecord, path: KeyPath) -> tuple[Method, str]:
-        if key == "rows":
-            return read_rows(self.document, (*path, key), record.rows, self.symbols, self.root), ""
-        if key == "gives":
-            return read_special_case(record, self.symbols), ""
-        if key == "follows_from":
-            if not record.follows_from:
-                raise SheetError(
-                    "follows_from is empty", "List the IDs of the formulas that this one follows from"
-                )
-            substitute = {
-                name: read_expression(value, self.symbols) for name, value in record.substitute.items()
-            }
-            return Consequence(tuple(record.follows_from), substitute), ""
-        sampling = read_sampling(self.document, path, record, self.symbols)
-        if key == "call":
-            return read_call(record, sampling, self.symbols), ""
-        return self._run(record.run, sampling, record.settings)
 
-    def _run(self, target: str, sampling: Sampling, settings: Mapping[str, Any]) -> tuple[Run, str]:
-        file, name, found = find_function(self.root, target)
-        settings = read_settings(settings, self.symbols)
-        unused: tuple[str, ...] = ()
-        if found.parameters is not None:
-            unused = check_inputs(found.parameters, sampling, settings, self.symbols, name)
-        return Run(file, name, found.line, found.docstring, sampling, settings, unused), found.code
-
-    def _allowance(self, given: str | float, *path: str | int) -> float:
-        with self.document.reading(*path):
-            if path[-1] == "tolerance":
-                value = read_quantity(given, parse_unit("1"))
-            else:  # A difference, so a temperature scale's offset does not apply.
-                unit = split_quantity(given)[1] if isinstance(given, str) else None
-                value = read_quantity(given, None) - (unit.offset if unit else 0)
-            if value < 0:
-                raise SheetError(f"'{path[-1]}' cannot be negative", "Give 0 or more")
-            return value
-        return 0.0
-
-    def _equations(self, numbers: list[int], path: KeyPath) -> tuple[int, ...]:
-        for number in numbers:
-            if not 1 <= number <= self.equation_count:
-                remedy = f"Count from 1 to {self.equation_count}"
-                self.document.report((*path, "equations"), f"there is no equation {number}", remedy)
-        return tuple(numbers)
-
-    def _as_typed(self, index: int) -> str:
-        """The check's table, cut from the record."""
-        tables = re.split(
-            r"(?m)^(?=[ \t]*\[(?!checks\.)\[?[ \t]*[A-Za-z][^\n,]*\][ \t]*(?:#.*)?$)", self.document.text
+def read_sweep(table: CheckTable, typed: Any, number: int, equation_count: int) -> Sweep | None:
+    record = table.document.salvage(SweepRecord, typed, *table.path)
+    if record is None:
+        return None
+    with table.document.reading(*table.path):
+        over = find_name(record.over, table.symbols) or record.over
+        symbol = table.symbols.get(over)
+        unit = parse_unit(record.unit or (symbol.unit.text if symbol else "1"))
+        if symbol:
+            require_convertible(unit, symbol.unit)
+        steps = spread_over(read_span(record.range, unit), np.linspace(0, 1, record.steps))
+        if symbol and symbol.integer:
+            steps = np.unique(steps.round())
+        others = read_point(record.at, table.symbols)
+        sampling = Sampling({}, tuple({**others, over: float(step)} for step in steps), 0, only_points=True)
+        method = SheetFunction.named(record.run, sampling, record.settings, table)
+        equations = _equations(table, record.equations, equation_count)
+        check = Check(
+            number, record.title, "consistency", method, equations=equations, timeout=record.timeout
         )
-        checks = [table.strip() for table in tables if re.match(r"\s*\[\[\s*checks\s*\]\]", table)]
-        return (
-            checks[index] if len(checks) == len(self.document.data["checks"]) else self.document.text.strip()
-        )
+        return Sweep(over, unit, record.meaning or (symbol.meaning if symbol else over), check)
+    return None
+
+
+def _chosen_method(table: CheckTable, used: set[str], has_faulty_keys: bool) -> type[Method] | None:
+    """The one method whose key the check uses; None, with a problem noted, if there is not just one."""
+    document, used = table.document, used & _KEYS_OF_METHODS
+    remedy = f"Give it exactly one of {', '.join(method.key for method in METHODS)}"
+    chosen = [method for method in METHODS if method.key in used]
+    if len(chosen) > 1:
+        document.report(table.path, f"the check has both {' and '.join(each.key for each in chosen)}", remedy)
+        return None
+    if not chosen:
+        fitting = [method for method in METHODS if used <= method.keys.model_fields.keys()]
+        if len(fitting) == 1:
+            remedy = f"Add '{fitting[0].key}' beside '{min(used)}'"
+        if not has_faulty_keys:  # A misspelt key is the likely cause, and has been reported.
+            document.report(table.path, "the check has no evidence", remedy)
+        return None
+    (method,) = chosen
+    for key in sorted(used - method.keys.model_fields.keys()):
+        document.report((*table.path, key), f"'{key}' has no effect beside '{method.key}'", "Remove it")
+    return method
+
+
+def _allowance(
+    table: CheckTable, key: str, given: str | float, read: Callable[[str | float], float]
+) -> float:
+    with table.document.reading(*table.path, key):
+        value = read(given)
+        if value < 0:
+            raise SheetError(f"'{key}' cannot be negative", "Give 0 or more")
+        return value
+    return 0.0
+
+
+def _relative(given: str | float) -> float:
+    return read_quantity(given, parse_unit("1"))
+
+
+def _absolute(given: str | float) -> float:
+    """It is a difference, so the offset of a temperature scale does not apply."""
+    unit = split_quantity(given)[1] if isinstance(given, str) else None
+    return read_quantity(given, None) - (unit.offset if unit else 0)
+
+
+def _equations(table: CheckTable, numbers: list[int], count: int) -> tuple[int, ...]:
+    for number in numbers:
+        if not 1 <= number <= count:
+            cause = f"there is no equation {number}"
+            table.document.report((*table.path, "equations"), cause, f"Count from 1 to {count}")
+    return tuple(numbers)
+
+
+def _as_typed(document: Document, number: int) -> str:
+    """The check's table, cut from the record; the whole record if its checks are written inline."""
+    header = r"(?m)^(?=[ \t]*\[(?!checks\.)\[?[ \t]*[A-Za-z][^\n,]*\][ \t]*(?:#.*)?$)"
+    tables = (table.strip() for table in re.split(header, document.text))
+    checks = [table for table in tables if re.match(r"\[\[\s*checks\s*\]\]", table)]
+    return checks[number - 1] if len(checks) == len(document.data["checks"]) else document.text.strip()

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.errors import Problem, SheetError, in_order, suggest
 from formulasheet.loading.record import read_formula
 from formulasheet.records.document import Document
-from formulasheet.records.formula import Consequence, Formula, Sheet, id_order
+from formulasheet.records.formula import Formula, Sheet, id_order
 from formulasheet.records.models import SheetRecord, Source
 
 SOURCES_FILE = "formulas/sources.toml"
@@ -46,10 +46,8 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     root = sheet_root(root)
     problems: list[Problem] = []
     documents = {}
-    for file in [
-        *record_files(root),
-        *(name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()),
-    ]:
+    optional = [name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()]
+    for file in [*record_files(root), *optional]:
         try:
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
             documents[file] = Document(root / file, file, size)
@@ -74,11 +72,11 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     sheet = Sheet(
         root, settings.title, settings.description, settings.sources_note, modules, ordered, sources
     )
-    return sheet, sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0))
+    return sheet, in_order(problems)
 
 
 def record_files(root: Path) -> list[str]:
-    """Every record, as a path from the root. Hidden files, such as editors' locks, are none."""
+    """Every record, as a path from the root. Hidden files, such as editors' locks, are left out."""
     files = []
     for folder, subfolders, names in os.walk(root / "formulas", followlinks=True):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
@@ -90,6 +88,7 @@ def record_files(root: Path) -> list[str]:
 
 
 def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str]]:
+    """The usable sources, and the keys of all of them."""
     if document is None:
         return {}, set()
     read = {key: document.salvage(Source, table, key) for key, table in document.data.items()}
@@ -97,7 +96,7 @@ def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str
 
 
 def _claim_ids(records: list[Document]) -> set[str]:
-    """Report IDs that two records share. Case does not tell them apart, as it does not in all file systems."""
+    """Every record's ID. Two that differ only in case are reported as one, as some file systems would make them."""
     first: dict[str, Document] = {}
     for document in records:
         id_ = document.data.get("id")
@@ -110,9 +109,9 @@ def _claim_ids(records: list[Document]) -> set[str]:
 def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
     for formula in formulas.values():
         for check in formula.checks:
-            for premise in check.method.premises if isinstance(check.method, Consequence) else ():
+            for premise in check.method.premises:
                 if premise not in ids:
-                    path = ("checks", check.number - 1, "follows_from")
+                    path = ("checks", check.number - 1, check.method.key)
                     formula.document.report(
                         path, f"no formula has the ID '{premise}'", suggest(premise, ids, "Add it")
                     )

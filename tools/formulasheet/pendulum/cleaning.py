@@ -10,7 +10,9 @@ from scipy import ndimage
 
 from formulasheet.errors import SheetError
 from formulasheet.pendulum.log import Readings
+from formulasheet.pendulum.options import Wording
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 
 _USUAL_TURNS = (math.tau, 360.0, 3600.0, 36000.0, *(2.0**bits for bits in range(8, 33)))
 
@@ -26,19 +28,19 @@ def resolution_of(values: Floats) -> float:
     return float(np.median(steps)) if len(steps) else 0.0
 
 
-def clean(trace: Readings) -> tuple[Readings, list[str]]:
+def clean(trace: Readings, name: Wording) -> tuple[Readings, list[str]]:
     """The trace unwrapped and without its spikes, and a warning if there were any."""
     values = trace.values
     if np.ptp(values) == 0:
         raise SheetError(
-            "the reading never changes, so there is no swing", "Name another column with --column"
+            "the reading never changes, so there is no swing", f"Name another column with {name('column')}"
         )
     turn = None
     if trace.signal == "angle":
         turn = math.tau / trace.unit.radians if trace.unit.radians else None
         # Readings that span more than a turn are not wrapped at it, but perhaps where a counter overflows.
         if turn is None or np.ptp(np.quantile(values, [0.005, 0.995])) > 1.001 * turn:
-            turn = _turn_shown_by_jumps(values)
+            turn = _turn_shown_by_jumps(values, name)
     spikes = _spikes(values, turn)
     time, values = trace.time[~spikes], values[~spikes]
     if turn:
@@ -46,7 +48,7 @@ def clean(trace: Readings) -> tuple[Readings, list[str]]:
     warnings = []
     if spikes.any():
         first = trace.time[np.argmax(spikes)]
-        warnings.append(f"Left out {spikes.sum()} stray reading(s), the first at {first:.10g} s.")
+        warnings.append(f"Left out {spikes.sum()} stray reading(s), the first at {PLAIN.value(first, 10)} s.")
     return replace(trace, time=time, values=values), warnings
 
 
@@ -65,7 +67,7 @@ def _spikes(values: Floats, turn: float | None) -> np.typing.NDArray[np.bool_]:
     return np.asarray(np.abs(values - smooth) > allowed)
 
 
-def _turn_shown_by_jumps(values: Floats) -> float | None:
+def _turn_shown_by_jumps(values: Floats, name: Wording) -> float | None:
     """The span at which the readings wrap around, if they do."""
     low, high = np.quantile(values, [0.005, 0.995])
     steps = np.abs(np.diff(values))
@@ -77,6 +79,6 @@ def _turn_shown_by_jumps(values: Floats) -> float | None:
         if 0 <= turn - (high - low) <= 2 * reach and turn < 1.2 * (high - low):
             return turn
     raise SheetError(
-        f"the readings wrap around between {low:g} and {high:g}",
-        "Give the size of a turn with --counts-per-turn N",
+        f"the readings wrap around between {PLAIN.value(low)} and {PLAIN.value(high)}",
+        f"Give the size of a turn with {name('counts_per_turn', placeholder='N')}",
     )

@@ -1,4 +1,4 @@
-"""Which column of a log is the clock and which the swing. What is ambiguous asks for its flag."""
+"""Which column of a log is the clock and which the swing. Where that is ambiguous, the user is asked."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from formulasheet.errors import SheetError, suggest
 from formulasheet.pendulum import headers
-from formulasheet.pendulum.headers import Signal
+from formulasheet.pendulum.options import Signal, Wording
 from formulasheet.tables.table import Column, Table
 
 # One axis stands for the swing if the others move this much less: it then holds 96 % of the amplitude.
 _DOMINANCE = 5
+_AXIS = re.compile(r"(?:\b|(?<=\b[gvwω]))[xyz]\b")  # As in "gyro x", "gx" or "ωx".
 
 
 def label(column: Column) -> str:
@@ -44,8 +45,8 @@ def named_column(table: Table, wanted: str, flag: str) -> Column:
     return found[0]
 
 
-def time_column(table: Table, but: Column | None) -> Column | None:
-    """The clock: by its header, or else the only column that counts up. None if there is none."""
+def time_column(table: Table, but: Column | None, name: Wording) -> Column | None:
+    """The clock among all columns `but` one: by its header, or else the only one that counts up, or None."""
     columns = [column for column in table.columns if column.has_numbers and column is not but]
     clocks = [column for column in columns if headers.is_time(column)]
     for preferred in (
@@ -58,11 +59,13 @@ def time_column(table: Table, but: Column | None) -> Column | None:
         clocks = [column for column in columns if _counts_up(column) and not headers.is_index(column)]
         clocks = [column for column in clocks if not _numbers_rows(column)] or clocks
     if len(clocks) > 1:
-        raise SheetError(f"the time could be {_listed(clocks)}", "Choose with --time", line=table.header_line)
+        raise SheetError(
+            f"the time could be {_listed(clocks)}", f"Choose with {name('time')}", line=table.header_line
+        )
     return clocks[0] if clocks else None
 
 
-def signal_column(table: Table, clock: Column | None, signal: Signal | None) -> Column:
+def signal_column(table: Table, clock: Column | None, signal: Signal | None, name: Wording) -> Column:
     """The only column that moves, the only angle, or the one axis that moves far more than the others."""
     moving = [
         column
@@ -86,12 +89,25 @@ def signal_column(table: Table, clock: Column | None, signal: Signal | None) -> 
     if len(columns) == 1:
         return columns[0]
     first, second, *_ = sorted(columns, key=_spread, reverse=True)
-    axes = {re.subn(r"(?:\b|(?<=\b[gvwω]))[xyz]\b", "", headers.words(column.header)) for column in columns}
     # An accelerometer's liveliest axis may be the one along the rod, which swings at twice the frequency.
-    is_one_sensor = len(axes) == 1 and axes.pop()[1] == 1 and _kind(first) != "acceleration"
-    if is_one_sensor and _spread(first) > _DOMINANCE * _spread(second):
+    if (
+        _are_axes_of_one_sensor(columns)
+        and _kind(first) != "acceleration"
+        and _spread(first) > _DOMINANCE * _spread(second)
+    ):
         return first
-    raise SheetError(f"the swing could be {_listed(columns)}", "Choose with --column", line=table.header_line)
+    raise SheetError(
+        f"the swing could be {_listed(columns)}", f"Choose with {name('column')}", line=table.header_line
+    )
+
+
+def _are_axes_of_one_sensor(columns: list[Column]) -> bool:
+    """Whether their headers differ only in one x, y or z."""
+    texts = [headers.words(column.header) for column in columns]
+    return (
+        all(len(_AXIS.findall(text)) == 1 for text in texts)
+        and len({_AXIS.sub("", text) for text in texts}) == 1
+    )
 
 
 def _kind(column: Column) -> Signal | None:
@@ -107,7 +123,7 @@ def _spread(column: Column) -> float:
 
 
 def _counts_up(column: Column) -> bool:
-    """A clock that restarts once or twice is still a clock, and is refused later for that."""
+    """Whether it rises as a clock does. One that restarts once or twice counts, and is refused later for that."""
     steps = np.diff(column.values[~np.isnan(column.values)])
     return bool(np.sum(steps < 0) <= min(2, len(steps) // 20) and np.sum(steps > 0) > len(steps) / 50)
 

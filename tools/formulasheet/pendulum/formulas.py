@@ -1,9 +1,10 @@
-"""The sheet's formulas that a bench measurement applies. None of them is written out here."""
+"""The formulas that a bench measurement applies. They come from a sheet, and none is written out here."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
@@ -12,91 +13,112 @@ from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.inputs import Input
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.solver import Solver
-from formulasheet.errors import SheetError
+from formulasheet.equations.spelling import find_name
+from formulasheet.errors import Problem, SheetError
 from formulasheet.files import first_sheet
-from formulasheet.loading.sheet import find_root, load_usable_part
+from formulasheet.loading.sheet import find_root, load_usable_part, record_files
 from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats
-from formulasheet.records.formula import Sheet
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.running.fingerprints import ENGINE
 from formulasheet.verification.results import commit_of
 
-NEEDED = ("F6.09", "F9.01", "F9.02", "F9.03", "F9.04", "F9.05", "F9.06", "F9.07")
+
+class Role(Enum):
+    """What a formula is needed for: its ID in the first sheet, and the symbols by which it is used."""
+
+    PERIOD_LAW = "F6.09", "T T_0 A"
+    STIFFNESS = "F9.01", "k m_read L_s m d g"
+    INERTIA = "F9.02", "I k omega_d sigma"
+    BUDGET = "F9.03", "delta_I I delta_m m_read delta_L L_s delta_T T delta_g g"
+    GRAVITY = "F9.04", "g phi h"
+    CROSSING_TIME = "F9.05", "t_zero delta_theta A omega"
+    TIMING = "F9.06", "delta_T T delta_t0 delta_tN N N_best sigma"
+    AGREEMENT = "F9.07", "x_bench x_model u_bench u_model"
+
+    def __init__(self, id_: str, symbols: str) -> None:
+        self.id = id_
+        self.symbols = symbols.split()
+
+    def is_filled_by(self, formula: Formula) -> bool:
+        """False for a formula on another subject that happens to have this ID."""
+        return all(find_name(symbol, formula.symbols) for symbol in self.symbols)
 
 
 @dataclass(frozen=True)
 class Formulas:
-    """Calculates in SI, whatever units the records declare."""
+    """The formula for each role, from the sheet in `root`. It calculates in SI, whatever units they declare."""
 
     root: Path
-    calculators: Mapping[str, Calculator]
+    by_role: Mapping[Role, Calculator]
 
     @property
     def commit(self) -> str | None:
         """None for the packaged sheet: a repository around an installed package is not its repository."""
-        is_packaged = self.root.is_relative_to(Path(__file__).resolve().parents[1])
-        return None if is_packaged else commit_of(self.root / "formulas")
+        return None if self.root.is_relative_to(ENGINE) else commit_of(self.root / "formulas")
 
-    def solve(self, id_: str, symbol: str, **inputs: float | Measured) -> Measured:
-        result = self._solve(id_, symbol, inputs)
+    def solve(self, role: Role, symbol: str, **inputs: float | Measured) -> Measured:
+        result = self._solve(role, symbol, inputs)
         return Measured(float(result.si), float(result.u_si))
 
     def period_law(self, amplitudes: Floats) -> Floats:
-        """F6.09's exact form: the period at each amplitude over that of a small swing."""
-        return np.asarray(self._solve("F6.09", "T", {"T_0": 1.0, "A": amplitudes}, equation=1).si)
+        """The exact period at each amplitude, over that of a small swing."""
+        return np.asarray(self._solve(Role.PERIOD_LAW, "T", {"T_0": 1.0, "A": amplitudes}, equation=1).si)
 
     def agreement(self, bench: Measured, model: Measured) -> tuple[float, float, bool]:
-        """F9.07's two sides, the gap and its limit, and whether it holds."""
+        """The gap between the two, its limit, and whether the gap is within it."""
         inputs = {"x_bench": bench.value, "x_model": model.value, "u_bench": bench.u, "u_model": model.u}
-        formula = self.calculators["F9.07"].formula
+        formula = self.by_role[Role.AGREEMENT].formula
         verdicts, _ = Solver.of(formula).verdicts({name: np.asarray(value) for name, value in inputs.items()})
         if not verdicts:
-            raise SheetError("F9.07 has no inequality to judge by", "Restore it", formula.file)
+            raise SheetError(f"{formula.id} has no inequality to judge by", "Restore it", formula.file)
         return float(verdicts[0].left), float(verdicts[0].right), bool(verdicts[0].holds)
 
     def _solve(
         self,
-        id_: str,
+        role: Role,
         symbol: str,
         inputs: Mapping[str, float | Measured | Floats],
         equation: int | None = None,
     ) -> Result:
-        calculator = self.calculators[id_]
+        calculator = self.by_role[role]
         try:
-            return calculator.solve(symbol, _in_si(inputs), equation=equation, draws=0)
+            in_si = {name: _as_input(given) for name, given in inputs.items()}
+            return calculator.solve(symbol, in_si, equation=equation, draws=0)
         except SheetError as error:
             raise error.at(self.root / calculator.formula.file) from None
 
 
 def find_formulas(record: Path, root: Path | None) -> Formulas:
-    """From `root`; or the sheet around the record, or around the working folder, or the packaged one."""
+    """From `root`; or else from the sheet around the record, or around the working folder, or the packaged one."""
     if root is not None:
-        return _formulas(*_load(root))
+        return _formulas(*load_usable_part(root))
     for nearby in dict.fromkeys(filter(None, (find_root(record.parent), find_root(Path.cwd())))):
-        # A sheet on another subject has none of the IDs. One that has some, however broken, is meant.
-        texts = (path.read_bytes() for path in (nearby / "formulas").rglob("*.toml") if path.is_file())
-        if any(b'"F9.01"' in text or b"'F9.01'" in text for text in texts):
-            return _formulas(*_load(nearby))
-    return _formulas(*_load(first_sheet()))
+        if record_files(nearby):
+            sheet, problems = load_usable_part(nearby)
+            if _is_about_pendulums(sheet):
+                return _formulas(sheet, problems)
+    return _formulas(*load_usable_part(first_sheet()))
 
 
-def _load(root: Path) -> tuple[Sheet, SheetError | None]:
-    sheet, problems = load_usable_part(root)
-    return sheet, SheetError.of(problems) if problems else None
+def _is_about_pendulums(sheet: Sheet) -> bool:
+    """Whether it fills most roles, and uses none of their IDs for something else. It may still lack a few."""
+    present = [role for role in Role if role.id in sheet.formulas]
+    return 2 * len(present) > len(Role) and all(role.is_filled_by(sheet[role.id]) for role in present)
 
 
-def _formulas(sheet: Sheet, faults: SheetError | None) -> Formulas:
-    if missing := [id_ for id_ in NEEDED if id_ not in sheet.formulas]:
-        error = SheetError(
-            f"the sheet in {sheet.root} has no usable {', '.join(missing)}",
-            f"Mend or add them, or use the first sheet with --root {first_sheet()}",
-        )
-        raise SheetError.of([*(faults.problems if faults else ()), *error.problems])
-    return Formulas(sheet.root, {id_: Calculator(sheet[id_]) for id_ in NEEDED})
+def _formulas(sheet: Sheet, problems: Sequence[Problem]) -> Formulas:
+    lacking = [
+        role.id for role in Role if role.id not in sheet.formulas or not role.is_filled_by(sheet[role.id])
+    ]
+    if lacking:
+        cause = f"the sheet in {sheet.root} has no usable {', '.join(lacking)}"
+        remedy = f"Mend or add them, or use the first sheet with --root {first_sheet()}"
+        raise SheetError.of([*problems, Problem(cause, remedy)])
+    return Formulas(sheet.root, {role: Calculator(sheet[role.id]) for role in Role})
 
 
-def _in_si(inputs: Mapping[str, float | Measured | Floats]) -> dict[str, Input]:
-    pairs = {
-        name: (given.value, given.u) if isinstance(given, Measured) else (given, np.zeros(np.shape(given)))
-        for name, given in inputs.items()
-    }
-    return {name: Input(np.asarray(value, float), np.asarray(u, float)) for name, (value, u) in pairs.items()}
+def _as_input(given: float | Measured | Floats) -> Input:
+    if isinstance(given, Measured):
+        return Input(np.asarray(given.value, float), np.asarray(given.u, float))
+    return Input(np.asarray(given, float), np.zeros(np.shape(given)))

@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 
 from formulasheet.errors import SheetError
 from formulasheet.pendulum.cleaning import noise_of, resolution_of
+from formulasheet.pendulum.options import Wording
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 
 FEWEST_LOBES = 4
 _SMALLEST_TRAVEL = 0.02  # of the whole range of the log
@@ -34,6 +36,7 @@ class Stretch:
 
     @property
     def travel(self) -> Floats:
+        """The distance from each peak to the next."""
         return np.abs(np.diff(self.peaks))
 
     @property
@@ -49,7 +52,9 @@ class Stretch:
         return Stretch(self.crossings[start : stop + 1], self.peaks[start:stop], self.slack)
 
 
-def find_free_swing(time: Floats, values: Floats, *, trusted: bool) -> tuple[Stretch, list[str]]:
+def find_free_swing(
+    time: Floats, values: Floats, name: Wording, *, trusted: bool
+) -> tuple[Stretch, list[str]]:
     """The free swing with the most energy. In a `trusted` window, any steady run of lobes counts as free."""
     steady = [run for lobes in _lobes_at_each_scale(time, values) for run in _steady_runs(lobes)]
     # Noise makes a few regular wiggles by chance, but none that stand far out of it.
@@ -58,26 +63,28 @@ def find_free_swing(time: Floats, values: Floats, *, trusted: bool) -> tuple[Str
     if not steady:
         raise SheetError(
             "too few cycles: no two full cycles of a regular swing were found",
-            "Log a longer swing with at least 8 samples a cycle, or check --column and --window",
+            "Log a longer swing with at least 8 samples a cycle,"
+            f" or check {name('column')} and {name('window')}",
         )
     free = [part for run in steady for part in _free_parts(run)]
     if trusted:
         best = _before_sticking(max(steady, key=lambda run: run.energy))
         inside = max((part.energy for part in free), default=0.0)
-        pushed = (
+        if inside >= 0.8 * best.energy:
+            return best, []
+        return best, [
             "The swing in the window does not die away steadily: it seems to be pushed, driven or caught."
-        )
-        return best, [pushed] * (inside < 0.8 * best.energy)
+        ]
     if not free:
         raise SheetError(
             "the swing never decays for two cycles on end: it grows or is driven",
-            "Log a free swing, or choose a stretch with --window",
+            f"Log a free swing, or choose a stretch with {name('window')}",
         )
     largest = max(run.travel[0] for run in free)
     best = max(free, key=lambda run: (run.decays and run.travel[0] > largest / 5, run.energy))
     if best.energy < 0.01 * max(run.energy for run in steady) and not best.decays:
         raise SheetError(
-            "the swing never decays: it grows or is driven", "Log a free swing, or give --window"
+            "the swing never decays: it grows or is driven", f"Log a free swing, or give {name('window')}"
         )
     others = [
         run
@@ -86,15 +93,15 @@ def find_free_swing(time: Floats, values: Floats, *, trusted: bool) -> tuple[Str
         if run.crossings[0] >= best.crossings[-1] or run.crossings[-1] <= best.crossings[0]
     ]
     notes = [
-        f"Another free swing lies between {run.crossings[0]:.6g} and {run.crossings[-1]:.6g} s;"
-        " --window chooses it."
+        f"Another free swing lies between {PLAIN.value(run.crossings[0], 6)}"
+        f" and {PLAIN.value(run.crossings[-1], 6)} s; {name('window')} chooses it."
         for run in others[:1]
     ]
     return _before_sticking(best), notes
 
 
 def _lobes_at_each_scale(time: Floats, values: Floats) -> Iterator[Stretch]:
-    """The period is not known yet, so look at the samples themselves and at ever longer averages of them."""
+    """The lobes in the samples themselves, and in ever longer averages of them, as the period is not known yet."""
     count, width = resolution_of(values), 1
     noise = noise_of(values)
     while len(values) >= 12:
@@ -135,11 +142,14 @@ def _turning_points(values: Floats, threshold: float) -> NDArray[np.intp]:
 
 
 def _moves(values: Floats, turns: NDArray[np.intp]) -> tuple[NDArray[np.intp], Floats]:
-    """The middle of each move between turning points. One at either end may be cut short, or not get there."""
+    """The turning points, and the level halfway along each move between them.
+
+    The log may begin or end within a move, which is dropped unless it gets well past its level.
+    """
     ends = values[turns]
     levels = (ends[1:] + ends[:-1]) / 2
     levels[0], levels[-1] = levels[1:3].mean(), levels[-3:-1].mean()
-    # Each must get well past its level: a rate that leaves zero at the release has not crossed it.
+    # A rate that starts from zero at the release has not crossed its level.
     past = (levels[[0, -1]] - ends[[0, -1]]) / (ends[[1, -2]] - levels[[0, -1]] + 1e-300)
     start, stop = int(past[0] < 0.2), len(levels) - int(past[1] < 0.2)
     return turns[start : stop + 1], levels[start:stop]
@@ -181,11 +191,10 @@ def _free_parts(run: Stretch) -> Iterator[Stretch]:
             part = part.part(knee, len(part.peaks))
         if not knee:
             yield part
-        elif (
-            knee >= FEWEST_LOBES
-            and (steady := part.part(0, knee)).travel[0] + part.slack >= steady.travel[-1]
-        ):
-            yield steady
+        elif knee >= FEWEST_LOBES:
+            steady = part.part(0, knee)
+            if steady.travel[0] + part.slack >= steady.travel[-1]:
+                yield steady
 
 
 def _knee(run: Stretch) -> int:

@@ -5,31 +5,17 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from formulasheet.errors import SheetError
+from formulasheet.pendulum.options import Signal, Wording
+from formulasheet.quantities.formatting import PLAIN
+from formulasheet.quantities.numbers import scan_number
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.vocabulary import ANGLE_WORDS, TIME_WORDS
 from formulasheet.tables.table import Column
 
-Signal = Literal["angle", "rate", "acceleration"]
-SIGNALS: tuple[Signal, ...] = ("angle", "rate", "acceleration")
-
-_SECONDS = {
-    "s": (1.0, r"s|secs?|seconds?|sek|sekunden?|secondes?|segundos?|с|сек"),
-    "ms": (1e-3, r"ms|msecs?|millis|milli ?sec(?:ond)?s?|millisekunden?|мс"),
-    "µs": (1e-6, r"[uµμ]s|[uµμ]secs?|micros|micro ?sec(?:ond)?s?"),
-    "ns": (1e-9, r"ns|nsecs?|nanos|nano ?sec(?:ond)?s?"),
-    "min": (60.0, r"mins?|minutes?"),
-}
-_RADIANS = {
-    "deg": (math.pi / 180, r"degs?|degrees?|degrés?|grad|grados?|graus|gradi|град(?:усы)?"),
-    "rad": (1.0, r"rads?|radians?|radiant|рад"),
-    "mrad": (1e-3, r"mrad|milliradians?"),
-    "mdeg": (math.pi / 180e3, r"mdeg|millideg(?:rees?)?"),
-    "turn": (math.tau, r"revs?|revolutions?|turns?|rotations"),
-    "counts": (None, r"counts?|cnts?|cts|ticks?|steps|pulses|lsb"),
-}
-_ANGLE = "|".join(spellings for _, spellings in _RADIANS.values())
-_SECOND = _SECONDS["s"][1]
+_ANGLE = "|".join(ANGLE_WORDS.values())
+_SECOND = TIME_WORDS["s"]
 _ANGLE_UNIT = re.compile(
     rf"(?:^| )(?P<angle>{_ANGLE})(?P<per>(?: ?/ ?| )(?:{_SECOND})(?P<squared> ?-?2|/s| s)?(?: ?-1)?)?(?= |$)"
 )
@@ -46,7 +32,7 @@ _INDEX_NAME = re.compile(r"n|i|k|nr|no|#|idx|index|row|frame|step|sample(?: (?:n
 
 @dataclass(frozen=True)
 class SignalUnit:
-    """`radians` is the size of the unit, or of its angle in a rate; None if that is not known."""
+    """The unit of a column. `radians` is its size, or that of the angle in a rate; None if that is not known."""
 
     text: str
     radians: float | None
@@ -69,9 +55,9 @@ def time_unit(text: str) -> tuple[str, float] | None:
         r"\b(?:[cmk]?m|px|1) ?/ ?s\w*$|\bm s$", plain
     ):
         return None
-    for name, (seconds, spellings) in reversed(_SECONDS.items()):
+    for name, spellings in reversed(TIME_WORDS.items()):
         if re.search(rf"(?:^|[ /])(?:{spellings})$", plain):
-            return name, seconds
+            return name, parse_unit(name).scale
     return None
 
 
@@ -110,23 +96,22 @@ def header_unit(column: Column) -> SignalUnit | None:
     return SignalUnit(ending[1], None) if ending else None
 
 
-def given_unit(text: str) -> SignalUnit:
-    """A unit as typed after --unit: `deg`, `rad/s`, `counts`, `4096 counts/turn`, `0.1 deg` or `mm`."""
-    match = re.fullmatch(r"\s*(\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?)?\s*(.*)", text, re.DOTALL)
-    assert match
-    factor, rest = float((match[1] or "1").replace(",", ".")), words(match[2])
+def given_unit(text: str, name: Wording) -> SignalUnit:
+    """A unit as the user gives it: `deg`, `rad/s`, `counts`, `4096 counts/turn`, `0.1 deg` or `mm`."""
+    number = scan_number(text)
+    factor, rest = (float(number), words(number.rest)) if number else (1.0, words(text))
     if 0 < factor < math.inf:
-        counts, turn = _RADIANS["counts"][1], _RADIANS["turn"][1]
-        if match[1] and re.fullmatch(rf"(?:{counts}) ?/ ?(?:{turn})|cpr", rest):
+        counts, turn = ANGLE_WORDS["counts"], ANGLE_WORDS["turn"]
+        if number and re.fullmatch(rf"(?:{counts}) ?/ ?(?:{turn})|cpr", rest):
             return SignalUnit("counts", math.tau / factor)
         rest = re.sub(rf" ?/ ?(?:{counts})$", "", rest)
         if (unit := _angle_unit(rest)) and (_ANGLE_UNIT.fullmatch(rest) or rest in ("dps", "rpm")):
-            name = unit.text if factor == 1 else f"× {factor:g} {unit.text}"
-            return SignalUnit(name, unit.radians and unit.radians * factor, unit.signal)
+            shown = unit.text if factor == 1 else f"× {PLAIN.value(factor)} {unit.text}"
+            return SignalUnit(shown, unit.radians and unit.radians * factor, unit.signal)
         if re.fullmatch(r"(?:[cm]?m|px|m?v|g|raw|unknown)(?:/s2?)?", rest):
             return SignalUnit(text.strip(), None, _linear_signal(rest))
     raise SheetError(
-        f"--unit '{text}' is not a unit of a swing",
+        f"{name('unit')} '{text}' is not a unit of a swing",
         "Use deg, rad, deg/s, rad/s, rad/s^2, '4096 counts/turn', or 'unknown'",
     )
 
@@ -148,11 +133,13 @@ def _linear_signal(unit: str) -> Signal | None:
 def _angle_unit(text: str) -> SignalUnit | None:
     plain = re.sub(r"\bdps\b", "deg/s", words(text))
     if re.search(r"\brpm\b", plain):
-        return SignalUnit("rpm", math.tau / 60, "rate")
+        return SignalUnit("rpm", parse_unit("rpm").scale, "rate")
     matches = list(_ANGLE_UNIT.finditer(plain))
     if not matches:
         return None
     match = matches[-1]
-    name = next(name for name, (_, spellings) in _RADIANS.items() if re.fullmatch(spellings, match["angle"]))
-    order = bool(match["per"]) + bool(match["squared"])
-    return SignalUnit(name + ("", "/s", "/s²")[order], _RADIANS[name][0], SIGNALS[order] if order else None)
+    name = next(name for name, spellings in ANGLE_WORDS.items() if re.fullmatch(spellings, match["angle"]))
+    radians = None if name == "counts" else parse_unit(name).scale
+    if match["squared"]:
+        return SignalUnit(f"{name}/s²", radians, "acceleration")
+    return SignalUnit(f"{name}/s", radians, "rate") if match["per"] else SignalUnit(name, radians)

@@ -12,28 +12,17 @@ from numpy.typing import NDArray
 
 from formulasheet.errors import SheetError
 from formulasheet.pendulum import columns, headers
-from formulasheet.pendulum.headers import Signal, SignalUnit
+from formulasheet.pendulum.headers import SignalUnit
+from formulasheet.pendulum.options import LogOptions, Signal, Wording
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.tables.reading import read_table
 from formulasheet.tables.table import Column, Table
 
 _SAYS_SIMULATED = re.compile(r"(?<!not )(?<!no )\b(?:simulated|synthetic)\b", re.IGNORECASE)
 _LARGEST_VALUE = 1e30
-
-
-@dataclass(frozen=True)
-class LogOptions:
-    """The flags of `formulasheet swing`, which are also the keys of a bench record's run."""
-
-    time: str | None = None
-    time_unit: str | None = None
-    rate: float | None = None
-    column: str | None = None
-    unit: str | None = None
-    counts_per_turn: float | None = None
-    signal: Signal | None = None
-    window: tuple[float, float] | None = None
-    spring: bool = False
+#: Loggers name their columns in the language of the computer that they run on.
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +37,8 @@ class Readings:
 
 @dataclass(frozen=True, eq=False)
 class Log:
+    """The readings of a log, with where they come from and what was doubtful."""
+
     trace: Readings
     file: str
     sha256: str
@@ -61,7 +52,7 @@ def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Lo
     """Read a log, choosing whatever `options` leave open or asking for the flag that would settle it."""
     _check(options)
     file = shown_as or str(path)
-    table = read_table(path, shown_as=file)
+    table = read_table(path, shown_as=file, code_pages=_CODE_PAGES)
     try:
         return _log(table, options, file)
     except SheetError as error:
@@ -69,24 +60,28 @@ def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Lo
 
 
 def _check(options: LogOptions) -> None:
-    for flag, value in (("--rate", options.rate), ("--counts-per-turn", options.counts_per_turn)):
+    name = options.name
+    for option, value in (("rate", options.rate), ("counts_per_turn", options.counts_per_turn)):
         if value is not None and not 1e-9 < value < 1e15:
-            raise SheetError(f"{flag} is {value:g}", "Give a positive number")
+            raise SheetError(f"{name(option)} is {PLAIN.value(value)}", "Give a positive number")
     if options.window and not options.window[0] < options.window[1]:
         raise SheetError(
-            "--window does not end after it starts", "Give two times in seconds, the earlier first"
+            f"{name('window')} does not end after it starts", "Give two times in seconds, the earlier first"
         )
 
 
 def _log(table: Table, options: LogOptions, file: str) -> Log:
-    column = None if options.column is None else columns.named_column(table, options.column, "--column")
+    name = options.name
+    column = None if options.column is None else columns.named_column(table, options.column, name("column"))
     if options.time is not None:
-        clock: Column | None = columns.named_column(table, options.time, "--time")
+        clock: Column | None = columns.named_column(table, options.time, name("time"))
     else:
-        clock = None if options.rate else columns.time_column(table, but=column)
-    column = column or columns.signal_column(table, clock, options.signal)
+        clock = None if options.rate else columns.time_column(table, column, name)
+    column = column or columns.signal_column(table, clock, options.signal, name)
     if column is clock:
-        raise SheetError("--time and --column name the same column", "Name two different ones")
+        raise SheetError(
+            f"{name('time')} and {name('column')} name the same column", "Name two different ones"
+        )
     warnings = _omissions(table, clock, column)
     time, time_source = _seconds(table, clock, options, warnings)
     signal, unit = _meaning(column, options, warnings)
@@ -95,10 +90,10 @@ def _log(table: Table, options: LogOptions, file: str) -> Log:
         raise SheetError(
             f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing", "Log for longer"
         )
-    time, values = _rising(time[usable], column.values[usable], table.lines[usable], warnings)
+    time, values = _rising(time[usable], column.values[usable], table.lines[usable], name, warnings)
     source = f"{columns.label(column)}: {signal} in {unit.text}"
     if unit.text.startswith("counts") and unit.radians:
-        source += f", {math.tau / unit.radians:g} a turn"
+        source += f", {PLAIN.value(math.tau / unit.radians)} a turn"
     if table.worksheet:
         source += f" (worksheet '{table.worksheet}')"
     simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, headers.words(column.header)))
@@ -126,56 +121,68 @@ def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
 def _seconds(
     table: Table, clock: Column | None, options: LogOptions, warnings: list[str]
 ) -> tuple[Floats, str]:
+    """Each row's time, and a statement of where it comes from."""
+    name = options.name
     if clock is None:
         if options.rate is None:
-            remedy = "Give the samples per second with --rate HZ, or name the column with --time"
+            rate = name("rate", placeholder="HZ")
+            remedy = f"Give the samples per second with {rate}, or name the column with {name('time')}"
             raise SheetError("the log has no time column", remedy)
         counter = next((c for c in table.columns if headers.is_index(c) and c.has_numbers), None)
         if counter is None:
-            return np.arange(len(table.lines)) / options.rate, f"one row every 1/{options.rate:g} s"
+            return np.arange(
+                len(table.lines)
+            ) / options.rate, f"one row every 1/{PLAIN.value(options.rate)} s"
         clock = counter
     source = columns.label(clock)
     stated = headers.time_unit(clock.header)
     if options.rate:
         if stated or options.time_unit:
             raise SheetError(
-                f"{source} has a unit of time, so --rate contradicts it", "Leave out --rate or --time"
+                f"{source} has a unit of time, so {name('rate')} contradicts it",
+                f"Leave out {name('rate')} or {name('time')}",
             )
-        return clock.values / options.rate, f"{source}, counting {options.rate:g} a second"
+        return clock.values / options.rate, f"{source}, counting {PLAIN.value(options.rate)} a second"
     if options.time_unit is not None:
         given = headers.time_unit(options.time_unit)
         if given is None:
-            raise SheetError(f"--time-unit '{options.time_unit}' is not known", "Use s, ms, us, ns or min")
+            raise SheetError(
+                f"{name('time_unit')} '{options.time_unit}' is not known", "Use s, ms, us, ns or min"
+            )
         if stated and stated != given:
             warnings.append(f"The header gives the time in {stated[0]}; it was read in {given[0]} as asked.")
         stated = given
     if stated:
         return clock.values * stated[1], f"{source} in {stated[0]}"
     steps = np.diff(clock.values[~np.isnan(clock.values)])
-    # No pendulum on a bench is followed by a sample every half second.
+    # Nobody logs a pendulum as seldom as every half second, so such steps are in some smaller unit.
     if clock.unit or (np.any(steps > 0) and np.median(steps[steps > 0]) >= 0.5):
         raise SheetError(
             f"the unit of time in {source} is not known",
-            "Give it with --time-unit (s, ms, us or ns), or the samples per second with --rate HZ",
+            f"Give it with {name('time_unit')} (s, ms, us or ns),"
+            f" or the samples per second with {name('rate', placeholder='HZ')}",
             line=table.header_line,
         )
     return clock.values, f"{source}, taken to be in s"
 
 
 def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[Signal, SignalUnit]:
+    """What the column measures, and its unit. The options override the header."""
+    name = options.name
     stated = headers.header_unit(column)
-    unit = stated if options.unit is None else headers.given_unit(options.unit)
+    unit = stated if options.unit is None else headers.given_unit(options.unit, name)
     if options.counts_per_turn:
         if unit and not unit.text.startswith("counts") and (unit.radians or options.unit):
             raise SheetError(
-                f"--counts-per-turn does not fit readings in {unit.text}", "Leave out one of them"
+                f"{name('counts_per_turn')} does not fit readings in {unit.text}", "Leave out one of them"
             )
         unit = SignalUnit("counts", math.tau / options.counts_per_turn, unit.signal if unit else None)
     if stated and stated.radians and unit and unit.radians and not math.isclose(stated.radians, unit.radians):
         warnings.append(f"The header gives the unit as {stated.text}; it was read in {unit.text} as asked.")
     if options.signal and unit and unit.signal not in (None, options.signal):
         raise SheetError(
-            f"--signal {options.signal} does not fit the unit {unit.text}", "Correct one, or give --unit"
+            f"{name('signal')} {options.signal} does not fit the unit {unit.text}",
+            f"Correct one, or give {name('unit')}",
         )
     signal = (
         options.signal
@@ -188,8 +195,8 @@ def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[
         if signal == "angle" and not options.spring:
             raise SheetError(
                 f"{columns.label(column)} does not say its unit, and the amplitude correction depends on it",
-                "Give --unit deg, --unit rad or --counts-per-turn N; --unit unknown if it is no angle;"
-                " or --signal for a rate or acceleration",
+                f"Give {name('unit', 'deg')}, {name('unit', 'rad')} or {name('counts_per_turn', placeholder='N')};"
+                f" {name('unit', 'unknown')} if it is no angle; or {name('signal')} for a rate or acceleration",
             )
         return signal, SignalUnit("unknown units", None)
     if unit.radians and unit.signal is None and signal != "angle":
@@ -198,23 +205,28 @@ def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[
 
 
 def _rising(
-    time: Floats, values: Floats, lines: NDArray[np.int64], warnings: list[str]
+    time: Floats, values: Floats, lines: NDArray[np.int64], name: Wording, warnings: list[str]
 ) -> tuple[Floats, Floats]:
+    """The samples with time strictly rising. Readings that share a time are averaged."""
     steps = np.diff(time)
     if np.all(steps <= 0):  # Newest first.
         time, values, lines, steps = time[::-1], values[::-1], lines[::-1], -steps[::-1]
     if np.any(steps < 0):
         at = int(np.argmax(steps < 0))
         raise SheetError(
-            f"the clock jumps back from {time[at]:.10g} s to {time[at + 1]:.10g} s",
-            "If the logger restarted or its clock wrapped, keep one run; if only the clock is wrong, give --rate",
+            f"the clock jumps back from {PLAIN.value(time[at], 10)} s to {PLAIN.value(time[at + 1], 10)} s",
+            "If the logger restarted or its clock wrapped, keep one run;"
+            f" if only the clock is wrong, give {name('rate')}",
             line=int(lines[at + 1]),
         )
     if np.all(steps > 0):
         return time, values
     starts = np.flatnonzero(np.concatenate([[True], steps > 0]))
     if len(starts) < 12:
-        raise SheetError("the clock hardly advances", "Name another column with --time, or give --rate HZ")
+        raise SheetError(
+            "the clock hardly advances",
+            f"Name another column with {name('time')}, or give {name('rate', placeholder='HZ')}",
+        )
     warnings.append(
         f"{len(time) - len(starts)} row(s) repeat the time of the row before, first on line"
         f" {lines[np.argmax(steps == 0) + 1]}; their readings were averaged."

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from formulasheet.errors import SheetError
-from formulasheet.pendulum.formulas import Formulas
+from formulasheet.pendulum.formulas import Formulas, Role
 from formulasheet.pendulum.log import Log, read_log
+from formulasheet.pendulum.options import KEYS
 from formulasheet.pendulum.record import BenchRecord, LoggedRun, ModelValues
 from formulasheet.pendulum.regression import Measured
 from formulasheet.pendulum.swing import Swing, analyse_log
+from formulasheet.quantities.formatting import PLAIN
 
 _ONE_SIDED_95 = 1.6448536269514722
-_FLAG = re.compile(r"--(time-unit|counts-per-turn|time|rate|column|unit|signal|window)\b(?: (HZ|N)\b)?")
 _LARGEST_SPREAD = 0.1  # between the two scale readings
 
 
 @dataclass(frozen=True)
 class Timed:
+    """A run of the record, with its log read and its swing measured."""
+
     run: LoggedRun
     log: Log
     swing: Swing
@@ -37,6 +40,8 @@ class BudgetLine:
 
 @dataclass(frozen=True)
 class Agreement:
+    """One quantity on the bench and in the model. They agree if `e_n`, the gap over its limit, is at most 1."""
+
     bench: Measured
     model: Measured
     e_n: float
@@ -57,6 +62,8 @@ class Timing:
 
 @dataclass(frozen=True)
 class Measurement:
+    """Everything that a bench record gives, in SI."""
+
     record: BenchRecord
     free: Timed
     motor: Timed | None
@@ -80,13 +87,13 @@ class Measurement:
 
 def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
     """Apply the sheet's formulas to a record."""
-    g = formulas.solve("F9.04", "g", phi=record.latitude, h=record.height).value
+    g = formulas.solve(Role.GRAVITY, "g", phi=record.latitude, h=record.height).value
     gravity = Measured(g, record.anomaly)
     model, source, sha256 = _model(record, formulas, g)
     # One scale gave both readings, so their errors do not average out.
     above, below = record.from_above, record.from_below
     reading = Measured((above.value + below.value) / 2, (above.u + below.u) / 2)
-    stiffness = formulas.solve("F9.01", "k", m_read=reading, g=gravity, L_s=record.lever)
+    stiffness = formulas.solve(Role.STIFFNESS, "k", m_read=reading, g=gravity, L_s=record.lever)
 
     free = _timed(record, record.swing, formulas)
     timed = free.swing.period
@@ -99,9 +106,7 @@ def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
     armature = _armature(formulas, stiffness, record.clock, free.swing, motor.swing) if motor else None
     runs = [run for run in (free, motor) if run]
     warnings = [
-        f"{each.run.name}: {_as_keys(text)}"
-        for each in runs
-        for text in each.log.warnings + each.swing.warnings
+        f"{each.run.name}: {text}" for each in runs for text in each.log.warnings + each.swing.warnings
     ]
     return Measurement(
         record=record,
@@ -130,22 +135,12 @@ def _timed(record: BenchRecord, run: LoggedRun, formulas: Formulas) -> Timed:
             cause = (
                 f"{run.name} is in counts of unknown size, so its period cannot be corrected for amplitude"
             )
-            raise SheetError(cause, "Give --counts-per-turn")
+            raise SheetError(cause, f"Give {KEYS('counts_per_turn')}")
         return Timed(run, log, analyse_log(log, run.options, formulas.period_law))
     except SheetError as error:
-        problems = []
-        for problem in error.at(record.document.file, record.document.line(run.table)).problems:
-            remedy = _as_keys(problem.remedy)
-            if remedy != problem.remedy:
-                remedy += f" (under [{run.table}] in {record.path.name})"
-            problems.append(replace(problem, cause=_as_keys(problem.cause), remedy=remedy))
-        raise SheetError.of(problems) from None
-
-
-def _as_keys(text: str) -> str:
-    """A message about the flags of `swing`, in terms of the record's keys. A bench has no springs."""
-    text = re.sub(r" \(--spring\)|[;,] (?:or give )?--spring[^.]*", "", text)
-    return _FLAG.sub(lambda flag: f"'{flag[1].replace('-', '_')}'", text)
+        where = f" (this log's options go under [{run.table}] in {record.path.name})"
+        located = error.at(record.document.file, record.document.line(run.table)).problems
+        raise SheetError.of(replace(problem, remedy=problem.remedy + where) for problem in located) from None
 
 
 def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValues, str, str | None]:
@@ -153,24 +148,27 @@ def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValu
     model = record.model
     if isinstance(model, ModelValues):
         return model, "the values in the record", None
-    from formulasheet.pendulum.model import read_pendulum
+    from formulasheet.pendulum.model import HingeError, read_pendulum
 
     try:
         pendulum = read_pendulum(model.path, model.joint)
     except SheetError as error:
-        key = "joint" if model.joint and "hinge" in str(error) else "file"
+        key = "joint" if model.joint and isinstance(error, HingeError) else "file"
         raise error.at(record.document.file, record.document.line("model", key)) from None
-    stiffness = formulas.solve("F9.01", "k", m=pendulum.mass, g=g, d=pendulum.depth).value
+    stiffness = formulas.solve(Role.STIFFNESS, "k", m=pendulum.mass, g=g, d=pendulum.depth).value
     inertia, source = pendulum.inertia, model.name + (f", joint '{pendulum.joint}'" if pendulum.joint else "")
     if pendulum.armature:  # Where there is a run on the motor, the first run was off it.
-        inertia += 0 if record.motor else pendulum.armature
-        source += f", {'without' if record.motor else 'with'} its armature of {pendulum.armature:g} kg m²"
+        armature = f"its armature of {PLAIN.value(pendulum.armature)} kg m²"
+        if record.motor:
+            source += f", without {armature}"
+        else:
+            inertia, source = inertia + pendulum.armature, f"{source}, with {armature}"
     return ModelValues(model.stiffness.on(stiffness), model.inertia.on(inertia)), source, pendulum.sha256
 
 
 def _inertia(formulas: Formulas, stiffness: float, swing: Swing) -> float:
     omega_d = math.tau / swing.damped_period
-    return formulas.solve("F9.02", "I", k=stiffness, omega_d=omega_d, sigma=swing.sigma).value
+    return formulas.solve(Role.INERTIA, "I", k=stiffness, omega_d=omega_d, sigma=swing.sigma).value
 
 
 def _budget(
@@ -181,7 +179,7 @@ def _budget(
     period: Measured,
     gravity: Measured,
 ) -> tuple[float, tuple[BudgetLine, ...]]:
-    """F9.03 with every uncertainty, and then with one at a time."""
+    """The uncertainty of the inertia, and each input's part: the budget with every uncertainty, then with each."""
     values = {
         "I": inertia,
         "m_read": reading.value,
@@ -200,8 +198,10 @@ def _budget(
     }
 
     def u_from(*chosen: str) -> float:
-        errors = {name: u * (name in chosen) for name, (u, _, _) in inputs.items()}
-        return formulas.solve("F9.03", "delta_I", **values, **errors).value if any(errors.values()) else 0.0
+        errors = {name: u if name in chosen else 0.0 for name, (u, _, _) in inputs.items()}
+        return (
+            formulas.solve(Role.BUDGET, "delta_I", **values, **errors).value if any(errors.values()) else 0.0
+        )
 
     total = u_from(*inputs)
     terms = [
@@ -223,19 +223,21 @@ def _timing(formulas: Formulas, swing: Swing) -> Timing | None:
         return None
     count, period = swing.resolution * radians, swing.mean_period.value
     first, last = (
-        formulas.solve("F9.05", "t_zero", delta_theta=count, A=amplitude, omega=math.tau / period).value
+        formulas.solve(
+            Role.CROSSING_TIME, "t_zero", delta_theta=count, A=amplitude, omega=math.tau / period
+        ).value
         for amplitude in swing.amplitudes
     )
     cycles = math.floor(swing.cycles)
-    u = formulas.solve("F9.06", "delta_T", T=period, delta_t0=first, delta_tN=last, N=cycles).value
+    u = formulas.solve(Role.TIMING, "delta_T", T=period, delta_t0=first, delta_tN=last, N=cycles).value
     best = None
     if swing.decay.value > 3 * swing.decay.u:
-        best = formulas.solve("F9.06", "N_best", T=period, sigma=swing.decay.value).value
+        best = formulas.solve(Role.TIMING, "N_best", T=period, sigma=swing.decay.value).value
     return Timing(first, last, u / period, best)
 
 
 def _armature(formulas: Formulas, stiffness: Measured, clock: float, free: Swing, motor: Swing) -> Measured:
-    """The same k and the same clock serve both runs, so their errors scale only the difference."""
+    """The rotor's inertia. The same k and the same clock serve both runs, so their errors scale only this."""
     inertias = [_inertia(formulas, stiffness.value, swing) for swing in (free, motor)]
     rotor = inertias[1] - inertias[0]
     timing = [
@@ -244,17 +246,11 @@ def _armature(formulas: Formulas, stiffness: Measured, clock: float, free: Swing
     return Measured(rotor, math.hypot(rotor * stiffness.u / stiffness.value, 2 * rotor * clock, *timing))
 
 
-def _doubts(record: BenchRecord, model: ModelValues, armature: Measured | None) -> list[str]:
+def _doubts(record: BenchRecord, model: ModelValues, armature: Measured | None) -> Iterator[str]:
     above, below = record.from_above.value, record.from_below.value
-    doubts = {
-        "The model has no uncertainty for its stiffness or inertia, which was taken as exact.": (
-            model.stiffness.u == 0 or model.inertia.u == 0
-        ),
-        "The scale readings from above and below differ by over 10 %. Check them, and free the pivot.": (
-            abs(above - below) > _LARGEST_SPREAD * max(above, below)
-        ),
-        "The run on the motor is not measurably slower, so it gives no armature. Are the logs swapped?": (
-            armature is not None and armature.value <= 2 * armature.u
-        ),
-    }
-    return [text for text, holds in doubts.items() if holds]
+    if model.stiffness.u == 0 or model.inertia.u == 0:
+        yield "The model has no uncertainty for its stiffness or inertia, which was taken as exact."
+    if abs(above - below) > _LARGEST_SPREAD * max(above, below):
+        yield "The scale readings from above and below differ by over 10 %. Check them, and free the pivot."
+    if armature is not None and armature.value <= 2 * armature.u:
+        yield "The run on the motor is not measurably slower, so it gives no armature. Are the logs swapped?"

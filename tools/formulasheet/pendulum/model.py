@@ -13,6 +13,10 @@ from formulasheet.errors import SheetError, suggest
 from formulasheet.simulation import SimulationError, guarded
 
 
+class HingeError(SheetError):
+    """The model does not have the one hinge that was asked for."""
+
+
 @dataclass(frozen=True)
 class Pendulum:
     """Everything beyond the hinge, with any further joints locked in the model's reference pose."""
@@ -75,12 +79,12 @@ def _hinge(model: mujoco.MjModel, wanted: str | None) -> int:
     hinges = [int(index) for index in np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE)]
     names = [model.joint(index).name for index in hinges]
     if not hinges:
-        raise SheetError("the model has no hinge", "Give the pendulum a hinge or revolute joint")
+        raise HingeError("the model has no hinge", "Give the pendulum a hinge or revolute joint")
     choices = (
         f"Set joint to one of {', '.join(filter(None, names))}" if any(names) else "Name it, and set joint"
     )
     if wanted is None and len(hinges) > 1:
-        raise SheetError(f"the model has {len(hinges)} hinges", choices)
+        raise HingeError(f"the model has {len(hinges)} hinges", choices)
     if wanted is not None and wanted not in names:
-        raise SheetError(f"the model has no hinge '{wanted}'", suggest(wanted, names, choices))
+        raise HingeError(f"the model has no hinge '{wanted}'", suggest(wanted, names, choices))
     return hinges[0 if wanted is None else names.index(wanted)]

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy.interpolate import CubicHermiteSpline
 
-from formulasheet.pendulum.headers import Signal
+from formulasheet.pendulum.options import Signal
 from formulasheet.quantities.arrays import Floats
 
 _STEPS = 32  # RK4 steps in a half swing

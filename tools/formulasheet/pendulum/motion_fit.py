@@ -8,9 +8,9 @@ import numpy as np
 from scipy import optimize, special
 
 from formulasheet.pendulum.cleaning import resolution_of
-from formulasheet.pendulum.headers import Signal
 from formulasheet.pendulum.lobes import Lobes
 from formulasheet.pendulum.motion import Frame, Motion, reading
+from formulasheet.pendulum.options import Signal
 from formulasheet.pendulum.regression import Measured, block_uncertainties, fit_linear, wander
 from formulasheet.quantities.arrays import Floats
 

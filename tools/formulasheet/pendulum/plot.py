@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import tempfile
 import warnings
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
+from formulasheet.naming import numbered
 from formulasheet.pendulum.log import Log
 from formulasheet.pendulum.swing import Swing
 from formulasheet.quantities.arrays import Floats
@@ -81,7 +81,7 @@ def save_plot(image: bytes, log: Path, chosen: Path | None) -> Path:
             )
         write_atomically(chosen, image)
         return chosen
-    names = (Path(f"{log.stem[:100]}{f'-{n}' * (n > 1)}.swing.png") for n in count(1))
+    names = (Path(f"{stem}.swing.png") for stem in numbered(log.stem[:100]))
     try:
         path = next(filter(is_free_for_plot, names))
         write_atomically(path, image)

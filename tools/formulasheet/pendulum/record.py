@@ -9,10 +9,11 @@ from pathlib import Path
 from pydantic import Field, JsonValue
 
 from formulasheet.errors import SheetError
-from formulasheet.pendulum.headers import Signal
-from formulasheet.pendulum.log import LogOptions
+from formulasheet.pendulum.options import KEYS, LogOptions, Signal
 from formulasheet.pendulum.regression import Measured
-from formulasheet.quantities.reading import read_measurement, read_quantity, split_quantity
+from formulasheet.quantities.dimension import DIMENSIONLESS
+from formulasheet.quantities.formatting import PLAIN
+from formulasheet.quantities.reading import parse_quantity, read_measurement, read_quantity, split_quantity
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.document import Document, Model
 
@@ -70,6 +71,8 @@ class _BenchKeys(Model):
 
 @dataclass(frozen=True)
 class LoggedRun:
+    """One logged swing of the record."""
+
     table: str  # of the record
     path: Path
     name: str  # as the record gives it
@@ -89,6 +92,8 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class ModelFile:
+    """A model that is given as an MJCF or URDF file."""
+
     path: Path
     name: str
     joint: str | None
@@ -98,13 +103,15 @@ class ModelFile:
 
 @dataclass(frozen=True)
 class ModelValues:
+    """A model that is given by its values."""
+
     stiffness: Measured
     inertia: Measured
 
 
 @dataclass(frozen=True)
 class BenchRecord:
-    """Everything is in SI."""
+    """A bench record, with everything in SI."""
 
     path: Path
     title: str
@@ -133,7 +140,7 @@ def read_record(path: Path) -> BenchRecord:
             f"this release cannot read version {version}", remedy, path, document.line("version")
         )
     typed = document.validate(_BenchKeys)
-    fields = _Fields(document, path.parent)
+    fields = _KeyReader(document, path.parent)
     record = BenchRecord(
         path=path,
         title=typed.title or path.stem,
@@ -156,7 +163,7 @@ def read_record(path: Path) -> BenchRecord:
 
 
 @dataclass(frozen=True)
-class _Fields:
+class _KeyReader:
     """Reads one key at a time. A faulty one is noted in the document, and gives NaN so that reading goes on."""
 
     document: Document
@@ -170,7 +177,8 @@ class _Fields:
             value = _quantity(key, _without_hemisphere(given) if key == "latitude" else given, unit)
             if not low <= round(wanted.from_si(value), 9) <= high:
                 raise SheetError(
-                    f"'{key}' cannot be {given}", f"Give a value from {low:g} to {high:g} {unit}"
+                    f"'{key}' cannot be {given}",
+                    f"Give a value from {PLAIN.value(low)} to {PLAIN.value(high)} {unit}",
                 )
             return value
         return math.nan
@@ -180,7 +188,8 @@ class _Fields:
     ) -> Measured:
         with self.document.reading(table, key):
             text = self.document.data[table][key]
-            if not any(character.isalpha() for character in text.replace("e-", "")):
+            written = parse_quantity(text)
+            if not any(each and each.dimension != DIMENSIONLESS for each in (written.unit, written.u_unit)):
                 raise SheetError(f"'{key}' has no unit", f"Write it like '{example}'")
             value, u = read_measurement(text, parse_unit(unit))
             if not 1e-30 < value < 1e30:
@@ -204,7 +213,15 @@ class _Fields:
                 )
         time, column = (None if name is None else str(name) for name in (typed.time, typed.column))
         options = LogOptions(
-            time, typed.time_unit, rate, column, typed.unit, typed.counts_per_turn, typed.signal, window
+            time,
+            typed.time_unit,
+            rate,
+            column,
+            typed.unit,
+            typed.counts_per_turn,
+            typed.signal,
+            window,
+            name=KEYS,
         )
         return LoggedRun(table, self._file(table, "log", typed.log), typed.log, options)
 
@@ -239,7 +256,7 @@ class _Fields:
             number, given = split_quantity(text)
             if number < 0:
                 raise SheetError(f"'{key}' is negative", "Give a standard uncertainty of 0 or more")
-            if given and given.dimension == parse_unit("1").dimension:
+            if given and given.dimension == DIMENSIONLESS:
                 return Tolerance(relative=_quantity(key, text, "1"))
             return Tolerance(absolute=_quantity(key, text, unit))
         return Tolerance()

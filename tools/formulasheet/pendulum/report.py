@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import re
 import tempfile
-from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,7 +13,9 @@ import jinja2
 from formulasheet import __version__
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
+from formulasheet.naming import numbered
 from formulasheet.pendulum import summary, verdict
+from formulasheet.pendulum.formulas import Role
 from formulasheet.pendulum.measurement import Measurement
 from formulasheet.pendulum.plot import is_free_for_plot, swing_plot
 
@@ -40,7 +41,7 @@ def save_report(result: Measurement, chosen: Path | None, commit: str | None, sh
                 "this file exists and is not an untouched report", "Give --report another name", taken
             )
         return _write(result, chosen, commit, sheet)
-    names = (Path(f"{result.record.path.stem[:100]}{f'-{n}' * (n > 1)}.report.md") for n in count(1))
+    names = (Path(f"{stem}.report.md") for stem in numbered(result.record.path.stem[:100]))
     try:
         return _write(result, next(name for name in names if not _taken(name, result)), commit, sheet)
     except OSError:
@@ -84,6 +85,7 @@ def _write(result: Measurement, page: Path, commit: str | None, sheet: str | Non
         version=__version__,
         summary=summary,
         words=verdict,
+        Role=Role,
     )
     images = [(plot, swing_plot(each.log, each.swing)) for each, plot in runs]
     for plot, image in images:

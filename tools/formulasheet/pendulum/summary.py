@@ -7,34 +7,36 @@ import math
 from formulasheet.pendulum.log import Log
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import Swing
-from formulasheet.uncertainty.rounding import plus_minus, round_to
+from formulasheet.quantities.formatting import PLAIN, to_decimals
+from formulasheet.quantities.unit import parse_unit
 
 SIMULATED = "SIMULATED data: this shows the method, and is no measurement and no validation."
 
 
-def shown(number: Measured, unit: str) -> str:
-    return f"{plus_minus(number.value, number.u)} {unit}".strip()
+def shown(number: Measured, unit: str = "") -> str:
+    """A value with its uncertainty, in the unit of this name."""
+    return PLAIN.measurement(number.value, number.u, parse_unit(unit) if unit else None)
 
 
 def swing_rows(log: Log, swing: Swing) -> list[tuple[str, str]]:
     """Labelled lines for a terminal or a report."""
     unit, period = log.trace.unit.text, swing.period
-    low, high = _interval(period)
     amplitude = "not used" if log.trace.unit.radians else "unknown"
     if swing.amplitudes:
-        amplitude = "{:.3g}° to {:.3g}°".format(*map(math.degrees, swing.amplitudes))
+        amplitude = " to ".join(f"{PLAIN.value(math.degrees(each), 3)}°" for each in swing.amplitudes)
     kind = "undamped, small-amplitude" if swing.amplitudes else "undamped, not corrected for amplitude"
-    dry = shown(swing.dry, f"{unit} lost each half swing")
+    dry = f"{shown(swing.dry)} {unit} lost each half swing"
     if swing.dry_angle:
         dry = f"f/k = {shown(swing.dry_angle.times(1e3), 'mrad')}"
+    start, end = (PLAIN.number(to_decimals(time, 3)) for time in swing.window)
     rows = [
         ("Time", log.time_source),
         ("Signal", log.signal_source),
-        ("Window", f"{swing.window[0]:.3f} to {swing.window[1]:.3f} s, {swing.cycles:g} cycles"),
-        ("Rest", f"{swing.rest:.6g} {unit}"),
+        ("Window", f"{start} to {end} s, {PLAIN.value(swing.cycles)} cycles"),
+        ("Rest", f"{PLAIN.value(swing.rest, 6)} {unit}"),
         ("Amplitude", amplitude),
         ("Period", f"{shown(period, 's')} ({kind})"),
-        ("95 % interval", f"{round_to(low, period.u)} to {round_to(high, period.u)} s"),
+        ("95 % interval", PLAIN.interval(_interval(period), period.u, parse_unit("s"))),
         ("Method", f"fit to the {swing.method}"),
         ("Mean period", shown(swing.mean_period, "s")),
         ("Decay rate", f"{shown(swing.decay, '1/s')} (all friction together)"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -21,10 +22,12 @@ from formulasheet.pendulum.lobes import (
     measure_lobes,
     pendulum_law,
 )
-from formulasheet.pendulum.log import Log, LogOptions, Readings
+from formulasheet.pendulum.log import Log, Readings
 from formulasheet.pendulum.motion_fit import MOST_LOBES, SIGNIFICANT, MotionFit, fit_motion
+from formulasheet.pendulum.options import FLAGS, LogOptions, Wording
 from formulasheet.pendulum.regression import Measured
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.quantities.formatting import PLAIN, to_decimals
 
 _SPRING_SIZE = 1e-4  # rad: a pendulum this small is a spring, to 6e-10 in the period
 _LARGEST_AMPLITUDE = math.radians(178)
@@ -37,7 +40,7 @@ _MOST_TRIMS = 3
 
 @dataclass(frozen=True, eq=False)
 class Swing:
-    """Everything is in SI, and the angles are None where the log does not give them."""
+    """What was measured of a free swing, in SI. The angles are None where the log does not give them."""
 
     period: Measured  # undamped, at small amplitude
     damped_period: float  # at small amplitude
@@ -63,7 +66,9 @@ class Swing:
 def analyse_log(log: Log, options: LogOptions, law: PeriodLaw = pendulum_law) -> Swing:
     """`analyse_swing`, with the log's name on any refusal."""
     try:
-        return analyse_swing(log.trace, window=options.window, spring=options.spring, law=law)
+        return analyse_swing(
+            log.trace, window=options.window, spring=options.spring, law=law, name=options.name
+        )
     except SheetError as error:
         raise error.at(log.file) from None
 
@@ -74,11 +79,12 @@ def analyse_swing(
     window: tuple[float, float] | None = None,
     spring: bool = False,
     law: PeriodLaw = pendulum_law,
+    name: Wording = FLAGS,
 ) -> Swing:
     """Find the free swing, within `window` if one is given, and measure it."""
-    trace, warnings = clean(trace)
-    time, values = _within(trace, window)
-    run, notes = find_free_swing(time, values, trusted=window is not None)
+    trace, warnings = clean(trace, name)
+    time, values = _within(trace, window, name)
+    run, notes = find_free_swing(time, values, name, trusted=window is not None)
     origin = float(run.crossings[0])  # A clock that counts from 1970 leaves too few digits for the fits.
     time = time - origin
     run = replace(run, crossings=run.crossings - origin)
@@ -86,15 +92,17 @@ def analyse_swing(
     inside = replace(trace, time=time, values=values)
     for _ in range(_MOST_TRIMS + 1):
         lobes = measure_lobes(time, values, run)
-        amplitudes, stretch, fit = _fit_lobes(inside, lobes, law if known else None)
-        start, stop = int(fit.disturbed[0]), len(run.peaks) - fit.disturbed[1]
+        amplitudes, stretch, fit = _fit_lobes(inside, lobes, law if known else None, name)
+        first_is_disturbed, last_is_disturbed = fit.disturbed
+        start = 1 if first_is_disturbed else 0
+        stop = len(run.peaks) - 1 if last_is_disturbed else len(run.peaks)
         if window is not None or not 2 * FEWEST_LOBES <= stop - start < len(run.peaks):
             break
         run = run.part(start, stop)
     if fit.misfit > _FAILED_MISFIT and len(amplitudes) < 2 * FEWEST_LOBES:
         raise SheetError(
             "too few cycles: the only regular stretch is short and does not move like a free swing",
-            "Log a longer swing, or check --column and --unit",
+            f"Log a longer swing, or check {name('column')} and {name('unit')}",
         )
     scale, omega = fit.scale, fit.frame.omega
     viscous, dry = fit.viscous.times(fit.motion.omega), fit.dry
@@ -115,7 +123,7 @@ def analyse_swing(
         damping = viscous if has_dry_friction else decay
         period = _undamped(crossing_fit.period, damping)
         damped_period, sigma = crossing_fit.period.value, abs(damping.value)
-    law_warnings, law_shift = _law(crossing_fit, known, spring)
+    law_warnings, law_shift = _law(crossing_fit, known, spring, name)
     if by_motion and fit.misfit < _EXACT_MISFIT:  # Then it was friction that moved the crossings.
         law_warnings, law_shift = [], 0.0
     # The floor is the numerical error of the peak heights and of the integration.
@@ -124,9 +132,9 @@ def analyse_swing(
     period = Measured(period.value, math.hypot(period.u, bound / math.sqrt(3), floor))
 
     used = (origin + float(lobes.crossings[0]), origin + float(lobes.crossings[-1]))
-    warnings += notes + law_warnings + _doubts(time, values, lobes, decay, fit)
+    warnings += [*notes, *law_warnings, *_doubts(time, values, lobes, decay, fit, name)]
     if not known and not spring:
-        warnings.append(_unknown_amplitude(trace))
+        warnings.append(_unknown_amplitude(trace, name))
     size = float(amplitudes[0])
     return Swing(
         period=period,
@@ -139,7 +147,7 @@ def analyse_swing(
         dry_angle=_in_radians(dry, trace, scale, omega),
         drag=fit.drag.times(1 / size) if known and fit.u.drag else None,
         amplitudes=(size, float(amplitudes[-1])) if known else None,
-        rest=lobes.rest + fit.motion.offset * scale * (fit.misfit < _FAILED_MISFIT),
+        rest=lobes.rest + fit.motion.offset * scale if fit.misfit < _FAILED_MISFIT else lobes.rest,
         window=used,
         cycles=len(amplitudes) / 2,
         method="equation of motion" if by_motion else "crossings",
@@ -151,24 +159,27 @@ def analyse_swing(
     )
 
 
-def _within(trace: Readings, window: tuple[float, float] | None) -> tuple[Floats, Floats]:
+def _within(trace: Readings, window: Span | None, name: Wording) -> tuple[Floats, Floats]:
     if window is None:
         return trace.time, trace.values
     inside = slice(np.searchsorted(trace.time, window[0]), np.searchsorted(trace.time, window[1], "right"))
     if len(trace.time[inside]) < 12:
         raise SheetError(
-            f"--window {window[0]:g} {window[1]:g} holds too few samples for any cycles",
-            f"Give seconds on the log's own clock, which runs from {trace.time[0]:.12g} to {trace.time[-1]:.12g} s",
+            f"{name('window')} {PLAIN.value(window[0])} {PLAIN.value(window[1])} holds too few samples for any cycles",
+            f"Give seconds on the log's own clock, which runs from {PLAIN.value(trace.time[0], 12)}"
+            f" to {PLAIN.value(trace.time[-1], 12)} s",
         )
     return trace.time[inside], trace.values[inside]
 
 
-def _fit_lobes(trace: Readings, lobes: Lobes, law: PeriodLaw | None) -> tuple[Floats, Floats, MotionFit]:
+def _fit_lobes(
+    trace: Readings, lobes: Lobes, law: PeriodLaw | None, name: Wording
+) -> tuple[Floats, Floats, MotionFit]:
     """Each lobe's amplitude, the factor by which it lengthens the period, and the fitted motion."""
     omega = math.tau / lobes.mean_period
     no_delay = np.zeros(len(lobes.crossings))
     for _ in range(40 if law and trace.signal != "angle" else 1):  # A rate's amplitude depends on ω.
-        amplitudes, scale = _amplitudes(lobes, trace, omega, known=law is not None)
+        amplitudes, scale = _amplitudes(lobes, trace, omega, name, known=law is not None)
         stretch = law(amplitudes) if law else np.ones(len(amplitudes))
         previous, omega = omega, math.tau / fit_crossings(lobes, stretch, no_delay).period.value
         if math.isclose(previous, omega, rel_tol=1e-8):
@@ -180,7 +191,9 @@ def _fit_lobes(trace: Readings, lobes: Lobes, law: PeriodLaw | None) -> tuple[Fl
     )
 
 
-def _amplitudes(lobes: Lobes, trace: Readings, omega: float, known: bool) -> tuple[Floats, float]:
+def _amplitudes(
+    lobes: Lobes, trace: Readings, omega: float, name: Wording, known: bool
+) -> tuple[Floats, float]:
     """Each lobe's amplitude in radians, and the reading that stands for the first in a linear swing."""
     if not known:
         return _SPRING_SIZE * lobes.heights / lobes.heights[0], float(lobes.heights[0])
@@ -196,7 +209,8 @@ def _amplitudes(lobes: Lobes, trace: Readings, omega: float, known: bool) -> tup
     if linear.max() > limit:
         raise SheetError(
             f"read in {trace.unit.text}, the swing would carry a pendulum over the top",
-            "Check --unit and --signal, or give --spring if a spring is what pulls it back",
+            f"Check {name('unit')} and {name('signal')}"
+            + name.of_springs(", or give --spring if a spring is what pulls it back"),
         )
     return amplitudes, float(amplitudes[0] / radians)
 
@@ -217,18 +231,17 @@ def _undamped(damped: Measured, sigma: Measured) -> Measured:
     return Measured(period, math.hypot(damped.u, from_sigma))
 
 
-def _law(fit: CrossingFit, known: bool, spring: bool) -> tuple[list[str], float]:
+def _law(fit: CrossingFit, known: bool, spring: bool, name: Wording) -> tuple[list[str], float]:
     """A warning if the period depends on amplitude otherwise than was assumed, and how far that moves it."""
     shift = abs(fit.free_law_period - fit.period.value)
     if not known and not spring:
-        return [], shift * fit.law_error.exceeds(2)
+        return [], shift if fit.law_error.exceeds(2) else 0.0
     if not fit.law_error.exceeds(4):
         return [], 0.0
     if abs(fit.law_error.value) < _NOTABLE_LAW_ERROR:
         return [], shift
-    gap = f"{abs(fit.law_error.value):.2%} {'longer' if fit.law_error.value > 0 else 'shorter'}".replace(
-        "%", " %"
-    )
+    size = PLAIN.percent(to_decimals(100 * abs(fit.law_error.value), 2))
+    gap = f"{size} longer" if fit.law_error.value > 0 else f"{size} shorter"
     if spring:
         text = (
             f"The period depends on amplitude, unlike a spring's: it is {gap} at first. Leave out --spring?"
@@ -236,47 +249,54 @@ def _law(fit: CrossingFit, known: bool, spring: bool) -> tuple[list[str], float]
     else:
         text = (
             f"The period does not follow the pendulum law: at the largest amplitude it is {gap} than the law"
-            " says. Check --unit, and look for a spring (--spring), a cable, cogging or a sticky bearing."
+            f" says. Check {name('unit')}, and look for a spring{name.of_springs(' (--spring)')},"
+            " a cable, cogging or a sticky bearing."
         )
     return [text], shift
 
 
-def _unknown_amplitude(trace: Readings) -> str:
+def _unknown_amplitude(trace: Readings, name: Wording) -> str:
     remedy = {
-        "angle": "Give --counts-per-turn or --unit",
-        "rate": "Give --unit rad/s or deg/s",
+        "angle": f"Give {name('counts_per_turn')} or {name('unit')}",
+        "rate": f"Give {name('unit', 'rad/s')} or deg/s",
         "acceleration": "Use the axis across the rod, since the one along it swings twice as fast",
     }[trace.signal]
     return (
         f"The amplitude is unknown, since the {trace.signal} is in {trace.unit.text}, so the period is not corrected"
-        f" for it (0.19 % too long at 10°). {remedy}; --spring says that no correction is due."
+        f" for it (0.19 % too long at 10°). {remedy}{name.of_springs('; --spring says that no correction is due')}."
     )
 
 
-def _doubts(time: Floats, values: Floats, lobes: Lobes, decay: Measured, fit: MotionFit) -> list[str]:
+def _doubts(
+    time: Floats, values: Floats, lobes: Lobes, decay: Measured, fit: MotionFit, name: Wording
+) -> Iterator[str]:
     duration = lobes.crossings[-1] - lobes.crossings[0]
     inside = values[slice(*np.searchsorted(time, lobes.crossings[[0, -1]]))]
-    at_limit = max(np.mean(inside == inside.max()), np.mean(inside == inside.min()))
-    tallest = lobes.heights[:6:2]
-    clipped = at_limit > 0.02 and np.ptp(tallest) < 0.3 * abs(
-        tallest[0] * decay.value * 2 * lobes.mean_period
-    )
-    cycles = len(lobes.heights) / 2
-    doubts = {
-        "The swing never decays, so it may be driven; if it is, this is the period of the drive.": (
-            decay.value < SIGNIFICANT * decay.u or decay.value * duration < 1e-3
-        ),
-        f"Only {cycles:g} cycles were timed, too few to tell viscous from dry friction well.": cycles < 4,
-        "The swing spans so few counts that the sensor's steps distort it. Release it from higher up.": (
-            lobes.heights[0] < 8 * resolution_of(inside)
-        ),
-        "The log has gaps; the crossings near them were left out.": not lobes.sampled.all(),
-        "The largest peaks are cut off flat: the sensor seems to be at the end of its range.": clipped,
-        f"The equation of motion misses the trace by {100 * fit.misfit:.0f} % of the swing, so the friction"
-        " figures are doubtful. Look at the plot's residual, and narrow --window.": fit.misfit
-        > _NOTABLE_MISFIT,
-        f"A period of {lobes.mean_period:.4g} s is unlikely on a bench. Check --time-unit or --rate.": (
-            not 0.02 < lobes.mean_period < 30
-        ),
-    }
-    return [text for text, holds in doubts.items() if holds]
+    if decay.value < SIGNIFICANT * decay.u or decay.value * duration < 1e-3:
+        yield "The swing never decays, so it may be driven; if it is, this is the period of the drive."
+    if (cycles := len(lobes.heights) / 2) < 4:
+        yield f"Only {PLAIN.value(cycles)} cycles were timed, too few to tell viscous from dry friction well."
+    if lobes.heights[0] < 8 * resolution_of(inside):
+        yield "The swing spans so few counts that the sensor's steps distort it. Release it from higher up."
+    if not lobes.sampled.all():
+        yield "The log has gaps; the crossings near them were left out."
+    if _is_clipped(inside, lobes, decay):
+        yield "The largest peaks are cut off flat: the sensor seems to be at the end of its range."
+    if fit.misfit > _NOTABLE_MISFIT:
+        yield (
+            f"The equation of motion misses the trace by {PLAIN.percent(to_decimals(100 * fit.misfit, 0))} of the"
+            f" swing, so the friction figures are doubtful. Look at the plot's residual, and narrow {name('window')}."
+        )
+    if not 0.02 < lobes.mean_period < 30:
+        yield (
+            f"A period of {PLAIN.value(lobes.mean_period, 4)} s is unlikely on a bench."
+            f" Check {name('time_unit')} or {name('rate')}."
+        )
+
+
+def _is_clipped(values: Floats, lobes: Lobes, decay: Measured) -> bool:
+    """Whether many readings lie at one extreme, and the first peaks on that side fall less than the decay says."""
+    at_extreme = max(np.mean(values == values.max()), np.mean(values == values.min()))
+    first_peaks = lobes.heights[:6:2]
+    expected_fall = abs(first_peaks[0] * decay.value * 2 * lobes.mean_period)
+    return bool(at_extreme > 0.02 and np.ptp(first_peaks) < 0.3 * expected_fall)

@@ -4,32 +4,40 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from formulasheet.pendulum.formulas import Role
 from formulasheet.pendulum.measurement import Agreement, Measurement
 from formulasheet.pendulum.regression import Measured
 from formulasheet.pendulum.summary import shown, swing_json
-from formulasheet.uncertainty.rounding import round_to
+from formulasheet.quantities.formatting import PLAIN, to_decimals, to_digits, to_place_of
 
 STIFFNESS_UNIT, INERTIA_UNIT = "N m/rad", "kg m²"
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:#.2g}".rstrip(".") + " %" if abs(share) < 0.995 else f"{100 * share:.0f} %"
+def percent(share: float, decimals: int | None = None) -> str:
+    """To two digits, unless the `decimals` are given."""
+    if decimals is None and abs(share) < 0.995:
+        return PLAIN.percent(to_digits(100 * share, 2))
+    return PLAIN.percent(to_decimals(100 * share, decimals or 0))
+
+
+def e_n(agreement: Agreement) -> str:
+    return PLAIN.number(to_decimals(agreement.e_n, 2))
 
 
 def verdict(result: Measurement) -> str:
     """One sentence, which never lets simulated data pass for a validation."""
-    faults = [
-        f"{name} is {percent(abs(gap))} {'above' if gap > 0 else 'below'} it (E_n = {each.e_n:.2f})"
-        for name, each in (("stiffness", result.stiffness), ("inertia", result.inertia))
-        if not each.agrees
-        for gap in [each.bench.value / each.model.value - 1]
-    ]
+    compared = {"stiffness": result.stiffness, "inertia": result.inertia}
     subject = "The simulated bench" if result.simulated else "The bench"
-    if faults:
+    if faults := [f"{name} is {_gap(each)}" for name, each in compared.items() if not each.agrees]:
         return f"{subject} disagrees with the model: {', and '.join(faults)}."
-    largest = max(result.stiffness.e_n, result.inertia.e_n)
+    worst = max(compared.values(), key=lambda each: each.e_n)
     caveat = " Simulated data validates nothing." if result.simulated else ""
-    return f"{subject} agrees with the model (E_n = {largest:.2f}, at most 1).{caveat}"
+    return f"{subject} agrees with the model (E_n = {e_n(worst)}, at most 1).{caveat}"
+
+
+def _gap(agreement: Agreement) -> str:
+    gap = agreement.bench.value / agreement.model.value - 1
+    return f"{percent(abs(gap))} {'above' if gap > 0 else 'below'} it (E_n = {e_n(agreement)})"
 
 
 def detectable(result: Measurement) -> str:
@@ -49,21 +57,22 @@ def armature_attribute(result: Measurement) -> str | None:
     armature = result.armature
     if armature is None or armature.value <= 2 * armature.u:
         return None
-    return f'armature="{round_to(armature.value, armature.u)}"'
+    return f'armature="{PLAIN.number(to_place_of(armature.value, armature.u))}"'
 
 
 def step_rows(result: Measurement) -> list[tuple[str, str]]:
     """The way from the readings to the inertia, each step with its formula."""
     rows = [
-        ("Gravity (F9.04)", shown(result.gravity, "m/s²")),
+        (f"Gravity ({Role.GRAVITY.id})", shown(result.gravity, "m/s²")),
         ("Scale reading", shown(result.reading.times(1e3), "g") + ", the mean of two"),
         ("Lever", shown(result.record.lever.times(1e3), "mm")),
-        ("Stiffness k (F9.01)", shown(result.stiffness.bench, STIFFNESS_UNIT)),
+        (f"Stiffness k ({Role.STIFFNESS.id})", shown(result.stiffness.bench, STIFFNESS_UNIT)),
         (
-            "Period (F6.09)",
-            shown(result.period, "s") + f", from {result.free.swing.cycles:g} cycles and the clock",
+            f"Period ({Role.PERIOD_LAW.id})",
+            shown(result.period, "s")
+            + f", from {PLAIN.value(result.free.swing.cycles)} cycles and the clock",
         ),
-        ("Inertia I (F9.02)", shown(result.inertia.bench, INERTIA_UNIT)),
+        (f"Inertia I ({Role.INERTIA.id})", shown(result.inertia.bench, INERTIA_UNIT)),
     ]
     if result.armature:
         rows.append(("Rotor inertia", shown(result.armature, INERTIA_UNIT)))
@@ -74,10 +83,11 @@ def timing_sentence(result: Measurement) -> str | None:
     timing, period = result.timing, result.free.swing.period
     if timing is None:
         return None
-    best = f", and is best over {timing.best_cycles:.0f} cycles" if timing.best_cycles else ""
+    best = f", and is best over {round(timing.best_cycles)} cycles" if timing.best_cycles else ""
+    first, last = (PLAIN.value(1e3 * time, 2) for time in (timing.first, timing.last))
     return (
-        f"One count takes {1e3 * timing.first:.2g} ms at the first crossing and {1e3 * timing.last:.2g} ms at the"
-        f" last (F9.05). Timing only those two gives the period to {percent(timing.relative_u)}{best} (F9.06)."
+        f"One count takes {first} ms at the first crossing and {last} ms at the last ({Role.CROSSING_TIME.id})."
+        f" Timing only those two gives the period to {percent(timing.relative_u)}{best} ({Role.TIMING.id})."
         f" The fit gives {percent(period.u / period.value)}."
     )
 
@@ -91,16 +101,19 @@ def terminal_rows(result: Measurement) -> list[tuple[str, str]]:
     return [
         *rows,
         (
-            "Budget (F9.03)",
+            f"Budget ({Role.BUDGET.id})",
             ", ".join(f"{term.instrument} {percent(term.relative_u)}" for term in result.budget),
         ),
         ("Improve", improvement(result)),
         ("Model", result.model_source),
         (
-            "Model k (F9.07)",
-            f"{shown(result.stiffness.model, STIFFNESS_UNIT)}, E_n = {result.stiffness.e_n:.2f}",
+            f"Model k ({Role.AGREEMENT.id})",
+            f"{shown(result.stiffness.model, STIFFNESS_UNIT)}, E_n = {e_n(result.stiffness)}",
         ),
-        ("Model I (F9.07)", f"{shown(result.inertia.model, INERTIA_UNIT)}, E_n = {result.inertia.e_n:.2f}"),
+        (
+            f"Model I ({Role.AGREEMENT.id})",
+            f"{shown(result.inertia.model, INERTIA_UNIT)}, E_n = {e_n(result.inertia)}",
+        ),
         ("Detects", detectable(result)),
     ]
 

@@ -32,18 +32,29 @@ _CLOSERS = {")", "]", "}", "|", "‖", "!"}
 @lru_cache(maxsize=8192)
 def mathml(latex: str, block: bool = False) -> Markup:
     """Typeset LaTeX. What cannot be typeset is shown as it was typed."""
+    element = math_element(latex)
+    if element is None:
+        return Markup("<code>{}</code>").format(latex)
+    display = ' display="block"' if block else ""
+    return Markup(f"<math{display} data-search-exclude>{_written(element)}</math>")
+
+
+@lru_cache(maxsize=8192)
+def math_element(latex: str) -> Element | None:
+    """The MathML as a tree of allowed elements and attributes; None if the LaTeX cannot be read. Do not change it."""
     row = _converted(latex)
     if row is None:
-        return Markup("<code>{}</code>").format(latex)
+        return None
     _mend(row)
-    display = ' display="block"' if block else ""
-    return Markup(f"<math{display} data-search-exclude>{_written(row)}</math>")
+    return _allowed(row)
 
 
 def can_typeset(latex: str) -> bool:
     """False also where a command is unknown, which the converter would pass on as text."""
-    typeset = mathml(latex)
-    return typeset.startswith("<math") and not re.search(r"<mi[^>]*>\\[A-Za-z]", typeset)
+    element = math_element(latex)
+    return element is not None and not any(
+        re.match(r"\\[A-Za-z]", name.text or "") for name in element.iter("mi")
+    )
 
 
 def _converted(latex: str) -> Element | None:
@@ -98,7 +109,7 @@ def _mend_token(token: Element) -> None:
 
 
 def _styled(character: str, variant: str) -> str:
-    """MathML Core has no bold but Unicode's own bold letters."""
+    """The Unicode letter in this style, such as bold. MathML Core has no other way to style one."""
     name = re.sub("LATIN |GREEK |LETTER |LUNATE ", "", unicodedata.name(character, ""))
     for style in (variant.upper().replace("BOLD-", "BOLD "), "BOLD" if "bold" in variant else ""):
         try:
@@ -141,7 +152,7 @@ def _space(row: Element) -> None:
 
 
 def _keep_brackets_small(row: Element) -> None:
-    """Browsers leave room for the widest size of a bracket that may stretch, even around one letter."""
+    """Keep brackets from stretching around what is not tall. Browsers leave room for the widest size otherwise."""
     fences = [child for child in row if child.get("fence") == "true"]
     if fences and not any(part.tag in _TALL or part.text in ("∑", "∫", "∏") for part in row.iter()):
         for fence in fences:
@@ -162,14 +173,23 @@ def _is_operand(element: Element) -> bool:
     return element.tag not in ("mo", "mspace")
 
 
-def _written(element: Element) -> str:
+def _allowed(element: Element) -> Element:
+    """A copy with only what is on the whitelist, and without rows that hold just one thing."""
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
     if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
-        return _written(element[0])
-    attributes = "".join(
-        f' {name}="{value}"'
-        for name, value in element.attrib.items()
-        if name in _ATTRIBUTES and _VALUE.fullmatch(value)
-    )
-    content = escape(element.text or "") if tag in _TOKENS else "".join(map(_written, element))
-    return f"<{tag}{attributes}>{content}</{tag}>"
+        return _allowed(element[0])
+    attributes = {
+        name: value for name, value in element.items() if name in _ATTRIBUTES and _VALUE.fullmatch(value)
+    }
+    copy = Element(tag, attributes)
+    if tag in _TOKENS:
+        copy.text = element.text
+    else:
+        copy.extend(map(_allowed, element))
+    return copy
+
+
+def _written(element: Element) -> str:
+    attributes = "".join(f' {name}="{value}"' for name, value in element.items())
+    content = str(escape(element.text or "")) + "".join(map(_written, element))
+    return f"<{element.tag}{attributes}>{content}</{element.tag}>"

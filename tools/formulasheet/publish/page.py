@@ -18,9 +18,9 @@ _NOT_LEFT_ALONE = re.compile(r"`(?=``)|~(?=~~)|-(?=-8&lt;)|\t")
 
 @dataclass(frozen=True)
 class Page:
-    """`title` and `summary` are plain text. `body` is HTML; its headings marked `data-toc` make the contents.
+    """One page. `title` and `summary` are plain text, and `body` is HTML whose `data-toc` headings make the contents.
 
-    `uses` are the IDs of the formulas that a lesson or a formula rests on.
+    `uses` has the IDs of the formulas that it rests on, and `cites` the keys of a lesson's sources.
     """
 
     path: str
@@ -29,6 +29,7 @@ class Page:
     uses: tuple[str, ...] = ()
     summary: str = ""
     searchable: bool = True
+    cites: tuple[str, ...] = ()
 
     @property
     def address(self) -> str:
@@ -37,7 +38,7 @@ class Page:
 
 
 def to_markdown(page: Page) -> str:
-    """Only the headings are Markdown. The rest is raw HTML, so a builder interprets no author's text."""
+    """The page's file. Only its headings are Markdown, so a builder interprets none of an author's text."""
     body = _NOT_LEFT_ALONE.sub(lambda found: f"&#{ord(found[0])};", str(page.body))
     parts, start = [f"# {_literal(escape(page.title))}"], 0
     for heading in _HEADING.finditer(body):

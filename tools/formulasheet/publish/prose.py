@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from urllib.parse import urlsplit
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from formulasheet.naming import unused_name
 from formulasheet.publish.mathml import mathml
 from formulasheet.records.models import ID_PATTERN
 
@@ -20,9 +23,11 @@ _SCHEMES = ("http", "https", "mailto")
 _WORD = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
 # Pandoc's rule, by which "$5 or $6" is no math: no space inside either dollar, and no digit after.
 _MATH = re.compile(r"\$\$((?:\\.|[^\\$])+)\$\$|\$(?!\s)((?:\\.|[^\\$])+)(?<!\s)\$(?!\d)", re.DOTALL)
-# Browsers would break the line between the two.
-_PUNCTUATED_MATH = re.compile(r"\(?<math data-search-exclude>(?:(?!</math>).)*</math>[.,;:?!)]+")
-_TABLE = '<div class="fs-scroll" tabindex="0"><table class="fs-table">'
+_PUNCTUATION = re.compile(r"[.,;:?!)]+")
+_TABLE = {
+    "table_open": '<div class="fs-scroll" tabindex="0"><table class="fs-table">\n',
+    "table_close": "</table></div>\n",
+}
 
 
 def prose(
@@ -42,15 +47,18 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
     anchors: set[str] = set()
     for index, token in enumerate(tokens):
         if token.children:
-            token.children = list(_linked(token.children, ids, top))
+            token.children = list(_linked(_with_math_unbroken(token.children), ids, top))
         elif token.type == "heading_open" and headings and token.level == 0:
-            token.attrs = {"id": _new_anchor(tokens[index + 1].content, anchors), "data-toc": ""}
+            words = re.findall(r"[^\W_]+", tokens[index + 1].content.lower())
+            anchor = unused_name("-".join(words) or "section", anchors)
+            anchors.add(anchor)
+            token.attrs = {"id": anchor, "data-toc": ""}
         elif token.type in ("heading_open", "heading_close") and not headings:
             token.tag = "h4"
+        elif token.type == "fence":
+            token.attrs["tabindex"] = "0"  # So that the keyboard can scroll it.
     html: str = parser.renderer.render(tokens, parser.options, {})
-    html = _PUNCTUATED_MATH.sub(r'<span class="fs-unbroken">\g<0></span>', html)
-    html = re.sub("<table>(.*?</table>)", rf"{_TABLE}\1</div>", html, flags=re.DOTALL)
-    return Markup(html.replace("<pre><code", '<pre><code tabindex="0"'))
+    return Markup(html)
 
 
 def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
@@ -64,17 +72,24 @@ def is_web_address(address: str) -> bool:
 
 
 def new_parser() -> MarkdownIt:
-    """Math is a token of inline HTML, with its `latex` and whether it is a `block` in its meta."""
-    parser = _Parser("commonmark", {"html": False}).enable("table")
+    """A Markdown parser with math, which is a token of inline HTML with `latex` and `block` in its meta."""
+    parser = _SafeMarkdown("commonmark", {"html": False}).enable("table")
     parser.inline.ruler.before("escape", "math", _read_math)
     parser.block.ruler.before("table", "display", _read_display, {"alt": ["paragraph"]})
+    for kind, html in _TABLE.items():
+        parser.add_render_rule(kind, lambda *_, html=html: html)
+    parser.add_render_rule("code_block", _render_code_block)
     return parser
+
+
+def _render_code_block(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    return f'<pre><code tabindex="0">{escapeHtml(tokens[index].content)}</code></pre>\n'
 
 
 _parser = cache(new_parser)
 
 
-class _Parser(MarkdownIt):
+class _SafeMarkdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         try:
             return urlsplit(url).scheme in _SCHEMES or _is_relative(url)
@@ -123,6 +138,19 @@ def _read_math(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _with_math_unbroken(tokens: list[Token]) -> list[Token]:
+    """Tie inline math to the punctuation after it, and to a bracket before. Browsers would break the line there."""
+    for index, (token, after) in enumerate(itertools.pairwise(tokens)):
+        closing = _PUNCTUATION.match(after.content) if after.type == "text" else None
+        if closing and "latex" in token.meta and not token.meta["block"]:
+            before = tokens[index - 1]
+            opening = "(" if index and before.type == "text" and before.content.endswith("(") else ""
+            before.content = before.content.removesuffix(opening)
+            after.content = after.content[closing.end() :]
+            token.content = f'<span class="fs-unbroken">{opening}{token.content}{closing[0]}</span>'
+    return tokens
+
+
 def _linked(tokens: list[Token], ids: Container[str], top: str) -> Iterator[Token]:
     in_link = False
     for token in tokens:
@@ -159,13 +187,3 @@ def _with_ids_linked(text: str, ids: Container[str], top: str) -> Iterator[Token
 
 def _html(markup: Markup) -> Token:
     return Token("html_inline", "", 0, content=str(markup))
-
-
-def _new_anchor(heading: str, taken: set[str]) -> str:
-    anchor = stem = "-".join(re.findall(r"[^\W_]+", heading.lower())) or "section"
-    number = 1
-    while anchor in taken:
-        number += 1
-        anchor = f"{stem}-{number}"
-    taken.add(anchor)
-    return anchor

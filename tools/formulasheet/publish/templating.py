@@ -9,11 +9,30 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from formulasheet.publish.mathml import mathml
-from formulasheet.publish.numbers import number, quantity, share, with_unit
+from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.formatting import HTML, USUAL_DIGITS
+from formulasheet.quantities.unit import Unit, parse_unit
 
 
 def render(template: str, /, **context: object) -> Markup:
     return Markup(_environment().get_template(template).render(context))
+
+
+def number(value: Value | None, digits: int = USUAL_DIGITS, unit: str = "") -> Markup:
+    """A number or an array that is in the unit of this name."""
+    return Markup(HTML.value(value, digits, parse_unit(unit) if unit else None))
+
+
+def quantity(si: Value, unit: Unit | None, digits: int = USUAL_DIGITS) -> Markup:
+    """An SI value, shown in the given unit."""
+    return Markup(HTML.si_value(si, unit, digits))
+
+
+def share(value: float | None, digits: int = 2, beside: float | None = None) -> Markup:
+    """A relative error or a rate. It is in percent unless it, or the one that it stands `beside`, is tiny."""
+    if value is None or abs(beside or value) < 1e-4:
+        return number(value, digits)
+    return Markup(HTML.share(value, digits))
 
 
 @cache
@@ -26,6 +45,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"math": mathml, "number": number, "quantity": quantity, "with_unit": with_unit}
-    environment.filters |= {"share": share, "thousands": "{:,}".format}
+    environment.filters |= {
+        "math": mathml,
+        "number": number,
+        "quantity": quantity,
+        "share": share,
+        "thousands": "{:,}".format,
+    }
     return environment

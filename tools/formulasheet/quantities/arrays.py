@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,3 +29,14 @@ def spread_over(span: Span, fractions: ArrayLike) -> Floats:
 
 def midpoint(span: Span) -> float:
     return span[0] / 2 + span[1] / 2
+
+
+def for_json(value: Any) -> Any:
+    """Plain data, with None for NaN and infinity, which JSON lacks."""
+    if isinstance(value, dict):
+        return {key: for_json(each) for key, each in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return for_json(value.tolist())
+    if isinstance(value, list | tuple):
+        return [for_json(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

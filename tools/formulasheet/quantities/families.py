@@ -1,71 +1,62 @@
-"""The units that a calculator offers for a symbol."""
+"""Choosing among the units of one kind of quantity."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import cache
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import Dimension
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
-from formulasheet.quantities.vocabulary import look_up
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, si_unit
+from formulasheet.quantities.vocabulary import DERIVED, ENERGIES, FAMILIES
 
-# Families that share a dimension, as energy and torque do, are told apart by the symbol's own unit.
-_FAMILIES = (
-    "1, %, ppm",
-    "rad, mrad, deg, arcmin, rev",
-    "m, km, cm, mm, µm, nm, in, ft",
-    "m^2, cm^2, mm^2, in^2, ft^2",
-    "m^3, L, mL, mm^3, in^3, ft^3",
-    "kg, g, mg, lb, oz",
-    "s, ms, µs, ns, min, h",
-    "1/s, 1/ms, 1/min",
-    "Hz, mHz, kHz, MHz, GHz",
-    "rad/s, mrad/s, deg/s, rpm",
-    "rad/s^2, deg/s^2",
-    "m/s, mm/s, km/h, ft/s, mph",
-    "m/s^2, mm/s^2, ft/s^2, Gal, mGal",
-    "N, mN, kN, lbf",
-    "J, mJ, kJ, MJ, W h, kW h, eV",
-    "N m, mN m, N cm, kN m, lbf ft, lbf in, ozf in",
-    "N m/rad, mN m/rad, N m/deg",
-    "N/m, N/mm, kN/m, lbf/in",
-    "kg m^2, kg cm^2, kg mm^2, g m^2, g cm^2, lb in^2",
-    "kg/m^3, g/cm^3, lb/ft^3",
-    "m^3/s, m^3/h, L/s, L/min",
-    "Pa, kPa, MPa, GPa, bar, atm, psi",
-    "W, mW, kW, MW, hp",
-    "F, µF, nF, pF",
-    "K, degC, degF",
-)
 _PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
 @cache
 def related_units(own: Unit) -> tuple[Unit, ...]:
-    """The unit itself, and then others for the same kind of quantity."""
-    alike = [family for first, family in _families() if _kind(first) == _kind(own)]
-    families = [[unit for text in family if _converts(unit := parse_unit(text), own)] for family in alike]
-    best = max(families, key=lambda family: _kinship(own, family), default=[])
-    offered = best if _kinship(own, best) > (False, 0) or (best and len(alike) == 1) else _prefixed(own)
+    """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
     by_size: dict[tuple[str, float], Unit] = {}
-    for unit in (own, *offered):
+    for unit in (own, *(_family_of(own) or _prefixed(own))):
         by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)
     return tuple(by_size.values())
 
 
+def coherent_relative(unit: Unit) -> Unit:
+    """The SI unit for the same kind of quantity: 'rad' for 'deg', and 'N m' for 'lbf ft'."""
+    return next((each for each in related_units(unit) if each.is_coherent), si_unit(unit.dimension))
+
+
+def derived_unit(dimension: Dimension, neighbours: Iterable[Unit]) -> Unit:
+    """The usual SI unit of a dimension. It is J, not N m, if one of the units beside it is an energy."""
+    is_energy = any(unit.bases & ENERGIES for unit in neighbours)
+    named = map(parse_unit, ("J", *DERIVED) if is_energy else DERIVED)
+    return next((unit for unit in named if unit.dimension == dimension), si_unit(dimension))
+
+
+def _family_of(own: Unit) -> list[Unit]:
+    """The only family of this kind of quantity, or else the one that the unit belongs to; empty if neither."""
+    families = [
+        [unit for unit in map(parse_unit, texts) if _converts(unit, own)]
+        for first, texts in _families()
+        if _kind(first) == _kind(own)
+    ]
+    closest = max(families, key=lambda family: _kinship(own, family), default=[])
+    return closest if len(families) == 1 or any(_kinship(own, closest)) else []
+
+
 @cache
 def _families() -> list[tuple[Unit, list[str]]]:
-    return [(parse_unit(texts[0]), texts) for texts in (family.split(", ") for family in _FAMILIES)]
+    return [(parse_unit(texts[0]), texts) for texts in (family.split(", ") for family in FAMILIES)]
 
 
 def _kind(unit: Unit) -> tuple[Dimension, float]:
-    """The dimension, and the power of the angle that it leaves out."""
-    return unit.dimension, sum(look_up(name).angle * float(power) for name, power in unit.factors)
+    return unit.dimension, unit.angle
 
 
 def _kinship(own: Unit, family: list[Unit]) -> tuple[bool, int]:
-    """Whether the family holds this unit, and how many of its members are it but for a prefix."""
+    """Whether the family holds this unit, and how many members it has that are this unit without its prefix."""
     holds = any(unit.pretty == own.pretty for unit in family)
     return holds, sum(own.pretty[1:] == unit.pretty != "" for unit in family)
 

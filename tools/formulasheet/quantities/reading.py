@@ -4,32 +4,66 @@ from __future__ import annotations
 
 import math
 import re
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from formulasheet import limits
 from formulasheet.errors import SheetError
+from formulasheet.quantities.numbers import POWER_OF_TEN, scan_number
 from formulasheet.quantities.signs import plain_signs
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 
-_TIMES_TEN = r"[eE](?P<exponent>[+-]?\d+)|\s*[*x]\s*10\s*(?:\^|\*\*)\s*\(?(?P<power>[+-]?\d+)\)?"
-_NUMBER = re.compile(
-    r"""\s*(?P<sign>[+-]?)\s*
-    (?P<digits>\d{1,3}(?:[ ']\d{3})+(?![\d/])(?:[.,]\d+)? | \d+(?:[.,]\d+)*\.? | \.\d+)
-    (?:\((?P<concise>\d+)\))?"""
-    + f"(?:{_TIMES_TEN})?",
-    re.VERBOSE | re.ASCII,
-)
 _PLUS_MINUS = re.compile(r"±|\+/?-")
 _EXAMPLE = "Write a number and then its unit, like '168 mm' or '1.5e-3 kg m^2'"
 
 
+_LARGEST_EXPONENT = 400
+#: After a number, these would continue it or calculate with it, and so cannot start a unit. '1/s' can.
+_NO_UNIT = re.compile(r"(?!1$|1\s*/\s*[^\d\s])[\d^,.+-]|[*/]\s*[\d*]")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A quantity as it was typed, exactly. A unit is None where the text names none.
+
+    `digits` counts the significant digits of `number`.
+    """
+
+    number: Fraction
+    unit: Unit | None
+    digits: int
+    u: Fraction | None = None
+    u_unit: Unit | None = None
+
+
+def parse_quantity(text: str) -> Written:
+    """A number, perhaps with a unit and an uncertainty, which is typed as '1.5 ± 0.2' or as '1.5(2)'."""
+    plain = plain_signs(text).strip()
+    if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{POWER_OF_TEN})?(?P<unit>.*)", plain):
+        scaled = (part.strip() + (bracketed["scale"] or "") for part in _PLUS_MINUS.split(bracketed["pair"]))
+        plain = f"{' ± '.join(scaled)} {bracketed['unit']}"
+    first, *others = _PLUS_MINUS.split(plain)
+    written = _parse_one(first)
+    if not others:
+        return written
+    if len(others) > 1 or written.u is not None:
+        raise SheetError(f"'{text}' has more than one uncertainty", "Combine them into one")
+    u, u_unit = split_quantity(others[0])
+    if u < 0:
+        raise SheetError(
+            f"the uncertainty in '{text}' is negative", "Give a standard uncertainty of 0 or more"
+        )
+    return replace(written, u=u, u_unit=u_unit)
+
+
 def split_quantity(text: str) -> tuple[Fraction, Unit | None]:
-    """The number, exactly, and the unit, if the text gives one."""
-    number, concise, unit = _split(text)
-    if concise is not None:
-        raise _no_uncertainty_here(text)
-    return number, unit
+    """The number, exactly, and the unit, if the text gives one. An uncertainty is refused."""
+    written = None if _PLUS_MINUS.search(plain_signs(text)) else _parse_one(text)
+    if written is None or written.u is not None:
+        raise SheetError(
+            f"'{text.strip()}' has an uncertainty, which has no use here", "Give the value alone"
+        )
+    return written.number, written.unit
 
 
 def read_quantity(quantity: str | float, unit: Unit | None) -> float:
@@ -46,27 +80,30 @@ def read_measurement(text: str, unit: Unit) -> tuple[float, float]:
 
     In '168 ± 0.5 mm' the unit serves both numbers, and in '168 mm ± 0.3 %' the uncertainty is relative.
     """
-    plain = plain_signs(text).strip()
-    if bracketed := re.fullmatch(rf"\(([^()]*)\)({_TIMES_TEN})?(.*)", plain, re.ASCII):
-        inside, power, after = bracketed[1], bracketed[2] or "", bracketed.groups()[-1]
-        plain = " ± ".join(part.strip() + power for part in _PLUS_MINUS.split(inside)) + f" {after}"
-    first, *rest = _PLUS_MINUS.split(plain)
-    number, u, given = _split(first)
-    u_given = given
-    if rest:
-        if len(rest) > 1 or u is not None:
-            raise SheetError(f"'{text}' has more than one uncertainty", "Combine them into one")
-        u, u_given = split_quantity(rest[0])
-        if u < 0:
-            raise SheetError(
-                f"the uncertainty in '{text}' is negative", "Give a standard uncertainty of 0 or more"
-            )
-        if _is_percent(u_given) and not _is_percent(given or unit):
-            return _relative(text, number, u, given, unit)
-        given, u_given = given or u_given, u_given or given
-    value = _to_si(number, given, unit)
-    require_convertible(u_given or unit, unit)
-    return value, _as_float((u or 0) * (u_given or unit).exact_scale)
+    written = parse_quantity(text)
+    u = written.u or Fraction(0)
+    if _is_percent(written.u_unit) and not _is_percent(written.unit or unit):
+        return _relative(text, written.number, u, written.unit, unit)
+    value = _to_si(written.number, written.unit or written.u_unit, unit)
+    u_unit = written.u_unit or written.unit or unit
+    require_convertible(u_unit, unit)
+    return value, _as_float(u * u_unit.exact_scale)
+
+
+def _parse_one(text: str) -> Written:
+    """One number with its unit."""
+    if len(text) > limits.UNIT_LENGTH:
+        raise SheetError(f"a quantity is longer than {limits.UNIT_LENGTH} characters", _EXAMPLE)
+    number = scan_number(plain_signs(text))
+    if number is None or _NO_UNIT.match(number.rest):
+        raise SheetError(f"cannot read '{text.strip()}' as a quantity", _EXAMPLE)
+    if abs(number.exponent) > _LARGEST_EXPONENT:
+        raise SheetError(f"'{text.strip()}' is beyond the range of floating point", "Use a smaller exponent")
+    unit = parse_unit(number.rest.removeprefix("*")) if number.rest else None
+    written = Written(number.exact, unit, number.significant_digits)
+    if number.concise is None:
+        return written
+    return replace(written, u=number.concise * number.last_place, u_unit=unit)
 
 
 def _relative(
@@ -87,43 +124,6 @@ def _is_percent(unit: Unit | None) -> bool:
     return unit is not None and unit.pretty == "%"
 
 
-def _split(text: str) -> tuple[Fraction, Fraction | None, Unit | None]:
-    if len(text) > limits.UNIT_LENGTH:
-        raise SheetError(f"a quantity is longer than {limits.UNIT_LENGTH} characters", _EXAMPLE)
-    plain = plain_signs(text)
-    if _PLUS_MINUS.search(plain):
-        raise _no_uncertainty_here(text)
-    found = _NUMBER.match(plain)
-    rest = plain[found.end() :].strip() if found else ""
-    if found is None or (re.match(r"(?!1\s*/\s*[^\d\s])[\d^,.+-]|[*/]\s*[\d*]", rest) and rest != "1"):
-        raise SheetError(f"cannot read '{text.strip()}' as a quantity", _EXAMPLE)
-    exponent = int(found["exponent"] or found["power"] or 0)
-    if abs(exponent) > 400:
-        raise SheetError(f"'{text.strip()}' is beyond the range of floating point", "Use a smaller exponent")
-    digits = _decimal(found["digits"])
-    size = Fraction(10) ** exponent
-    last_digit = Fraction(10) ** int(digits.as_tuple().exponent)
-    concise = None if found["concise"] is None else int(found["concise"]) * last_digit * size
-    number = Fraction(digits) * size * (-1 if found["sign"] == "-" else 1)
-    return number, concise, parse_unit(rest.removeprefix("*")) if rest else None
-
-
-def _decimal(digits: str) -> Decimal:
-    plain = re.sub("[ ']", "", digits)
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
-        raise SheetError(
-            f"'{digits}' is ambiguous: the comma may mark thousands or decimals",
-            f"Write {plain.replace(',', '')} or {plain.replace(',', '.')}",
-        )
-    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
-        return Decimal(plain.replace(",", ""))
-    if len(re.findall("[.,]", plain)) > 1:
-        raise SheetError(
-            f"cannot read '{digits}' as a number", "Use one decimal point and no thousands marks"
-        )
-    return Decimal(plain.replace(",", "."))
-
-
 def _to_si(number: Fraction, given: Unit | None, wanted: Unit | None) -> float:
     if given is not None and wanted is not None:
         require_convertible(given, wanted)
@@ -136,7 +136,3 @@ def _as_float(number: Fraction) -> float:
         return float(number)
     except OverflowError:
         raise SheetError("a number is beyond the range of floating point", "Use a smaller exponent") from None
-
-
-def _no_uncertainty_here(text: str) -> SheetError:
-    return SheetError(f"'{text.strip()}' has an uncertainty, which has no use here", "Give the value alone")

@@ -1,16 +1,23 @@
-"""Mathematical text as people type or paste it, and its plain equivalent."""
+"""Mathematical signs as people type or paste them, and their ASCII equivalents."""
 
 from __future__ import annotations
 
 import re
 
-_RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+"
-_SIGNS = str.maketrans(
+MINUS_SIGNS = "−–—‐‑"
+TIMES_SIGNS = "·⋅∙•×∗"
+SPACES = "\u00a0\u2009\u202f\u2007"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+_LEVEL = "0123456789-+"
+
+_TO_RAISED = str.maketrans(_LEVEL, RAISED)
+_TO_LEVEL = str.maketrans(RAISED, _LEVEL)
+_TO_ASCII = str.maketrans(
     {
-        **dict.fromkeys("−–—‐‑", "-"),
-        **dict.fromkeys("·⋅∙•×∗", "*"),
+        **dict.fromkeys(MINUS_SIGNS, "-"),
+        **dict.fromkeys(TIMES_SIGNS, "*"),
         **dict.fromkeys("÷∕⁄", "/"),
-        **dict.fromkeys("\u00a0\u2009\u202f\u2007", " "),
+        **dict.fromkeys(SPACES, " "),
         **dict.fromkeys("\u200b\ufeff", None),
     }
 )
@@ -18,11 +25,9 @@ _SIGNS = str.maketrans(
 
 def plain_signs(text: str) -> str:
     """Replace Unicode minus, times and division signs, special spaces and raised exponents by ASCII."""
-    lowered = str.maketrans(_RAISED, _LEVEL)
-    return re.sub(f"[{_RAISED}]+", lambda raised: "^" + raised.group().translate(lowered), text).translate(
-        _SIGNS
-    )
+    with_carets = re.sub(f"[{RAISED}]+", lambda raised: "^" + raised[0].translate(_TO_LEVEL), text)
+    return with_carets.translate(_TO_ASCII)
 
 
 def superscript(number: int) -> str:
-    return str(number).translate(str.maketrans(_LEVEL, _RAISED))
+    return str(number).translate(_TO_RAISED)

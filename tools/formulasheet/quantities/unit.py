@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -16,9 +17,9 @@ from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.quantities.signs import plain_signs, superscript
-from formulasheet.quantities.vocabulary import RUN_TOGETHER, look_up
+from formulasheet.quantities.vocabulary import MISTAKEN, NEVER_ANGULAR, RUN_TOGETHER, SIGNS, TURNS, look_up
 
-_Numbers = TypeVar("_Numbers", float, NDArray[np.float64])
+_Amount = TypeVar("_Amount", float, NDArray[np.float64])
 _Factors = list[tuple[str, Fraction]]
 
 _NAME = re.compile(r"° ?[CFRK]\b|[°%‰]|g_[n0]\b|(?:mm|cm|in)H2O|[^\W\d]+")
@@ -26,10 +27,6 @@ _POWER = re.compile(
     r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))|(-?\d+)"
 )
 _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
-
-# Radians count as 1, yet these say that a quantity holds no angle: a rate in Hz is not one in rad/s.
-_NEVER_ANGULAR = {"hertz", "becquerel", "count", "joule", "percent"}
-_TURNS = {"turn", "revolutions_per_minute", "revolutions_per_second"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,30 +53,66 @@ class Unit:
         """Zero, except for a temperature in °C or °F."""
         return float(self.exact_offset)
 
-    def to_si(self, value: _Numbers) -> _Numbers:
+    def to_si(self, value: _Amount) -> _Amount:
         return value * self.scale + self.offset
 
-    def from_si(self, value: _Numbers) -> _Numbers:
+    def from_si(self, value: _Amount) -> _Amount:
         return (value - self.offset) / self.scale
+
+    @property
+    def is_coherent(self) -> bool:
+        """Whether a value in it is the SI value."""
+        return self.exact_scale == 1 and not self.exact_offset
+
+    @property
+    def is_degree(self) -> bool:
+        return (
+            self.bases == {"degree"} and self.exact_scale == look_up("deg").scale and len(self.factors) == 1
+        )
+
+    @property
+    def angle(self) -> float:
+        """The power of the angle in it, which the dimension leaves out: 1 for rad/s, -1 for N m/rad."""
+        return sum(look_up(name).angle * float(power) for name, power in self.factors)
+
+    @property
+    def bases(self) -> set[str]:
+        """Pint's names for its factors, without their prefixes."""
+        return {look_up(name).base for name, _ in self.factors}
+
+    def conversion_to(self, other: Unit) -> tuple[float, float]:
+        """The factor, and then the shift, that take a value in this unit to the other."""
+        shift = (self.exact_offset - other.exact_offset) / other.exact_scale
+        return float(self.exact_scale / other.exact_scale), float(shift)
 
     @property
     def pretty(self) -> str:
         """The unit for a reader, as 'kg m²' or 'J/(kg K)'; empty for a pure number."""
-        above = [_pretty_factor(name, power) for name, power in self.factors if power > 0]
-        below = [_pretty_factor(name, -power) for name, power in self.factors if power < 0]
+        return self.as_fraction(text_factor, " ")
+
+    def as_fraction(self, factor: Callable[[str, Fraction], str], space: str) -> str:
+        """The factors, each written by `factor` from its name and power, above and below one '/'."""
+        above = space.join(factor(name, power) for name, power in self.factors if power > 0)
+        below = [factor(name, -power) for name, power in self.factors if power < 0]
         if not below:
-            return " ".join(above)
-        return f"{' '.join(above) or 1}/" + (below[0] if len(below) == 1 else f"({' '.join(below)})")
+            return above
+        return f"{above or 1}/" + (below[0] if len(below) == 1 else f"({space.join(below)})")
 
     def __str__(self) -> str:
         return self.text
 
 
-def _pretty_factor(name: str, power: Fraction) -> str:
-    name = {"degC": "°C", "degF": "°F", "ohm": "Ω", "percent": "%"}.get(name, name)
+def text_factor(name: str, power: Fraction) -> str:
+    """One factor of a unit for a reader, as 'm²' or 'Hz^(1/2)'."""
+    sign = SIGNS.get(name, name)
     if power == 1:
-        return name
-    return name + (superscript(int(power)) if power.denominator == 1 else f"^({power})")
+        return sign
+    return sign + (superscript(int(power)) if power.denominator == 1 else f"^({power})")
+
+
+def si_unit(dimension: Dimension | None) -> Unit:
+    """The dimension's coherent unit, in base units. None, the dimension of 0, gives a pure number."""
+    return parse_unit(str(dimension or DIMENSIONLESS))
 
 
 @lru_cache(maxsize=4096)
@@ -110,10 +143,11 @@ def parse_unit(text: str) -> Unit:
 
 
 def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
+    """The factors from `position` up to the end or a closing bracket, and where they end."""
     start = position
-    factors, position = (
-        ([], position) if plain.startswith("/", position) else _read_factor(plain, position, text)
-    )
+    factors: _Factors = []
+    if not plain.startswith("/", position):
+        factors, position = _read_factor(plain, position, text)
     divided = False
     while True:
         gap = _TIMES.match(plain, position)
@@ -121,7 +155,7 @@ def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
         if gap.end() == len(plain) or plain[gap.end()] == ")":
             return factors, position if gap.group().strip() else gap.end()
         divides = plain[gap.end()] == "/" and not gap.group().strip()
-        more, position = _read_factor(plain, gap.end() + divides, text)
+        more, position = _read_factor(plain, gap.end() + 1 if divides else gap.end(), text)
         if divided and not divides:
             above, below = plain[start:position].rsplit("/", 1)
             raise SheetError(
@@ -161,20 +195,10 @@ def _unreadable(text: str, rest: str) -> SheetError:
     )
 
 
-#: Names that people often mean as something else: what each is, and what they then wanted.
-_MISTAKEN = {
-    "g": ("gram", "g_n", "standard gravity"),
-    "C": ("coulomb", "degC", "Celsius"),
-    "F": ("farad", "degF", "Fahrenheit"),
-    "gal": ("gallon", "Gal", "the acceleration"),
-    "ms": ("millisecond", "m s", "a metre times a second"),
-}
-
-
 def _remedy_for_mismatch(given: Unit, wanted: Unit) -> str:
     for name, power in given.factors:
-        if name in _MISTAKEN:
-            meaning, other, purpose = _MISTAKEN[name]
+        if name in MISTAKEN:
+            meaning, other, purpose = MISTAKEN[name]
             change = (parse_unit(other).dimension / look_up(name).dimension) ** float(power)
             if given.dimension * change == wanted.dimension:
                 return f"Here '{name}' is the {meaning}; for {purpose}, write '{other}'"
@@ -194,18 +218,10 @@ def require_convertible(given: Unit, wanted: Unit) -> None:
             f"'{scale}' is for a temperature, and this is a temperature difference",
             "Use K: a step of 1 °C is 1 K, and one of 1 °F is 5/9 K",
         )
-    plain, angular = sorted((given, wanted), key=lambda unit: abs(_angle(unit)))
-    if _angle(plain) != _angle(angular) and (_bases(plain) & _NEVER_ANGULAR or _bases(angular) & _TURNS):
-        hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in _bases(plain) else ""
+    plain, angular = sorted((given, wanted), key=lambda unit: abs(unit.angle))
+    if plain.angle != angular.angle and (plain.bases & NEVER_ANGULAR or angular.bases & TURNS):
+        hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in plain.bases else ""
         raise SheetError(
             f"'{given}' does not convert to '{wanted}': only '{angular}' holds an angle",
             f"Give the value in '{wanted}'{hint}",
         )
-
-
-def _angle(unit: Unit) -> float:
-    return sum(look_up(name).angle * float(power) for name, power in unit.factors)
-
-
-def _bases(unit: Unit) -> set[str]:
-    return {look_up(name).base for name, _ in unit.factors}

@@ -1,4 +1,7 @@
-"""What one unit name means, looked up in Pint, with Pint's silent misreadings put right."""
+"""Every table of unit names: how people spell them, mistake them and group them.
+
+No size is typed here. Pint defines each unit, and `look_up` puts its silent misreadings right.
+"""
 
 from __future__ import annotations
 
@@ -67,6 +70,82 @@ _COMMON = (
 )
 
 
+#: Names that people often mean as something else: what each is, and what they then wanted.
+MISTAKEN = {
+    "g": ("gram", "g_n", "standard gravity"),
+    "C": ("coulomb", "degC", "Celsius"),
+    "F": ("farad", "degF", "Fahrenheit"),
+    "gal": ("gallon", "Gal", "the acceleration"),
+    "ms": ("millisecond", "m s", "a metre times a second"),
+}
+
+
+#: Radians count as 1, but a quantity in one of these holds no angle: a rate in Hz is not one in rad/s.
+NEVER_ANGULAR = {"hertz", "becquerel", "count", "joule", "percent"}
+
+
+TURNS = {"turn", "revolutions_per_minute", "revolutions_per_second"}
+
+
+#: Units that a calculator offers in place of each other. Energy and torque share a dimension, but no family.
+FAMILIES = (
+    "1, %, ppm",
+    "rad, mrad, deg, arcmin, rev",
+    "m, km, cm, mm, µm, nm, in, ft",
+    "m^2, cm^2, mm^2, in^2, ft^2",
+    "m^3, L, mL, mm^3, in^3, ft^3",
+    "kg, g, mg, lb, oz",
+    "s, ms, µs, ns, min, h",
+    "1/s, 1/ms, 1/min",
+    "Hz, mHz, kHz, MHz, GHz",
+    "rad/s, mrad/s, deg/s, rpm",
+    "rad/s^2, deg/s^2",
+    "m/s, mm/s, km/h, ft/s, mph",
+    "m/s^2, mm/s^2, ft/s^2, Gal, mGal",
+    "N, mN, kN, lbf",
+    "J, mJ, kJ, MJ, W h, kW h, eV",
+    "N m, mN m, N cm, kN m, lbf ft, lbf in, ozf in",
+    "N m/rad, mN m/rad, N m/deg",
+    "N/m, N/mm, kN/m, lbf/in",
+    "kg m^2, kg cm^2, kg mm^2, g m^2, g cm^2, lb in^2",
+    "kg/m^3, g/cm^3, lb/ft^3",
+    "m^3/s, m^3/h, L/s, L/min",
+    "Pa, kPa, MPa, GPa, bar, atm, psi",
+    "W, mW, kW, MW, hp",
+    "F, µF, nF, pF",
+    "K, degC, degF",
+)
+
+
+#: The coherent units that a derived quantity is reported in, where one fits. A torque is in N m, not J.
+DERIVED = ("N m", "N", "Pa", "W", "C", "V", "ohm", "F", "H", "T", "Wb")
+#: Units that mark a quantity as an energy, by Pint's names.
+ENERGIES = {"joule", "electron_volt", "watt_hour", "calorie"}
+
+#: The sign that a reader is shown for a name.
+SIGNS = {"degC": "°C", "degF": "°F", "ohm": "Ω", "percent": "%"}
+
+#: For each unit, the pattern of what loggers call it in a header, in lower case and in several languages.
+TIME_WORDS = {
+    "s": r"s|secs?|seconds?|sek|sekunden?|secondes?|segundos?|с|сек",
+    "ms": r"ms|msecs?|millis|milli ?sec(?:ond)?s?|millisekunden?|мс",
+    "µs": r"[uµμ]s|[uµμ]secs?|micros|micro ?sec(?:ond)?s?",
+    "ns": r"ns|nsecs?|nanos|nano ?sec(?:ond)?s?",
+    "min": r"mins?|minutes?",
+}
+ANGLE_WORDS = {
+    "deg": r"degs?|degrees?|degrés?|grad|grados?|graus|gradi|град(?:усы)?",
+    "rad": r"rads?|radians?|radiant|рад",
+    "mrad": r"mrad|milliradians?",
+    "mdeg": r"mdeg|millideg(?:rees?)?",
+    "turn": r"revs?|revolutions?|turns?|rotations",
+    "counts": r"counts?|cnts?|cts|ticks?|steps|pulses|lsb",
+}
+_OTHER_WORDS = r"[kcmuµμn]?(?:s|m|g|N|J|W|V|A|Hz|Pa|K|rad)|h|°C?|dps|rpm|%|-"
+#: One unit with its power, as in a table's row of units. Pint is no help there: it takes most words for units.
+UNIT_WORD = rf"(?:{'|'.join([*TIME_WORDS.values(), *ANGLE_WORDS.values(), _OTHER_WORDS])})(?:\^-?\d|[²³2])?"
+
+
 @dataclass(frozen=True, slots=True)
 class NamedUnit:
     """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without a prefix."""
@@ -85,7 +164,7 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-#: Every name that has been looked up.
+#: Every name that has been looked up. `running.unit_cache` keeps it between runs.
 KNOWN: dict[str, NamedUnit] = {}
 
 

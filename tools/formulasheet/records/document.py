@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.errors import Problem, SheetError, in_order, suggest
 from formulasheet.files import read_text
 from formulasheet.records.toml import KeyPath, key_lines, parse_toml, swallowed_backslash
 
@@ -68,9 +68,7 @@ class Document:
 
     def raise_problems(self) -> None:
         if self.problems:
-            raise SheetError.of(
-                sorted(self.problems, key=lambda problem: (problem.file or "", problem.line or 0))
-            )
+            raise SheetError.of(in_order(self.problems))
 
     def validate(self, model: type[M]) -> M:
         """The whole file as a model; raises with every problem."""

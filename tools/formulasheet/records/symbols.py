@@ -4,23 +4,39 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from formulasheet.equations.meaning import Shape
-from formulasheet.equations.printers.latex import symbol_latex
-from formulasheet.equations.spelling import find_name, is_name, spelled_out
+from formulasheet.equations.spelling import find_name, spelled_out, symbol_latex
+from formulasheet.equations.tokens import is_name
 from formulasheet.equations.tree import Equation, Name, Negative, Number
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.arrays import Span, Value
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.reading import read_quantity, split_quantity
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, si_unit
 from formulasheet.records.document import Document
-from formulasheet.records.formula import Symbol
 from formulasheet.records.models import SymbolRecord
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A declared symbol. `latex` is the author's, or the default for the name. A `value` makes it a constant."""
+
+    name: str
+    unit: Unit
+    meaning: str
+    latex: str
+    example: Value | None = None
+    range: Span | None = None
+    value: float | None = None
+    integer: bool = False
+    shape: Shape = ()
+    rate_of: str = ""
+
 
 #: A symbol whose own declaration is faulty is None: it is declared, so its uses raise no further problems.
 Declared = Mapping[str, Symbol | None]
@@ -165,7 +181,6 @@ def read_point(given: Mapping[str, Any], symbols: Declared) -> dict[str, Value]:
 def definition_of(symbol: Symbol) -> Equation:
     """A constant's definition, in coherent SI where its own unit is not."""
     assert symbol.value is not None
-    coherent = symbol.unit.scale == 1 and symbol.unit.offset == 0
-    unit = symbol.unit if coherent else parse_unit(str(symbol.unit.dimension))
+    unit = symbol.unit if symbol.unit.is_coherent else si_unit(symbol.unit.dimension)
     size = Number(abs(symbol.value), repr(abs(symbol.value)).removesuffix(".0"), unit)
     return Equation((Name(symbol.name), Negative(size) if symbol.value < 0 else size), ("=",))

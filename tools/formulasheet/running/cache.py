@@ -5,20 +5,23 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from formulasheet.equations import tree
 from formulasheet.files import write_atomically
-from formulasheet.points import Point
+from formulasheet.running.fingerprints import (
+    Environment,
+    content_digest,
+    digest,
+    library_path,
+    unseen_files_digest,
+)
+from formulasheet.running.reads import Reads
 
 _KEEP_UNUSED_SECONDS = 24 * 3600
-_NODES = (tree.Number, tree.Pi, tree.Name, tree.Negative, tree.Binary, tree.Call, tree.Array)
 
 
 class Cache:
@@ -74,57 +77,56 @@ def _seal(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()
 
 
-def pack(points: Sequence[Point]) -> bytes:
-    """A line of JSON, then the numbers of all the arrays. Unlike a pickle, reading it can run no code."""
-    numbers: list[bytes] = []
+class Outputs:
+    """What an author's code produced, kept for as long as nothing that it read or ran has changed.
 
-    def shape_of(array: Any) -> Any:
-        numbers.append(np.asarray(array, dtype="<f8").tobytes())
-        return array.shape
+    Of the engine, that covers this package and whichever modules were loaded when the code ended.
+    """
 
-    outline = [
-        {
-            "label": point.label,
-            "arrays": [
-                {n: shape_of(a) for n, a in part.items()} for part in (point.passed, point.returned, point.u)
-            ],
-            "holds": None if point.holds is None else shape_of(point.holds),
-            "expressions": {name: _flatten(node) for name, node in point.expressions.items()},
-        }
-        for point in points
-    ]
-    return b"".join([json.dumps(outline).encode(), b"\n", *numbers])
+    def __init__(self, root: Path, environment: Environment, store: Cache) -> None:
+        self._root = root
+        self._environment = environment
+        self._store = store
+        self.digest_of = cache(lambda file: content_digest(root / file))
 
+    @cached_property
+    def _shared_key(self) -> str:
+        own_code = [file for file in self._environment.engine_files if file.startswith("running/")]
+        return digest(self._environment.digest_with(own_code), unseen_files_digest(self._root))
 
-def unpack(content: bytes) -> tuple[Point, ...]:
-    outline, _, rest = content.partition(b"\n")
-    numbers = np.frombuffer(rest, dtype="<f8")
+    def key(self, *parts: Any) -> str:
+        """Call it before the code runs, so that it holds the files as they were then."""
+        return digest(self._shared_key, parts)
 
-    def take(shape: list[int]) -> Any:
-        nonlocal numbers
-        array, numbers = numbers[: math.prod(shape)], numbers[math.prod(shape) :]
-        return array.reshape(shape)
-
-    points = []
-    for entry in json.loads(outline):
-        passed, returned, u = (
-            {name: take(shape) for name, shape in part.items()} for part in entry["arrays"]
+    def get(self, key: str) -> tuple[Any, bytes] | None:
+        """The note and the content that were put, unless something on which they rest has changed."""
+        header, _, content = (self._store.get(key) or b"").partition(b"\n")
+        if not header:
+            return None
+        stored = json.loads(header)
+        is_current = (
+            all(self.digest_of(file) == then for file, then in stored["files"].items())
+            and self._environment.digest_with(stored["engine"]) == stored["environment"]
+            and stored["import path"] in (None, library_path())
         )
-        holds = None if entry["holds"] is None else take(entry["holds"])
-        expressions = {name: _rebuild(flat) for name, flat in entry["expressions"].items()}
-        points.append(Point(entry["label"], passed, returned, u, expressions, holds))
-    return tuple(points)
+        return (stored["note"], content) if is_current else None
 
+    def put(
+        self, key: str, note: Any, content: bytes, reads: Reads, also: Mapping[str, str | None] | None = None
+    ) -> None:
+        """Keep the content, with a `note` for the caller's own test of staleness. `also` has more files' digests."""
+        if reads.untracked:
+            return
+        header = {
+            "note": note,
+            # Paths inside the sheet are kept relative, so that a copied sheet looks at its own files.
+            "files": {self._from_root(file): then for file, then in reads.files.items()} | dict(also or {}),
+            "engine": reads.engine,
+            "environment": self._environment.digest_with(reads.engine),
+            # Code that is not installed has no version, and another import path may find another copy of it.
+            "import path": library_path() if reads.outside_modules else None,
+        }
+        self._store.put(key, json.dumps(header).encode() + b"\n" + content)
 
-def _flatten(part: Any) -> Any:
-    if isinstance(part, _NODES):
-        return {type(part).__name__: [_flatten(getattr(part, name)) for name in part.__match_args__]}
-    return [_flatten(item) for item in part] if isinstance(part, tuple) else part
-
-
-def _rebuild(flat: Any) -> Any:
-    if isinstance(flat, dict):
-        ((kind, fields),) = flat.items()
-        node: Any = next(node for node in _NODES if node.__name__ == kind)
-        return node(*map(_rebuild, fields))
-    return tuple(map(_rebuild, flat)) if isinstance(flat, list) else flat
+    def _from_root(self, file: str) -> str:
+        return str(Path(file).relative_to(self._root)) if Path(file).is_relative_to(self._root) else file

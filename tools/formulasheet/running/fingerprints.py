@@ -9,6 +9,7 @@ import os
 import platform
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +18,8 @@ import numpy as np
 ENGINE = Path(__file__).resolve().parents[1]
 
 # Python's own reads are seen as they happen. Any other kind of file may have been read by compiled code.
-_READ_BY_PYTHON = (
-    ".py",
-    ".pyc",
-    ".csv",
-    ".tsv",
-    ".md",
-    ".toml",
-    ".json",
-    ".xlsx",
-    ".log",
-    ".swp",
-    ".tmp",
-    "~",
-)
+_READ_BY_PYTHON = (".py", ".pyc", ".csv", ".tsv", ".md", ".toml", ".json", ".xlsx")
+_SCRATCH = (".log", ".swp", ".tmp", "~")
 
 
 def digest(*parts: Any) -> str:
@@ -60,43 +49,15 @@ def content_digest(path: str | Path) -> str | None:
     return None
 
 
-def files_named_by(path_or_text: str) -> list[str]:
-    """A model's file, if it has one, and the files that it includes or uses as assets, at any depth."""
-    is_text = path_or_text.lstrip().startswith("<")
-    found = [] if is_text else [Path(path_or_text).absolute()]
-    texts = [path_or_text] if is_text else [_xml(found[0])]
-    folders = {found[0].parent if found else Path.cwd()}
-    for text in texts:  # The list grows as includes are found.
-        asset_folders = re.findall(r"""\b(?:mesh|texture|asset)dir\s*=\s*["']([^"']*)""", text)
-        folders |= {folder / name for folder in folders for name in asset_folders}
-        for name in re.findall(r"""\bfile[a-z]*\s*=\s*["']([^"']+)""", text):
-            for file in sorted(
-                {Path(os.path.normpath(folder / name)) for folder in folders}.difference(found)
-            ):
-                found.append(file)
-                if included := _xml(file):
-                    texts.append(included)
-                    folders.add(file.parent)
-    return list(map(str, found))
-
-
-def _xml(path: Path) -> str:
-    try:
-        return path.read_text("utf-8", "replace") if path.suffix.lower() in (".xml", ".urdf", ".mjcf") else ""
-    except (OSError, ValueError):
-        return ""
-
-
 def installed_versions() -> dict[str, str]:
     """Each installed distribution's version, by its lower-case name. `importlib.metadata` is far slower."""
     versions: dict[str, str] = {}
     for folder in library_path():
         for info in sorted(Path(folder).glob("*.*-info")) if Path(folder).is_dir() else ():
             name, _, version = info.stem.partition("-")
+            metadata = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO")
             try:
-                with (info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO")).open(
-                    "rb"
-                ) as stream:
+                with metadata.open("rb") as stream:
                     stated = re.search(rb"(?m)^Version: *(\S+)", stream.read(1024))
             except OSError:
                 stated = None
@@ -106,14 +67,31 @@ def installed_versions() -> dict[str, str]:
 
 def library_path() -> list[str]:
     """This process's import path, less the working folder, which says only how the run was started."""
-    here = {"", str(Path.cwd())} - {*os.environ.get("PYTHONPATH", "-").split(os.pathsep), str(ENGINE.parent)}
+    asked_for = {str(ENGINE.parent)}
+    if "PYTHONPATH" in os.environ:
+        asked_for.update(os.environ["PYTHONPATH"].split(os.pathsep))
+    here = {"", str(Path.cwd())} - asked_for
     return [str(Path(entry).absolute()) for entry in sys.path if entry not in here]
 
 
-def environment_digest(versions: dict[str, str]) -> str:
-    """Changes with Python, the machine's kind, any library's version and any of the engine's code."""
-    code = [content_digest(path) for path in sorted(ENGINE.rglob("*.py"))]
-    return digest(sys.version, sys.platform, platform.machine(), sorted(versions.items()), code)
+class Environment:
+    """The installed libraries and the engine's own code, as they are when a run starts."""
+
+    def __init__(self) -> None:
+        self.versions = installed_versions()
+        self._code = {
+            path.relative_to(ENGINE).as_posix(): content_digest(path) for path in ENGINE.rglob("*.py")
+        }
+        self._platform = digest(sys.version, sys.platform, platform.machine(), sorted(self.versions.items()))
+
+    def digest_with(self, code: Iterable[str]) -> str:
+        """Changes with Python, the kind of machine, any library's version, and these files of the engine."""
+        return digest(self._platform, [(file, self._code.get(file)) for file in sorted(code)])
+
+    @property
+    def engine_files(self) -> list[str]:
+        """Every module of the engine, as a path such as 'judge/trial.py'."""
+        return list(self._code)
 
 
 def unseen_files_digest(root: Path) -> str:
@@ -122,7 +100,7 @@ def unseen_files_digest(root: Path) -> str:
         path
         for path in sorted((root / "checks").rglob("[!.#]*"))
         if path.is_file()
-        and not path.name.lower().endswith(_READ_BY_PYTHON)
-        and "." not in path.parent.name[:1]
+        and not path.name.lower().endswith(_READ_BY_PYTHON + _SCRATCH)
+        and not path.parent.name.startswith(".")
     ]
     return digest([(path.relative_to(root).as_posix(), content_digest(path)) for path in files])

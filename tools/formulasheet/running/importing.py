@@ -13,6 +13,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from formulasheet.running.fingerprints import ENGINE
 from formulasheet.running.reads import Reads, installed_folders, is_installed, watch
 
 
@@ -32,9 +33,13 @@ def inside_sheet(root: Path) -> Iterator[Reads]:
     _watch_imports(root, reads)
     os.chdir(root)
     yield reads
-    for name in set(sys.modules) - before:
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
-        if isinstance(file, str) and Path(file).is_absolute() and not is_installed(file):
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if not isinstance(file, str):
+            continue
+        if name.partition(".")[0] == "formulasheet":
+            reads.engine.append(Path(file).resolve().relative_to(ENGINE).as_posix())
+        elif name not in before and Path(file).is_absolute() and not is_installed(file):
             reads.note(file)
             reads.outside_modules |= not Path(file).is_relative_to(root)
 
@@ -46,8 +51,11 @@ def import_file(root: Path, file: str) -> ModuleType:
         sys.path.insert(sys.path.index(str(root / "checks")), str(path.parent))
     top, *inside = Path(file).with_suffix("").parts
     name = ".".join(inside)
-    if top != "checks" or name in sys.stdlib_module_names or _is_library(name):
-        name = f"{top}.{name}" if top == "checks" else f"_{top}_{name}"
+    # A check is imported by its plain name, as other checks import it, unless that would hide a library.
+    if top != "checks":
+        name = f"_{top}_{name}"
+    elif name in sys.stdlib_module_names or _is_library(name):
+        name = f"checks.{name}"
     spec = importlib.util.spec_from_file_location(name, path, loader=_SourceLoader(name, str(path)))
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -76,6 +84,7 @@ class _SourceLoader(importlib.machinery.SourceFileLoader):
 
 
 def _watch_imports(root: Path, reads: Reads) -> None:
+    """From now on, load every module that is not installed from its source, and note it."""
     machinery = importlib.machinery
     _SourceLoader.reads = reads
 

@@ -6,8 +6,10 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -63,3 +65,30 @@ def _wrap_loaders(mujoco: ModuleType, note: Callable[[str], None]) -> None:
             setattr(
                 getattr(mujoco, owner), name, staticmethod(reporting(getattr(getattr(mujoco, owner), name)))
             )
+
+
+def files_named_by(path_or_text: str) -> list[str]:
+    """A model's file, if it has one, and the files that it includes or uses as assets, at any depth."""
+    is_text = path_or_text.lstrip().startswith("<")
+    found = [] if is_text else [Path(path_or_text).absolute()]
+    texts = [path_or_text] if is_text else [_xml(found[0])]
+    folders = {found[0].parent if found else Path.cwd()}
+    for text in texts:  # The list grows as includes are found.
+        asset_folders = re.findall(r"""\b(?:mesh|texture|asset)dir\s*=\s*["']([^"']*)""", text)
+        folders |= {folder / name for folder in folders for name in asset_folders}
+        for name in re.findall(r"""\bfile[a-z]*\s*=\s*["']([^"']+)""", text):
+            for file in sorted(
+                {Path(os.path.normpath(folder / name)) for folder in folders}.difference(found)
+            ):
+                found.append(file)
+                if included := _xml(file):
+                    texts.append(included)
+                    folders.add(file.parent)
+    return list(map(str, found))
+
+
+def _xml(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", "replace") if path.suffix.lower() in (".xml", ".urdf", ".mjcf") else ""
+    except (OSError, ValueError):
+        return ""

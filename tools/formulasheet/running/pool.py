@@ -21,6 +21,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, Self, TypeVar
 
 from formulasheet.errors import Failure
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.running.fingerprints import ENGINE, library_path
 from formulasheet.running.process import IMPORT_SECONDS, READY
 
@@ -155,7 +156,11 @@ class _Worker:
         self._log.seek(max(log_start, self._log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
         log = self._log.read().decode("utf-8", "replace")
         if self._overdue or re.search(r"Timeout \([\d:.]+\)!", log):
-            error = f"timed out after {timeout:g} s" if label else "timed out while it was being imported"
+            error = (
+                f"timed out after {PLAIN.value(timeout)} s"
+                if label
+                else "timed out while it was being imported"
+            )
         elif status and status < 0:
             error = f"crashed the interpreter ({signal.strsignal(-status)}, signal {-status})"
         else:

@@ -53,6 +53,7 @@ class Progress:
 
 
 def main(forks: bool) -> NoReturn:
+    """Serve the tasks that arrive on standard input: each in a fork, or else just one."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What a check prints goes to the log, not into the replies.
@@ -68,7 +69,7 @@ def main(forks: bool) -> NoReturn:
 
 
 def _fork_for_each_task(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
-    wanted: list[str] = []
+    wanted: list[str] = []  # The libraries that the last task imported.
     while True:
         task = pickle.load(requests)
         for name in wanted:
@@ -91,6 +92,11 @@ def _fork_for_each_task(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
 
 def _is_kept(name: str) -> bool:
     parts = name.split(".")
+    if parts[:2] == [
+        "formulasheet",
+        "judge",
+    ]:  # Proofs need it. Kept, it would count towards all later evidence.
+        return False
     return parts[0] in _KEPT and not any(part.startswith("_") for part in parts)
 
 
@@ -117,6 +123,7 @@ def _wait(child: int, reading: int, requests: IO[bytes]) -> tuple[int, bytes]:
 
 
 def _listen(requests: IO[bytes]) -> None:
+    """End when the run goes away."""
     requests.read()
     _end()
 
@@ -146,7 +153,7 @@ def _send(replies: IO[bytes], kind: str, content: Any) -> None:
 
 def _failure(error: BaseException, progress: Progress) -> Failure:
     if isinstance(error, SheetError):
-        return Failure(str(error), "", progress.point, progress.label)
+        return Failure(str(error), "", progress.point, progress.label, is_sentence=True)
     report = traceback.TracebackException.from_exception(error)
     while report.stack and report.stack[0].filename.startswith((str(ENGINE), "<frozen")):
         del report.stack[0]

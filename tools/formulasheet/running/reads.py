@@ -13,8 +13,8 @@ from stat import S_ISDIR
 from types import FrameType
 from typing import Any
 
-from formulasheet.running.fingerprints import ENGINE, content_digest, files_named_by
-from formulasheet.running.mujoco_models import watch_mujoco
+from formulasheet.running.fingerprints import ENGINE, content_digest
+from formulasheet.running.mujoco_models import files_named_by, watch_mujoco
 
 _TOUCHES_A_FILE = {"open", "os.listdir", "os.scandir", "sqlite3.connect", "tempfile.mkdtemp"}
 _LEAVES_THE_PROCESS = {
@@ -30,16 +30,17 @@ _LEAVES_THE_PROCESS = {
 
 @dataclass
 class Reads:
-    """The digest of each file and folder as it was when first read; None for one that was missing.
+    """What an author's code depended on while it ran."""
 
-    `written` has the files that the code made itself, whose earlier content cannot matter.
-    `untracked` says that the code started a program or opened a connection, whose reads cannot be known.
-    `outside_modules` says that it imported code that is neither installed nor the sheet's.
-    """
-
+    #: The digest of each file and folder as it was when first read; None for one that was missing.
     files: dict[str, str | None] = field(default_factory=dict)
+    #: The files that the code made itself, whose earlier content cannot matter.
     written: set[str] = field(default_factory=set)
+    #: The engine's modules that were loaded, as paths within the engine.
+    engine: list[str] = field(default_factory=list)
+    #: It started a program or opened a connection, whose reads cannot be known.
     untracked: bool = False
+    #: It imported code that is neither installed nor the sheet's.
     outside_modules: bool = False
 
     def note(self, path: str) -> None:
@@ -51,7 +52,7 @@ class Reads:
 
 @functools.cache
 def installed_folders() -> tuple[str, ...]:
-    """Where files change only with a library's version or the engine's digest, or are no files at all."""
+    """The folders of Python, its libraries and the engine, which are watched by version or as modules."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     folders += [
         *site.getsitepackages(),

@@ -1,4 +1,4 @@
-"""Unit names that an earlier run looked up. With them a run needs no Pint, whose start is a third of a cached run."""
+"""Unit names, kept between runs. A run that knows them all need not start Pint, which is slow."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ def known_units(root: Path, read: bool = True) -> Iterator[None]:
 
 
 def recall_units(root: Path) -> set[str]:
+    """Learn the names that are kept, and return them."""
     kept = json.loads(load(root / CACHE_FILE, _key()) or b"{}")
     for written, (base, scale, offset, steps, angle) in kept.items():
         vocabulary.KNOWN[written] = vocabulary.NamedUnit(

@@ -10,13 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulasheet.errors import SheetError
-from formulasheet.tables.cells import could_be_thousands, is_missing, read_number
+from formulasheet.quantities.numbers import could_be_thousands
+from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.layout import split_header
 from formulasheet.tables.table import Column, Skipped
 
 
-def add_skipped(so_far: Skipped | None, line: int, text: str) -> Skipped:
-    return replace(so_far, count=so_far.count + 1) if so_far else Skipped(1, line, text.strip()[:60])
+@dataclass
+class Tally:
+    """Counts what is left out, and keeps the first."""
+
+    skipped: Skipped | None = None
+
+    def add(self, line: int, text: str) -> None:
+        first = self.skipped or Skipped(0, line, text.strip()[:60])
+        self.skipped = replace(first, count=first.count + 1)
 
 
 @dataclass
@@ -27,7 +35,7 @@ class ColumnReader:
     header: str
     decimal: str | None = None
     cell_unit: str | None = None
-    unreadable: Skipped | None = None
+    unreadable: Tally = field(default_factory=Tally)
     blocks: list[NDArray[np.float64]] = field(default_factory=list)
 
     def read(
@@ -38,7 +46,9 @@ class ColumnReader:
         decimal = self.decimal or table_decimal
         if self.decimal is None and decimal != ".":
             self._refuse_ambiguous(cells, lines, joined, "." if decimal else ",")
-        if "_" not in joined and ("." if decimal == "," else ",") not in joined and not self.cell_unit:
+        # NumPy reads a block of plain numbers at once. It would take '1_000' for a number too.
+        thousands = "." if decimal == "," else ","
+        if "_" not in joined and thousands not in joined and not self.cell_unit:
             try:
                 values = np.array(joined.replace(",", ".").split("\n") if "," in joined else cells, float)
             except ValueError:
@@ -56,7 +66,7 @@ class ColumnReader:
             header, unit = f"{header} ({self.cell_unit})".strip(), self.cell_unit
         values = np.concatenate(self.blocks)
         self.blocks.clear()
-        return Column(self.number, header, name, unit, values, self.unreadable)
+        return Column(self.number, header, name, unit, values, self.unreadable.skipped)
 
     def _refuse_ambiguous(self, cells: Sequence[str], lines: Sequence[int], joined: str, mark: str) -> None:
         if mark not in joined:
@@ -73,7 +83,7 @@ class ColumnReader:
     def _read_each(
         self, cells: Sequence[str], lines: Sequence[int], decimal: str, strict: bool
     ) -> NDArray[np.float64]:
-        known = {cell: read_number(cell, decimal) for cell in set(cells)}
+        known = {cell: read_cell(cell, decimal) for cell in set(cells)}
         stated = split_header(self.header)[1]
         if self.cell_unit is None:
             units = Counter(number.unit for cell in cells if (number := known[cell]))
@@ -91,5 +101,5 @@ class ColumnReader:
             if number and number.unit in allowed:
                 values[index] = number.value
             elif not is_missing(cell):
-                self.unreadable = add_skipped(self.unreadable, lines[index], cell)
+                self.unreadable.add(lines[index], cell)
         return np.array(values)

@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from formulasheet.errors import SheetError
-from formulasheet.tables.cells import is_missing, read_number
+from formulasheet.quantities.vocabulary import UNIT_WORD
+from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.table import MAX_COLUMNS, GridRow, too_large
 
 HEAD_ROWS = 1000
@@ -15,11 +16,7 @@ HEAD_ROWS = 1000
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|```)[#%/`\s]*")
 _WIDE_BRACKETS = str.maketrans("（）［］【】／", "()[][]/")
 _BRACKETED = re.compile(r"(?P<name>.*?)[\s_]*(?:\((?P<round>.*)\)|\[(?P<square>[^\[\]]*)\])")
-_UNIT_WORD = (
-    r"(?:[kcmuµμn]?(?:s|m|g|N|J|W|V|A|Hz|Pa|K|rad)|(?:milli|micro)?sec(?:ond)?s?|min|h|radians?"
-    r"|deg(?:ree)?s?|°C?|dps|rpm|counts?|ticks?|%|-)(?:\^-?\d|[²³2])?"
-)
-_UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{_UNIT_WORD}(?:[ */·]{_UNIT_WORD})*")
+_UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{UNIT_WORD}(?:[ */·]{UNIT_WORD})*")
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tup
     plain, commented = [], []
     for index, (_, cells) in enumerate(above):
         names = _cells(cells)
-        named = sum(i < len(names) and bool(names[i]) and not read_number(names[i]) for i in usual)
+        named = sum(i < len(names) and bool(names[i]) and not read_cell(names[i]) for i in usual)
         below = above[index + 1][1] if index + 1 < len(above) else [""]
         is_settings = len(_numeric(below)) == _filled(names) > width and len(usual) == width == 1
         if 2 * named <= len(usual) or is_settings or names[0].lower().startswith("sep="):
@@ -124,15 +121,15 @@ def _refuse_split_decimals(head: list[GridRow], first: int, width: int, separato
 def _numeric(cells: list[str]) -> frozenset[int]:
     if is_comment(cells[0]):
         return frozenset()
-    return frozenset(index for index, cell in enumerate(cells) if read_number(cell))
+    return frozenset(index for index, cell in enumerate(cells) if read_cell(cell))
 
 
 def _fits(cells: list[str], usual: frozenset[int]) -> bool:
-    return _numeric(cells) <= usual and all(read_number(cell) or is_missing(cell) for cell in cells)
+    return _numeric(cells) <= usual and all(read_cell(cell) or is_missing(cell) for cell in cells)
 
 
 def _names_all(cells: list[str], usual: frozenset[int]) -> bool:
-    return all(i < len(cells) and not is_missing(cells[i]) and not read_number(cells[i]) for i in usual)
+    return all(i < len(cells) and not is_missing(cells[i]) and not read_cell(cells[i]) for i in usual)
 
 
 def _is_units(cells: list[str]) -> bool:

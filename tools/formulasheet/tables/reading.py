@@ -3,53 +3,47 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from formulasheet.errors import SheetError
-from formulasheet.tables.cells import decimal_mark, is_missing, read_number
-from formulasheet.tables.columns import ColumnReader, add_skipped
+from formulasheet.files import WESTERN, decode, read_bytes
+from formulasheet.quantities.numbers import decimal_mark
+from formulasheet.tables.cells import is_missing, read_cell
+from formulasheet.tables.columns import ColumnReader, Tally
 from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment
-from formulasheet.tables.table import MAX_CELLS, MAX_FILE_BYTES, Grid, GridRow, Skipped, Table, too_large
+from formulasheet.tables.table import MAX_CELLS, MAX_FILE_BYTES, Grid, GridRow, Table, too_large
 from formulasheet.tables.text import text_grid
 
 _BLOCK_CELLS = 40_000
 
 
-def read_table(path: Path, *, strict: bool = False, shown_as: str | None = None) -> Table:
+def read_table(
+    path: Path, *, strict: bool = False, shown_as: str | None = None, code_pages: Sequence[str] = WESTERN
+) -> Table:
     """Read a text table or an xlsx workbook; the content decides which, not the name.
 
     Titles, comments and empty rows are passed over. Any other row or cell that is not numbers is counted in
     `skipped` or `unreadable`, or with `strict` is refused. A column that holds only words is never refused.
     """
+    file = shown_as or str(path)
     try:
-        data = _read_bytes(path)
-        table = _read_grid(_grid(data), hashlib.sha256(data).hexdigest(), strict)
+        grid, sha256 = _open(path, file, code_pages)
+        table = _read_grid(grid, sha256, strict)
         if strict:
             _refuse_omissions(table)
     except SheetError as error:
-        raise error.at(shown_as or path) from None
+        raise error.at(file) from None
     return table
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size <= MAX_FILE_BYTES:
-            with path.open("rb") as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)  # A pipe does not tell its size.
-            if len(data) <= MAX_FILE_BYTES:
-                return data
-    except OSError as error:
-        raise SheetError(
-            f"cannot read the file ({error.strerror})", "Check its name and permissions"
-        ) from None
-    raise too_large("the file", MAX_FILE_BYTES, "bytes")
-
-
-def _grid(data: bytes) -> Grid:
+def _open(path: Path, file: str, code_pages: Sequence[str]) -> tuple[Grid, str]:
+    """The file's cells, and its hash."""
+    data = read_bytes(path, file, MAX_FILE_BYTES)
+    sha256 = hashlib.sha256(data).hexdigest()
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise SheetError(
             "this is an old or a password-protected Excel file", "Save it as plain xlsx or as CSV"
@@ -57,8 +51,9 @@ def _grid(data: bytes) -> Grid:
     if data.startswith(b"PK\x03\x04"):
         from formulasheet.tables.workbook import workbook_grid
 
-        return workbook_grid(data)
-    return text_grid(data)
+        return workbook_grid(data), sha256
+    # A logger's output may start with line noise, which is then one row that does not fit.
+    return text_grid(decode(data, file, code_pages, errors="replace")), sha256
 
 
 def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
@@ -70,7 +65,7 @@ def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
         raise too_large("the table", MAX_CELLS, "cells")
     rows = chain(head[layout.start :], grid.rows)
     kept_lines = []
-    left_out: list[Skipped] = []
+    left_out = Tally()
     fitting = _fitting(rows, width, grid.separator, left_out)
     while block := list(islice(fitting, max(HEAD_ROWS, _BLOCK_CELLS // width))):
         lines = [line for line, _ in block]
@@ -93,7 +88,7 @@ def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
         np.concatenate(kept_lines),
         layout.header_line,
         layout.preamble,
-        left_out[0] if left_out else None,
+        left_out.skipped,
         sha256,
         grid.worksheet,
     )
@@ -107,23 +102,20 @@ def _decimal_of(cells: tuple[str, ...], separator: str) -> str | None:
     return decimal_mark(joined)
 
 
-def _fitting(
-    rows: Iterator[GridRow], width: int, separator: str, left_out: list[Skipped]
-) -> Iterator[GridRow]:
-    """Rows of the table's width, without comments. `left_out` receives the tally of those that do not fit."""
+def _fitting(rows: Iterator[GridRow], width: int, separator: str, left_out: Tally) -> Iterator[GridRow]:
+    """Rows of the table's width, without comments. Those that do not fit are counted in `left_out`."""
     for line, cells in rows:
-        if len(cells) == width and cells[0][-1:].isdigit() and cells[0][0] in "-0123456789":
+        if len(cells) == width and cells[0][-1:].isdigit() and cells[0][0] in "-0123456789":  # The usual row.
             yield line, cells
         elif is_comment(cells[0]) or not "".join(cells).strip():
             continue
         elif (
-            any(map(read_number, cells[width:]))
-            or not (any(map(read_number, cells[:width])) or all(map(is_missing, cells)))
+            any(map(read_cell, cells[width:]))
+            or not (any(map(read_cell, cells[:width])) or all(map(is_missing, cells)))
             # Between blanks an empty cell leaves no trace, so the others may have moved.
             or (separator == " " and len(cells) < width)
         ):
-            text = (separator or " ").join(cells)
-            left_out[:] = [add_skipped(left_out[0] if left_out else None, line, text)]
+            left_out.add(line, (separator or " ").join(cells))
         else:
             yield line, (cells + [""] * width)[:width]
 

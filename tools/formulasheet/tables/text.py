@@ -1,42 +1,35 @@
-"""A text file to cells: its encoding, its line ends and its separator."""
+"""A text table to cells: its separator, and the forms that serial monitors write."""
 
 from __future__ import annotations
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from formulasheet.errors import SheetError
-from formulasheet.tables.cells import decimal_mark, is_missing, read_number
+from formulasheet.quantities.numbers import decimal_mark
+from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.layout import HEAD_ROWS, is_comment
 from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridRow, too_large
 
 Line = tuple[int, str]
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 _SEPARATORS = ";\t,| "
 # The Arduino serial monitor can put "12:34:56.789 -> " before each line, and its plotter reads "name:value".
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
+_MONITOR_CLOCK = "monitor clock (s)"
 _LABELLED = re.compile(r"[\s,;|]*([^\W\d][^:=,;|\t]{0,40}?)\s*[:=]\s*([-+−]?[\d.]+(?:[eE][-+]?\d+)?)")
 _LABELLED_UNIT = re.compile(r" ?([^\W\d][\w/]*|°(?:/s)?)(?=\s*$|\s*[,;|\t]|\s+[^\W\d])")
 _HEADER_WORD = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]]|\s+/\s+\S+)?|\S+')
 
 
-def text_grid(data: bytes) -> Grid:
+def text_grid(content: str) -> Grid:
     """Cut a text file into cells. Rows are produced as they are asked for."""
-    line_count = max(data.count(b"\n"), data.count(b"\r"))
+    line_count = content.count("\n")
     if line_count > MAX_ROWS + HEAD_ROWS:
         raise too_large("the file", MAX_ROWS, "rows")
-    lines = chain.from_iterable(_lines(data))
+    lines = _lines(content)
     head = _join_quoted_breaks(list(islice(lines, HEAD_ROWS)))
     stamped = 2 * sum(bool(_MONITOR_STAMP.match(text)) for _, text in head) > len(head)
     sample = [_MONITOR_STAMP.sub("", text, 1) for _, text in head if not is_comment(text)]
@@ -51,7 +44,7 @@ def text_grid(data: bytes) -> Grid:
         if not stamp:
             return cut(text)
         cells = cut(text[stamp.end() :])
-        return [stamp[1] if any(map(read_number, cells)) else "monitor clock (s)", *cells]
+        return [stamp[1] if any(map(read_cell, cells)) else _MONITOR_CLOCK, *cells]
 
     cutter = cut_stamped if stamped else cut
     plain = not (stamped or labels or separator == " ")  # Most of a long log's time goes here.
@@ -60,52 +53,30 @@ def text_grid(data: bytes) -> Grid:
         for number, text in chain(head, lines)
     )
     if labels:
-        names = ["monitor clock (s)"] * stamped + labels
-        first = next(
-            (row for row in rows if len(row[1]) == len(names) and read_number(row[1][-1])), (1, [""])
-        )
+        names = [_MONITOR_CLOCK, *labels] if stamped else labels
+        first = next((row for row in rows if len(row[1]) == len(names) and read_cell(row[1][-1])), (1, [""]))
         preamble = [(number, [f"# {text}"]) for number, text in head if number < first[0]]
         rows = chain(preamble, [(first[0], names), first], rows)
     return Grid(rows, separator, line_count=line_count)
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    head = data[:65536]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > 0.4 * len(head) and min(even, odd) < 0.05 * len(head):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", head)) > 0.02 * len(head):
-        raise SheetError("this is not a text table or an xlsx workbook", "Export it as CSV")
-    if head.isascii() or head.decode("utf-8", "replace").count("\ufffd") < sum(b >= 0xC0 for b in head) / 2:
-        return "utf-8"
-    # A lone ° or ü is too little to detect a code page from; whole words in another script are enough.
-    if re.search(rb"[\x80-\xff]{4}", head):
-        from charset_normalizer import from_bytes
-
-        words = b"\n".join(line for line in head.splitlines() if not line.isascii())
-        pages = ["cp1251", "cp1253", "cp932", "gb18030", "cp949", "cp950", "cp1250", "cp1252"]
-        if match := from_bytes(words, cp_isolation=pages).best():
-            return match.encoding
-    return "cp1252"
-
-
-def _lines(data: bytes) -> Iterator[list[Line]]:
-    """Blocks of the lines that are not blank."""
-    stream = io.TextIOWrapper(io.BytesIO(data), _encoding(data), errors="replace")
-    first = 1
-    while block := stream.read(MAX_LINE_CHARACTERS):
-        texts = (block + stream.readline(MAX_LINE_CHARACTERS)).removesuffix("\n").split("\n")
+def _lines(content: str) -> Iterator[Line]:
+    """The lines that are not blank, cut off a block at a time so that a long log is not held twice."""
+    start, number = 0, 1
+    while start < len(content):
+        end = content.find("\n", start + MAX_LINE_CHARACTERS)
+        end = len(content) if end < 0 else end
+        texts = content[start:end].split("\n")
         if len(texts[-1]) >= MAX_LINE_CHARACTERS:
             raise SheetError(
                 f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters",
                 "Put each sample on a line of its own",
-                line=first + len(texts) - 1,
+                line=number + len(texts) - 1,
             )
-        yield [(n, text) for n, raw in enumerate(texts, first) if (text := raw.strip(" \x00\x1a\ufeff"))]
-        first += len(texts)
+        yield from [
+            (n, text) for n, raw in enumerate(texts, number) if (text := raw.strip(" \x00\x1a\ufeff"))
+        ]
+        start, number = end + 1, number + len(texts)
 
 
 def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
@@ -119,7 +90,7 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
             continue
         if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"[^"]*$', text):
             opened = len(joined)
-        elif '"' not in text and read_number(re.split(r"[,;\s]", text)[0]):
+        elif '"' not in text and read_cell(re.split(r"[,;\s]", text)[0]):
             opened = None
         joined.append((number, text))
     return joined
@@ -142,7 +113,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 def _words(text: str) -> list[str]:
     """A header between blanks, where a name may hold a blank of its own."""
-    if not any(map(read_number, text.split())) and re.search(r"\S(?:\s\s|\t)", text):
+    if not any(map(read_cell, text.split())) and re.search(r"\S(?:\s\s|\t)", text):
         return re.split(r"\s\s+|\t", text.strip())
     return [word.strip('"') for word in _HEADER_WORD.findall(text)] or [""]
 
@@ -169,7 +140,7 @@ def _separator(sample: list[str]) -> str:
         return ","
     if best == "\t" and all("\t\t" in row for row in rows[-20:]) and len(rows) > 20:
         return " " if not any(" " in row for row in rows[-20:]) and _is_padded(sample) else best
-    if best == " " and all((number := read_number(row)) and number.unit for row in rows[-3:]):
+    if best == " " and all((number := read_cell(row)) and number.unit for row in rows[-3:]):
         return ";"
     return best
 
@@ -181,7 +152,7 @@ def _is_padded(sample: list[str]) -> bool:
 
 def _share_of_numbers(rows: Iterable[str], separator: str) -> float:
     cells = [cell for row in rows for cell in _split(row, separator) if not is_missing(cell)]
-    numbers = [number for cell in cells if (number := read_number(cell))]
+    numbers = [number for cell in cells if (number := read_cell(cell))]
     return sum(0.9 if number.unit else 1 for number in numbers) / max(len(cells), 1)
 
 

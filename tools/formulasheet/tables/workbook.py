@@ -13,7 +13,7 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from formulasheet.errors import SheetError
-from formulasheet.tables.cells import read_number
+from formulasheet.tables.cells import read_cell
 from formulasheet.tables.layout import HEAD_ROWS
 from formulasheet.tables.table import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, Grid, GridRow, too_large
 
@@ -31,7 +31,7 @@ def workbook_grid(data: bytes) -> Grid:
             if entry.typ != SheetTypeEnum.WorkSheet or entry.visible != SheetVisibleEnum.Visible:
                 continue
             sheet = workbook.get_sheet_by_name(entry.name)
-            count = sum(any(map(read_number, cells)) for _, cells in islice(_rows(sheet), HEAD_ROWS))
+            count = sum(any(map(read_cell, cells)) for _, cells in islice(_rows(sheet), HEAD_ROWS))
             if count > most:
                 best, most = sheet, count
             if count > HEAD_ROWS // 2:

@@ -12,6 +12,7 @@ import numpy as np
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.uncertainty.quantiles import student_quantile
 
 
@@ -32,11 +33,13 @@ class Distribution(ABC):
             raise SheetError(f"a {self.name} input has the value {self.value}", "Give a finite number")
         if not 0 <= self.u < math.inf:
             raise SheetError(
-                f"a {self.name} input has the uncertainty {self.u:g}",
+                f"a {self.name} input has the uncertainty {PLAIN.value(self.u)}",
                 "An uncertainty is finite, and zero or more",
             )
         if not self.dof >= 1:
-            raise SheetError(f"a {self.name} input has {self.dof:g} degrees of freedom", "Give 1 or more")
+            raise SheetError(
+                f"a {self.name} input has {PLAIN.value(self.dof)} degrees of freedom", "Give 1 or more"
+            )
 
     @abstractmethod
     def standard_quantile(self, probability: Floats) -> Floats:
@@ -81,7 +84,7 @@ class Bounded(Distribution):
         half_width = _number(half_width, f"a {cls.name} input's half-width")
         if not 0 <= half_width < math.inf:
             raise SheetError(
-                f"a {cls.name} input has the half-width {half_width:g}",
+                f"a {cls.name} input has the half-width {PLAIN.value(half_width)}",
                 "A half-width is finite, and zero or more",
             )
         return cls(value, half_width / cls.half_width_per_u, dof=dof)
@@ -147,7 +150,8 @@ class Estimate:
         unusable = ~(np.isfinite(u) & (u >= 0))
         if unusable.any():
             raise SheetError(
-                f"an Estimate has u = {u[unusable].flat[0]:g}", "An uncertainty is finite, and zero or more"
+                f"an Estimate has u = {PLAIN.value(u[unusable].flat[0])}",
+                "An uncertainty is finite, and zero or more",
             )
         try:
             u = np.broadcast_to(u, value.shape).copy()

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.distributions import Estimate
 from formulasheet.uncertainty.sampling import Inputs, Sampler, Seed, checked_draws, generator
@@ -181,7 +182,7 @@ def spread(
             return Estimate(u, u_error)
         if run.draws >= _REFINED_DRAWS:
             raise SheetError(
-                f"after {run.draws:,} draws the spread's relative error is still {u_error / u:.1e}",
+                f"after {run.draws:,} draws the spread's relative error is still {PLAIN.value(u_error / u, 2)}",
                 "Ask for less, and check that the output has a finite variance",
             )
         run.extend(run.replicates[0].drawn)

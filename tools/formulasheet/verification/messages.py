@@ -8,21 +8,28 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from formulasheet.equations.tree import names
 from formulasheet.errors import Problem
-from formulasheet.judge.results import CheckResult, FormulaResult
+from formulasheet.judge.results import CheckResult, FormulaResult, SurvivorGroup
+from formulasheet.judge.verdict import omissions
+from formulasheet.quantities.formatting import AS_DECLARED, FLOAT_DIGITS, PLAIN, counted, to_fewest
+from formulasheet.quantities.unit import Unit, parse_unit
 from formulasheet.records.formula import Formula
+from formulasheet.records.toml import KeyPath
 from formulasheet.verification.options import Options
 from formulasheet.verification.results import DEFAULT_SEED
 
 _SURVIVORS_SHOWN = 8
+_SIDE_DIGITS = 12
 
 
 def rerun_command(
     id_: str, root: Path, options: Options, strict: bool = False, program: str = "formulasheet verify"
 ) -> str:
     """The command that repeats one formula's run, from the present folder."""
-    words = [id_, *["--strict"] * strict]
+    words = [id_, "--strict"] if strict else [id_]
     if root != Path.cwd():
         words += ["--root", str(root)]
     if options.seed != DEFAULT_SEED:
@@ -34,27 +41,16 @@ def rerun_command(
 
 def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> list[Problem]:
     """What keeps the formula from its mark, each with its place in the record. A cause may run over lines."""
-    found: list[tuple[tuple[str | int, ...], str]] = [(("equations",), error) for error in result.unit_errors]
+    found: list[tuple[KeyPath, str]] = [(("equations",), error) for error in result.unit_errors]
     for index, check in enumerate(result.checks):
         if not check.passed:
             found.append((("checks", index), "\n".join(_failed_check(formula, check))))
     found += [(("equations",), f"no independent check judges {link}") for link in result.unjudged]
-    for group in result.planted.groups:
-        count = len(group.survivors)
-        lines = [f"{count} planted error{'s survive' if count > 1 else ' survives'}: {group.cause}"]
-        lines += [f"  {text}" for text in group.survivors[:_SURVIVORS_SHOWN]]
-        lines += [f"  and {count - _SURVIVORS_SHOWN} more, in build/results.json"] * (
-            count > _SURVIVORS_SHOWN
-        )
-        found.append((("checks", 0), "\n".join([*lines, f"  remedy: {group.remedy}"])))
+    found += [(("checks", 0), "\n".join(_survivors(group))) for group in result.planted.groups]
     if strict:
-        found += [(("id",), "the record has no check; add a [[checks]] table")] * (
-            result.status == "unchecked"
-        )
-        places = [("sources",)] * (not formula.sources)
-        places_of_why = [("checks", check.number - 1) for check in formula.checks if not check.why.strip()]
-        omitted = zip([*places, *places_of_why], result.omissions, strict=True)
-        found += [(place, f"--strict: {omission}") for place, omission in omitted]
+        if result.status == "unchecked":
+            found.append((("id",), "the record has no check; add a [[checks]] table"))
+        found += [(place, f"--strict: {omission}") for place, omission in omissions(formula)]
     return [Problem(text, "", formula.file, formula.document.line(*path)) for path, text in found]
 
 
@@ -79,47 +75,51 @@ def annotation(problem: Problem, root: Path, title: str, level: str = "error") -
     return f"::{level} {properties}::{escaped('. '.join(filter(None, (problem.cause, problem.remedy))))}"
 
 
+def _survivors(group: SurvivorGroup) -> Iterator[str]:
+    count = len(group.survivors)
+    yield f"{counted(count, 'planted error')} {'survives' if count == 1 else 'survive'}: {group.cause}"
+    yield from (f"  {text}" for text in group.survivors[:_SURVIVORS_SHOWN])
+    if count > _SURVIVORS_SHOWN:
+        yield f"  and {count - _SURVIVORS_SHOWN} more, in build/results.json"
+    yield f"  remedy: {group.remedy}"
+
+
 def _failed_check(formula: Formula, check: CheckResult) -> Iterator[str]:
-    yield f"the check '{check.title}' " + (_as_predicate(check.error) if check.error else "fails")
+    outcome = f"fails: {check.error}" if check.error_is_sentence else check.error or "fails"
+    yield f"the check '{check.title}' {outcome}"
     if check.point or check.point_label:
         yield f"  point      {_point(formula, check.point, check.point_label)}"
     if link := check.link:
-        unit = "" if link.unit == "1" else f" {link.unit}"
+        unit = parse_unit(link.unit or "1")
         yield f"  link       {link.text}"
         if check.compares == "rate":
-            yield f"  expected   a rate of {_number(check.expected, 6)}"
-            yield f"  got        a rate of {_number(check.got, 6)}"
-            yield f"  tolerance  {_number(check.allowed, 2)}, five binomial standard errors"
+            yield f"  expected   a rate of {PLAIN.value(check.expected, 6)}"
+            yield f"  got        a rate of {PLAIN.value(check.got, 6)}"
+            yield f"  tolerance  {PLAIN.value(check.allowed, 2)}, five binomial standard errors"
         else:
-            yield f"  expected   {_number(check.expected, 12, check.got)}{unit}  ({link.right_text})"
-            yield f"  got        {_number(check.got, 12, check.expected)}{unit}  ({link.left_text})"
+            yield f"  expected   {_side(check.expected, check.got, unit)}  ({link.right_text})"
+            yield f"  got        {_side(check.got, check.expected, unit)}  ({link.left_text})"
             yield from _allowance(check, unit)
-        if scaled := [
-            name
-            for name in names(formula.equations[(link.equation or 1) - 1])
-            if formula.symbols[name].unit.offset
-        ]:
+        equation = formula.equations[(link.equation or 1) - 1]
+        if scaled := [name for name in names(equation) if formula.symbols[name].unit.offset]:
             remedy = "for a fit in °C, subtract a constant of 0 °C"
             yield f"  hint       the equation gets {', '.join(scaled)} in kelvin; {remedy}"
     if check.traceback:
         yield textwrap.indent(check.traceback, "  ")
 
 
-def _as_predicate(error: str) -> str:
-    verbs = ("raised", "timed out", "crashed", "judges", "is false", "could not", "rests on", "was not")
-    return error if error.startswith(verbs) else f"fails: {error}"
-
-
-def _allowance(check: CheckResult, unit: str) -> Iterator[str]:
+def _allowance(check: CheckResult, unit: Unit) -> Iterator[str]:
     if check.error:
         return
     if check.holds is not None:
         yield f"  evidence   the bound {'holds' if check.holds else 'does not hold'} here"
     elif check.relative_error is not None:
-        yield f"  error      {check.relative_error:.2g} of the larger side"
-    allowed = "" if check.allowed is None else f", which allows {check.allowed:.2g}{unit} here"
-    absolute = f" or {check.absolute:g} absolute" if check.absolute else ""
-    yield f"  tolerance  {check.tolerance:g}{absolute}{allowed}"
+        yield f"  error      {PLAIN.value(check.relative_error, 2)} of the larger side"
+    allowed = (
+        "" if check.allowed is None else f", which allows {AS_DECLARED.value(check.allowed, 2, unit)} here"
+    )
+    absolute = f" or {PLAIN.value(check.absolute)} absolute" if check.absolute else ""
+    yield f"  tolerance  {PLAIN.value(check.tolerance)}{absolute}{allowed}"
     if check.expected is None or check.got is None:
         yield "  hint       a side is NaN or infinite, which never passes"
     elif check.holds is None and not check.absolute and 0 in (check.expected, check.got):
@@ -128,29 +128,22 @@ def _allowance(check: CheckResult, unit: str) -> Iterator[str]:
         yield "  hint       this is rounding, and the tolerance is 0 unless the check gives one"
 
 
-def _number(value: float | None, digits: int, beside: float | None = None) -> str:
-    if value is None:
-        return "undefined"
-    looks_equal = beside is not None and f"{value:.{digits}g}" == f"{beside:.{digits}g}"
-    return repr(value) if looks_equal else f"{value:.{digits}g}"
+def _side(value: float | None, other: float | None, unit: Unit) -> str:
+    """One side's value, with every digit if it would otherwise look equal to the other."""
+    if value is not None and PLAIN.value(value, _SIDE_DIGITS) == PLAIN.value(other, _SIDE_DIGITS):
+        return AS_DECLARED.quantity(to_fewest(value, FLOAT_DIGITS), unit)
+    return AS_DECLARED.value(value, _SIDE_DIGITS, unit)
 
 
 def _point(formula: Formula, point: Mapping[str, Any], label: str) -> str:
-    """Symbols in their own units, and other inputs in SI."""
-    parts = []
-    for name, value in point.items():
-        symbol = formula.symbols.get(name)
+    """The values at a point: scalar symbols in their own units, and all else in SI."""
+
+    def shown(name: str, value: Any) -> str:
         if isinstance(value, list):
-            parts.append(f"{name} = {textwrap.shorten(_nested(value), 100, placeholder=' ...')}")
-        elif symbol and value is not None:
-            parts.append(
-                f"{name} = {symbol.unit.from_si(value):.8g} {symbol.unit.text if symbol.unit.factors else ''}"
-            )
-        else:
-            parts.append(f"{name} = {_number(value, 8)}")
-    values = ", ".join(part.strip() for part in parts)
+            return textwrap.shorten(PLAIN.value(np.array(value, dtype=float), 4), 100, placeholder=" ...")
+        if name in formula.symbols and value is not None:
+            return AS_DECLARED.si_value(value, formula.symbols[name].unit, 8)
+        return PLAIN.value(value, 8)
+
+    values = ", ".join(f"{name} = {shown(name, value)}" for name, value in point.items())
     return f"{values}  ({label})" if values and label else values or label
-
-
-def _nested(value: Any) -> str:
-    return f"[{', '.join(map(_nested, value))}]" if isinstance(value, list) else _number(value, 4)

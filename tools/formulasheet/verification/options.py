@@ -11,14 +11,17 @@ from typing import Any
 import tomli
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.records.formula import Check, Formula, Run, Sheet
-from formulasheet.records.methods import read_settings
+from formulasheet.evidence.function import read_settings
+from formulasheet.records.formula import Check, Formula, Sheet
 from formulasheet.verification.results import DEFAULT_SEED
 
 
 @dataclass(frozen=True)
 class Options:
-    """No `ids` means every formula, and no `jobs` one worker for each core. `settings` holds text, as typed."""
+    """What to verify, and how. By default that is every formula, with a worker for each core.
+
+    `settings` holds what was typed after --set.
+    """
 
     ids: tuple[str, ...] = ()
     seed: int = DEFAULT_SEED
@@ -40,12 +43,14 @@ def select(sheet: Sheet, options: Options) -> list[Formula]:
         if id_ in wanted:
             ordered |= {needed: sheet[needed] for needed in _with_premises(sheet, id_)}
     methods = [check.method for formula in ordered.values() for check in formula.checks]
-    known = {name for method in methods if isinstance(method, Run) for name in method.settings}
-    for name in options.settings.keys() - known:
+    known = {name for method in methods for name in method.settings}
+    if unknown := [name for name in options.settings if name not in known]:
         otherwise = (
             f"The settings are {', '.join(sorted(known))}" if known else "These formulas have no settings"
         )
-        raise SheetError(f"--set {name}: no check has this setting", suggest(name, known, otherwise))
+        raise SheetError(
+            f"--set {unknown[0]}: no check has this setting", suggest(unknown[0], known, otherwise)
+        )
     if not options.settings:
         return list(ordered.values())
     return [
@@ -65,17 +70,15 @@ def _with_premises(sheet: Sheet, id_: str) -> list[str]:
 
 
 def _overridden(formula: Formula, check: Check, typed: Mapping[str, str]) -> Check:
-    if not isinstance(check.method, Run):
-        return check
     usual = check.method.settings
     changed = {
         name: text if name in formula.symbols else _like(usual[name], name, text)
         for name, text in typed.items()
         if name in usual
     }
-    return replace(
-        check, method=replace(check.method, settings={**usual, **read_settings(changed, formula.symbols)})
-    )
+    if not changed:
+        return check
+    return replace(check, method=check.method.with_settings(read_settings(changed, formula.symbols)))
 
 
 def _like(usual: Any, name: str, text: str) -> Any:

@@ -14,14 +14,14 @@ from formulasheet import __version__
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
 from formulasheet.judge.results import FormulaResult, Stored
-from formulasheet.records.formula import Formula, LibraryCall
+from formulasheet.records.formula import Formula
 
 RESULTS_FILE = "build/results.json"
 DEFAULT_SEED = 0
 
 
 class Results(Stored):
-    """`commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
+    """One run. `commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
 
     model_config = ConfigDict(frozen=True, serialize_by_alias=True, validate_by_name=True)
 
@@ -62,10 +62,8 @@ _LIBRARIES = ("mujoco", "numpy", "scipy", "sympy", "pint", "boule")
 
 def reported_versions(installed: Mapping[str, str], formulas: Sequence[Formula]) -> dict[str, str]:
     """The engine's numerical libraries, and those that a record calls. The cache watches every library."""
-    methods = [check.method for formula in formulas for check in formula.checks]
-    called = [
-        re.split("[.:]", m.target)[0].lower().replace("_", "-") for m in methods if isinstance(m, LibraryCall)
-    ]
+    named = (check.method.library for formula in formulas for check in formula.checks)
+    called = [name.lower().replace("_", "-") for name in named if name]
     known = {**installed, "mujoco": installed.get("mujoco-core") or installed.get("mujoco", "")}
     libraries = {name: known[name] for name in (*_LIBRARIES, *called) if known.get(name)}
     return {"formulasheet": __version__, "python": platform.python_version(), **libraries}

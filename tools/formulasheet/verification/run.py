@@ -6,22 +6,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from formulasheet.errors import Failure
-from formulasheet.evidence.gathering import Gatherer, Pending
+from formulasheet.evidence.kinds import Experiment, Laboratory, Pending, Proof
 from formulasheet.judge.results import FormulaResult
 from formulasheet.judge.sweeps import judge_sweep
 from formulasheet.judge.trial import Trial, failed_trial, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
 from formulasheet.points import Evidence
-from formulasheet.records.formula import Check, Consequence, Formula, Sheet, SpecialCase
-from formulasheet.running.cache import Cache
-from formulasheet.running.fingerprints import digest, environment_digest, installed_versions
-from formulasheet.running.outputs import Outputs
+from formulasheet.records.formula import Check, Formula, Sheet
+from formulasheet.running.cache import Cache, Outputs
+from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.verification.options import Options, select
 from formulasheet.verification.results import Results, commit_of, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
+#: The parts of the engine that only use verdicts, and so cannot change one.
+_AFTER_THE_VERDICT = ("authoring/", "bibliography/", "calculate/", "cli/", "pendulum/", "publish/")
 
 
 def verify(
@@ -33,12 +34,12 @@ def verify(
     """Judge the selected formulas, and report each as it is done. Nothing but the cache is written."""
     options = options or Options()
     formulas = select(sheet, options)
-    versions = installed_versions()
+    environment = Environment()
     cache = Cache(sheet.root / CACHE_FOLDER, read=options.cache)
     reported = []
     with Workers(options.jobs or available_cores()) as workers:
-        run = _Run(sheet, options.seed, environment_digest(versions), cache, workers)
-        started = [run.start(f) for f in formulas]
+        run = _Run(sheet, options.seed, environment, cache, workers)
+        started = [run.start(formula) for formula in formulas]
         for done, formula in enumerate(formulas):
             on_start(formula, done, len(formulas))
             result = run.finish(started.pop(0))
@@ -49,7 +50,7 @@ def verify(
         cache.drop_old()
     place = {id_: index for index, id_ in enumerate(sheet.formulas)}
     return Results(
-        environment=reported_versions(versions, formulas),
+        environment=reported_versions(environment.versions, formulas),
         seed=options.seed,
         commit=commit_of(sheet.root),
         settings=dict(options.settings),
@@ -58,8 +59,8 @@ def verify(
 
 
 @dataclass(frozen=True)
-class _Started:
-    """A check that is a proof has no evidence to wait for."""
+class _Gathering:
+    """A formula whose evidence is being gathered. A check that is a proof has None."""
 
     formula: Formula
     checks: Sequence[Pending | None]
@@ -67,31 +68,35 @@ class _Started:
 
 
 class _Run:
-    def __init__(self, sheet: Sheet, seed: int, environment: str, cache: Cache, workers: Workers) -> None:
+    def __init__(
+        self, sheet: Sheet, seed: int, environment: Environment, cache: Cache, workers: Workers
+    ) -> None:
         self.sheet = sheet
-        self.environment = environment
         self.cache = cache
-        self.workers = workers
-        self.gatherer = Gatherer(sheet.root, seed, Outputs(sheet.root, environment, cache), workers)
+        self.laboratory = Laboratory(sheet.root, seed, Outputs(sheet.root, environment, cache), workers)
+        self.judging_code = environment.digest_with(
+            file for file in environment.engine_files if not file.startswith(_AFTER_THE_VERDICT)
+        )
         self.results: dict[str, FormulaResult] = {}
 
-    def start(self, formula: Formula) -> _Started:
+    def start(self, formula: Formula) -> _Gathering:
         def gather(check: Check) -> Pending | None:
-            if isinstance(check.method, SpecialCase | Consequence):
-                return None
-            return self.gatherer.start(formula.id, formula.symbols, check.method, check.timeout)
+            if isinstance(check.method, Experiment):
+                return check.method.start(self.laboratory, formula.id, formula.symbols, check.timeout)
+            return None
 
-        return _Started(formula, list(map(gather, formula.checks)), [gather(s.check) for s in formula.sweeps])
+        return _Gathering(
+            formula, list(map(gather, formula.checks)), [gather(s.check) for s in formula.sweeps]
+        )
 
-    def finish(self, started: _Started) -> FormulaResult:
+    def finish(self, started: _Gathering) -> FormulaResult:
         """The verdict. It is a pure function of the record, the evidence and the premises, so it is cached too."""
         formula = started.formula
-        checks, sweeps = (
-            [pending and pending() for pending in part] for part in (started.checks, started.sweeps)
-        )
+        checks = [pending() if pending else None for pending in started.checks]
+        sweeps = [pending() for pending in started.sweeps if pending]
         premises = [(self.sheet[id_].document.text, self.results[id_].status) for id_ in formula.premises]
         evidence = [found.digest if isinstance(found, Evidence) else found for found in (*checks, *sweeps)]
-        key = digest("verdict", self.environment, formula.file, formula.document.text, evidence, premises)
+        key = digest("verdict", self.judging_code, formula.file, formula.document.text, evidence, premises)
         stored = self.cache.get(key)
         if stored:
             result = FormulaResult.model_validate_json(stored)
@@ -99,12 +104,15 @@ class _Run:
             result = self._judge(formula, checks, sweeps)
             if not any(check.error for check in result.checks):
                 self.cache.put(key, result.model_dump_json().encode())
-        reused = [
-            found.cached if isinstance(found, Evidence) else found is None and bool(stored)
-            for found in checks
-        ]
+
+        def was_cached(found: Evidence | Failure | None) -> bool:
+            if found is None:  # A proof is kept as part of its verdict.
+                return bool(stored)
+            return isinstance(found, Evidence) and found.cached
+
         marked = [
-            check.model_copy(update={"cached": was}) for check, was in zip(result.checks, reused, strict=True)
+            check.model_copy(update={"cached": was_cached(found)})
+            for check, found in zip(result.checks, checks, strict=True)
         ]
         self.results[formula.id] = result.model_copy(update={"checks": marked})
         return self.results[formula.id]
@@ -113,28 +121,28 @@ class _Run:
         self,
         formula: Formula,
         checks: Sequence[Evidence | Failure | None],
-        sweeps: Sequence[Evidence | Failure | None],
+        sweeps: Sequence[Evidence | Failure],
     ) -> FormulaResult:
         trials = [
             self._prove(formula, check) if found is None else try_evidence(formula, check, found)
             for check, found in zip(formula.checks, checks, strict=True)
         ]
         curves = [
-            judge_sweep(formula, s, found) for s, found in zip(formula.sweeps, sweeps, strict=True) if found
+            judge_sweep(formula, sweep, found) for sweep, found in zip(formula.sweeps, sweeps, strict=True)
         ]
         return verdict(formula, trials, curves)
 
     def _prove(self, formula: Formula, check: Check) -> Trial:
-        """A consequence is only as sure as its premises: it earns the mark only if they all have it."""
+        """A proof's trial. It is only as sure as its premises, and earns the mark only if they all have it."""
+        if not isinstance(check.method, Proof):
+            raise TypeError(f"{type(check.method).__name__} is neither an Experiment nor a Proof")
         if unit_errors(formula):
             return failed_trial(check, Failure("was not tried, as the units disagree"))
-        ids = check.method.premises if isinstance(check.method, Consequence) else ()
+        ids = check.method.premises
         if failed := [id_ for id_ in ids if self.results[id_].status == "failed"]:
             return failed_trial(check, Failure(f"rests on {', '.join(failed)}, which failed"))
-        premises = [self.sheet[id_] for id_ in ids]
-        trial = self.workers.submit(
-            _prove_in_worker, formula, check, premises, timeout=check.timeout
-        ).result()
+        arguments = (check.method, formula, check, [self.sheet[id_] for id_ in ids])
+        trial = self.laboratory.workers.submit(_prove_in_worker, *arguments, timeout=check.timeout).result()
         if isinstance(trial, Failure):
             return failed_trial(check, trial)
         if unsure := [id_ for id_ in ids if self.results[id_].status != "checked"]:
@@ -143,8 +151,8 @@ class _Run:
         return trial
 
 
-def _prove_in_worker(progress: Progress, formula: Formula, check: Check, premises: list[Formula]) -> Trial:
-    from formulasheet.judge.proofs import prove
-
+def _prove_in_worker(
+    progress: Progress, proof: Proof, formula: Formula, check: Check, premises: list[Formula]
+) -> Trial:
     progress.at("the proof", {})
-    return prove(formula, check, premises)
+    return proof.prove(formula, check, premises)

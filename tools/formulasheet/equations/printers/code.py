@@ -1,4 +1,4 @@
-"""A tree as source code in Python, C or MATLAB, and as data for the calculator.
+"""A tree as source code in Python, C or MATLAB.
 
 The code keeps the author's order of operations, so that it rounds as `evaluate` does.
 """
@@ -8,21 +8,22 @@ from __future__ import annotations
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import ClassVar, assert_never
 
-from formulasheet.equations.functions import FUNCTIONS
+from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
 from formulasheet.equations.meaning import Shape, shape_of
 from formulasheet.equations.spelling import spelled_out
 from formulasheet.equations.tree import (
     ATOM,
     POWER,
-    PRODUCT,
-    SIGN,
     Array,
     Binary,
+    Bound,
     Call,
+    Derivative,
+    Entry,
     Group,
     Name,
     Negative,
@@ -30,89 +31,243 @@ from formulasheet.equations.tree import (
     Number,
     Pi,
     binding,
-    children,
+    functions_in,
     ungrouped,
+    unsupported,
+    walk,
 )
-from formulasheet.errors import SheetError
-
-#: A number, a symbol's name, or a list of an operation and its operands.
-TreeData: TypeAlias = "float | str | list[TreeData]"
+from formulasheet.naming import unused_name
 
 _LONGEST_NAME = 60  # MATLAB and C keep 63 characters.
+_SCIPY = "scipy.special."
 
 
-@dataclass(frozen=True)
-class Language:
-    """How a language spells what an equation can say. A function that is not listed keeps its name."""
+class Language(ABC):
+    """Writes the expressions of one formula. Each language overrides what it writes differently.
 
-    name: str
-    pi: str
-    operators: Mapping[str, str]
-    functions: Mapping[str, str]
-    reserved: frozenset[str]
+    `wanted` lists the names to be given identifiers, and `shapes` has those of vectors and matrices.
+    """
 
-    def function(self, name: str) -> str:
-        return self.functions.get(name, name)
+    title: ClassVar[str]
+    pi: ClassVar[str]
+    #: The operators that it does not write as an equation does.
+    operators: ClassVar[Mapping[str, str]] = {}
+    keywords: ClassVar[Collection[str]]
+
+    def __init__(self, wanted: Iterable[str], shapes: Mapping[str, Shape] | None = None) -> None:
+        self.shapes = shapes or {}
+        spelt = (self.function_name(row) for row in FUNCTIONS.values())
+        self._reserved = {*self.keywords, *filter(None, spelt)}
+        self.identifiers = self._identifiers(wanted)
+
+    @abstractmethod
+    def function_name(self, function: Function) -> str | None: ...
+
+    def preamble(self, trees: Sequence[Node]) -> list[str]:
+        """The imports and helpers that these trees need."""
+        return []
+
+    def code(self, node: Node) -> str:
+        return self._written(ungrouped(node))
+
+    def literal(self, value: float) -> str:
+        """A number, to its last bit."""
+        return repr(float(value)).removesuffix(".0")
+
+    def _written(self, node: Node) -> str:
+        match node:
+            case Number():
+                return self.literal(node.value)
+            case Pi():
+                return self.pi
+            case Name():
+                return self.identifiers[node.name]
+            case Group():
+                return f"({self._written(node.inner)})"
+            case Negative():
+                return f"-{self._held(node.operand, POWER)}"
+            case Binary():
+                return self._power(node.left, node.right) if node.operator == "^" else self._operation(node)
+            case Call():
+                return self._call(node)
+            case Array():
+                return self._array(node)
+            case Derivative() | Entry() | Bound():
+                raise unsupported(self.title, node)
+        assert_never(node)
+
+    def _held(self, node: Node, needed: int) -> str:
+        return self._written(node) if binding(node) >= needed else f"({self._written(node)})"
+
+    def _listed(self, nodes: Iterable[Node]) -> str:
+        return ", ".join(map(self.code, nodes))
+
+    def _rank(self, node: Node) -> int:
+        return len(shape_of(node, self.shapes))
+
+    def _operation(self, node: Binary) -> str:
+        sign, own = self.operators.get(node.operator, node.operator), binding(node)
+        return f"{self._held(node.left, own)} {sign} {self._held(node.right, own + 1)}"
+
+    def _power(self, base: Node, exponent: Node) -> str:
+        # Both sides are bracketed unless they are atoms, since MATLAB's powers group from the left.
+        return f"{self._held(base, ATOM)}{self.operators['^']}{self._held(exponent, ATOM)}"
+
+    def _call(self, node: Call) -> str:
+        name = self.function_name(ALL_FUNCTIONS[node.function])
+        if name is None:
+            raise unsupported(self.title, node)
+        if self._is_left_out(node):
+            return self._held(node.arguments[0], ATOM)
+        return f"{name}({self._listed(node.arguments)})"
+
+    def _is_left_out(self, node: Node) -> bool:
+        """Whether it is the transpose of a vector. A row differs from a column only in print."""
+        return isinstance(node, Call) and node.function == "transpose" and self._rank(node) == 1
+
+    def _array(self, node: Array) -> str:
+        raise unsupported(self.title, node)
+
+    def _is_free(self, identifier: str) -> bool:
+        return identifier not in self._reserved
+
+    def _identifiers(self, wanted: Iterable[str]) -> dict[str, str]:
+        """A distinct, legal, ASCII identifier for each name. One that is legal already is kept."""
+        plain = {name: _ascii(name) for name in wanted}
+        chosen = {name: name for name in plain if plain[name] == name and self._is_free(name)}
+        for name, stem in plain.items():
+            if name not in chosen:
+                chosen[name] = unused_name(stem if self._is_free(stem) else f"{stem}_", chosen.values(), "")
+        return {name: chosen[name] for name in plain}
 
 
-FROM_SCIPY = ("ellipk", "erf", "erfc")
-PYTHON = Language(
-    "Python",
-    "np.pi",
-    {"^": "**"},
-    {
-        **{name: f"np.{name}" for name in FUNCTIONS},
-        **{name: f"np.arc{name[1:]}" for name in ("asin", "acos", "atan", "atan2")},
-        **{name: f"np.linalg.{name}" for name in ("norm", "det", "inv", "solve")},
-        **{"ln": "np.log", "min": "np.minimum", "max": "np.maximum"},
-        **{name: name for name in FROM_SCIPY},
-    },
-    frozenset([*keyword.kwlist, "np", *FROM_SCIPY]),
-)
+class Python(Language):
+    title = "Python"
+    pi = "np.pi"
+    operators = {"^": "**"}
+    keywords = (*keyword.kwlist, "np")
+
+    def function_name(self, function: Function) -> str | None:
+        return function.spelling.python and function.spelling.python.removeprefix(_SCIPY)
+
+    def preamble(self, trees: Sequence[Node]) -> list[str]:
+        nodes = [node for tree in trees for node in walk(tree) if not self._is_left_out(node)]
+        paths = {FUNCTIONS[node.function].spelling.python or "" for node in nodes if isinstance(node, Call)}
+        if not paths and not any(isinstance(node, Pi | Array) for node in nodes):
+            return []
+        imports = "import numpy as np"
+        if special := sorted(path.removeprefix(_SCIPY) for path in paths if path.startswith(_SCIPY)):
+            imports += f"\nfrom scipy.special import {', '.join(special)}"
+        return [imports]
+
+    def _power(self, base: Node, exponent: Node) -> str:
+        match ungrouped(exponent):
+            case Negative(Number(size)):  # NumPy refuses a negative whole power of whole numbers.
+                return f"{self._held(base, ATOM)}**({-float(size)!r})"
+        return super()._power(base, exponent)
+
+    def _array(self, node: Array) -> str:
+        rows = (
+            f"[{self._listed(row.entries)}]" if isinstance(row, Array) else self._written(row)
+            for row in node.entries
+        )
+        return f"np.array([{', '.join(rows)}])"
+
+
 _C_WORDS = """alignas alignof asm auto bool break case char const constexpr continue default do double else
     enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof
     static static_assert struct switch thread_local true typedef typeof union unsigned void volatile while
     errno linux unix i386 pow INFINITY NAN HUGE HUGE_VAL HUGE_VALF HUGE_VALL MAXFLOAT DOMAIN
     OVERFLOW UNDERFLOW math_errhandling"""
-C = Language(
-    "C",
-    "3.141592653589793",
-    {},
-    {"ln": "log", "abs": "fabs", "min": "fmin", "max": "fmax"},
-    frozenset([*_C_WORDS.split(), *FUNCTIONS, "log", "fabs", "fmin", "fmax"]),
-)
+_C_MACRO = re.compile(r"M_(E|PI(_[24])?|[12]_(SQRT)?PI|L[NO]\w*\dE?|SQRT[\d_]+)|FP_\w+")
+#: The functions that math.h lacks.
+_C_HELPERS = {
+    "sign": "static double sign(double x) { return (x > 0) - (x < 0); }",
+    "ellipk": """static double ellipk(double m) {
+    double a = 1, g = sqrt(1 - m);
+    if (g == 0) return INFINITY;
+    for (int step = 0; step < 14; step++) {
+        double mean = (a + g) / 2;
+        g = sqrt(a * g);
+        a = mean;
+    }
+    return 3.141592653589793 / (2 * a);
+}""",
+}
+
+
+class C(Language):
+    title = "C"
+    pi = "3.141592653589793"
+    keywords = (*_C_WORDS.split(), *FUNCTIONS)
+
+    def function_name(self, function: Function) -> str | None:
+        return function.spelling.c
+
+    def preamble(self, trees: Sequence[Node]) -> list[str]:
+        blocks = ["#include <math.h>"]
+        for name, helper in _C_HELPERS.items():
+            if any(name in functions_in(tree) for tree in trees):
+                guard = (
+                    f"FORMULASHEET_{name.upper()}"  # So that several formulas can be pasted into one file.
+                )
+                blocks.append(f"#ifndef {guard}\n#define {guard}\n{helper}\n#endif")
+        return blocks
+
+    def literal(self, value: float) -> str:
+        """A number, to its last bit. It is never an integer, which would make 1/2 zero."""
+        return repr(float(value))
+
+    def _held(self, node: Node, needed: int) -> str:
+        return self._written(node) if binding(node) == POWER else super()._held(node, needed)
+
+    def _operation(self, node: Binary) -> str:
+        if node.operator == "@":
+            raise unsupported(self.title, node)
+        return super()._operation(node)
+
+    def _power(self, base: Node, exponent: Node) -> str:
+        return f"pow({self._listed((base, exponent))})"
+
+    def _is_free(self, identifier: str) -> bool:
+        return super()._is_free(identifier) and not _C_MACRO.fullmatch(identifier)
+
+
 _MATLAB_WORDS = """break case catch classdef continue do else elseif end endfor endfunction endif endswitch
     endwhile for function global if otherwise parfor persistent return spmd switch try until while nargin
-    nargout varargin varargout pi log ellipke dot all"""
-MATLAB = Language(
-    "MATLAB",
-    "pi",
-    {"*": ".*", "/": "./", "^": ".^", "@": "*"},
-    {"ln": "log", "ellipk": "ellipke", "solve": "mldivide"},
-    frozenset([*_MATLAB_WORDS.split(), *FUNCTIONS, "mldivide"]),
-)
+    nargout varargin varargout pi dot all"""
 
 
-def identifiers(symbols: Iterable[str], language: Language) -> dict[str, str]:
-    """A distinct, legal, ASCII name for each symbol. One that is legal already is kept."""
-    plain = {symbol: _ascii(symbol) for symbol in symbols}
-    chosen = {symbol: symbol for symbol, name in plain.items() if name == symbol and _is_free(name, language)}
-    for symbol, name in plain.items():
-        if symbol not in chosen:
-            name += "" if _is_free(name, language) else "_"
-            base, count = name, 1
-            while name in chosen.values():
-                count += 1
-                name = f"{base}{count}"
-            chosen[symbol] = name
-    return {symbol: chosen[symbol] for symbol in plain}
+class Matlab(Language):
+    """Every vector is a column."""
 
+    title = "MATLAB"
+    pi = "pi"
+    operators = {"*": ".*", "/": "./", "^": ".^", "@": "*"}
+    keywords = (*_MATLAB_WORDS.split(), *FUNCTIONS)
 
-def _is_free(name: str, language: Language) -> bool:
-    is_macro = language is C and re.fullmatch(
-        r"M_(E|PI(_[24])?|[12]_(SQRT)?PI|L[NO]\w*\dE?|SQRT[\d_]+)|FP_\w+", name
-    )
-    return name not in language.reserved and not is_macro
+    def function_name(self, function: Function) -> str | None:
+        return function.spelling.matlab
+
+    def _operation(self, node: Binary) -> str:
+        if node.operator != "@" or self._rank(node.left) != 1:
+            return super()._operation(node)
+        if self._rank(node.right) == 1:
+            return f"dot({self._listed((node.left, node.right))})"
+        return f"{self._held(node.right, ATOM)}.' * {self._held(node.left, ATOM)}"
+
+    def _call(self, node: Call) -> str:
+        if node.function == "norm":  # Of a matrix, MATLAB's default is the largest singular value.
+            return f"norm({self._listed(node.arguments)}, 'fro')"
+        return super()._call(node)
+
+    def _array(self, node: Array) -> str:
+        return f"[{'; '.join(map(self._row, node.entries))}]"
+
+    def _row(self, row: Node) -> str:
+        if isinstance(row, Array):
+            return self._listed(row.entries)
+        return f"{self._held(row, ATOM)}.'" if self._rank(row) else self._written(row)
 
 
 def _ascii(text: str) -> str:
@@ -121,93 +276,3 @@ def _ascii(text: str) -> str:
     )
     name = re.sub(r"\W", "_", letters, flags=re.ASCII)[:_LONGEST_NAME]
     return name if name[:1].isalpha() else f"x{name}"[:_LONGEST_NAME]
-
-
-def to_code(
-    node: Node, language: Language, symbols: Mapping[str, str], shapes: Mapping[str, Shape] | None = None
-) -> str:
-    """An expression in the language. `symbols` gives each name's identifier."""
-
-    def rank(part: Node) -> int:
-        return len(shape_of(part, shapes)) if shapes else 0
-
-    def held(part: Node, needed: int) -> str:
-        is_call = language is C and binding(part) == POWER
-        return written(part) if is_call or binding(part) >= needed else f"({written(part)})"
-
-    def listed(parts: Iterable[Node], separator: str = ", ") -> str:
-        return separator.join(written(ungrouped(part)) for part in parts)
-
-    def written(part: Node) -> str:
-        match part:
-            case Number(value):
-                return literal(value, language)
-            case Pi():
-                return language.pi
-            case Name(name):
-                return symbols[name]
-            case Group(inner):
-                return f"({written(inner)})"
-            case Negative(operand):
-                return f"-{held(operand, POWER)}"
-            case Binary("^", base, exponent) if language is C:
-                return f"pow({listed((base, exponent))})"
-            case Binary("^", base, exponent):
-                # NumPy refuses a negative whole power of whole numbers. MATLAB's powers group from the left.
-                power = held(exponent, ATOM)
-                if language is PYTHON and re.fullmatch(r"\(+-\d+\)+", power):
-                    power = re.sub(r"\d+", r"\g<0>.0", power)
-                return f"{held(base, ATOM)}{language.operators['^']}{power}"
-            case Binary("@", left, right) if language is MATLAB and rank(left) == 1:
-                if rank(right) == 1:
-                    return f"dot({listed((left, right))})"
-                return f"{held(right, ATOM)}.' * {held(left, ATOM)}"
-            case Binary(operator, left, right):
-                sign = language.operators.get(operator, operator)
-                return f"{held(left, binding(part))} {sign} {held(right, SIGN if binding(part) else PRODUCT)}"
-            case Call("transpose", (vector,)) if shapes and rank(vector) == 1:
-                return held(vector, ATOM)
-            case Call("norm", arguments) if language is MATLAB:
-                return f"norm({listed(arguments)}, 'fro')"
-            case Call(function, arguments):
-                return f"{language.function(function)}({listed(arguments)})"
-            case Array(entries) if language is PYTHON:
-                rows = (
-                    f"[{listed(row.entries)}]" if isinstance(row, Array) else written(row) for row in entries
-                )
-                return f"np.array([{', '.join(rows)}])"
-            case Array(entries) if language is MATLAB:
-                return f"[{'; '.join(map(matlab_row, entries))}]"
-        raise SheetError(f"{language.name} has no form for a derivative or a matrix here")
-
-    def matlab_row(row: Node) -> str:
-        if isinstance(row, Array):
-            return listed(row.entries)
-        return f"{held(row, ATOM)}.'" if rank(row) else written(row)
-
-    return written(ungrouped(node))
-
-
-def literal(value: float, language: Language) -> str:
-    """A number to its last bit. In C it is never an integer, which would make 1/2 zero."""
-    text = repr(float(value))
-    return text if language is C else text.removesuffix(".0")
-
-
-def to_data(node: Node) -> TreeData:
-    """A scalar tree as JSON."""
-    operands = [to_data(child) for child in children(node)]
-    match node:
-        case Number(value):
-            return value
-        case Pi():
-            return ["pi"]
-        case Name(name):
-            return name
-        case Group():
-            return operands[0]
-        case Negative():
-            return ["negative", *operands]
-        case Binary(operation) | Call(operation):
-            return [operation, *operands]
-    raise SheetError("the calculator has no form for a derivative or a matrix")

@@ -3,260 +3,237 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, assert_never
 
-from formulasheet.equations.spelling import GREEK, spelled_out
+from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Enclosure, Prefix, Superscript
+from formulasheet.equations.printers.text import chained
+from formulasheet.equations.spelling import symbol_latex
 from formulasheet.equations.tree import (
     ATOM,
     PRODUCT,
     SIGN,
     Array,
     Binary,
+    Bound,
     Call,
     Derivative,
+    Entry,
     Equation,
     Group,
     Name,
     Negative,
     Node,
     Number,
+    Operator,
     Pi,
     binding,
     ungrouped,
+    unsupported,
 )
+from formulasheet.quantities.formatting import LATEX, Rounded
 from formulasheet.quantities.unit import Unit
 
 RELATIONS = {"=": "=", "~=": r"\approx", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 
-_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-_FUNCTIONS = {
-    **{name: f"\\{name}" for name in (*_TRIGONOMETRIC, "exp", "ln", "min", "max", "det")},
-    **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
-    "log10": r"\log_{10}",
-    "log2": r"\log_{2}",
-    **{name: rf"\operatorname{{{name}}}" for name in ("atan2", "erf", "erfc")},
-    "sign": r"\operatorname{sgn}",
-    "trace": r"\operatorname{tr}",
-    "ellipk": r"\operatorname{K}",
-}
-_ACCENTS = ("dot", "ddot", "hat", "bar", "tilde", "vec")
-_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
-_COMMANDS = {name for name in GREEK.values() if name.islower() and name != "omicron"}
-_COMMANDS |= {*_CAPITALS, "varphi", "varepsilon", "vartheta", "ell", "hbar"}
+
+@dataclass(frozen=True)
+class Typeset:
+    """A piece of LaTeX, with what its neighbours must know to keep it from being misread.
+
+    It ends "open" if it could seem to take in the next factor, as sin x does. It is `single` if it is one symbol
+    or plain digits, and `takes_power` if an exponent can follow it without brackets.
+    """
+
+    latex: str
+    starts: Literal["minus", "digit", "fraction", "trigonometric", "other"] = "other"
+    ends: Literal["digit", "open", "other"] = "other"
+    single: bool = False
+    takes_power: bool = False
+
+    @classmethod
+    def of_symbol(cls, latex: str) -> Typeset:
+        """A symbol's LaTeX. An author may have written anything there, so this looks at the text."""
+        single = not re.search(r"^-|\^|\\times|\\frac|^[\d.]+\\[,; ]|\s[-+]\s", latex)
+        bracketed = latex.startswith(r"\left(") and latex.endswith(r"\right)")
+        piece = cls(latex, "other", "digit" if latex[-1].isdigit() else "other", single, single or bracketed)
+        if latex.startswith("-"):
+            return replace(piece, starts="minus")
+        if latex.startswith(r"\frac"):
+            return replace(piece, starts="fraction")
+        return replace(piece, starts="digit") if latex[0] in "0123456789." else piece
+
+    @classmethod
+    def of_quantity(cls, rounded: Rounded, unit: Unit | None) -> Typeset:
+        is_negative, has_unit = rounded.digits.startswith("-"), bool(unit and unit.factors)
+        is_digits = rounded.exponent is None and not has_unit
+        single = (
+            rounded.exponent is None and not is_negative and (not has_unit or bool(unit and unit.is_degree))
+        )
+        starts: Literal["minus", "digit"] = "minus" if is_negative else "digit"
+        return cls(LATEX.quantity(rounded, unit), starts, "digit" if is_digits else "other", single, single)
+
+    @classmethod
+    def of_matrix(cls, rows: Iterable[Iterable[str]], unit: Unit | None = None) -> Typeset:
+        body, suffix = r" \\ ".join(" & ".join(row) for row in rows), LATEX.suffix(unit)
+        return cls(rf"\begin{{bmatrix}} {body} \end{{bmatrix}}{suffix}", takes_power=not suffix)
+
+    def bracketed(self) -> Typeset:
+        return Typeset(rf"\left({self.latex}\right)", takes_power=True)
+
+    def joined(self, between: str, other: Typeset) -> Typeset:
+        return Typeset(f"{self.latex}{between}{other.latex}", self.starts, other.ends)
 
 
-def latex(node: Node | Equation, symbols: Mapping[str, str] | None = None) -> str:
-    """Typeset a tree. `symbols` gives a name's LaTeX: its own sign, or a number to show in its place."""
-    return _Typesetter(symbols or {}).whole(node)
+def latex(tree: Node | Equation, symbols: Mapping[str, Typeset] | None = None, times: str = r"\,") -> str:
+    """Typeset a tree. `symbols` has what to show for a name, and `times` is what stands between two factors."""
+    printer = _Printer(symbols or {}, times)
+    if isinstance(tree, Equation):
+        members = [printer.whole(member).latex for member in tree.members]
+        return chained(members, [RELATIONS[relation] for relation in tree.relations])
+    return printer.whole(tree).latex
 
 
-def symbol_latex(name: str, bold: bool = False) -> str:
-    """The usual sign for a name: 'omega_n' is ω with a subscript n, and 'q_dot' is q with a dot."""
-    base, *rest = [part for part in re.split(r"_|(?<=\D)(?=\d+$)", _greek_apart(name)) if part] or [name]
-    text = _letters(base)
-    if bold:
-        text = rf"\boldsymbol{{{text}}}"
-    for accent in rest:
-        if accent in _ACCENTS:
-            text = rf"\{accent}{{{text}}}"
-    subscripts = [_letters(part) for part in rest if part not in _ACCENTS]
-    return f"{text}_{{{','.join(subscripts)}}}" if subscripts else text
-
-
-def _greek_apart(name: str) -> str:
-    """Spell the name out, with a space after each Greek letter that another letter follows: 'Δt'."""
-    return spelled_out(re.sub(f"([{''.join(GREEK)}])(?=[^\\W\\d_])", r"\1 ", name))
-
-
-def _letters(word: str) -> str:
-    if " " in word:
-        return " ".join(map(_letters, word.split()))
-    if word in _COMMANDS:
-        return f"\\{word}"
-    word = word.replace("_", r"\_")
-    return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"
-
-
-def number_latex(text: str) -> str:
-    """'3.086e-6' with its power of ten written out."""
-    digits, _, exponent = text.lower().partition("e")
-    if not exponent:
-        return digits
-    power = f"10^{{{int(exponent)}}}"
-    return power if digits == "1" else rf"{digits} \times {power}"
-
-
-def unit_latex(unit: Unit) -> str:
-    """The unit in upright letters; empty for a pure number."""
-    text = unit.pretty.replace("%", r"\%").replace("_", r"\_").replace(" ", r"\,")
-    level = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-    text = re.sub(r"\^\((.*?)\)", r"^{\1}", text)
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda raised: f"^{{{raised.group().translate(level)}}}", text)
-    return text and rf"\mathrm{{{text}}}"
-
-
-def _bracketed(text: str) -> str:
-    return rf"\left({text}\right)"
-
-
-class _Typesetter:
-    def __init__(self, symbols: Mapping[str, str]) -> None:
+class _Printer:
+    def __init__(self, symbols: Mapping[str, Typeset], times: str) -> None:
         self.symbols = symbols
+        self.times = f" {times} "
+        #: The functions whose form their row cannot spell.
+        self.overrides = {"solve": self.solve, "cross": self.cross}
 
-    def whole(self, node: Node | Equation) -> str:
+    def whole(self, node: Node) -> Typeset:
         match node:
-            case Equation(members, relations):
-                rest = zip(relations, members[1:], strict=True)
-                return self.whole(members[0]) + "".join(f" {RELATIONS[r]} {self.whole(m)}" for r, m in rest)
-            case Number(_, text, unit):
-                return number_latex(text) + (rf"\;{unit_latex(unit)}" if unit and unit.factors else "")
+            case Number():
+                return Typeset.of_quantity(Rounded.from_literal(node.text), node.unit)
             case Pi():
-                return r"\pi"
-            case Name(name):
-                return self.symbols.get(name) or symbol_latex(name)
-            case Group(inner):
-                return _bracketed(self.whole(inner))
-            case Negative(operand):
-                return f"-{self.after_sign(operand)}"
-            case Binary("+" | "-" as sign, left, right):
-                return f"{self.whole(left)} {sign} {self.after_sign(right)}"
-            case Binary("/", left, right):
-                return self.fraction(left, right)
-            case Binary("^", base, exponent):
-                return self.power(base, self.exponent(exponent))
-            case Binary(_, left, right):
-                return self.product(left, right)
-            case Call(function, arguments):
-                return self.call(function, arguments)
+                return Typeset.of_symbol(r"\pi")
+            case Name():
+                return self.symbols.get(node.name) or Typeset.of_symbol(symbol_latex(node.name))
+            case Group():
+                return self.whole(node.inner).bracketed()
+            case Negative():
+                return _MINUS.joined("", self.after_sign(node.operand))
+            case Binary():
+                return self.operation(node.operator, node.left, node.right)
+            case Call():
+                return self.call(node)
             case Derivative():
                 return self.derivative(node)
-            case Array(entries):
-                rows = (entry.entries if isinstance(entry, Array) else (entry,) for entry in entries)
-                body = r" \\ ".join(" & ".join(map(self.whole, row)) for row in rows)
-                return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+            case Array():
+                rows = (entry.entries if isinstance(entry, Array) else (entry,) for entry in node.entries)
+                return Typeset.of_matrix((self.whole(entry).latex for entry in row) for row in rows)
+            case Entry() | Bound():
+                raise unsupported("LaTeX", node)
+        assert_never(node)
 
     def bare(self, node: Node) -> str:
-        """Where a bar or a root already groups the node, the author's brackets are that grouping."""
-        return self.whole(ungrouped(node))
+        """The node without the author's brackets, for a place where a bar or a root groups it already."""
+        return self.whole(ungrouped(node)).latex
 
-    def held(self, node: Node, needed: int) -> str:
-        return self.whole(node) if binding(node) >= needed else _bracketed(self.whole(node))
+    def held(self, node: Node, needed: int) -> Typeset:
+        """The node, in brackets if it binds less tightly than is needed."""
+        piece = self.whole(node)
+        return piece if binding(node) >= needed else piece.bracketed()
 
-    def after_sign(self, node: Node) -> str:
-        text = self.held(node, PRODUCT)
-        return _bracketed(text) if text.startswith("-") else text
+    def after_sign(self, node: Node) -> Typeset:
+        piece = self.held(node, PRODUCT)
+        return piece.bracketed() if piece.starts == "minus" else piece
 
-    def fraction(self, above: Node, below: Node) -> str:
+    def operation(self, operator: Operator, left: Node, right: Node) -> Typeset:
+        match operator:
+            case "+" | "-":
+                return self.whole(left).joined(f" {operator} ", self.after_sign(right))
+            case "*" | "@":
+                return self.product(self.factor(left), self.factor(right))
+            case "/":
+                return self.fraction(left, right)
+            case "^":
+                return self.power(left, right)
+        assert_never(operator)
+
+    def fraction(self, above: Node, below: Node) -> Typeset:
         if isinstance(above, Negative) and not isinstance(above.operand, Negative):
-            return "-" + self.fraction(above.operand, below)
-        return rf"\frac{{{self.bare(above)}}}{{{self.bare(below)}}}"
+            return _MINUS.joined("", self.fraction(above.operand, below))
+        return Typeset(rf"\frac{{{self.bare(above)}}}{{{self.bare(below)}}}", "fraction")
 
-    def factor(self, node: Node) -> Node:
-        """A fraction needs no brackets to stand in a product."""
+    def factor(self, node: Node) -> Typeset:
+        """One side of a product. A fraction needs no brackets there, and a cross product does."""
         match node:
-            case Group(Binary("/", above, _) as fraction) if not isinstance(above, Negative):
-                return fraction
-        return node
+            case Group(Binary("/", above, below)) if not isinstance(above, Negative):
+                return self.fraction(above, below)
+            case Call("cross"):
+                return self.whole(node).bracketed()
+        return self.held(node, PRODUCT)
 
-    def product(self, left: Node, right: Node) -> str:
-        left, right = self.factor(left), self.factor(right)
-        first, second = self.factor_text(left), self.factor_text(right)
-        if second.startswith("-"):
-            second = _bracketed(second)
+    def product(self, first: Typeset, second: Typeset) -> Typeset:
+        if second.starts == "minus":
+            second = second.bracketed()
         # Side by side, 2 and 3 would read as 23, 2 and ½ as 2½, and sin x and y as sin xy.
-        clash = re.match(r"[\d.]", second) or (first[-1].isdigit() and second.startswith(r"\frac"))
-        if clash or (self.ends_open(left) and not self.starts_with_function(right)):
-            return rf"{first} \cdot {second}"
-        return rf"{first} \, {second}"
-
-    def factor_text(self, node: Node) -> str:
-        is_cross = isinstance(node, Call) and node.function == "cross"
-        return _bracketed(self.whole(node)) if is_cross else self.held(node, PRODUCT)
-
-    def ends_open(self, node: Node) -> bool:
-        """Whether the text ends in a function or a derivative that could seem to take in what follows."""
-        match node:
-            case Binary("*" | "@", _, last) | Negative(last):
-                return self.ends_open(last)
-            case Binary("^", Call(function) as call, _) if function in _TRIGONOMETRIC:
-                return self.ends_open(call)
-            case Call(function, (argument,)):
-                return function in _FUNCTIONS and self.is_bare_argument(function, argument)
-            case Derivative(_, operand):
-                return not isinstance(operand, Name)
-        return False
-
-    def starts_with_function(self, node: Node) -> bool:
-        match node:
-            case Binary("^", base, _):
-                return self.starts_with_function(base)
-            case Call(function):
-                return function in _TRIGONOMETRIC
-        return False
-
-    def is_simple(self, node: Node) -> bool:
-        """Whether the node is one sign: a symbol (not a quantity put in its place) or plain digits."""
-        if not isinstance(node, Name | Number | Pi):
-            return False
-        return not re.search(r"^-|\^|\\times|\\frac|^[\d.]+\\[,; ]|\s[-+]\s", self.whole(node))
-
-    def is_bare_argument(self, function: str, argument: Node) -> bool:
-        return (
-            function in (*_TRIGONOMETRIC, "ln", "det")
-            and isinstance(argument, Name)
-            and self.is_simple(argument)
+        needs_dot = (
+            second.starts == "digit"
+            or (first.ends == "digit" and second.starts == "fraction")
+            or (first.ends == "open" and second.starts != "trigonometric")
         )
+        return first.joined(r" \cdot " if needs_dot else self.times, second)
 
-    def exponent(self, node: Node) -> str:
-        match ungrouped(node):
-            case Binary("/", above, below) if binding(above) >= SIGN and binding(below) == ATOM:
-                return f"{self.whole(above)}/{self.whole(below)}"
-        return self.bare(node)
+    def power(self, base: Node, exponent: Node) -> Typeset:
+        match base, ungrouped(exponent):
+            case Call(function, arguments), Number(_, digits) if digits.isdigit():
+                form = FUNCTIONS[function].spelling.latex
+                if isinstance(form, Prefix) and form.style == "trigonometric":
+                    return self.prefixed(Prefix(f"{form.latex}^{{{digits}}}", form.style), arguments)
+            case _, Binary("/", above, below) if binding(above) >= SIGN and binding(below) == ATOM:
+                return self.raised(base, f"{self.whole(above).latex}/{self.whole(below).latex}")
+        return self.raised(base, self.bare(exponent))
 
-    def power(self, base: Node, exponent: str) -> str:
-        match base:
-            case Call(function, arguments) if function in _TRIGONOMETRIC and exponent.isdigit():
-                return self.applied(f"{_FUNCTIONS[function]}^{{{exponent}}}", function, arguments)
-        text = self.whole(base)
-        closed = isinstance(base, Group | Array) or (
-            isinstance(base, Call) and base.function in ("abs", "norm")
+    def raised(self, base: Node, exponent: str) -> Typeset:
+        piece = self.whole(base)
+        if not piece.takes_power:
+            piece = piece.bracketed()
+        return Typeset(f"{piece.latex}^{{{exponent}}}", piece.starts)
+
+    def call(self, node: Call) -> Typeset:
+        if override := self.overrides.get(node.function):
+            return override(*node.arguments)
+        form = ALL_FUNCTIONS[node.function].spelling.latex
+        match form:
+            case Prefix():
+                return self.prefixed(form, node.arguments)
+            case Enclosure():
+                inside = ", ".join(map(self.bare, node.arguments))
+                return Typeset(f"{form.opening}{inside}{form.closing}", takes_power=form.takes_power)
+            case Superscript():
+                return self.raised(node.arguments[0], form.latex)
+            case None:
+                raise unsupported("LaTeX", node)
+        assert_never(form)
+
+    def prefixed(self, form: Prefix, arguments: tuple[Node, ...]) -> Typeset:
+        head = Typeset(form.latex, "trigonometric" if form.style == "trigonometric" else "other")
+        match arguments:
+            case (Name() as symbol,) if form.style != "bracketed" and self.whole(symbol).single:
+                return replace(head.joined(" ", self.whole(symbol)), ends="open")
+        return head.joined("", Typeset(", ".join(map(self.bare, arguments))).bracketed())
+
+    def solve(self, matrix: Node, right: Node) -> Typeset:
+        return self.raised(matrix, "-1").joined(self.times, self.held(right, ATOM))
+
+    def cross(self, left: Node, right: Node) -> Typeset:
+        first, second = (
+            self.whole(node if isinstance(node, Name | Group | Array) else Group(node))
+            for node in (left, right)
         )
-        is_closed_quantity = (
-            isinstance(base, Name) and text.startswith(r"\left(") and text.endswith(r"\right)")
-        )
-        if not (closed or is_closed_quantity or self.is_simple(base)):
-            text = _bracketed(text)
-        return f"{text}^{{{exponent}}}"
+        return first.joined(r" \times ", second)
 
-    def call(self, function: str, arguments: tuple[Node, ...]) -> str:
-        first = arguments[0]
-        match function:
-            case "sqrt":
-                return rf"\sqrt{{{self.bare(first)}}}"
-            case "abs":
-                return rf"\left|{self.bare(first)}\right|"
-            case "norm":
-                return rf"\left\|{self.bare(first)}\right\|"
-            case "transpose":
-                return self.power(first, r"\mathsf{T}")
-            case "inv":
-                return self.power(first, "-1")
-            case "solve":
-                return rf"{self.power(first, '-1')} \, {self.held(arguments[1], ATOM)}"
-            case "cross":
-                operands = (a if isinstance(a, Name | Group | Array) else Group(a) for a in arguments)
-                return r" \times ".join(map(self.whole, operands))
-        return self.applied(_FUNCTIONS[function], function, arguments)
-
-    def applied(self, head: str, function: str, arguments: tuple[Node, ...]) -> str:
-        if self.is_bare_argument(function, arguments[0]):
-            return f"{head} {self.whole(arguments[0])}"
-        return head + _bracketed(", ".join(map(self.bare, arguments)))
-
-    def derivative(self, node: Derivative) -> str:
-        sign = r"\mathrm{d}" if node.kind == "diff" else r"\partial"
+    def derivative(self, node: Derivative) -> Typeset:
+        d = r"\mathrm{d}" if node.kind == "diff" else r"\partial"
         order = f"^{{{node.order}}}" if node.order > 1 else ""
-        below = f"{sign} {self.whole(Name(node.variable))}{order}"
+        below = f"{d} {self.bare(Name(node.variable))}{order}"
         if isinstance(node.operand, Name):
-            return rf"\frac{{{sign}{order} {self.whole(node.operand)}}}{{{below}}}"
-        return rf"\frac{{{sign}{order}}}{{{below}}}{_bracketed(self.bare(node.operand))}"
+            return Typeset(rf"\frac{{{d}{order} {self.bare(node.operand)}}}{{{below}}}", "fraction")
+        operand = Typeset(self.bare(node.operand)).bracketed()
+        return Typeset(rf"\frac{{{d}{order}}}{{{below}}}{operand.latex}", "fraction", "open")
+
+
+_MINUS = Typeset("-", "minus")

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any
+from typing import Any, assert_never
 
 import sympy
 
+from formulasheet.equations.derivative import worked_out
 from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.tree import (
     Array,
     Binary,
+    Bound,
     Call,
     Derivative,
+    Entry,
     Group,
     Name,
     Negative,
@@ -22,22 +27,15 @@ from formulasheet.equations.tree import (
     Number,
     Operator,
     Pi,
-    is_zero,
+    number,
+    unsupported,
 )
 from formulasheet.errors import SheetError
 
-_RENAMED = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "ellipk": "elliptic_k"}
-_SCALAR: dict[str, Callable[..., Any]] = {
+#: The functions for which SymPy has no one name. A vector is a matrix of one column.
+_OVERRIDES: dict[str, Callable[..., Any]] = {
     "log10": lambda x: sympy.log(x, 10),
     "log2": lambda x: sympy.log(x, 2),
-    **{
-        name: getattr(sympy, _RENAMED.get(name, name))
-        for name, function in FUNCTIONS.items()
-        if function.numeric and name not in ("log10", "log2")
-    },
-}
-_BY_SYMPY_CLASS = {function: name for name, function in _SCALAR.items()}
-_MATRIX: dict[str, Callable[..., Any]] = {
     "transpose": lambda a: a if a.cols == 1 else a.T,
     "trace": lambda a: a.trace(),
     "norm": lambda a: sympy.sqrt(sum(entry**2 for entry in a)),
@@ -46,6 +44,8 @@ _MATRIX: dict[str, Callable[..., Any]] = {
     "solve": lambda a, b: a.LUsolve(b),
     "cross": lambda a, b: a.cross(b),
 }
+#: How a check names an entry of a vector or a matrix in its expressions: q[0] or M[0, 1].
+_ENTRY = re.compile(r"(?P<name>[^\[]+)\[(?P<index>\d+(?:, ?\d+)*)\]")
 _OPERATORS = {
     "+": operator.add,
     "-": operator.sub,
@@ -55,115 +55,96 @@ _OPERATORS = {
 }
 
 
-def to_sympy(node: Node, symbols: Mapping[str, Any], rates: Mapping[str, str] | None = None) -> Any:
-    """The tree in SymPy, with exact numbers.
+def to_sympy(tree: Node, symbols: Mapping[str, Any]) -> Any:
+    """The tree in SymPy, with exact numbers. `symbols` gives each name's SymPy symbol or expression."""
 
-    `symbols` gives each name's SymPy symbol, expression or matrix (a column, for a vector). `rates` names each
-    symbol's time derivative, for the chain rule in `diff`.
-    """
-
-    def convert(part: Node) -> Any:
-        match part:
-            case Name(name):
-                return symbols[name]
-            case Number(value):
-                return sympy.Rational(repr(value))
+    def convert(node: Node) -> Any:
+        match node:
+            case Name():
+                return symbols[node.name]
+            case Number():
+                return sympy.Rational(repr(node.value))
             case Pi():
                 return sympy.pi
-            case Group(inner):
-                return convert(inner)
-            case Negative(operand):
-                return -convert(operand)
-            case Binary("@", left, right):
-                return _matrix_product(convert(left), convert(right))
-            case Binary("+" | "-" as sign, left, right) if is_zero(left) or is_zero(right):
-                return convert(left) if is_zero(right) else convert(right if sign == "+" else Negative(right))
-            case Binary(sign, left, right):
-                return _OPERATORS[sign](convert(left), convert(right))
-            case Call(function, arguments):
-                return _apply(function, [convert(argument) for argument in arguments])
-            case Array(entries):
-                rows = [convert(entry) for entry in entries]
+            case Group():
+                return convert(node.inner)
+            case Negative():
+                return -convert(node.operand)
+            case Binary():
+                return _operate(node.operator, convert(node.left), convert(node.right))
+            case Call():
+                return _apply(node, [convert(argument) for argument in node.arguments])
+            case Array():
+                rows = [convert(entry) for entry in node.entries]
                 return sympy.Matrix([list(row) if _is_matrix(row) else [row] for row in rows])
-            case Derivative(kind, operand, variable, order):
-                result = convert(operand)
-                for _ in range(order):
-                    result = _derivative(result, kind, variable, symbols, rates or {})
-                return result
+            case Derivative():
+                return convert(worked_out(node, {}, {}, {}))
+            case Entry() | Bound():
+                raise unsupported("SymPy", node)
+        assert_never(node)
 
-    return convert(node)
+    return convert(tree)
+
+
+def _classes() -> dict[str, Any]:
+    """SymPy's function for each of ours that it has a name for."""
+    return {name: getattr(sympy, row.spelling.sympy) for name, row in FUNCTIONS.items() if row.spelling.sympy}
 
 
 def _is_matrix(value: Any) -> bool:
     return isinstance(value, sympy.MatrixBase)
 
 
-def entries_of(value: Any) -> list[Any]:
-    return list(value) if _is_matrix(value) else [value]
+def _operate(sign: Operator, left: Any, right: Any) -> Any:
+    if sign == "@":
+        if left.cols == 1 and left.rows == right.rows:
+            return left.dot(right) if right.cols == 1 else right.T * left
+        return left * right
+    if sign in ("+", "-") and _is_matrix(left) != _is_matrix(right):  # The scalar is 0, which fits any shape.
+        if _is_matrix(left):
+            return left
+        return right if sign == "+" else -right
+    return _OPERATORS[sign](left, right)
 
 
-def _matrix_product(left: Any, right: Any) -> Any:
-    if left.cols == 1 and left.rows == right.rows:
-        return left.dot(right) if right.cols == 1 else right.T * left
-    return left * right
-
-
-def _apply(function: str, operands: list[Any]) -> Any:
-    if function in _MATRIX:
-        return _MATRIX[function](*operands)
+def _apply(call: Call, operands: list[Any]) -> Any:
+    function = _OVERRIDES.get(call.function) or _classes().get(call.function)
+    if function is None:
+        raise unsupported("SymPy", call)
     matrix = next(filter(_is_matrix, operands), None)
-    if matrix is None:
-        return _SCALAR[function](*operands)
+    if matrix is None or FUNCTIONS[call.function].shape != "entrywise":
+        return function(*operands)
     return sympy.Matrix(
-        *matrix.shape, lambda i, j: _SCALAR[function](*(x[i, j] if _is_matrix(x) else x for x in operands))
+        *matrix.shape, lambda i, j: function(*(x[i, j] if _is_matrix(x) else x for x in operands))
     )
-
-
-def _derivative(
-    value: Any, kind: str, variable: str, symbols: Mapping[str, Any], rates: Mapping[str, str]
-) -> Any:
-    by = symbols[variable]
-    if not all(entry.is_Symbol for entry in entries_of(by)):
-        raise SheetError(
-            f"cannot differentiate by {variable}, which is given as an expression",
-            f"Give {variable} as a number",
-        )
-    if _is_matrix(by):
-        return value.jacobian(by) if _is_matrix(value) else sympy.Matrix([value.diff(entry) for entry in by])
-    result = value.diff(by)
-    if kind == "diff":
-        for name, rate in rates.items():
-            if name in symbols and rate in symbols:
-                for entry, speed in zip(entries_of(symbols[name]), entries_of(symbols[rate]), strict=True):
-                    if entry.is_Symbol:
-                        result += value.diff(entry) * speed
-    return result
 
 
 def from_sympy(expression: Any) -> Node:
     """A scalar SymPy expression as a tree, so that one evaluator serves everything."""
     if expression.is_Symbol or isinstance(expression, sympy.Indexed):
+        if entry := _ENTRY.fullmatch(str(expression)):
+            return Entry(Name(entry["name"]), tuple(map(int, entry["index"].split(","))))
         return Name(str(expression))
     if expression.is_number and (expression.is_Atom or not expression.is_real):
-        value = float(expression) if expression.is_real else float("nan")
-        return Negative(Number(-value, repr(-value))) if value < 0 else Number(value, repr(value))
+        return number(float(expression) if expression.is_real else math.nan)
     parts = [from_sympy(argument) for argument in expression.args]
     if expression.is_Add or expression.is_Mul:
         return _balanced("+" if expression.is_Add else "*", parts)
     if expression.is_Pow:
         return Binary("^", *parts)
-    function = _BY_SYMPY_CLASS.get(type(expression))
+    function = next((name for name, kind in _classes().items() if type(expression) is kind), None)
     if function is None:
         raise SheetError(
             f"SymPy's {type(expression).__name__} is not a function of the equation language",
-            f"Use only {', '.join(_SCALAR)}",
+            f"Use only {', '.join(_classes())}",
         )
-    if function in ("min", "max"):
+    if len(parts) > len(FUNCTIONS[function].slopes):  # SymPy's Min and Max take any number of arguments.
         return reduce(lambda first, second: Call(function, (first, second)), parts)
     return Call(function, tuple(parts))
 
 
 def _balanced(sign: Operator, parts: list[Node]) -> Node:
+    """A sum or a product, halved again and again so that a long one makes no deep tree."""
     middle = len(parts) // 2
     return (
         Binary(sign, _balanced(sign, parts[:middle]), _balanced(sign, parts[middle:])) if middle else parts[0]

@@ -1,16 +1,20 @@
-"""A tree as text that parses to the same equation."""
+"""A tree as text in the equation language."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import assert_never
 
 from formulasheet.equations.tree import (
     ATOM,
     POWER,
-    PRODUCT,
     SIGN,
     Array,
     Binary,
+    Bound,
     Call,
     Derivative,
+    Entry,
     Equation,
     Group,
     Name,
@@ -24,32 +28,39 @@ from formulasheet.equations.tree import (
 
 def to_text(node: Node | Equation) -> str:
     match node:
-        case Equation(members, relations):
-            rest = (
-                f" {relation} {to_text(member)}"
-                for relation, member in zip(relations, members[1:], strict=True)
-            )
-            return to_text(members[0]) + "".join(rest)
-        case Number(_, text, unit):
-            return f"{text} {unit}" if unit and unit.factors else text
+        case Name(name) | Bound(name):
+            return name
+        case Binary():
+            if node.operator == "^":
+                return f"{_held(node.left, ATOM)}^{_held(node.right, SIGN)}"
+            own = binding(node)
+            return f"{_held(node.left, own)} {node.operator} {_held(node.right, own + 1)}"
+        case Number():
+            return f"{node.text} {node.unit}" if node.unit and node.unit.factors else node.text
         case Pi():
             return "pi"
-        case Name(name):
-            return name
-        case Group(inner):
-            return f"({to_text(inner)})"
-        case Negative(operand):
-            return f"-{_held(operand, POWER)}"
-        case Binary("^", base, exponent):
-            return f"{_held(base, ATOM)}^{_held(exponent, SIGN)}"
-        case Binary(operator, left, right):
-            return f"{_held(left, binding(node))} {operator} {_held(right, min(binding(node), PRODUCT) + 1)}"
-        case Call(function, arguments):
-            return f"{function}({', '.join(map(to_text, arguments))})"
-        case Derivative(kind, operand, variable, order):
-            return f"{kind}({to_text(operand)}, {variable}{f', {order}' if order > 1 else ''})"
-        case Array(entries):
-            return f"[{', '.join(map(to_text, entries))}]"
+        case Group():
+            return f"({to_text(node.inner)})"
+        case Negative():
+            return f"-{_held(node.operand, POWER)}"
+        case Call():
+            return f"{node.function}({', '.join(map(to_text, node.arguments))})"
+        case Derivative():
+            order = f", {node.order}" if node.order > 1 else ""
+            return f"{node.kind}({to_text(node.operand)}, {node.variable}{order})"
+        case Array():
+            return f"[{', '.join(map(to_text, node.entries))}]"
+        case Entry():  # Counted from 1, as in print.
+            return f"{_held(node.array, ATOM)}{[place + 1 for place in node.index]}"
+        case Equation():
+            return chained([to_text(member) for member in node.members], node.relations)
+    assert_never(node)
+
+
+def chained(members: Sequence[str], relations: Sequence[str]) -> str:
+    """Members that are written already, with the relations between them."""
+    rest = (f" {relation} {member}" for relation, member in zip(relations, members[1:], strict=True))
+    return members[0] + "".join(rest)
 
 
 def _held(node: Node, needed: int) -> str:

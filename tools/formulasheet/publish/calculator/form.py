@@ -14,16 +14,20 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from formulasheet.calculate.plan import Move, Route, inequalities, is_shaped, routes
+from formulasheet.calculate.plan import Move, Route, inequalities, routes
+from formulasheet.calculate.search import can_be_flat
 from formulasheet.calculate.solver import Solver
-from formulasheet.equations.printers.code import to_data
-from formulasheet.equations.tree import Equation, names
+from formulasheet.equations.derivative import partials
+from formulasheet.equations.meaning import has_arrays
+from formulasheet.equations.printers.browser import browser_functions, to_data
+from formulasheet.equations.tree import Link, names
 from formulasheet.errors import SheetError
 from formulasheet.publish.templating import render
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.families import related_units
 from formulasheet.quantities.unit import Unit
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
 HOLDS = "?"  # The target of a way that judges an inequality.
 
@@ -34,7 +38,7 @@ class Way:
     equations: tuple[int, ...]
     inputs: tuple[str, ...]
     route: Route = ()
-    bounds: tuple[Equation, ...] = ()
+    bounds: tuple[Link, ...] = ()
 
     @property
     def key(self) -> str:
@@ -43,7 +47,7 @@ class Way:
 
 
 def calculator_html(formula: Formula) -> Markup:
-    """Empty where there is nothing scalar to calculate, or where the units disagree."""
+    """The form. It is empty where there is nothing scalar to calculate, or where the units disagree."""
     try:
         solver = Solver.of(formula)
     except SheetError:
@@ -55,11 +59,13 @@ def calculator_html(formula: Formula) -> Markup:
     symbols = [symbol for name, symbol in formula.symbols.items() if name in used]
     moves = {move: None for way in offered for move in way.route}
     numbers = {move: number for number, move in enumerate(moves)}
+    links = list(dict.fromkeys(move.link for move in moves))
     examples = _examples(solver)
     data = {
         "symbols": [_symbol_data(symbol, examples.get(symbol.name)) for symbol in symbols],
         "constants": list(formula.constants.items()),
-        "moves": [_move_data(move) for move in moves],
+        "links": [_link_data(link) for link in links],
+        "moves": [_move_data(move, links.index(move.link)) for move in moves],
         "ways": [
             _way_data(way, [numbers[move] for move in way.route], len(formula.equations) > 1)
             for way in offered
@@ -68,6 +74,11 @@ def calculator_html(formula: Formula) -> Markup:
     return render(
         "calculator.html", id=formula.id, symbols=symbols, data=json.dumps(data, separators=(",", ":"))
     )
+
+
+def calculator_script() -> str:
+    """The calculator's arithmetic in JavaScript, with every function that the browser has."""
+    return render("calculator-math.js", functions=browser_functions()) + "\n"
 
 
 def ways(solver: Solver) -> list[Way]:
@@ -88,7 +99,7 @@ def ways(solver: Solver) -> list[Way]:
     def usual_ways() -> Iterator[Way]:
         for number, equation in solver.equations.items():
             links = [link for _, link in inequalities({number: equation})]
-            if links and not any(is_shaped(link, formula.shapes) for link in links):
+            if links and not any(has_arrays(link, formula.shapes) for link in links):
                 yield Way(
                     HOLDS, (number,), variables(n for link in links for n in names(link)), bounds=tuple(links)
                 )
@@ -124,10 +135,13 @@ def _examples(solver: Solver) -> dict[str, Floats]:
 
 
 def _symbol_data(symbol: Symbol, example: Floats | None) -> dict[str, Any]:
+    value = None if example is None else float(example)
+    if value is not None and symbol.integer:
+        value = round(value)
     return {
         "name": symbol.name,
         "meaning": symbol.meaning,
-        "example": None if example is None else round(float(example)) if symbol.integer else float(example),
+        "example": value,
         "range": symbol.range,
         "integer": symbol.integer,
         "units": [
@@ -144,11 +158,19 @@ def unit_choices(symbol: Symbol) -> tuple[Unit, ...]:
     return related_units(symbol.unit)
 
 
-def _move_data(move: Move) -> dict[str, Any]:
+def _link_data(link: Link) -> dict[str, Any]:
+    return {
+        "difference": to_data(link.difference),
+        "partials": [(name, to_data(tree)) for name, tree in partials(link).items()],
+        "canBeFlat": can_be_flat(link),
+    }
+
+
+def _move_data(move: Move, link: int) -> dict[str, Any]:
     return {
         "symbol": move.symbol,
         "needs": move.needs,
-        "link": [to_data(member) for member in move.link.members],
+        "link": link,
         "branches": [
             {"expression": to_data(branch.expression), "conditions": list(map(to_data, branch.conditions))}
             for branch in move.branches
@@ -157,17 +179,20 @@ def _move_data(move: Move) -> dict[str, Any]:
 
 
 def _way_data(way: Way, moves: list[int], numbered: bool) -> dict[str, Any]:
-    where = f"equation{'s' * (len(way.equations) > 1)} {' and '.join(map(str, way.equations))}: "
+    label = ", ".join(way.inputs)
+    if numbered:
+        noun = "equations" if len(way.equations) > 1 else "equation"
+        label = f"{noun} {' and '.join(map(str, way.equations))}: {label}"
     return {
         "target": way.target,
         "key": way.key,
-        "label": where * numbered + ", ".join(way.inputs),
+        "label": label,
         "inputs": way.inputs,
         "moves": moves,
-        "relation": "≈" if any(move.link.relations == ("~=",) for move in way.route) else "=",
+        "relation": "≈" if any(move.link.relation == "~=" for move in way.route) else "=",
         "isBoundary": any(move.is_boundary for move in way.route),
         "bounds": [
-            {"link": [to_data(member) for member in link.members], "relation": link.relations[0]}
+            {"sides": [to_data(member) for member in link.members], "relation": link.relation}
             for link in way.bounds
         ],
     }

@@ -10,8 +10,8 @@ from typing import TypeAlias
 from markupsafe import Markup
 
 from formulasheet.publish.figures.plot import Style
-from formulasheet.publish.numbers import plain_number
 from formulasheet.publish.templating import render
+from formulasheet.quantities.formatting import COMPACT, to_fewest
 
 _Place: TypeAlias = tuple[float, float]
 
@@ -96,7 +96,7 @@ class Scale:
     def ticks(self) -> list[tuple[float, str]]:
         """Each tick's pixel and label."""
         values = self._decades() if self.log else _round_values(self.low, self.high)
-        return list(zip(map(self, values), _labels(values), strict=True))
+        return [(self(value), COMPACT.number(to_fewest(value))) for value in values]
 
     def _decades(self) -> list[float]:
         powers = range(math.ceil(max(self.low, -307)), math.floor(min(self.high, 308)) + 1)
@@ -190,15 +190,3 @@ def _round_values(low: float, high: float) -> list[float]:
     decade = 10.0 ** math.floor(math.log10((high - low) / _MOST_TICKS))
     step = next(size * decade for size in (1, 2, 5, 10, 20) if (high - low) / (size * decade) <= _MOST_TICKS)
     return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _labels(values: Sequence[float]) -> list[str]:
-    """With enough digits to tell the ticks apart, and too few to show rounding."""
-    return [
-        plain_number(float(f"{value:.14g}"), 14 if 1e-3 <= abs(value) < 1e5 else _digits(value))
-        for value in values
-    ]
-
-
-def _digits(value: float) -> int:
-    return len(f"{value:.13e}".partition("e")[0].rstrip("0").strip("-").replace(".", "")) or 1

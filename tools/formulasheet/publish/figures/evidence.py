@@ -11,7 +11,8 @@ from markupsafe import Markup
 from formulasheet.judge.results import LinkResult, Series, SweepCurve
 from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Level, figure
 from formulasheet.publish.mathml import mathml
-from formulasheet.publish.numbers import plain_number, raised
+from formulasheet.quantities.formatting import TEXT
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula, Sweep
 
 Numbers = Sequence[float | None]
@@ -87,8 +88,8 @@ def _residual_plot(series: Series, along: _Along) -> Chart:
         along.axis,
         Axis(label),
         [Graph("residual", along.values, values, "points")],
-        f"Residuals of {series.link.text}: the largest {label} is {plain_number(largest, 2)}, "
-        f"where {plain_number(band, 2)} is allowed.",
+        f"Residuals of {series.link.text}: the largest {label} is {TEXT.value(largest, 2)}, "
+        f"where {TEXT.value(band, 2)} is allowed.",
         band=(-band, band),
         band_label="allowed" if band else "no error is allowed",
         height=_HEIGHT if len(values) > 1 else _HEIGHT // 2 + 20,
@@ -134,7 +135,7 @@ def _bound_plots(_: Formula, series: Series) -> list[Chart]:
             by_verdict(margins),
             f"The relative distance from the boundary of {link.text}, {_extent(margins, '')}.",
             band=(-band, band),
-            band_label=f"passes either way: ±{plain_number(band, 2)}" if band else "",
+            band_label=f"passes either way: ±{TEXT.value(band, 2)}" if band else "",
             height=_HEIGHT,
         ),
     ]
@@ -164,12 +165,12 @@ def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
     findings = "; ".join(
         f"it does not cross {level.label}"
         if level.reaches is None
-        else f"it reaches {level.label} at {plain_number(level.reaches, 3)} {sweep.unit.pretty}".strip()
+        else f"it reaches {level.label} at {TEXT.value(level.reaches, 3, sweep.unit)}"
         for level in levels
     )
     return figure(
         Chart(
-            Axis(_in_unit(sweep_sign(formula, sweep), sweep.unit.pretty), _spans_decades(values)),
+            Axis(_in_unit(sweep_sign(formula, sweep), sweep.unit.text), _spans_decades(values)),
             Axis("relative error (%)", log=True),
             [Graph("", values, errors, "both")],
             f"The error of {curve.link.text} against {sweep.meaning or sweep.over}: {findings}.",
@@ -191,7 +192,7 @@ def _along(formula: Formula, series: Series) -> _Along:
     if len(inputs) == 1 and inputs[0] in formula.symbols:
         symbol = formula.symbols[inputs[0]]
         values = [None if si is None else symbol.unit.from_si(si) for si in series.inputs[symbol.name]]
-        axis = Axis(_in_unit(mathml(symbol.latex), symbol.unit.pretty), _spans_decades(values))
+        axis = Axis(_in_unit(mathml(symbol.latex), symbol.unit.text), _spans_decades(values))
         return _Along(axis, symbol.name, values)
     if 1 in (len(set(series.expected)), len(set(series.got))):
         return _counting(series)
@@ -216,7 +217,8 @@ def _in_unit(label: Markup, unit: str) -> Markup:
 
 
 def _unit_text(unit: str) -> str:
-    return "" if unit in ("", "1") else f" ({raised(unit)})"
+    pretty = unit and parse_unit(unit).pretty
+    return f" ({pretty})" if pretty else ""
 
 
 def _spans_decades(values: Iterable[float | None]) -> bool:
@@ -247,4 +249,4 @@ def _extent(values: Numbers, unit: str) -> str:
     defined = [value for value in values if value is not None]
     if not defined:
         return "all undefined"
-    return f"from {plain_number(min(defined), 4)} to {plain_number(max(defined), 4)}{_unit_text(unit)}"
+    return f"from {TEXT.value(min(defined), 4)} to {TEXT.value(max(defined), 4)}{_unit_text(unit)}"

@@ -10,11 +10,12 @@ from formulasheet.errors import SheetError, suggest
 from formulasheet.loading.sheet import SOURCES_FILE
 from formulasheet.publish.figures.drawing import Axis, Chart, Graph, figure
 from formulasheet.publish.figures.plot import Plot
-from formulasheet.publish.lessons.quantities import Quantity, as_latex, as_text, significant
+from formulasheet.publish.lessons.quantity import Quantity
 from formulasheet.publish.lessons.solved import Solved
 from formulasheet.publish.lessons.values import single
-from formulasheet.publish.pages.entry import Reference
+from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
+from formulasheet.quantities.formatting import LATEX, TEXT, to_decimals, to_digits
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation, SourceStatus
@@ -24,7 +25,7 @@ def worked_steps(formula: Formula, result: Solved, unit: str | None, digits: int
     answer = result.answer
     if result.quantity or unit or digits or not answer:
         quantity = single(result)
-        answer = as_latex(quantity.to(unit or quantity.unit), digits)
+        answer = quantity.to(unit or quantity.unit).written(LATEX, digits)
     if not result.lines:
         raise SheetError(f"{result.symbol} is a constant, with no step to show", "Show it with @value")
     *earlier, (*parts, last) = result.lines
@@ -33,7 +34,7 @@ def worked_steps(formula: Formula, result: Solved, unit: str | None, digits: int
 
 
 def budget_table(formula: Formula, result: Solved) -> Markup:
-    """Effects are relative to the result, unless it is 0 or on a scale whose 0 is arbitrary."""
+    """The table of a budget. Effects are relative, unless the result is 0 or its scale has an arbitrary 0."""
     total = single(result)
     if not result.budget:
         raise SheetError(
@@ -44,24 +45,26 @@ def budget_table(formula: Formula, result: Solved) -> Markup:
 
     def effect(u: float) -> str:
         if total.value and not parse_unit(total.unit).offset:
-            return as_text(Quantity(100 * abs(u / total.value), unit="%"), 2)
-        return as_text(Quantity(abs(u), unit=total.unit), 2)
+            return TEXT.percent(to_digits(100 * abs(u / total.value), 2))
+        return Quantity(abs(u), unit=total.unit).written(TEXT, 2)
 
     return render(
         "lesson-budget.html",
         symbol=formula.symbols[result.symbol],
         result=result,
         rows=[
-            (row, as_text(row.given), effect(row.contribution), share, _percent(share))
+            (row, row.given.written(TEXT), effect(row.contribution), share, _percent(share))
             for row, share in zip(result.budget, shares, strict=True)
         ],
-        total=as_text(total),
+        total=total.written(TEXT),
         total_effect=effect(total.u),
     )
 
 
 def _percent(share: float) -> str:
-    return f"{share:.0f} %" if share >= 10 else f"{significant(share, 2)} %" if share >= 0.01 else "< 0.01 %"
+    if share < 0.01:
+        return "< 0.01 %"
+    return TEXT.percent(to_decimals(share, 0) if share >= 10 else to_digits(share, 2))
 
 
 def plot_figure(plot: Plot) -> Markup:
@@ -71,9 +74,21 @@ def plot_figure(plot: Plot) -> Markup:
 
 
 class Citations:
+    """One page's citations, numbered by first use."""
+
     def __init__(self, sheet: Sheet, top: str) -> None:
         self._sheet, self._top = sheet, top
         self._by_key: dict[str, list[Citation]] = {}
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(self._by_key)
+
+    @property
+    def anchors(self) -> list[str]:
+        """Those of the section that `listed` gives."""
+        numbered = [f"source.{number}" for number in range(1, len(self._by_key) + 1)]
+        return ["page_sources", *numbered] if numbered else []
 
     def cite(self, key: str, where: str, status: str) -> Markup:
         """The mark in the text, such as [1, §2.1]."""

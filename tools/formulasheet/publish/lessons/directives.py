@@ -17,6 +17,7 @@ from markdown_it.token import Token
 
 from formulasheet.errors import SheetError, suggest
 from formulasheet.publish.prose import new_parser
+from formulasheet.quantities.formatting import FLOAT_DIGITS
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,16 @@ def read_directive(text: str, start: int) -> tuple[Directive, int]:
         raise SheetError(f"'@{name}' is no directive", suggest(name, SIGNATURES, known))
     typed, end = _split(text, opening.end(), name)
     return Directive(name, _bind(name, typed)), end
+
+
+def read_digits(text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (re.fullmatch("[0-9]{1,2}", text) and 1 <= int(text) <= FLOAT_DIGITS):
+        raise SheetError(
+            f"digits={text} is no number of significant digits", f"Give one from 1 to {FLOAT_DIGITS}"
+        )
+    return int(text)
 
 
 def _split(text: str, start: int, name: str) -> tuple[list[str], int]:

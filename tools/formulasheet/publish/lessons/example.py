@@ -14,10 +14,9 @@ from formulasheet.calculate.calculator import Calculator, Calculators
 from formulasheet.errors import Failure, Problem, SheetError
 from formulasheet.publish.lessons.values import Shown, read_value
 from formulasheet.records.formula import Sheet
-from formulasheet.running.cache import Cache
-from formulasheet.running.fingerprints import digest, environment_digest, installed_versions
+from formulasheet.running.cache import Cache, Outputs
+from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.importing import import_file, inside_sheet
-from formulasheet.running.outputs import Outputs
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.running.reads import Reads
@@ -125,7 +124,7 @@ def started_examples(
         yield lambda: ({}, [])
         return
     store, as_json = Cache(sheet.root / CACHE_FOLDER, read=cache), TypeAdapter(ByName)
-    outputs = Outputs(sheet.root, environment_digest(installed_versions()), store)
+    outputs = Outputs(sheet.root, Environment(), store)
     keys = {file: outputs.key("example", file) for file in files}
     stored = {file: _still_valid(sheet, outputs.get(key)) for file, key in keys.items()}
     values = {file: as_json.validate_json(content) for file, content in stored.items() if content}

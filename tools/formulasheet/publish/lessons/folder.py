@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.errors import Problem, SheetError, in_order, suggest
 from formulasheet.files import read_text
 from formulasheet.publish.lessons.example import ByName, started_examples
 from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, read_lesson
@@ -21,6 +21,9 @@ from formulasheet.verification.results import Results
 
 PAGE_BYTES = 2_000_000
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
+
+_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html")
+
 
 #: The pages, and other files by their path in the site.
 Published = tuple[list[Page], dict[str, bytes]]
@@ -40,9 +43,7 @@ def started_lessons(sheet: Sheet, results: Results, cache: bool = True) -> Itera
             lessons = _lessons(sheet, results, names, gathered, problems)
             files = _files(sheet, lessons, names, problems)
             if problems:
-                raise SheetError.of(
-                    sorted(problems, key=lambda problem: (problem.file or "", problem.line or 0))
-                )
+                raise SheetError.of(in_order(problems))
             return [lesson.page for lesson in lessons.values()], files
 
         yield published
@@ -71,11 +72,10 @@ def _files(
     sheet: Sheet, lessons: Mapping[str, Lesson], names: list[str], problems: list[Problem]
 ) -> dict[str, bytes]:
     """Every image, and each other file that a page links to."""
-    pages = {name: lesson.page for name, lesson in lessons.items()}
     wanted = {name for name in names if name.lower().endswith(_IMAGES)}
     for link in (link for lesson in lessons.values() for link in lesson.links):
         try:
-            wanted.update(filter(None, [linked_file(link, sheet, pages, names)]))
+            wanted.update(filter(None, [_linked_file(link, sheet, lessons, names)]))
         except SheetError as error:
             problems += error.at(f"site/{link.page}", link.line).problems
     files = {}
@@ -102,7 +102,7 @@ def _names(folder: Path) -> list[str]:
 
 
 def _within(sheet: Sheet, name: str) -> Path:
-    """A symbolic link must not put a file from elsewhere on the computer on a public site."""
+    """The path of a file of site/. A link out of the sheet is refused, as it would publish some other file."""
     path = (sheet.root / "site" / name).resolve()
     if not path.is_relative_to(sheet.root) and not path.is_relative_to((sheet.root / "site").resolve()):
         raise SheetError(
@@ -115,21 +115,18 @@ def _example(page: str) -> str:
     return page.removesuffix(".md") + ".py"
 
 
-_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html")
-
-
-def linked_file(
-    link: Hyperlink, sheet: Sheet, pages: Mapping[str, Page], files: Collection[str]
+def _linked_file(
+    link: Hyperlink, sheet: Sheet, lessons: Mapping[str, Lesson], files: Collection[str]
 ) -> str | None:
-    """The file of site/ that the link needs published, if any. `pages` and `files` are by path within site/."""
+    """The file of site/ that the link needs published, if any. `lessons` and `files` are by path within site/."""
     address = urlsplit(link.address)
     if address.scheme or address.netloc:
         return None
     target = link.page
     if address.path:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(link.page), unquote(address.path)))
-    if page := pages.get(re.sub(r"\.html$", ".md", target)):
-        _require_anchor(unquote(address.fragment), page)
+    if lesson := lessons.get(re.sub(r"\.html$", ".md", target)):
+        _require_anchor(unquote(address.fragment), lesson)
         return None
     if target in files:
         return target
@@ -137,13 +134,12 @@ def linked_file(
     if (formula and formula[1] in sheet.formulas) or target in (f"../{name}" for name in _GENERATED):
         return None
     remedy = suggest(
-        target, [*pages, *files, *sheet.formulas], "Link to a file in site/, or to a formula's ID"
+        target, [*lessons, *files, *sheet.formulas], "Link to a file in site/, or to a formula's ID"
     )
     raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)
 
 
-def _require_anchor(anchor: str, page: Page) -> None:
-    anchors = re.findall(r'<\w+ id="([^"]*)"', page.body)
-    if anchor and anchor not in anchors:
-        remedy = suggest(anchor, anchors, "Write a heading in lower case, with - between its words")
-        raise SheetError(f"'{page.title}' has no heading '#{anchor}'", remedy)
+def _require_anchor(anchor: str, lesson: Lesson) -> None:
+    if anchor and anchor not in lesson.anchors:
+        remedy = suggest(anchor, lesson.anchors, "Write a heading in lower case, with - between its words")
+        raise SheetError(f"'{lesson.page.title}' has no heading '#{anchor}'", remedy)

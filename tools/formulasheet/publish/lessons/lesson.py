@@ -16,8 +16,7 @@ from markupsafe import Markup
 from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
-from formulasheet.publish.lessons.directives import Directive, line_of, read_page
-from formulasheet.publish.lessons.quantities import read_digits
+from formulasheet.publish.lessons.directives import Directive, line_of, read_digits, read_page
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
@@ -31,7 +30,7 @@ _WORD = re.compile(r"(?<![\w.])[A-Za-z0-9](?:[\w.-]*\w)?")
 
 @dataclass(frozen=True)
 class Hyperlink:
-    """`page` is the path within site/ of the page that holds it."""
+    """A link or an image's address. `page` is the path within site/ of the page that holds it."""
 
     address: str
     page: str
@@ -40,7 +39,10 @@ class Hyperlink:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A page of site/, with what its links can lead to and where they go."""
+
     page: Page
+    anchors: tuple[str, ...]
     links: tuple[Hyperlink, ...]
     problems: tuple[Problem, ...]
 
@@ -48,7 +50,7 @@ class Lesson:
 def read_lesson(
     sheet: Sheet, results: Mapping[str, FormulaResult], name: str, text: str, values: Values | None
 ) -> Lesson:
-    """`name` is the page's path within site/. `values` is None if its example failed, which is told elsewhere."""
+    """The page at the path `name` within site/. `values` is None if its example failed, which is told elsewhere."""
     return _Reader(sheet, results, name, values).read(text)
 
 
@@ -78,8 +80,9 @@ class _Reader:
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
         uses = tuple(id_ for id_ in self.uses if id_ in self.results)
-        page = Page(f"lessons/{self.name}", title, body, uses, summary)
-        return Lesson(page, tuple(self.links), tuple(self.problems))
+        page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.keys)
+        headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)
+        return Lesson(page, (*headings, *self.citations.anchors), tuple(self.links), tuple(self.problems))
 
     @contextmanager
     def at(self, line: int) -> Iterator[None]:
@@ -160,7 +163,7 @@ class _Reader:
         return self.values.text(directive.subject, directive.arguments.get("unit"), digits)
 
     def find_ids(self, block: Token, text: str) -> None:
-        """A word that is built like the sheet's IDs, but is none, is taken for a slip."""
+        """Note the IDs in a text. A word that is built like them, but is none, is reported as a slip."""
         for word in _WORD.findall(text):
             if _shape(word) not in self.id_shapes:
                 continue
@@ -173,6 +176,7 @@ class _Reader:
 
 
 def _shape(word: str) -> str:
+    """How a word is built: 'A0.0' for 'A12.03'."""
     return re.sub(r"\d+", "0", word)
 
 
@@ -189,10 +193,13 @@ def _take_title(tokens: list[Token]) -> str:
 
 
 def _plain(inline: Token) -> str:
-    texts = (
-        part.content
-        if part.type in ("text", "code_inline")
-        else part.meta.get("plain") or part.meta.get("latex") or " " * part.type.endswith("break")
-        for part in inline.children or ()
-    )
-    return " ".join("".join(texts).split())
+    """A heading or a paragraph as plain text."""
+
+    def text_of(part: Token) -> str:
+        if part.type in ("text", "code_inline"):
+            return part.content
+        if part.type.endswith("break"):
+            return " "
+        return str(part.meta.get("plain") or part.meta.get("latex") or "")
+
+    return " ".join("".join(map(text_of, inline.children or ())).split())

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 
 import numpy as np
 
 from formulasheet.calculate.result import Result, Step
+from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.meaning import with_rows_marked
-from formulasheet.equations.printers.latex import RELATIONS, latex
-from formulasheet.equations.tree import Binary, Call, Name, Node, children, names, ungrouped, with_children
-from formulasheet.publish.lessons.quantities import Quantity, as_latex, at_most, is_degree, with_unit
+from formulasheet.equations.printers.latex import RELATIONS, Typeset, latex
+from formulasheet.equations.tree import (
+    Binary,
+    Call,
+    Link,
+    Name,
+    Node,
+    children,
+    names,
+    ungrouped,
+    walk,
+    with_children,
+)
+from formulasheet.publish.lessons.quantity import Quantity, to_telling_digits
 from formulasheet.quantities.arrays import Value
-from formulasheet.quantities.unit import parse_unit
-from formulasheet.records.formula import Formula, Symbol
+from formulasheet.quantities.families import coherent_relative
+from formulasheet.quantities.formatting import LATEX
+from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
 _INPUT_DIGITS = 6
 
@@ -32,9 +46,10 @@ class BudgetRow:
 
 @dataclass(frozen=True)
 class Solved:
-    """A batch has no `quantity` and no `lines`; a vector or matrix has only `lines`, and its LaTeX as `answer`.
+    """A result, ready for a page to show as a value, as worked steps or as a budget.
 
-    A line is in parts, between which a narrow screen may break it. The last part of all lacks the answer.
+    Only a scalar has a `quantity`. `answer` is the value in LaTeX, and the last of the `lines` stops just before
+    it. Each line is in parts, between which a narrow screen may break it. A batch has no answer and no lines.
     """
 
     formula: str
@@ -52,14 +67,14 @@ def solved(result: Result) -> Solved:
     is_batch, is_scalar = np.ndim(result.value) > len(symbol.shape), not np.ndim(result.value)
     lines: list[list[str]] = []
     for step in () if is_batch else result.steps:
-        is_last, relation = step is result.steps[-1], step.link.relations[0]
-        lines += _lines(formula, step, relation if relation in ("=", "~=") else result.relation)
-        lines[-1][-1] += "" if is_last else _in_place(formula.symbols[step.symbol], step.si)
+        lines += _lines(formula, step, result.relation if step.link.is_bound else step.link.relation)
+        if step is not result.steps[-1]:
+            lines[-1][-1] += _in_place(formula.symbols[step.symbol], step.si).latex
     return Solved(
         formula=formula.id,
         symbol=symbol.name,
         quantity=Quantity(float(result.value), float(result.u), result.unit) if is_scalar else None,
-        answer="" if is_batch else _in_place(symbol, result.si),
+        answer="" if is_batch else _in_place(symbol, result.si).latex,
         lines=lines,
         budget=sorted(_rows(result), key=lambda row: -abs(row.contribution)) if is_scalar else [],
         is_correlated=any(result.correlations.values()),
@@ -69,34 +84,31 @@ def solved(result: Result) -> Solved:
 
 def _lines(formula: Formula, step: Step, relation: str) -> Iterator[list[str]]:
     """The link, if it had to be rearranged; then the symbol in general, with its numbers, and its answer."""
-    signs = {name: symbol.latex for name, symbol in formula.symbols.items()}
-    numbers = dict(signs)
-    for name in set(names(step.link)) - {step.symbol}:
-        degrees = all(_is_only_in_sines(member, name) for member in step.link.members)
-        numbers[name] = _in_place(formula.symbols[name], step.inputs[name], degrees)
+    numbers = dict(formula.typeset_symbols)
+    for name, value in step.inputs.items():
+        numbers[name] = _in_place(formula.symbols[name], value, degrees=_is_only_an_angle(name, step.link))
 
-    def typeset(node: Node, symbols: dict[str, str]) -> str:
-        text = latex(with_rows_marked(node, formula.shapes), symbols)
+    def with_numbers(node: Node) -> str:
         # After a unit, a bare space would not read as a product.
-        return text.replace(r" \, ", r" \cdot ") if symbols is numbers else text
+        return latex(with_rows_marked(node, formula.shapes), numbers, times=r"\cdot")
 
-    def link(symbols: dict[str, str]) -> list[str]:
-        left, right = (typeset(member, symbols) for member in step.link.members)
-        return [left, f"{{}} {RELATIONS[step.link.relations[0]]} {right}"]
+    def link(typeset: Callable[[Node], str]) -> list[str]:
+        return [typeset(step.link.left), f"{{}} {RELATIONS[step.link.relation]} {typeset(step.link.right)}"]
 
-    opening = f"{signs[step.symbol]} {RELATIONS[relation]} "
-    if step.expression is None:
-        yield from (link(signs), link(numbers), [opening])
-        return
+    opening = f"{formula.symbols[step.symbol].latex} {RELATIONS[relation]} "
     expression = step.expression
-    if Name(step.symbol) not in map(ungrouped, step.link.members):
-        yield link(signs)
-        expression = expression if set(names(expression)) & set(formula.shapes) else _one_fraction(expression)
-    yield [opening + typeset(expression, signs), "{} = " + typeset(expression, numbers), "{} = "]
+    if expression is None:
+        yield from (link(formula.latex), link(with_numbers), [opening])
+        return
+    if step.symbol not in step.link.lone_names:
+        yield link(formula.latex)
+        if formula.shapes.keys().isdisjoint(names(expression)):
+            expression = _one_fraction(expression)
+    yield [opening + formula.latex(expression), "{} = " + with_numbers(expression), "{} = "]
 
 
 def _one_fraction(node: Node) -> Node:
-    """Rearranging divides by one factor at a time, which would be typeset as a tower of fractions."""
+    """Gather the divisors below one bar. Rearranging divides by one at a time, which makes a tower of fractions."""
     above, below = _factors(node)
     if not below:
         return with_children(node, [_one_fraction(child) for child in children(node)])
@@ -109,6 +121,7 @@ def _one_fraction(node: Node) -> Node:
 
 
 def _factors(node: Node) -> tuple[list[Node], list[Node]]:
+    """The factors above the bar, and those below."""
     match ungrouped(node):
         case Binary("*" | "/" as operator, left, right):
             (above, below), other = _factors(left), _factors(right)
@@ -117,22 +130,25 @@ def _factors(node: Node) -> tuple[list[Node], list[Node]]:
     return [ungrouped(node)], []
 
 
-def _is_only_in_sines(node: Node, name: str) -> bool:
-    if isinstance(node, Call) and node.function in ("sin", "cos", "tan"):
-        return True
-    return node != Name(name) and all(_is_only_in_sines(child, name) for child in children(node))
+def _is_only_an_angle(name: str, link: Link) -> bool:
+    """Whether the symbol stands only inside sines, cosines and their kin."""
+    outside = walk(
+        link, into=lambda node: not (isinstance(node, Call) and FUNCTIONS[node.function].takes_angle)
+    )
+    return Name(name) not in outside
 
 
-def _in_place(symbol: Symbol, si: Value, degrees: bool = False) -> str:
+def _in_place(symbol: Symbol, si: Value, degrees: bool = False) -> Typeset:
     """A symbol's value as it enters an equation, where °C would mislead, and so would degrees outside a sine."""
     unit = symbol.unit
-    if unit.offset or (is_degree(unit) and not degrees):
-        unit = parse_unit("K" if unit.offset else "rad")
+    if unit.offset or (unit.is_degree and not degrees):
+        unit = coherent_relative(unit)
     values = unit.from_si(np.asarray(si, dtype=float))
     if not values.ndim:
-        return with_unit(at_most(float(values), _INPUT_DIGITS), unit)
-    rows = (" & ".join(as_latex(Quantity(entry)) for entry in np.ravel(row)) for row in values)
-    return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}" + with_unit("", unit)
+        return Typeset.of_quantity(to_telling_digits(float(values), _INPUT_DIGITS), unit)
+    return Typeset.of_matrix(
+        ((Quantity(entry).written(LATEX) for entry in np.ravel(row)) for row in values), unit
+    )
 
 
 def _rows(result: Result, factor: float = 1.0) -> Iterator[BudgetRow]:

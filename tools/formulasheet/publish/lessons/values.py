@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -13,10 +12,10 @@ import numpy as np
 from formulasheet.calculate.result import Result
 from formulasheet.errors import SheetError, suggest
 from formulasheet.publish.figures.plot import Plot
-from formulasheet.publish.lessons.quantities import MOST_DIGITS, Quantity, as_text
+from formulasheet.publish.lessons.quantity import Quantity
 from formulasheet.publish.lessons.solved import Solved, solved
-from formulasheet.quantities.reading import read_measurement, split_quantity
-from formulasheet.quantities.signs import plain_signs
+from formulasheet.quantities.formatting import FLOAT_DIGITS, TEXT
+from formulasheet.quantities.reading import parse_quantity, read_measurement
 from formulasheet.quantities.unit import Unit, parse_unit
 from formulasheet.uncertainty.distributions import Distribution, Estimate
 
@@ -41,7 +40,7 @@ class Values:
                 raise SheetError(f"'{name}' is words, not a quantity", "Leave out unit and digits")
             return value
         quantity = value if isinstance(value, Quantity) else single(value)
-        return as_text(quantity.to(unit or quantity.unit), digits)
+        return quantity.to(unit or quantity.unit).written(TEXT, digits)
 
     def result(self, name: str) -> Solved:
         value = self._named(name)
@@ -95,12 +94,8 @@ def _counted(number: object, unit: Unit) -> Quantity:
 
 
 def _typed(text: str) -> Quantity:
-    """The unit is the first that the text names, and without an uncertainty its digits are kept."""
-    plain = re.sub(r"(?<=\d)\(\d+\)", "", plain_signs(text))
-    parts = re.split(r"±|\+/?-", re.sub(r"^\s*\(([^()]*)\)", r"\1 ", plain))
-    units = [split_quantity(part)[1] for part in parts]
-    unit = next(filter(None, units), parse_unit("1"))
+    """A quantity given as text. It keeps the first unit that it names, and its digits."""
+    written = parse_quantity(text)
+    unit = written.unit or written.u_unit or parse_unit("1")
     si, u = read_measurement(text, unit)
-    typed = re.match(r"[\s+-]*([\d.,' ]*)", parts[0])
-    digits = len(re.sub(r"\D", "", typed[1]).lstrip("0")) if typed else 0
-    return Quantity(unit.from_si(si), u / unit.scale, unit.text, min(digits, MOST_DIGITS) or None)
+    return Quantity(unit.from_si(si), u / unit.scale, unit.text, min(written.digits, FLOAT_DIGITS) or None)

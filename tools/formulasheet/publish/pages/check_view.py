@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,12 +15,14 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from formulasheet.equations.tree import Node
+from formulasheet.evidence.kinds import Proof
 from formulasheet.judge.results import CheckResult, Series
 from formulasheet.publish.figures.evidence import series_figures
 from formulasheet.publish.mathml import mathml
-from formulasheet.publish.numbers import number, quantity
+from formulasheet.publish.templating import number, quantity, render
 from formulasheet.quantities.arrays import Span
-from formulasheet.records.formula import Check, Consequence, Formula, LibraryCall, Rows, Run, SpecialCase
+from formulasheet.records.formula import Check, Formula, Sheet
 from formulasheet.records.models import Kind
 
 KINDS: dict[Kind, str] = {
@@ -30,27 +32,42 @@ KINDS: dict[Kind, str] = {
     "derivation": "worked out independently of the equation",
     "consistency": "one method held against itself, which catches no planted error and never earns the mark",
 }
-_METHODS = {Run: "run", Rows: "rows", LibraryCall: "call", SpecialCase: "case", Consequence: "consequence"}
 _PYTHON, _AS_SPANS = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
 @dataclass(frozen=True)
 class CheckView:
+    """What the templates show of one check. It is also the `Report` in which its method writes."""
+
+    sheet: Sheet
     formula: Formula
     check: Check
     result: CheckResult
 
     @property
-    def method(self) -> str:
-        return _METHODS[type(self.check.method)]
+    def is_proof(self) -> bool:
+        return isinstance(self.check.method, Proof)
+
+    @property
+    def configuration(self) -> list[str]:
+        return list(self.check.method.configuration(self))
+
+    @property
+    def timeout(self) -> float:
+        return self.check.timeout
+
+    @property
+    def points(self) -> int:
+        return self.result.points
 
     @property
     def kind_meaning(self) -> str:
         return KINDS[self.check.kind]
 
     @cached_property
-    def code(self) -> Markup:
-        if isinstance(self.check.method, Run):
+    def listing(self) -> Markup:
+        """The check's code."""
+        if self.check.method.python:
             return Markup(highlight(self.check.code, _PYTHON, _AS_SPANS).rstrip())
         return escape(self.check.code.strip())
 
@@ -69,15 +86,36 @@ class CheckView:
                 found[name] += [value for value in values if value is not None]
         return {name: (min(values), max(values)) for name, values in found.items() if values}
 
-    def spans(self, ranges: Mapping[str, Span]) -> Markup:
+    def line(self, wording: str, *parts: object) -> Markup:
+        return Markup(wording).format(*parts)
+
+    def listed(self, parts: Iterable[str], separator: str) -> Markup:
+        return escape(separator).join(parts)
+
+    def code(self, text: str) -> Markup:
+        return Markup("<code>{}</code>").format(text)
+
+    def number(self, value: float) -> Markup:
+        return number(value)
+
+    def math(self, tree: Node) -> Markup:
+        return mathml(self.formula.latex(tree))
+
+    def formula_link(self, id_: str) -> Markup:
+        """A preview may lack the formula's page, and then has just its ID."""
+        if id_ not in self.sheet.formulas:
+            return escape(id_)
+        return render("formula-link.html", formula=self.sheet.formulas[id_])
+
+    def spans(self, spans: Mapping[str, Span]) -> Markup:
         return Markup("; ").join(
-            Markup("{} from {} to {}").format(self.sign(name), *(self.amount(name, end, 3) for end in ends))
-            for name, ends in ranges.items()
+            Markup("{} from {} to {}").format(self.symbol(name), *(self.amount(name, end, 3) for end in ends))
+            for name, ends in spans.items()
         )
 
-    def sign(self, name: str) -> Markup:
+    def symbol(self, name: str) -> Markup:
         symbol = self.formula.symbols.get(name)
-        return mathml(symbol.latex) if symbol else Markup("<code>{}</code>").format(name)
+        return mathml(symbol.latex) if symbol else self.code(name)
 
     def amount(self, name: str, value: Any, digits: int = 7) -> Markup:
         """An input's SI value in its symbol's unit. What is no number is shown as JSON."""
@@ -89,10 +127,10 @@ class CheckView:
                 return quantity(np.asarray(value, dtype=float), symbol.unit if symbol else None, digits)
         except (TypeError, ValueError):
             pass
-        return Markup("<code>{}</code>").format(json.dumps(value, ensure_ascii=False, default=str))
+        return self.code(json.dumps(value, ensure_ascii=False, default=str))
 
     def point(self, values: Mapping[str, Any]) -> Markup:
         pair = Markup('<span class="fs-unbroken">{}\u00a0=</span> {}')
         return Markup(", ").join(
-            pair.format(self.sign(name), self.amount(name, v)) for name, v in values.items()
+            pair.format(self.symbol(name), self.amount(name, v)) for name, v in values.items()
         )

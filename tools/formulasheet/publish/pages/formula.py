@@ -33,7 +33,7 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         cause = "the site builders give a page named README another address"
         raise SheetError(cause, "Choose another ID", formula.file, formula.document.line("id"))
     # A formula whose units disagree may have no results for its checks.
-    views = [CheckView(formula, *pair) for pair in zip(formula.checks, result.checks, strict=False)]
+    views = [CheckView(sheet, formula, *pair) for pair in zip(formula.checks, result.checks, strict=False)]
     shared = {
         "sheet": sheet,
         "formula": formula,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ from dataclasses import dataclass
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import KINDS
-from formulasheet.publish.pages.entry import Reference, formula_entry
+from formulasheet.publish.pages.entry import formula_entry
 from formulasheet.publish.pages.formula import module_anchor
+from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
@@ -77,17 +77,17 @@ def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
 def _sources(
     sheet: Sheet, lessons: Sequence[Page]
 ) -> list[tuple[Reference, list[tuple[str, Citation]], list[Page]]]:
-    """Each source with the formulas that cite it, and the lessons that link to it."""
-    linking = defaultdict(list)
+    """Each source with the formulas that cite it, and the lessons that do."""
+    teaching = defaultdict(list)
     for lesson in lessons:
-        for anchor in set(re.findall(r'href="[./]*sources\.html#([^"]+)"', lesson.body)):
-            linking[anchor].append(lesson)
+        for key in lesson.cites:
+            teaching[key].append(lesson)
     citing = defaultdict(list)
     for formula in sheet.formulas.values():
         for citation in formula.sources:
             citing[citation.key].append((formula.id, citation))
     references = (Reference(key, source) for key, source in sheet.sources.items())
     return [
-        (item, citing[item.key], linking[item.anchor])
+        (item, citing[item.key], teaching[item.key])
         for item in sorted(references, key=lambda item: (item.authors or item.source.title).casefold())
     ]

@@ -6,12 +6,13 @@ from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode
 
-from formulasheet.equations.printers.latex import number_latex, unit_latex
 from formulasheet.judge.results import MARKS, FormulaResult
-from formulasheet.publish.pages.entry import Reference
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.prose import new_parser
-from formulasheet.records.formula import Formula, Sheet, Symbol
+from formulasheet.publish.reference import Reference
+from formulasheet.quantities.formatting import LATEX
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.symbols import Symbol
 from formulasheet.verification.results import Results
 
 _DEEPEST = 7  # Typst limits nested calls, so what lies deeper loses its layout and keeps its text.
@@ -70,9 +71,8 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
 
 
 def _unit(symbol: Symbol) -> Piece | None:
-    """A constant's value stands before its unit."""
-    value = "" if symbol.value is None else number_latex(f"{symbol.unit.from_si(symbol.value):.14g}")
-    latex = r"\;".join(filter(None, (value, unit_latex(symbol.unit))))
+    """A symbol's unit, after its value if it is a constant."""
+    latex = LATEX.unit(symbol.unit) if symbol.value is None else LATEX.si_value(symbol.value, symbol.unit, 14)
     return mathematics(latex) if latex else None
 
 

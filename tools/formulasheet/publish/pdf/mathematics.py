@@ -5,12 +5,11 @@ No Typst source is generated, so nothing that an author writes can run as Typst 
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from typing import Any, TypeAlias
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-from formulasheet.publish.mathml import mathml
+from formulasheet.publish.mathml import math_element
 
 #: A kind, followed by its parts.
 Piece: TypeAlias = list[Any]
@@ -32,20 +31,16 @@ _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 
 
 def mathematics(latex: str) -> Piece:
-    """What cannot be typeset is shown as it was typed."""
-    markup = re.sub("^<math[^>]*>", "<math>", mathml(latex))
-    try:
-        root = ElementTree.fromstring(markup)
-    except ElementTree.ParseError:  # XML has no control characters.
-        return ["text", latex]
-    return _node(root) if root.tag == "math" and _depth(root) <= _DEEPEST else ["text", latex]
+    """LaTeX as a piece for the template. What cannot be typeset is shown as it was typed."""
+    element = math_element(latex)
+    return ["text", latex] if element is None or _depth(element) >= _DEEPEST else _node(element)
 
 
-def _depth(element: ElementTree.Element) -> int:
+def _depth(element: Element) -> int:
     return 1 + max(map(_depth, element), default=0)
 
 
-def _node(element: ElementTree.Element) -> Piece:
+def _node(element: Element) -> Piece:
     tag = element.tag
     if tag in ("mi", "mn", "mo", "mtext"):
         return _token(tag, (element.text or "").translate(_INVISIBLE), "mathvariant" in element.attrib)
@@ -90,7 +85,7 @@ def _row(parts: list[Piece]) -> Piece:
 
 
 def _token(tag: str, text: str, is_upright: bool) -> Piece:
-    """Typst slants and spaces signs as mathematics, and leaves text as it is."""
+    """A letter, a number or an operator. Typst slants and spaces "signs" as mathematics, and leaves "text" alone."""
     if tag in ("mtext", "mn") or (tag == "mi" and len(text) > 1):
         return ["text", text]
     return ["upright", ["signs", text]] if is_upright else ["signs", text]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from formulasheet.bibliography.export import bibtex
+from formulasheet.publish.calculator.form import calculator_script
 from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.publish.page import to_markdown
 from formulasheet.publish.pages.formula import formula_pages, with_related
@@ -34,6 +35,7 @@ def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, 
         }
         lessons, files = finish_lessons()
     files["sheet.json"] = sheet_json(sheet, results).encode()
+    files["assets/calculator-math.js"] = calculator_script().encode()
     if sheet.sources:
         files["sources.bib"] = bibtex(sheet).encode()
     if pdf:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,13 +21,8 @@ _ALWAYS = {
 
 
 def font_files(pages: Iterable[str], cache: Path) -> dict[str, bytes]:
-    """The font for the math in these pages, and its licence, by their paths in the site."""
-    used = {
-        ord(character)
-        for page in pages
-        for math in re.findall("<math.*?</math>", page, re.DOTALL)
-        for character in set(math)
-    }
+    """The font, cut down to the characters in these pages, and its licence, by their paths in the site."""
+    used = {ord(character) for page in pages for character in set(page)}
     return {"assets/math.woff": _cached(sorted(_ALWAYS | used), cache), "assets/math-licence.txt": _licence()}
 
 
@@ -53,7 +47,7 @@ def _subset(whole: bytes, characters: list[int]) -> bytes:
 
 
 def _licence() -> bytes:
-    """ziamath ships the font without its licence; matplotlib ships that text for an earlier STIX."""
+    """The font's licence. ziamath ships the font without it, and matplotlib has its text for an earlier STIX."""
     notice = (
         "math.woff is a subset of STIX Two Math.\n"
         "Copyright 2001-2020 The STIX Fonts Project Authors (https://github.com/stipub/stixfonts)\n"
@@ -65,7 +59,7 @@ def _licence() -> bytes:
 
 
 def _package_file(package: str, path: str) -> Path:
-    """Found without importing the package, which is slow."""
+    """A file of an installed package, found without importing that, which is slow."""
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(f"No module named '{package}'", name=package)

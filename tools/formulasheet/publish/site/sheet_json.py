@@ -9,7 +9,8 @@ import numpy as np
 
 from formulasheet.equations.printers.text import to_text
 from formulasheet.judge.results import FormulaResult
-from formulasheet.records.formula import Formula, Sheet, Symbol
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.symbols import Symbol
 from formulasheet.verification.results import Results
 
 _OF_A_CHECK = {

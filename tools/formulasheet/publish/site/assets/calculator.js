@@ -212,7 +212,9 @@
     update() {
       const readings = new Map(this.chosen.inputs.map((name) => [name, this.fields.get(name).check()]));
       const values = new Map([...this.data.constants, ...[...readings].map(([name, { value }]) => [name, value])]);
-      const moves = this.chosen.moves.map((index) => this.data.moves[index]);
+      const moves = this.chosen.moves
+        .map((index) => this.data.moves[index])
+        .map((move) => ({ ...move, link: this.data.links[move.link] }));
       this.found = undefined;
       this.budget.hidden = true;
       this.remarks.replaceChildren();

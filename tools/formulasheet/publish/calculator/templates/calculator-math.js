@@ -1,5 +1,5 @@
-// The calculator's arithmetic, in coherent SI. It reads the trees of equations/code.py as data, and finds
-// roots as calculate/search.py does. It touches no page.
+// The calculator's arithmetic, in coherent SI. It evaluates the trees of equations/printers/browser.py, slopes
+// included, and finds roots as calculate/search.py does. It touches no page.
 "use strict";
 
 globalThis.formulasheetMath = (() => {
@@ -11,8 +11,8 @@ globalThis.formulasheetMath = (() => {
   const POSITIVE = [0, Infinity];
   const EVERYWHERE = [-Infinity, Infinity];
 
-  // K(m) and its slope, by differentiating each step of the arithmetic-geometric mean.
-  function ellipk(m) {
+  // K(m) and its slope, from the arithmetic-geometric mean and the slope of each of its steps.
+  function ellipkWithSlope(m) {
     if (m === 1) return [Infinity, Infinity];
     let [a, g] = [1, Math.sqrt(1 - m)];
     let [da, dg] = [0, -0.5 / g];
@@ -22,6 +22,8 @@ globalThis.formulasheetMath = (() => {
     }
     return [Math.PI / (2 * a), (-Math.PI * da) / (2 * a * a)];
   }
+  const ellipk = (m) => ellipkWithSlope(m)[0];
+  const ellipkSlope = (m) => ellipkWithSlope(m)[1];
 
   // erfc(x) for x >= 1, by its continued fraction; and erf(x) below that, by a series with no cancellation.
   function erfTail(x) {
@@ -33,64 +35,30 @@ globalThis.formulasheetMath = (() => {
     if (Math.abs(x) >= 1) return Math.sign(x) * (1 - erfTail(Math.abs(x)));
     let sum = 1;
     for (let n = 25; n > 0; n--) sum = 1 + (sum * 2 * x * x) / (2 * n + 1);
-    return x * sum * erfSlope(x);
+    return x * sum * (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x);
   }
-  const erfSlope = (x) => (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x);
+  const erfc = (x) => (x >= 1 ? erfTail(x) : 1 - erf(x));
 
-  const power = (a, b) => (Number.isNaN(a) ? NaN : a ** b);
-
-  // Each operation, followed by its derivative by each operand.
   const OPERATIONS = {
-    pi: [() => Math.PI],
-    negative: [(a) => -a, () => -1],
-    "+": [(a, b) => a + b, () => 1, () => 1],
-    "-": [(a, b) => a - b, () => 1, () => -1],
-    "*": [(a, b) => a * b, (a, b) => b, (a) => a],
-    "/": [(a, b) => a / b, (a, b) => 1 / b, (a, b) => -a / b / b],
-    "^": [power, (a, b) => b && b * power(a, b - 1), (a, b) => power(a, b) && power(a, b) * Math.log(a)],
-    sqrt: [Math.sqrt, (a) => 0.5 / Math.sqrt(a)],
-    exp: [Math.exp, Math.exp],
-    ln: [Math.log, (a) => 1 / a],
-    log10: [Math.log10, (a) => 1 / (a * Math.LN10)],
-    log2: [Math.log2, (a) => 1 / (a * Math.LN2)],
-    abs: [Math.abs, Math.sign],
-    sign: [Math.sign, () => 0],
-    min: [Math.min, (a, b) => (1 - Math.sign(a - b)) / 2, (a, b) => (1 + Math.sign(a - b)) / 2],
-    max: [Math.max, (a, b) => (1 + Math.sign(a - b)) / 2, (a, b) => (1 - Math.sign(a - b)) / 2],
-    sin: [Math.sin, Math.cos],
-    cos: [Math.cos, (a) => -Math.sin(a)],
-    tan: [Math.tan, (a) => 1 / Math.cos(a) ** 2],
-    asin: [Math.asin, (a) => 1 / Math.sqrt(1 - a * a)],
-    acos: [Math.acos, (a) => -1 / Math.sqrt(1 - a * a)],
-    atan: [Math.atan, (a) => 1 / (1 + a * a)],
-    atan2: [Math.atan2, (a, b) => b / (a * a + b * b), (a, b) => -a / (a * a + b * b)],
-    sinh: [Math.sinh, Math.cosh],
-    cosh: [Math.cosh, Math.sinh],
-    tanh: [Math.tanh, (a) => 1 / Math.cosh(a) ** 2],
-    erf: [erf, erfSlope],
-    erfc: [(a) => (a >= 1 ? erfTail(a) : 1 - erf(a)), (a) => -erfSlope(a)],
-    ellipk: [(m) => ellipk(m)[0], (m) => ellipk(m)[1]],
+    pi: () => Math.PI,
+    negative: (a) => -a,
+    "+": (a, b) => a + b,
+    "-": (a, b) => a - b,
+    "*": (a, b) => a * b,
+    "/": (a, b) => a / b,
+    "^": (a, b) => (Number.isNaN(a) ? NaN : a ** b),
+{% for name, code in functions.items() %}
+    {{ name }}: {{ code | safe }},
+{% endfor %}
   };
 
   // `values` is a Map, so that a symbol may have any name.
   function evaluate(tree, values) {
     if (typeof tree === "number") return tree;
     if (typeof tree === "string") return values.get(tree);
-    const apply = OPERATIONS[tree[0]][0];
+    const apply = OPERATIONS[tree[0]];
     if (tree.length === 3) return apply(evaluate(tree[1], values), evaluate(tree[2], values));
     return tree.length === 2 ? apply(evaluate(tree[1], values)) : apply();
-  }
-
-  // The derivative by one symbol, or null where the tree does not hold it.
-  function derivative(tree, values, symbol) {
-    if (!Array.isArray(tree)) return tree === symbol ? 1 : null;
-    const operands = tree.slice(1).map((part) => evaluate(part, values));
-    let total = null;
-    tree.slice(1).forEach((part, index) => {
-      const inner = derivative(part, values, symbol);
-      if (inner !== null) total += inner * OPERATIONS[tree[0]][index + 1](...operands);
-    });
-    return total;
   }
 
   // Left minus right, and the summed size of their terms.
@@ -106,7 +74,7 @@ globalThis.formulasheetMath = (() => {
       const value = evaluate(tree, values);
       f += sign * value;
       size += Math.abs(value);
-    })(["-", ...link], 1);
+    })(link.difference, 1);
     return { f: Number.isFinite(size) ? f : NaN, size };
   }
 
@@ -167,11 +135,10 @@ globalThis.formulasheetMath = (() => {
       const nudged = at(x + HAIR * (points[inner].x - x));
       if (Math.abs(f) <= Math.min(Math.abs(nudged.f - f), Math.abs(points[inner].f))) signs[end] = 0;
     }
-    const canBeFlat = /\["(min|max|sign)",/.test(JSON.stringify(move.link));
     return points.flatMap((point, index) => {
       const sign = signs[index];
       const standsAlone = signs[index - 1] !== 0 && signs[index + 1] !== 0;
-      if (sign === 0) return point.size > 0 || standsAlone || canBeFlat ? point.x : [];
+      if (sign === 0) return point.size > 0 || standsAlone || move.link.canBeFlat ? point.x : [];
       if (!(sign * signs[index + 1] < 0)) return [];
       const next = points[index + 1];
       const [near, far] = bisect((x) => sign * at(x).f > 0, point.x, next.x).map(at);
@@ -211,7 +178,8 @@ globalThis.formulasheetMath = (() => {
       const found = roots(move, values, rangeOf(move.symbol));
       if (found.length !== 1) return { symbol: move.symbol, roots: found, values };
       values.set(move.symbol, found[0]);
-      const partial = (name) => derivative(["-", ...move.link], values, name);
+      const partials = new Map(move.link.partials);
+      const partial = (name) => evaluate(partials.get(name), values);
       const slopes = new Map();
       for (const name of move.needs) {
         const direct = -partial(name) / partial(move.symbol);
@@ -227,12 +195,12 @@ globalThis.formulasheetMath = (() => {
 
   // Whether every inequality holds, or null if a side is undefined.
   function holds(bounds, values) {
-    const sides = bounds.map(({ link }) => link.map((side) => evaluate(side, values)));
+    const sides = bounds.map((bound) => bound.sides.map((side) => evaluate(side, values)));
     if (!sides.flat().every(Number.isFinite)) return null;
     return bounds.every(({ relation }, index) => RELATIONS[relation](...sides[index]));
   }
 
-  // A number as people type it, or a message that says what is wrong with it.
+  // A number as people type it, read as quantities/numbers.py does; or a message that says what is wrong with it.
   function readNumber(typed) {
     const text = typed.trim().replace(/[−–]/g, "-").replace(/(\d)[\s']+(?=\d{3}(\D|$))/g, "$1");
     const plain = text.replace(/\s*[×x*·]\s*10\s*\^\s*/, "e");
@@ -248,11 +216,11 @@ globalThis.formulasheetMath = (() => {
 
   function significant(x, digits) {
     const rounded = Number(x.toPrecision(digits));
-    const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e7);
+    const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 10 ** Math.max(digits, 6));
     return plain ? String(rounded) : rounded.toExponential().replace("e+", "e");
   }
 
-  // The uncertainty to two digits, and the value to the same place, as uncertainty/rounding.py writes them.
+  // The uncertainty to two digits, and the value to the same place, as quantities/formatting.py writes them.
   function plusMinus(value, u) {
     if (!(u > 0)) return significant(value, 10);
     const exponentOf = (x, digits) => Number(x.toExponential(digits).split("e")[1]);
@@ -267,5 +235,5 @@ globalThis.formulasheetMath = (() => {
     return exponent ? `(${text} ± ${uText})e${exponent}` : `${text} ± ${uText}`;
   }
 
-  return { derivative, evaluate, holds, isInside, plusMinus, readNumber, significant, solve };
+  return { evaluate, holds, isInside, plusMinus, readNumber, significant, solve };
 })();

@@ -30,6 +30,7 @@ class PlannedInput:
 
     @property
     def example_fits(self) -> bool:
+        """False if the check's own span leaves the example out."""
         if self.example is None or self.span is None or not self.varied:
             return True
         return bool(np.all((self.span[0] <= self.example) & (self.example <= self.span[1])))
@@ -71,9 +72,8 @@ class Plan:
         typical = {name: value for name, given in inputs.items() if (value := given.typical) is not None}
         complete = len(typical) == len(inputs) and not self.only_points
         points = {}
-        if complete and (
-            all(given.example_fits for given in inputs.values()) or not (self.points or self.samples)
-        ):
+        is_only_point = not (self.points or self.samples)
+        if complete and (is_only_point or all(given.example_fits for given in inputs.values())):
             points["the example"] = typical
         for number, point in enumerate(self.points, 1):
             points[f"point {number}"] = typical | {name: point[name] for name in taken if name in point}

@@ -1,0 +1,55 @@
+"""A scalar tree as data for the calculator on a page, and the table of functions that its script needs."""
+
+from __future__ import annotations
+
+from typing import TypeAlias, assert_never
+
+from formulasheet.equations.functions import ALL_FUNCTIONS
+from formulasheet.equations.tree import (
+    Array,
+    Binary,
+    Bound,
+    Call,
+    Derivative,
+    Entry,
+    Group,
+    Name,
+    Negative,
+    Node,
+    Number,
+    Pi,
+    unsupported,
+)
+
+#: A number, a symbol's name, or a list of an operation and its operands.
+TreeData: TypeAlias = "float | str | list[TreeData]"
+
+
+def browser_functions() -> dict[str, str]:
+    """Each function that a browser can evaluate, with the JavaScript that does it."""
+    return {name: row.spelling.browser for name, row in ALL_FUNCTIONS.items() if row.spelling.browser}
+
+
+def to_data(node: Node) -> TreeData:
+    match node:
+        case Number():
+            return node.value
+        case Pi():
+            return ["pi"]
+        case Name():
+            return node.name
+        case Group():
+            return to_data(node.inner)
+        case Negative():
+            return ["negative", to_data(node.operand)]
+        case Binary():
+            if node.operator != "@":
+                return [node.operator, to_data(node.left), to_data(node.right)]
+        case Call():
+            if ALL_FUNCTIONS[node.function].spelling.browser:
+                return [node.function, *map(to_data, node.arguments)]
+        case Derivative() | Array() | Entry() | Bound():
+            pass
+        case _:
+            assert_never(node)
+    raise unsupported("the browser", node)

@@ -1,0 +1,190 @@
+"""`call`: evidence from a library's function or constant."""
+
+from __future__ import annotations
+
+import pkgutil
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from formulasheet.equations.tokens import is_name
+from formulasheet.errors import SheetError
+from formulasheet.evidence.calling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
+from formulasheet.quantities.unit import parse_unit, require_convertible
+from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.models import Texts
+from formulasheet.records.symbols import Declared, declared_name
+from formulasheet.running.calls import Gathered, call_at_points
+from formulasheet.running.importing import inside_sheet
+from formulasheet.running.plan import Plan
+from formulasheet.running.process import Progress
+
+#: The rest of the standard library holds functions that act on the machine, and a record is only data.
+_NUMERIC_STANDARD_MODULES = ("math", "cmath", "statistics")
+
+
+class CallKeys(SamplingKeys):
+    call: str = Field(default="", description='A library\'s function or constant, as "package.module:name".')
+    arguments: list[Any] = Field(
+        default=[], description='What `call` is given: numbers, and symbols as "phi in deg".'
+    )
+    keywords: dict[str, Any] = Field(
+        default={}, description="Keyword arguments of `call`, written like `arguments`."
+    )
+    returns: Texts = Field(
+        default=[], description='The symbol that `call` gives, as "g in mGal"; a list for a tuple.'
+    )
+
+
+@dataclass(frozen=True)
+class InUnit:
+    """A symbol as the library takes or gives it: its SI value is `number * scale + offset`."""
+
+    name: str
+    scale: float = 1.0
+    offset: float = 0.0
+
+    @property
+    def is_si(self) -> bool:
+        """Whether it needs no converting, so that a whole number stays one."""
+        return self.scale == 1 and self.offset == 0
+
+    def from_si(self, value: Any) -> Any:
+        return value if self.is_si else (value - self.offset) / self.scale
+
+    def to_si(self, value: Any) -> Any:
+        return value if self.is_si else np.multiply(value, self.scale) + self.offset
+
+
+@dataclass(frozen=True)
+class LibraryCall(Calling):
+    """A library's function. Its arguments are numbers, booleans, `InUnit`s and tuples of these."""
+
+    target: str
+    arguments: tuple[Any, ...]
+    keywords: Mapping[str, Any]
+    returns: tuple[InUnit | None, ...]
+    inputs: tuple[str, ...]
+
+    key = "call"
+    keys = CallKeys
+
+    @classmethod
+    def read(cls, keys: CallKeys, table: CheckTable) -> Self:
+        sampling = read_sampling(keys, table)
+        parts = re.split("[.:]", keys.call)
+        if len(parts) < 2 or keys.call.count(":") > 1 or not all(part.isidentifier() for part in parts):
+            raise SheetError(f"'{keys.call}' is no import path", 'Write it like "scipy.special:ellipk"')
+        if _is_forbidden(parts[0]) or any(part.startswith("__") for part in parts):
+            raise _cannot_call(keys.call)
+        if not keys.returns:
+            raise SheetError(
+                "the check does not say what the call returns", 'Add returns = "g", or "g in mGal"'
+            )
+        taken: dict[str, bool] = {}
+
+        def argument(given: Any) -> Any:
+            if isinstance(given, list):
+                return tuple(map(argument, given))
+            if isinstance(given, str):
+                symbol = _in_unit(given, table.symbols, sampling)
+                taken[symbol.name] = True
+                return symbol
+            if not isinstance(given, int | float):
+                raise SheetError(
+                    f"{given!r} cannot be an argument", "Give numbers, true or false, symbols and lists"
+                )
+            return given
+
+        arguments = argument(keys.arguments)
+        keywords = {key: argument(value) for key, value in keys.keywords.items()}
+        check_inputs(taken, sampling, {}, table.symbols, keys.call)
+        returns = tuple(
+            None if text == "_" else _in_unit(text, table.symbols, sampling) for text in keys.returns
+        )
+        return cls(sampling, keys.call, arguments, keywords, returns, tuple(taken))
+
+    def task(self) -> Task:
+        return Task(self.target, _call_in_worker, (self,))
+
+    @property
+    def library(self) -> str:
+        return re.split("[.:]", self.target)[0]
+
+    def procedure(self) -> list[str]:
+        return [
+            "The library is called at each point. What it returns is converted to SI and put into both sides."
+        ]
+
+    def configuration(self, report: Report) -> Iterator[str]:
+        yield report.line("Library: {}", report.code(self.target))
+        yield from self.sampling_lines(report)
+
+
+def _in_unit(text: str, symbols: Declared, sampling: Sampling) -> InUnit:
+    written, _, unit_text = text.strip().partition(" in ")
+    if not is_name(written.strip()):
+        raise SheetError(
+            f"'{text}' is no symbol", 'Write a number without quotes, and a symbol as "x" or "x in mm"'
+        )
+    name = declared_name(written.strip(), {**sampling.vary, **symbols})
+    if not unit_text:
+        return InUnit(name)
+    unit = parse_unit(unit_text)
+    if symbol := symbols.get(name):
+        require_convertible(unit, symbol.unit)
+    return InUnit(name, unit.scale, unit.offset)
+
+
+def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Plan) -> Gathered:
+    def filled(argument: Any, values: Mapping[str, Any]) -> Any:
+        if isinstance(argument, InUnit):
+            return argument.from_si(values[argument.name])
+        return tuple(filled(part, values) for part in argument) if isinstance(argument, tuple) else argument
+
+    def function(**values: Any) -> dict[str, Any]:
+        keywords = {key: filled(argument, values) for key, argument in call.keywords.items()}
+        result = target(*filled(call.arguments, values), **keywords) if callable(target) else target
+        parts = list(result) if len(call.returns) > 1 else [result]
+        if len(parts) != len(call.returns):
+            raise SheetError(
+                f"{call.target} gave {len(parts)} values", "List one entry of returns for each, or '_'"
+            )
+        return {
+            symbol.name: symbol.to_si(part)
+            for symbol, part in zip(call.returns, parts, strict=True)
+            if symbol
+        }
+
+    with inside_sheet(root) as reads:
+        target = _resolve(call.target)
+        parameters = dict.fromkeys(call.inputs, True)
+        points = call_at_points(progress, function, parameters, plan)
+    return Gathered(points, parameters, reads)
+
+
+def _resolve(path: str) -> Any:
+    try:
+        target = pkgutil.resolve_name(path)
+    except (ImportError, AttributeError) as error:
+        raise SheetError(
+            f"cannot import '{path}': {error}", "Install the library, or mend the path"
+        ) from None
+    # A library's module may hold a function that it imported from the standard library.
+    if callable(target) and _is_forbidden(str(getattr(target, "__module__", "")).partition(".")[0]):
+        raise _cannot_call(path)
+    return target
+
+
+def _is_forbidden(package: str) -> bool:
+    return package in sys.stdlib_module_names and package not in _NUMERIC_STANDARD_MODULES
+
+
+def _cannot_call(path: str) -> SheetError:
+    return SheetError(f"a record cannot call '{path}'", "Wrap it in a function in checks/, and use run")

@@ -1,0 +1,141 @@
+"""`follows_from`: the formula is derived from other formulas of the sheet."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from formulasheet.equations.tree import Link, Name, Node, names
+from formulasheet.errors import SheetError
+from formulasheet.evidence.kinds import Proof, read_expression
+from formulasheet.records.document import Model
+from formulasheet.records.formula import Check, Formula
+from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.models import Texts, TypedQuantity
+from formulasheet.records.symbols import Symbol
+
+if TYPE_CHECKING:
+    from formulasheet.judge.algebra import Known
+
+
+class ConsequenceKeys(Model):
+    follows_from: Texts = Field(
+        default=[], description="IDs of the formulas of which this one is a consequence."
+    )
+    substitute: dict[str, TypedQuantity] = Field(
+        default={}, description="Their symbols, as expressions in this record's."
+    )
+
+
+@dataclass(frozen=True)
+class Consequence(Proof):
+    """The formula follows from others, whose symbols are this one's by name unless `substitute` says more."""
+
+    ids: tuple[str, ...]
+    substitute: Mapping[str, Node]
+
+    key = "follows_from"
+    keys = ConsequenceKeys
+
+    @classmethod
+    def read(cls, keys: ConsequenceKeys, table: CheckTable) -> Self:
+        if not keys.follows_from:
+            raise SheetError(
+                "follows_from is empty", "List the IDs of the formulas that this one follows from"
+            )
+        substitute = {name: read_expression(value, table.symbols) for name, value in keys.substitute.items()}
+        return cls(tuple(keys.follows_from), substitute)
+
+    @property
+    def premises(self) -> tuple[str, ...]:
+        return self.ids
+
+    def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
+        from formulasheet.equations.printers.symbolic import to_sympy
+        from formulasheet.judge import algebra
+
+        listed = ", ".join(self.ids)
+        for name in self.substitute:
+            if not any(name in premise.symbols for premise in premises):
+                raise SheetError(f"none of {listed} has a symbol '{name}'", "Mend substitute")
+        symbols = algebra.unknowns_of(formula)
+        approximate = not any("=" in equation.relations for equation in formula.equations_for(check).values())
+        equalities = []
+        for premise in premises:
+            theirs = {
+                name: self._meaning(symbol, formula, symbols) for name, symbol in premise.symbols.items()
+            }
+            for link in _usable_links(premise, approximate):
+                equalities.append((to_sympy(link.left, theirs), to_sympy(link.right, theirs)))
+        solutions = algebra.solve_together(equalities, formula, set(symbols.values()))
+        if not solutions:
+            raise SheetError(f"{listed} have no solution together", "Check substitute and the ranges")
+        solved = {
+            name for name, symbol in symbols.items() if any(symbol in solution for solution in solutions)
+        }
+        reductions = [operator.methodcaller("subs", solution) for solution in solutions]
+        unmet = (
+            [each for premise in premises for each in self._overreach(formula, premise)]
+            if approximate
+            else []
+        )
+        return algebra.Known(symbols, solved, reductions, unmet)
+
+    def procedure(self) -> list[str]:
+        return ["SymPy derives the equation from its premises."]
+
+    def configuration(self, report: Report) -> Iterator[str]:
+        for id_ in self.ids:
+            yield report.line("Premise: {}", report.formula_link(id_))
+        for name, tree in self.substitute.items():
+            yield report.line("With {} = {}", report.code(name), report.math(tree))
+
+    def _meaning(self, theirs: Symbol, formula: Formula, symbols: Mapping[str, Any]) -> Any:
+        """What a premise's symbol stands for here. One that this formula lacks is a new unknown."""
+        from formulasheet.judge import algebra
+
+        if theirs.name in self.substitute:
+            node = self.substitute[theirs.name]
+            dimension, value = formula.dimensions.of(node), algebra.exact(node, symbols)
+        elif theirs.name in symbols and theirs.value is None:
+            dimension, value = formula.symbols[theirs.name].unit.dimension, symbols[theirs.name]
+        else:
+            return algebra.unknown_for(theirs)
+        if dimension not in (None, theirs.unit.dimension):
+            raise SheetError(
+                f"the premises' {theirs.name} is in {theirs.unit}, but here it stands for something in {dimension}",
+                "Say in substitute what it is, with its unit",
+            )
+        return value
+
+    def _overreach(self, formula: Formula, premise: Formula) -> Iterator[str]:
+        """A condition for each symbol that the formula takes beyond its range in an approximate premise."""
+        from formulasheet.judge.probes import Probes
+
+        probes = Probes(formula)
+        rough = [link for link in _usable_links(premise, approximate=True) if link.relation == "~="]
+        for name in dict.fromkeys(name for link in rough for name in names(link)):
+            span = premise.symbols[name].range
+            if span and (name in self.substitute or name in formula.symbols):
+                values = probes.evaluate(self.substitute.get(name, Name(name)))
+                slack = 1e-9 * (span[1] - span[0])
+                if np.any((values < span[0] - slack) | (values > span[1] + slack)):
+                    yield f"{name} stays within its range in the approximation {premise.id}"
+
+
+def _usable_links(premise: Formula, approximate: bool) -> list[Link]:
+    """The premise's scalar equalities; and its approximations, if only approximations are to be proved."""
+    usable = ("=", "~=") if approximate else ("=",)
+    equations = filter(premise.is_scalar, premise.equations)
+    links = [link for equation in equations for link in equation.links() if link.relation in usable]
+    if not links:
+        raise SheetError(
+            f"{premise.id} has no scalar equality that is as exact as this formula's",
+            "An approximation proves only ~=; limit the check to such equations",
+        )
+    return links

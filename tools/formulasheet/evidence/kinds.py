@@ -1,0 +1,89 @@
+"""The two kinds of method. An experiment gives points of evidence, and a proof says what is known exactly."""
+
+from __future__ import annotations
+
+import math
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from formulasheet.equations.parser import parse_expression
+from formulasheet.equations.tree import Negative, Node, Number
+from formulasheet.errors import Failure, SheetError
+from formulasheet.points import Evidence
+from formulasheet.quantities.numbers import scan_number
+from formulasheet.quantities.reading import read_quantity
+from formulasheet.quantities.unit import si_unit
+from formulasheet.records.formula import Check, Formula
+from formulasheet.records.method import Method
+from formulasheet.records.symbols import Declared, Symbol
+from formulasheet.running.cache import Outputs
+from formulasheet.running.pool import Workers
+
+if TYPE_CHECKING:
+    from formulasheet.judge.algebra import Known
+    from formulasheet.judge.trial import Trial
+
+#: Call it to get the evidence. It waits if a worker is still busy with it.
+Pending = Callable[[], Evidence | Failure]
+
+
+@dataclass(frozen=True)
+class Laboratory:
+    """What the experiments of one run share."""
+
+    root: Path
+    seed: int
+    outputs: Outputs
+    workers: Workers
+
+
+class Experiment(Method):
+    """A method that gives values of the symbols. It is never shown the equation."""
+
+    @abstractmethod
+    def start(
+        self, laboratory: Laboratory, owner: str, symbols: Mapping[str, Symbol], timeout: float
+    ) -> Pending:
+        """Begin to gather evidence for the formula whose ID is `owner`."""
+
+
+class Proof(Method):
+    """A method that says what some symbols are, in SymPy. Only a worker imports SymPy and calls these."""
+
+    @abstractmethod
+    def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
+        """What holds in this case, or by these premises."""
+
+    def prove(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Trial:
+        from formulasheet.judge.proofs import prove
+
+        return prove(formula, check, self.known(formula, check, premises))
+
+
+def read_expression(given: str | float, symbols: Declared, name: str = "") -> Node:
+    """What a proof sets a symbol to: an expression in the symbols, a quantity, a number in its unit, or infinity."""
+    if isinstance(given, str):
+        if infinite := re.fullmatch(r"\s*([-+−]?)(inf|infinity|oo|∞)\s*", given):
+            return Number(-math.inf if infinite[1] in ("-", "−") else math.inf, given)
+        if expression := _as_expression(given, symbols):
+            return expression
+    symbol = symbols.get(name)
+    unit = symbol.unit if symbol else None
+    value = read_quantity(given, unit)
+    return Number(value, repr(value), unit and si_unit(unit.dimension))
+
+
+def _as_expression(text: str, symbols: Declared) -> Node | None:
+    """The text's tree; None if it is a number or a quantity, which needs converting to SI."""
+    try:
+        node = parse_expression(text, symbols)
+    except SheetError:
+        number = scan_number(text)
+        if number is None or number.rest.startswith(("-", "+", "*", "/", "^")):
+            raise
+        return None
+    return None if isinstance(node.operand if isinstance(node, Negative) else node, Number) else node

@@ -1,0 +1,107 @@
+"""`gives`: a special case or a limit, in which the result is known."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import Field
+
+from formulasheet.equations.parser import parse_equation
+from formulasheet.equations.tree import Equation, Name, Node, Number, names
+from formulasheet.errors import SheetError
+from formulasheet.evidence.kinds import Proof, read_expression
+from formulasheet.records.document import Model
+from formulasheet.records.formula import Check, Formula
+from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.models import Texts, TypedQuantity
+from formulasheet.records.symbols import Declared, declared_name
+
+if TYPE_CHECKING:
+    from formulasheet.judge.algebra import Known
+
+
+class SpecialCaseKeys(Model):
+    given: dict[str, TypedQuantity] = Field(
+        default={}, description="A special case: values or expressions for symbols."
+    )
+    limit: dict[str, TypedQuantity] = Field(
+        default={}, description='A limit: what symbols tend to; "inf" for infinity.'
+    )
+    gives: Texts = Field(default=[], description='What is known of that case or limit, as "x = v * t".')
+
+
+@dataclass(frozen=True)
+class SpecialCase(Proof):
+    """Where the symbols of `given` take those values and those of `limit` tend to theirs, `gives` is known."""
+
+    given: Mapping[str, Node]
+    limit: Mapping[str, Node]
+    gives: Mapping[str, Node]
+
+    key = "gives"
+    keys = SpecialCaseKeys
+
+    @classmethod
+    def read(cls, keys: SpecialCaseKeys, table: CheckTable) -> Self:
+        if not keys.gives:
+            raise SheetError(
+                "the check does not say what is known of this case", 'Add gives = "symbol = expression"'
+            )
+        given, limit = _read_values(keys.given, table.symbols), _read_values(keys.limit, table.symbols)
+        gives = dict(_read_known(text, table.symbols) for text in keys.gives)
+        if twice := [name for name, count in Counter([*given, *limit, *gives]).items() if count > 1]:
+            raise SheetError(f"{twice[0]} is set twice", "Keep it in one of given, limit and gives")
+        for name, node in given.items():
+            if isinstance(node, Number) and math.isinf(node.value):
+                raise SheetError(f"{name} cannot be infinite", "Move it from given to limit")
+        return cls(given, limit, gives)
+
+    def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
+        from formulasheet.judge import algebra
+
+        # A constant that the case sets is no longer one: the speed of light may tend to infinity.
+        symbols = algebra.unknowns_of(formula, freed={*self.given, *self.limit, *self.gives})
+        values = {
+            symbols[name]: algebra.exact(node, symbols) for name, node in {**self.gives, **self.given}.items()
+        }
+
+        def settled(side: Any) -> Any:
+            for _ in values:  # One value may be given in terms of another.
+                side = side.subs(values, simultaneous=True)
+            return side
+
+        def reduced(side: Any) -> Any:
+            side = settled(side)
+            for name, node in self.limit.items():
+                target = settled(algebra.exact(node, symbols))
+                side = algebra.limit(side, symbols[name], target, formula.symbols[name].range)
+            return side
+
+        return algebra.Known(symbols, set(self.gives), [reduced])
+
+    def procedure(self) -> list[str]:
+        return [
+            "SymPy takes the equation to the stated case or limit, and compares it with what is known there."
+        ]
+
+    def configuration(self, report: Report) -> Iterator[str]:
+        wordings = ((self.given, "{} = {}"), (self.limit, "{} → {}"), (self.gives, "Known there: {} = {}"))
+        for values, wording in wordings:
+            for name, tree in values.items():
+                yield report.line(wording, report.symbol(name), report.math(tree))
+
+
+def _read_values(typed: Mapping[str, str | float], symbols: Declared) -> dict[str, Node]:
+    by_name = {declared_name(written, symbols): value for written, value in typed.items()}
+    return {name: read_expression(value, symbols, name) for name, value in by_name.items()}
+
+
+def _read_known(text: str, symbols: Declared) -> tuple[str, Node]:
+    match parse_equation(text, symbols):
+        case Equation((Name(name), value), ("=",)) if name not in names(value):
+            return name, value
+    raise SheetError(f"'{text}' does not give one symbol in terms of others", 'Write it like "x = v * t"')

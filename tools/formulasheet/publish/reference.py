@@ -1,0 +1,62 @@
+"""A source as a reader is shown it, on a page or in the PDF."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from formulasheet.publish.prose import is_web_address
+from formulasheet.records.models import Source
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A source, ready to show."""
+
+    key: str
+    source: Source
+
+    @property
+    def short(self) -> str:
+        """Such as 'Moebs et al. 2016'."""
+        names = [author.partition(",")[0].strip() for author in self.source.authors]
+        if not names:
+            return self.source.container or self.source.title
+        who = (
+            f"{names[0]} et al."
+            if len(names) > 2 or names[-1] in ("others", "et al.")
+            else " and ".join(names)
+        )
+        return f"{who} {self.source.year}".strip()
+
+    @property
+    def authors(self) -> str:
+        return "; ".join(self.source.authors).removesuffix(".")
+
+    @property
+    def imprint(self) -> str:
+        """Where and when it appeared."""
+        source = self.source
+        volume = (
+            f"{source.volume}({source.number})"
+            if source.volume and source.number
+            else source.volume or source.number
+        )
+        edition = source.edition and f"Edition {source.edition}"
+        isbn = source.isbn and f"ISBN {source.isbn}"
+        journal = f"{source.container} {volume}".strip()
+        return ", ".join(filter(None, (journal, source.pages, edition, source.publisher, source.year, isbn)))
+
+    @property
+    def address(self) -> str:
+        """Empty unless the source has a DOI or a web address. Any other `url` is shown as text."""
+        for address in (self.source.url, self.source.doi):
+            if is_web_address(address.strip()):
+                return address.strip()
+        doi = self.source.doi.strip().removeprefix("doi:").strip()
+        return doi and f"https://doi.org/{quote(doi)}"
+
+    @property
+    def anchor(self) -> str:
+        """Its place in the index of sources, apart from the theme's own anchors."""
+        return "source-" + quote(self.key, safe="").replace("%", "~")

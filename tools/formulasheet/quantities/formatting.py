@@ -1,0 +1,272 @@
+"""The one formatter of numbers and quantities.
+
+Writing a number takes two steps. A `to_...` function chooses its digits, and a `Notation` writes them:
+
+    TEXT.quantity(to_uncertainty(5.821e-6, 1.9e-8), parse_unit("kg m^2"))   # (5.821 ± 0.019) × 10⁻⁶ kg m²
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.signs import superscript
+from formulasheet.quantities.unit import Unit, text_factor
+
+USUAL_DIGITS = 7
+FLOAT_DIGITS = 17
+_U_DIGITS = 2
+_EXACT_DIGITS = 10  # Shown of a value that has no uncertainty.
+#: Between these powers of ten, a number is written out in full.
+_SMALLEST_PLAIN, _LARGEST_PLAIN = -4, 5
+_WIDE = Context(prec=700, rounding=ROUND_HALF_EVEN)  # Spans every float.
+
+
+@dataclass(frozen=True)
+class Rounded:
+    """The digits to show, such as '-1.50', with their power of ten and their uncertainty if they have them."""
+
+    digits: str
+    exponent: int | None = None
+    u: Rounded | None = None
+
+    @classmethod
+    def from_literal(cls, literal: str) -> Rounded:
+        """A number such as '3.0860e-6', with just the digits that it has."""
+        digits, _, exponent = literal.lower().partition("e")
+        return cls(digits, int(exponent) if exponent else None)
+
+    def __float__(self) -> float:
+        return float(f"{self.digits}e{self.exponent or 0}")
+
+
+def to_digits(value: float, digits: int) -> Rounded:
+    """Exactly so many significant digits: 0.30, 1200 or 1.20e-7."""
+    if value == 0 or not math.isfinite(value):
+        return Rounded(f"{value + 0.0:g}")
+    scientific = Rounded.from_literal(f"{value:.{digits - 1}e}")
+    exponent = scientific.exponent or 0
+    if _SMALLEST_PLAIN <= exponent <= max(_LARGEST_PLAIN, digits - 1):
+        return Rounded(f"{Decimal(scientific.digits).scaleb(exponent):f}")
+    return scientific
+
+
+def to_at_most(value: float, digits: int = USUAL_DIGITS) -> Rounded:
+    """So many significant digits, less any zeros at the end: 0.3, 1200 or 1.2e-7."""
+    rounded = to_digits(value, digits)
+    if "." not in rounded.digits:
+        return rounded
+    return replace(rounded, digits=rounded.digits.rstrip("0").removesuffix("."))
+
+
+def to_decimals(value: float, decimals: int) -> Rounded:
+    """So many places after the point, for a column or a clock."""
+    return Rounded(f"{value:.{decimals}f}")
+
+
+def to_fewest(value: float, limit: int = 14) -> Rounded:
+    """The fewest digits that say as much as `limit` digits do: 1e6 for a million, 0.3 for 0.1 + 0.2."""
+    wanted = float(to_digits(value, limit))
+    shorter = (to_at_most(value, digits) for digits in range(1, limit))
+    return next((rounded for rounded in shorter if float(rounded) == wanted), to_at_most(value, limit))
+
+
+def to_uncertainty(value: float, u: float) -> Rounded:
+    """The uncertainty to two digits, and the value to the same place (GUM 7.2.6)."""
+    if not (0 < u < math.inf and math.isfinite(value)):
+        return to_at_most(value, _EXACT_DIGITS)
+    u_alone = Rounded.from_literal(f"{u:.{_U_DIGITS - 1}e}")
+    last_place = (u_alone.exponent or 0) - _U_DIGITS + 1
+    numbers = [_WIDE.quantize(Decimal(repr(float(x))), Decimal(1).scaleb(last_place)) for x in (value, u)]
+    first_place = max(number.adjusted() for number in numbers)
+    if first_place - last_place >= FLOAT_DIGITS:
+        return replace(Rounded.from_literal(repr(float(value))), u=u_alone)
+    ends_in_zeros = last_place > 2 or (last_place > 0 and first_place > _LARGEST_PLAIN)
+    exponent = first_place if first_place < _SMALLEST_PLAIN or ends_in_zeros else None
+    digits, u_digits = (f"{_WIDE.plus(number.scaleb(-(exponent or 0))):f}" for number in numbers)
+    return Rounded(digits, exponent, Rounded(u_digits, exponent))
+
+
+def to_place_of(value: float, u: float) -> Rounded:
+    """The value alone, to the last place of this uncertainty."""
+    return replace(to_uncertainty(value, u), u=None)
+
+
+class Notation:
+    """Writes numbers for a terminal or a message, as they can be typed back in: -1.5e-7 deg.
+
+    The other notations override the parts that they write differently.
+    """
+
+    minus = "-"
+    plus_minus = " ± "
+    space = " "
+    #: What follows the digits of an angle in degrees; None leaves the unit as it is named.
+    degree_sign: str | None = None
+
+    def number(self, rounded: Rounded) -> str:
+        digits, u = self._signed(rounded.digits), rounded.u
+        if u is None:
+            return digits if rounded.exponent is None else self._times_ten(digits, rounded.exponent)
+        if _shares_a_power(rounded):
+            return self._times_ten(f"({digits}{self.plus_minus}{u.digits})", u.exponent or 0)
+        return self.number(replace(rounded, u=None)) + self.plus_minus + self.number(u)
+
+    def unit(self, unit: Unit) -> str:
+        """The unit by itself; empty for a pure number."""
+        return unit.pretty
+
+    def suffix(self, unit: Unit | None) -> str:
+        """The unit as it follows a number. There the 1 of '1/s' would read as a digit, so it is 's⁻¹'."""
+        if unit is None or not unit.factors:
+            return ""
+        if unit.is_degree and self.degree_sign:
+            return self.degree_sign
+        if all(power < 0 and power.denominator == 1 for _, power in unit.factors):
+            return self.space + self._product(unit)
+        return self.space + self.unit(unit)
+
+    def quantity(self, rounded: Rounded, unit: Unit | None) -> str:
+        number = self.number(rounded)
+        if unit and rounded.u and not _shares_a_power(rounded) and self._brackets_a_pair(unit):
+            number = f"({number})"
+        return number + self.suffix(unit)
+
+    def percent(self, rounded: Rounded) -> str:
+        """A number that is in percent already."""
+        return f"{self.number(rounded)}{self.space}%"
+
+    def share(self, share: float, digits: int = USUAL_DIGITS) -> str:
+        """A share of 1 in percent, to at most so many digits."""
+        return self.percent(to_at_most(100 * share, digits))
+
+    def interval(self, ends: Span, u: float, unit: Unit | None) -> str:
+        """'low to high', with both ends rounded to the last place of `u`."""
+        return f"{self.number(to_place_of(ends[0], u))} to {self.quantity(to_place_of(ends[1], u), unit)}"
+
+    def value(self, value: Value | None, digits: int = USUAL_DIGITS, unit: Unit | None = None) -> str:
+        """A number or an array that is in `unit`, to at most so many digits."""
+        if value is None:
+            return "undefined"
+        if isinstance(value, int | float):
+            return self.quantity(to_at_most(value, digits), unit)
+        values = np.asarray(value, dtype=float)
+        return self._listed(values.shape, lambda index: to_at_most(values.flat[index], digits), unit)
+
+    def si_value(self, si: Value, unit: Unit | None, digits: int = USUAL_DIGITS) -> str:
+        """A number or an array that is in SI, shown in `unit`."""
+        return self.value(si if unit is None else (si - unit.offset) / unit.scale, digits, unit)
+
+    def measurement(self, value: Value, u: Value, unit: Unit | None = None) -> str:
+        """A number or an array that is in `unit`, each entry rounded to its uncertainty."""
+        values, us = np.broadcast_arrays(value, u)
+        return self._listed(values.shape, lambda i: to_uncertainty(values.flat[i], us.flat[i]), unit)
+
+    def _listed(self, shape: tuple[int, ...], entry: Callable[[int], Rounded], unit: Unit | None) -> str:
+        """Nested lists, of which NumPy leaves out the middle if they are very long."""
+        if not shape:
+            return self.quantity(entry(0), unit)
+        indices = np.arange(math.prod(shape)).reshape(shape)
+        text = np.array2string(
+            indices,
+            separator=", ",
+            max_line_width=10**9,
+            formatter={"int": lambda i: self.number(entry(int(i)))},
+        )
+        return ", ".join(line.strip().rstrip(",") for line in text.splitlines() if line) + self.suffix(unit)
+
+    def _signed(self, digits: str | int) -> str:
+        return str(digits).replace("-", self.minus)
+
+    def _times_ten(self, digits: str, exponent: int) -> str:
+        return f"{digits}e{self._signed(exponent)}"
+
+    def _product(self, unit: Unit) -> str:
+        """Every factor with its own power, and no fraction bar."""
+        return " ".join(text_factor(name, power) for name, power in unit.factors)
+
+    def _brackets_a_pair(self, unit: Unit) -> bool:
+        """Whether a value and its uncertainty are bracketed before this unit, as in (5 ± 1)°."""
+        return unit.is_degree and self.degree_sign is not None
+
+
+class _AsDeclared(Notation):
+    """For a message about a record, with each unit as the record spells it: 3 ohm."""
+
+    def unit(self, unit: Unit) -> str:
+        return unit.text if unit.factors else ""
+
+
+class _Compact(Notation):
+    """For an axis, where room is short: −1.5e−7."""
+
+    minus = "−"
+
+
+class _Unicode(_Compact):
+    """For a reader, where markup is not allowed: −1.5 × 10⁻⁷."""
+
+    degree_sign = "°"
+
+    def _times_ten(self, digits: str, exponent: int) -> str:
+        return f"{digits}{self.space}×{self.space}10{superscript(exponent)}"
+
+
+class _Html(_Unicode):
+    """For a page, unbroken by line ends. Nothing needs escaping: a unit's name holds no markup."""
+
+    space = "\u00a0"
+
+    def _times_ten(self, digits: str, exponent: int) -> str:
+        return f"{digits}{self.space}×{self.space}10<sup>{self._signed(exponent)}</sup>"
+
+
+class _Latex(Notation):
+    plus_minus = r" \pm "
+    space = r"\;"
+    degree_sign = r"\mathrm{°}"
+
+    def unit(self, unit: Unit) -> str:
+        return _upright(unit.as_fraction(_latex_factor, r"\,")) if unit.factors else ""
+
+    def percent(self, rounded: Rounded) -> str:
+        return rf"{self.number(rounded)}{self.space}\%"
+
+    def _times_ten(self, digits: str, exponent: int) -> str:
+        power = f"10^{{{exponent}}}"
+        return power if digits == "1" else rf"{digits} \times {power}"
+
+    def _product(self, unit: Unit) -> str:
+        return _upright(r"\,".join(_latex_factor(name, power) for name, power in unit.factors))
+
+    def _brackets_a_pair(self, unit: Unit) -> bool:
+        return bool(unit.factors)
+
+
+PLAIN, AS_DECLARED, COMPACT = Notation(), _AsDeclared(), _Compact()
+TEXT, HTML, LATEX = _Unicode(), _Html(), _Latex()
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 row' or '2,500 rows'."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _shares_a_power(rounded: Rounded) -> bool:
+    """Whether one power of ten serves the value and its uncertainty, which then stand in brackets."""
+    return rounded.u is not None and rounded.exponent is not None and rounded.exponent == rounded.u.exponent
+
+
+def _latex_factor(name: str, power: Fraction) -> str:
+    sign = text_factor(name, Fraction(1)).replace("%", r"\%").replace("_", r"\_")
+    return sign if power == 1 else f"{sign}^{{{power}}}"
+
+
+def _upright(latex: str) -> str:
+    return rf"\mathrm{{{latex}}}"

@@ -1,0 +1,197 @@
+"""Calling a check at each of its points, and making plain points of what it returns. This runs in a worker."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from formulasheet import limits
+from formulasheet.equations.spelling import input_name
+from formulasheet.equations.tree import Array, Node
+from formulasheet.errors import SheetError, suggest
+from formulasheet.points import Point
+from formulasheet.quantities.arrays import Floats
+from formulasheet.running.importing import import_file, inside_sheet
+from formulasheet.running.plan import Plan
+from formulasheet.running.process import Progress
+from formulasheet.running.reads import Reads
+from formulasheet.uncertainty.distributions import Estimate
+
+#: Each parameter's name, and whether it is required. "**" stands for a function that takes any keyword.
+Parameters = Mapping[str, bool]
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """What a worker sends back."""
+
+    points: tuple[Point, ...]
+    parameters: Parameters
+    reads: Reads
+
+
+def run_function(progress: Progress, root: Path, file: str, name: str, plan: Plan) -> Gathered:
+    """The evidence of a function in checks/."""
+    with inside_sheet(root) as reads:
+        _seed_global_generators(plan, "import")
+        function = getattr(import_file(root, file), name, None)
+        if not callable(function):
+            raise SheetError(f"{file} has no function '{name}'", f"Add 'def {name}(...)' to it")
+        parameters = _parameters_of(function)
+        points = call_at_points(progress, function, parameters, plan)
+    return Gathered(points, parameters, reads)
+
+
+def _parameters_of(function: Callable[..., Any]) -> Parameters:
+    parameters = {}
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            parameters["**"] = False
+        elif parameter.kind is not parameter.VAR_POSITIONAL:
+            parameters[parameter.name] = parameter.default is parameter.empty
+    return parameters
+
+
+def bind(parameters: Parameters, plan: Plan) -> dict[str, str]:
+    """For each parameter that gets a value, the input, the setting or the `rng` that gives it."""
+    usable = [*plan.settings, *(name for name in plan.inputs if plan.has_value(name)), "rng"]
+    bound = {parameter: name for parameter in parameters if (name := input_name(parameter, usable))}
+    if "**" in parameters:
+        own = [*plan.settings, *(name for name, given in plan.inputs.items() if given.varied)]
+        own += [name for point in plan.points for name in point]
+        bound |= {name: name for name in own if name not in bound.values()}
+    return bound
+
+
+def call_at_points(
+    progress: Progress, function: Callable[..., Any], parameters: Parameters, plan: Plan
+) -> tuple[Point, ...]:
+    bound = bind(parameters, plan)
+    for parameter in parameters.keys() - bound.keys():
+        if parameters[parameter]:
+            remedy = suggest(
+                parameter, plan.inputs, "Give it an example or a range, or put it in vary or settings"
+            )
+            raise SheetError(f"the check takes '{parameter}', which has no value", remedy)
+    settings = {name: plan.settings[name] for name in bound.values() if name in plan.settings}
+    taken = [name for name in bound.values() if name != "rng" and name not in settings]
+    # A setting that is a number, or that fixes a symbol, is evidence too.
+    fixed = {
+        name: value for name, value in settings.items() if type(value) in (int, float) or name in plan.inputs
+    }
+    points: list[Point] = []
+    size = 0
+    for label, values in plan.labelled_points(taken).items():
+        passed = {name: np.array(value, dtype=np.float64) for name, value in (values | fixed).items()}
+        progress.at(label, {name: value.tolist() for name, value in passed.items()})
+        _seed_global_generators(plan, label)
+        arguments = copy.deepcopy(settings) | {"rng": plan.generator(f"rng at {label}")}
+        arguments |= {name: _argument(passed[name], plan.inputs[name].integer) for name in values}
+        returned = function(
+            **{parameter: arguments[name] for parameter, name in bound.items() if name in arguments}
+        )
+        for point in read_returned(returned, passed, label):
+            points.append(point)
+            size += sum(value.size for value in point.returned.values())
+            if size > limits.EVIDENCE_NUMBERS:
+                raise SheetError(
+                    f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers",
+                    "Return smaller batches",
+                )
+    return tuple(points)
+
+
+def _argument(value: Any, integer: bool) -> Any:
+    whole = integer and bool(np.all(value == value.round()))
+    if value.ndim:
+        return value.astype(int if whole else float)
+    return int(value) if whole else float(value)
+
+
+def _seed_global_generators(plan: Plan, label: str) -> None:
+    """A check that draws from `random` or `numpy.random` instead of its `rng` is repeatable too."""
+    seed = int(plan.generator(f"global at {label}").integers(2**32))
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def read_returned(returned: Any, passed: Mapping[str, Floats], label: str) -> Iterator[Point]:
+    several = isinstance(returned, list | tuple | Iterator)
+    for number, item in enumerate(returned if several else [returned], 1):
+        if not isinstance(item, Mapping) or not all(isinstance(name, str) for name in item):
+            raise SheetError(
+                f"the check returned {type(item).__name__}, not symbols by name",
+                'Return a dict such as {"T": period}, or a list of such dicts',
+            )
+        if number > limits.ROWS:
+            raise SheetError(
+                f"the check returned more than {limits.ROWS:,} points", "Return arrays, as a batch"
+            )
+        yield _point(item, passed, f"{label}, item {number}" if several else label)
+
+
+def _point(item: Mapping[str, Any], passed: Mapping[str, Floats], label: str) -> Point:
+    values, u, expressions = {}, {}, {}
+    for name, value in item.items():
+        if name == "holds":
+            continue
+        if isinstance(value, Estimate):
+            values[name], u[name] = np.broadcast_arrays(_numbers(name, value.value), _numbers(name, value.u))
+        elif _is_symbolic(value):
+            expressions[name] = _tree(value)
+        else:
+            values[name] = _numbers(name, value)
+    return Point(label, passed, values, u, expressions, _holds(item["holds"]) if "holds" in item else None)
+
+
+def _numbers(name: str, value: Any) -> Floats:
+    if hasattr(value, "units") or hasattr(value, "unit"):
+        raise SheetError(f"the check returned {name} with a unit", "Return plain numbers in coherent SI")
+    try:
+        array = np.asarray(value)
+        if array.size and (array.dtype.kind in "fiu" or (array.dtype.kind == "O" and value is not None)):
+            return np.array(array, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise SheetError(
+        f"the check returned {repr(value)[:60]} for {name}",
+        "Return a real number, an array of them, or an Estimate",
+    )
+
+
+def _holds(value: Any) -> Floats:
+    array = np.asarray(value)
+    if array.size and array.dtype.kind in "bfiu":
+        is_rate = array.ndim == 0 and 0 <= array <= 1
+        if is_rate or np.isin(array, (0, 1)).all():
+            return array.astype(np.float64)
+    raise SheetError(
+        f"the check returned {repr(value)[:60]} for holds",
+        "Return True, False, an array of them, or a rate from 0 to 1",
+    )
+
+
+def _is_symbolic(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return "sympy" in sys.modules and any(map(_is_symbolic, value))
+    return bool(getattr(value, "free_symbols", None))
+
+
+def _tree(value: Any) -> Node:
+    import sympy
+
+    from formulasheet.equations.printers.symbolic import from_sympy
+
+    if isinstance(value, sympy.MatrixBase):
+        value = list(value) if value.cols == 1 else value.tolist()
+    if isinstance(value, list | tuple):
+        return Array(tuple(map(_tree, value)))
+    return from_sympy(sympy.S.Zero + value)
