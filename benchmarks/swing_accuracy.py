@@ -19,7 +19,7 @@ import mujoco
 import numpy as np
 
 from formulasheet import guarded, simulate
-from formulasheet.pendulum.headers import SignalUnit
+from formulasheet.pendulum.columns import SignalUnit
 from formulasheet.pendulum.log import Readings
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import analyse_swing

@@ -3,8 +3,7 @@
 import textwrap
 
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.verification.options import Options
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 OHM = """\
 id = "E1"

@@ -13,7 +13,7 @@ import pytest
 from filelock import FileLock
 
 from formulasheet.publish.calculator.form import calculator_script
-from formulasheet.publish.site import contents
+from formulasheet.publish.site import publishing
 from programs import required_program
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
@@ -159,7 +159,7 @@ def bare_page(visit, tmp_path):
     def open_page(html=""):
         path = tmp_path / "bare.html"
         (tmp_path / "math.js").write_text(calculator_script(), encoding="utf-8")
-        files = (tmp_path / "math.js", Path(contents.__file__).with_name("assets") / "calculator.js")
+        files = (tmp_path / "math.js", Path(publishing.__file__).with_name("assets") / "calculator.js")
         scripts = "".join(f'<script src="{file.as_uri()}"></script>' for file in files)
         path.write_text(f"<!doctype html><meta charset='utf-8'><body>{html}{scripts}", encoding="utf-8")
         return visit(path)

@@ -12,11 +12,10 @@ from urllib.parse import urlsplit
 import pytest
 
 from formulasheet.authoring import preview
-from formulasheet.authoring.preview import serving
+from formulasheet.authoring.preview import saves, serving
 from formulasheet.authoring.preview_server import STATE_PATH
-from formulasheet.authoring.watching import saves
 from formulasheet.cli import main
-from formulasheet.verification.options import Options
+from formulasheet.verification.run import Options
 
 
 def record(id_, equation="y = x^2", check='run = "square.py:square"'):

@@ -9,8 +9,7 @@ from formulasheet import limits
 from formulasheet.cli import main
 from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.evidence import CheckRecord
-from formulasheet.loading.checks import SweepRecord
-from formulasheet.loading.record import Record
+from formulasheet.loading.record import Record, SweepRecord
 from formulasheet.records.models import Citation, Excuse, SheetRecord, Source, SymbolRecord
 
 BLOCK = re.compile(r'```(\w+)(?: title="(add to )?([^"]+)")?\n(.*?)```', re.DOTALL)

@@ -15,7 +15,7 @@ import sympy
 from exported_code import RUNNERS, calls_of
 from formulasheet import SheetError
 from formulasheet.calculate.calculator import Calculator
-from formulasheet.calculate.search import can_be_flat
+from formulasheet.calculate.roots import can_be_flat
 from formulasheet.equations import functions
 from formulasheet.equations.derivative import derivative, partials, worked_out
 from formulasheet.equations.meaning import Dimensions, UnitMismatch, has_arrays, shape_of
@@ -50,8 +50,7 @@ from formulasheet.equations.tree import (
     walk,
 )
 from formulasheet.equations.values import evaluate
-from formulasheet.judge.changes import Context, changes
-from formulasheet.judge.planting import plant
+from formulasheet.judge.planting import Context, changes, plant
 from formulasheet.judge.probes import Probes
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.points import Point, pack, unpack

@@ -9,8 +9,7 @@ import pytest
 
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.verification.options import Options
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 ARMS = ["F10.01", "F10.02", "F10.03", "F10.04"]
 BRANCHED = Path(__file__).with_name("branched.urdf")

@@ -9,8 +9,7 @@ from pytest import approx
 import pendulum
 import rig
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.verification.options import Options
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 DEGREE = math.pi / 180
 

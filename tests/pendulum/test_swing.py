@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.pendulum.headers import SignalUnit
+from formulasheet.pendulum.columns import SignalUnit
 from formulasheet.pendulum.log import Readings
 from formulasheet.pendulum.swing import analyse_swing
 from logged_swings import COUNT, OMEGA, PERIOD, clock, motion

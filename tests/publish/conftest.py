@@ -8,8 +8,7 @@ import pytest
 
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.site.font import font_files
-from formulasheet.verification.options import Options
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 
 @pytest.fixture(scope="session")

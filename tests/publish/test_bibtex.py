@@ -6,9 +6,8 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formulasheet.bibliography.entries import read_entries
+from formulasheet.bibliography.entries import read_entries, source_of
 from formulasheet.bibliography.export import bibtex
-from formulasheet.bibliography.fields import source_of
 from formulasheet.bibliography.merging import import_sources
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.records.models import Source

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from formulasheet.authoring.preview import serving
 from formulasheet.authoring.starting import start_sheet
-from formulasheet.verification.options import Options
+from formulasheet.verification.run import Options
 
 
 def test_an_open_page_reloads_to_show_a_failure_and_its_mending(visit, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from formulasheet import SheetError
-from formulasheet.pendulum.headers import given_unit
+from formulasheet.pendulum.columns import given_unit
 from formulasheet.pendulum.options import FLAGS
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit

@@ -17,7 +17,7 @@ from formulasheet import (
     draw,
     from_readings,
 )
-from formulasheet.uncertainty.quantiles import student_quantile
+from formulasheet.uncertainty.distributions import student_quantile
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from .errors import Problem as Problem
 from .errors import SheetError as SheetError
 from .errors import suggest as suggest
 from .files import read_text as read_text
-from .publish.figures.plot import Curve as Curve
-from .publish.figures.plot import Plot as Plot
+from .publish.figures.drawing import Curve as Curve
+from .publish.figures.drawing import Plot as Plot
 from .simulation import SimulationError as SimulationError
 from .simulation import Trace as Trace
 from .simulation import guarded as guarded
@@ -20,8 +20,8 @@ from .uncertainty.distributions import Rectangular as Rectangular
 from .uncertainty.distributions import Student as Student
 from .uncertainty.distributions import Triangular as Triangular
 from .uncertainty.monte_carlo import MonteCarlo as MonteCarlo
+from .uncertainty.monte_carlo import draw as draw
 from .uncertainty.monte_carlo import monte_carlo as monte_carlo
 from .uncertainty.monte_carlo import spread as spread
-from .uncertainty.sampling import draw as draw
 
 __version__: str

@@ -1,7 +1,5 @@
 """The entry point of the Python API."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from pathlib import Path

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,8 @@ class Problem:
 
     def __str__(self) -> str:
         place = "".join(f"{part}:" for part in (self.file, self.line) if part is not None)
-        sentences = (
-            text if text.endswith(("?", ".")) else f"{text}." for text in (self.cause, self.remedy) if text
-        )
+        texts = filter(None, (self.cause, self.remedy))
+        sentences = (text if text.endswith(("?", ".")) else f"{text}." for text in texts)
         return " ".join(filter(None, (place, *sentences)))
 
 
@@ -58,6 +58,33 @@ class SheetError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+@contextmanager
+def located(file: str | Path | None, line: int | None = None) -> Iterator[None]:
+    """Give this place to any problem of the block that has none."""
+    try:
+        yield
+    except SheetError as error:
+        raise error.at(file, line) from None
+
+
+@contextmanager
+def noting(problems: list[Problem], file: str | None = None, line: int | None = None) -> Iterator[None]:
+    """Add any problem of the block to the list and carry on after it, so that one run finds them all."""
+    try:
+        yield
+    except SheetError as error:
+        problems += error.at(file, line).problems
+
+
+@contextmanager
+def about(subject: str, joiner: str = ": ") -> Iterator[None]:
+    """Say what any problem of the block is about, before its cause."""
+    try:
+        yield
+    except SheetError as error:
+        raise SheetError.of(replace(p, cause=subject + joiner + p.cause) for p in error.problems) from None
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:

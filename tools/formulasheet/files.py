@@ -1,7 +1,5 @@
 """Reading text files, and writing files so that a crash loses nothing."""
 
-from __future__ import annotations
-
 import io
 import os
 import secrets
@@ -60,16 +58,15 @@ def build_lock(root: Path, on_wait: Callable[[], None] = lambda: None) -> Iterat
         lock.release()
 
 
-def read_bytes(path: Path, shown_as: str, max_bytes: int) -> bytes:
+def read_bytes(path: Path, shown_as: str, max_bytes: int | None = None) -> bytes:
     """The content of an author's file, or a located error."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(max_bytes + 1)
+            data = stream.read(None if max_bytes is None else max_bytes + 1)
     except OSError as error:
-        raise SheetError(
-            f"cannot read the file ({error.strerror})", "Check its name and permissions", shown_as, 1
-        ) from None
-    if len(data) > max_bytes:
+        remedy = "Check its name and permissions"
+        raise SheetError(f"cannot read the file ({error.strerror})", remedy, shown_as, 1) from None
+    if max_bytes is not None and len(data) > max_bytes:
         raise SheetError(f"the file is larger than the limit of {max_bytes:,} bytes", "Split it", shown_as, 1)
     return data
 
@@ -86,10 +83,8 @@ def decode(data: bytes, shown_as: str, code_pages: Sequence[str] = WESTERN, erro
     """
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_UNICODE, *code_pages])[
-        "encoding"
-    ]
-    if encoding:
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_UNICODE, *code_pages])
+    if encoding := guess["encoding"]:
         with suppress(UnicodeError):
             return io.TextIOWrapper(io.BytesIO(data), encoding, errors).read()
     raise SheetError("this is not text in a known encoding", "Save it as text in UTF-8", shown_as, 1)

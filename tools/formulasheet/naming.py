@@ -1,7 +1,5 @@
 """Telling apart things that would have one name: files, anchors, keys and identifiers."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Container, Iterator
 

@@ -1,7 +1,5 @@
 """What passes from a check to the judge: points of evidence, and how they are kept as bytes."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -73,9 +71,7 @@ def unpack(content: bytes) -> tuple[Point, ...]:
 
     points = []
     for entry in json.loads(outline):
-        passed, returned, u = (
-            {name: take(shape) for name, shape in part.items()} for part in entry["arrays"]
-        )
+        passed, returned, u = ({n: take(shape) for n, shape in part.items()} for part in entry["arrays"])
         holds = None if entry["holds"] is None else take(entry["holds"])
         expressions = {name: _rebuild(flat) for name, flat in entry["expressions"].items()}
         points.append(Point(entry["label"], passed, returned, u, expressions, holds))

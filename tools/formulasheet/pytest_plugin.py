@@ -4,8 +4,6 @@ pytest loads this module in every project where the engine is installed. So it o
 `authoring.pytest_items`, and only on meeting a record.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pytest
@@ -38,7 +36,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def _is_sheet(root: Path, config: pytest.Config) -> bool:
     """Other projects have folders named formulas too."""
-    from formulasheet.records.recognition import looks_like_record
+    from formulasheet.records.toml import looks_like_record
 
     known = config.stash.setdefault(_IS_SHEET, {})
     if root not in known:

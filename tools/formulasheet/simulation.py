@@ -4,8 +4,6 @@ Left to itself, MuJoCo answers a diverging simulation by resetting the state, wr
 and to MUJOCO_LOG.TXT, and carrying on with plausible numbers. Here that is an error, and nothing is written.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formulasheet import SheetError
-from formulasheet.publish.lessons.lesson import read_lesson
+from formulasheet.publish.lessons.lesson import LessonReader
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_escaped_text_is_shown_as_it_was_typed(circuits, text_of):
     @given(st.lists(pieces, max_size=12).map("".join))
     def check(text):
         escaped = re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", text)
-        lesson = read_lesson(sheet, {}, "a.md", f"Text {escaped}", None)
+        lesson = LessonReader(sheet, {}, "a.md", None).read(f"Text {escaped}")
         assert (text_of(lesson.page.body), lesson.problems) == (" ".join(f"Text {text}".split()), ())
 
     check()

@@ -9,7 +9,7 @@ import pytest
 from formulasheet import Curve, Estimate, Normal, Plot, SheetError
 from formulasheet.calculate.calculator import Calculators
 from formulasheet.loading.sheet import load_sheet
-from formulasheet.publish.lessons.lesson import read_lesson
+from formulasheet.publish.lessons.lesson import LessonReader
 from formulasheet.publish.lessons.values import Values, read_value
 
 
@@ -19,7 +19,7 @@ def show(circuits):
     sheet = circuits()
 
     def shown(text, x):
-        lesson = read_lesson(sheet, {}, "a.md", text, Values("site/a.py", {"x": read_value(x)}))
+        lesson = LessonReader(sheet, {}, "a.md", Values("site/a.py", {"x": read_value(x)})).read(text)
         return "\n".join(map(str, lesson.problems)) or lesson.page.body
 
     return shown
@@ -79,7 +79,7 @@ def test_what_is_no_quantity_is_refused(value):
 
 def test_a_value_can_stand_in_a_title_and_in_a_text_alternative(circuits):
     values = Values("site/a.py", {"x": read_value("5 V")})
-    page = read_lesson(circuits(), {}, "a.md", "# At @value(x)\n![up to @value(x)](a.png)", values).page
+    page = LessonReader(circuits(), {}, "a.md", values).read("# At @value(x)\n![up to @value(x)](a.png)").page
     assert page.title == "At 5 V" and 'alt="up to 5 V"' in page.body
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+
+import watchfiles
 
 from formulasheet.authoring.preview_server import PreviewServer, State, Trouble
 from formulasheet.errors import SheetError
@@ -17,11 +21,15 @@ from formulasheet.loading.sheet import load_usable_part, sheet_root
 from formulasheet.publish.site.publishing import preview
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.verification.messages import details
-from formulasheet.verification.options import Options
 from formulasheet.verification.results import Results
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 PREVIEW_FOLDER = "build/preview"
+_WAKE_MILLISECONDS = 200
+_SHEET_FOLDERS = ("formulas", "checks", "site")
+#: Beside the sheet's folders only settings, code and data count, and not, say, the log of this very command.
+_INPUT = re.compile(r".*\.(ya?ml|toml|py|csv|tsv|dat|xlsx|json|xml|urdf|np[yz]|css|js|html)", re.IGNORECASE)
+_NO_INPUT = re.compile(r"[.~#].*|.*(~|\.(swp|tmp|log|pyc))|__pycache__|node_modules")
 
 
 @dataclass(frozen=True)
@@ -68,9 +76,7 @@ class Session:
                 if problems:
                     troubles.append(Trouble("Records that cannot be used", str(SheetError.of(problems))))
                 if sheet.formulas:
-                    results = verify(
-                        sheet, self._options, lambda result: self._report(sheet, result, on_news)
-                    )
+                    results = verify(sheet, self._options, partial(self._report, sheet, on_news=on_news))
                     troubles += _failures(sheet, results)
                     if set(troubles) - set(server.state.troubles):  # Bad news need not wait for the site.
                         server.state = State(server.state.pages, tuple(troubles), is_stale=True, is_busy=True)
@@ -97,8 +103,33 @@ class Session:
 
 
 def _failures(sheet: Sheet, results: Results) -> list[Trouble]:
-    return [
-        Trouble(f"{result.id} {sheet[result.id].title}: failed", details(sheet[result.id], result), result.id)
-        for result in results.formulas
-        if result.status == "failed"
-    ]
+    failed = ((sheet[result.id], result) for result in results.formulas if result.status == "failed")
+    return [Trouble(f"{f.id} {f.title}: failed", details(f, result), f.id) for f, result in failed]
+
+
+def saves(root: Path, stop: threading.Event) -> Iterator[list[str]]:
+    """An empty list once the watch has begun, and then the files of each save, as paths from the root.
+
+    What is saved while the caller works on one list comes in the next.
+    """
+    batches = watchfiles.watch(
+        root,
+        watch_filter=lambda _, path: _is_input(root, Path(path)),
+        stop_event=stop,
+        rust_timeout=_WAKE_MILLISECONDS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    next(batches, None)  # The watch begins with the first request.
+    yield []
+    for batch in filter(None, batches):
+        yield sorted({Path(path).relative_to(root).as_posix() for _, path in batch})
+
+
+def _is_input(root: Path, path: Path) -> bool:
+    inside = path.relative_to(root)
+    if not inside.parts or inside.parts[0] == "build" or any(map(_NO_INPUT.fullmatch, inside.parts)):
+        return False
+    if any((root / folder / "pyvenv.cfg").exists() for folder in inside.parents[:-1]):
+        return False
+    return inside.parts[0] in _SHEET_FOLDERS or bool(_INPUT.fullmatch(path.name))

@@ -1,7 +1,5 @@
 """Serving a folder to this computer only, with the latest run's troubles at the top of every page."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import mimetypes
@@ -15,7 +13,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import unquote
 
-from formulasheet.authoring.templating import render
+from formulasheet.authoring.starting import render_template
 from formulasheet.errors import SheetError
 
 HOST = "127.0.0.1"
@@ -97,8 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, _TYPES.get(suffix) or mimetypes.guess_type(path)[0], content)
             return
         found = content is not None or path == "/index.html"
-        page = render("no-page.html", state=state) if content is None else content.decode(errors="replace")
-        banner = render("banner.html", state=state, state_path=STATE_PATH)
+        page = content.decode(errors="replace") if content else render_template("no-page.html", state=state)
+        banner = render_template("banner.html", state=state, state_path=STATE_PATH)
         body = re.search(r"<body\b[^>]*>", page)
         place = body.end() if body else len(page)
         content = (page[:place] + banner + page[place:]).encode(errors="backslashreplace")

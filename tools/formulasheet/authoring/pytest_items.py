@@ -1,7 +1,5 @@
 """A sheet as pytest sees it: a test for each record, and one run for all that were selected."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -16,11 +14,10 @@ from formulasheet.files import read_text
 from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, load_usable_part, record_files
 from formulasheet.records.formula import Formula
-from formulasheet.records.recognition import claimed_id
+from formulasheet.records.toml import claimed_id
 from formulasheet.verification.messages import annotation, details, findings, rerun_command
-from formulasheet.verification.options import Options
 from formulasheet.verification.results import falls_short
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 _SHEETS = pytest.StashKey[dict[Path, "_SheetUnderTest"]]()
 
@@ -77,10 +74,9 @@ class _SheetUnderTest:
             tests = (item for item in self._session.items if isinstance(item, FormulaTest))
             selected = (test.formula.id for test in tests if test.tested is self and not shared_out)
             ids = tuple(dict.fromkeys((id_, *selected)))
-            options = Options(
-                ids, jobs=1 if shared_out else None, cache=not config.getoption("formulas_no_cache")
-            )
-            self._results |= {result.id: result for result in verify(self.sheet, options).formulas}
+            cache = not config.getoption("formulas_no_cache")
+            options = Options(ids, jobs=1 if shared_out else None, cache=cache)
+            self._results |= verify(self.sheet, options).by_id()
         return self._results[id_]
 
 

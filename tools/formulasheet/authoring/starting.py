@@ -1,22 +1,60 @@
-"""Starting a sheet."""
-
-from __future__ import annotations
+"""The files that an author starts from: a sheet, a commented record, and the JSON Schemas for editors."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from formulasheet.authoring import schema
-from formulasheet.authoring.templating import TEMPLATES, render
+import jinja2
+from pydantic import TypeAdapter
+
 from formulasheet.errors import SheetError
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet, write_atomically
-from formulasheet.loading.sheet import record_files
+from formulasheet.loading.record import Record
+from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, record_files
+from formulasheet.naming import numbered
+from formulasheet.records.models import ID_PATTERN, SheetRecord, Source
+from formulasheet.records.toml import claimed_id, toml_value
 
+TEMPLATES = Path(__file__).parent / "templates"
+
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+_ENVIRONMENT.filters["toml"] = toml_value
+FILES: dict[str, Any] = {"record": Record, "sources": dict[str, Source], "sheet": SheetRecord}
 WORKFLOW = ".github/workflows/pages.yml"
 SOURCE_VARIABLE = "FORMULASHEET_SOURCE"
+
+
+def render_template(name: str, **context: object) -> str:
+    return _ENVIRONMENT.get_template(name).render(context)
+
+
+def schema_file(name: str) -> str:
+    """Where `init` puts a schema, from the sheet's root."""
+    return f"schemas/{name}.json"
+
+
+def schema_text(name: str) -> str:
+    """The schema, in draft 7, which is the newest that all TOML editors read."""
+    schema = TypeAdapter(FILES[name]).json_schema(ref_template="#/definitions/{model}")
+    schema["definitions"] = schema.pop("$defs", {})
+    for table in (schema, *schema["definitions"].values()):
+        for entry in table.get("properties", {}).values():
+            entry.pop("title", None)
+            if entry.get("default", "") is None:  # TOML has no null for an editor to offer.
+                del entry["default"]
+    if name == "record":
+        schema["properties"]["id"]["pattern"] = f"^{ID_PATTERN}$"
+    return json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", **schema}, indent=2) + "\n"
 
 
 @dataclass(frozen=True)
@@ -92,11 +130,11 @@ def _read_files(origin: Path, parts: Iterable[str]) -> dict[str, bytes]:
 def _companions(source: str | None) -> dict[str, str]:
     """What is useful beside a sheet. Where a project has its own, that is kept."""
     return {
-        "README.md": render("README.md", source=source, variable=SOURCE_VARIABLE),
-        ".gitignore": render("gitignore"),
-        ".taplo.toml": render("taplo.toml"),
-        WORKFLOW: render("pages.yml", source=source, variable=SOURCE_VARIABLE),
-        **{schema.schema_file(name): schema.schema_text(name) for name in schema.FILES},
+        "README.md": render_template("README.md", source=source, variable=SOURCE_VARIABLE),
+        ".gitignore": render_template("gitignore"),
+        ".taplo.toml": render_template("taplo.toml"),
+        WORKFLOW: render_template("pages.yml", source=source, variable=SOURCE_VARIABLE),
+        **{schema_file(name): schema_text(name) for name in FILES},
     }
 
 
@@ -106,3 +144,42 @@ def _is_taken(path: Path) -> bool:
 
 def _holds(path: Path, content: bytes) -> bool:
     return path.is_file() and path.read_bytes() == content
+
+
+def write_record(root: Path, id_: str, title: str = "", module: str | None = None) -> Path:
+    """Write the record into the module's folder; by default beside the formulas whose IDs start alike."""
+    if not re.fullmatch(ID_PATTERN, id_):
+        remedy = "Use up to 64 letters and digits, with . _ or - between them, as in F1.03"
+        raise SheetError(f"'{id_}' cannot be an ID, which is a page's address", remedy)
+    files = {(claimed_id(root / file) or "").lower(): file for file in record_files(root)}
+    if id_.lower() in files:
+        raise SheetError(f"the ID '{id_}' is taken", "Choose another", files[id_.lower()])
+    folder = _folder_of_kin(id_, files) if module is None else _folder(module)
+    files_to_try = (folder / f"{stem}.toml" for stem in numbered(id_))
+    allowed = (file for file in files_to_try if str(file).lower() not in (SOURCES_FILE, SHEET_FILE))
+    file = next(file for file in allowed if not (root / file).exists())
+    has_schema = (root / schema_file("record")).exists()
+    schema = "../" * len(folder.parts) + schema_file("record") if has_schema else ""
+    title = " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", title).split()) or "What the formula gives"
+    write_atomically(root / file, render_template("record.toml", id=id_, title=title, schema=schema))
+    return root / file
+
+
+def _folder_of_kin(id_: str, files: Mapping[str, str]) -> PurePosixPath:
+    """The folder of IDs that start alike: A6.11 belongs with A6.10, and optics-3 with optics-2."""
+    family = _family(id_)
+    kin = (PurePosixPath(file).parent for other, file in files.items() if family and _family(other) == family)
+    return next(kin, PurePosixPath("formulas"))
+
+
+def _family(id_: str) -> str:
+    """The ID without its last part or its closing number; empty for one that is a plain word."""
+    return re.sub(r"(?<=[._-])[^._-]+$|(?<![\d._-])\d+$|^[a-z]+$", "", id_.lower())
+
+
+def _folder(module: str) -> PurePosixPath:
+    path = PurePosixPath(module.replace("\\", "/"))
+    parts = path.parts[1:] if path.parts[:1] == ("formulas",) else path.parts
+    if path.is_absolute() or any(part.startswith(".") or ":" in part for part in parts):
+        raise SheetError(f"'{module}' is no module", "Name a folder inside formulas/, such as optics")
+    return PurePosixPath("formulas", *parts)

@@ -1,22 +1,26 @@
-"""A BibTeX file to its entries, with @string, # and crossref resolved. Values are still LaTeX."""
-
-from __future__ import annotations
+"""A BibTeX file to its entries, with @string, # and crossref resolved, and each entry to a source."""
 
 import codecs
+import itertools
 import logging
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from bibtexparser import model
 from bibtexparser.entrypoint import parse_string
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError
+from formulasheet.bibliography.plain_text import plain_text, verbatim
+from formulasheet.errors import Problem, SheetError, noting
 from formulasheet.files import decode, read_bytes
 from formulasheet.naming import numbered
+from formulasheet.records.models import Source
 
 _BROKEN = "Check its braces, its quotes and the comma after each field"
 #: What a part of a book or of proceedings does not take over from the whole.
@@ -24,6 +28,32 @@ _NOT_INHERITED = {"abstract", "crossref", "doi", "pages", "subtitle", "title", "
 
 # The library logs each block that it cannot read; here those become problems with their lines.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+#: The kinds of source that BibTeX calls something else.
+ENTRY_TYPES = {"report": "techreport", "web": "online"}
+_KINDS = {entry: kind for kind, entry in ENTRY_TYPES.items()}
+_KINDS |= dict.fromkeys(("electronic", "www", "webpage"), "web")
+#: Each key of a source, and the fields that can fill it, best first. Fields that are left go to `extra`.
+_FILLED_FROM = {
+    "title": ("title",),
+    "container": ("journal", "journaltitle", "booktitle"),
+    "publisher": ("publisher", "institution", "school", "organization"),
+    "edition": ("edition",),
+    "volume": ("volume",),
+    "number": ("number", "issue"),
+    "pages": ("pages",),
+    "year": ("year",),
+    "doi": ("doi",),
+    "isbn": ("isbn",),
+    "url": ("url",),
+    "note": ("note",),
+}
+#: BibTeX's styles print these fields as they stand, so they hold no LaTeX.
+VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
+#: Paths on the exporter's computer, which must not end up on a public site.
+_PRIVATE = re.compile(r"(?:file|local-url|bdsk-file)(?:-\d+)?")
+#: A word of a name. Braces hold words together, and so does an accent, as in "\v Cech".
+_WORD = re.compile(r"(?:\\[A-Za-z]\s+|\\.|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|[^\s~])+")
+_MONTHS = "January February March April May June July August September October November December"
 
 
 @dataclass(frozen=True)
@@ -47,25 +77,21 @@ def read_entries(path: Path) -> tuple[list[BibtexEntry], list[Problem]]:
         line = (block.start_line or 0) + 1
         # Blocks with a repeated key or field count as failed, but were read.
         read = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block
-        try:
+        with noting(problems, file, line):
             if read is None:
                 opening = (block.raw or "").strip().split("\n")[0][:60].rstrip(", ")
                 raise SheetError(f"cannot read the entry that starts with '{opening}'", _BROKEN)
             if isinstance(read, model.String):
                 strings[read.key.lower()] = _expand(read.key, read.value, line, strings, undefined)
             elif isinstance(read, model.Entry):
-                fields = _fields(read, strings, undefined)
+                fields = _expanded_fields(read, strings, undefined)
                 entries.append(BibtexEntry(read.key.strip(), read.entry_type.lower(), fields, line))
-        except SheetError as error:
-            problems += error.at(file, line).problems
     if problems:
         raise SheetError.of(problems)
     if not entries:
         raise SheetError("the file holds no BibTeX entry", "Export it as BibTeX or BibLaTeX", file, 1)
-    notes = [
-        Problem(f"'{name}' is no @string, so it stands for itself", "", file, line)
-        for name, line in undefined.items()
-    ]
+    cause = "'{}' is no @string, so it stands for itself"
+    notes = [Problem(cause.format(name), "", file, line) for name, line in undefined.items()]
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     return [_with_inherited(entry, by_key) for entry in entries], notes
 
@@ -80,7 +106,9 @@ def _read(path: Path) -> str:
     return decode(data, str(path))
 
 
-def _fields(entry: model.Entry, strings: Mapping[str, str], undefined: dict[str, int]) -> dict[str, str]:
+def _expanded_fields(
+    entry: model.Entry, strings: Mapping[str, str], undefined: dict[str, int]
+) -> dict[str, str]:
     fields: dict[str, str] = {}
     for field in entry.fields:
         name = re.sub(r"%.*", "", field.key).strip().lower()
@@ -133,3 +161,73 @@ def _with_inherited(entry: BibtexEntry, by_key: Mapping[str, BibtexEntry]) -> Bi
         inherited.setdefault("booktitle", whole.fields["title"])
     own = {name: value for name, value in entry.fields.items() if name != "crossref"}
     return replace(entry, fields=inherited | own)
+
+
+def source_of(entry: BibtexEntry) -> Source:
+    """The source, with every field but the paths of attached files. A missing title gets the best stand-in."""
+    read = {
+        name: verbatim(value) if VERBATIM.fullmatch(name) else plain_text(value)
+        for name, value in entry.fields.items()
+        if name != "author" and not _PRIVATE.fullmatch(name)
+    }
+    rest = _tidied({name: text for name, text in read.items() if text})
+    table: dict[str, Any] = {"kind": _KINDS.get(entry.kind, entry.kind), "authors": _authors(entry)}
+    for key, fields in _FILLED_FROM.items():
+        table[key] = next((rest.pop(name) for name in fields if name in rest), "")
+    table["title"] = table["title"] or table["container"] or table["note"] or table["url"] or entry.key or "?"
+    return Source(**table, extra=rest)
+
+
+def made_up_key(source: Source) -> str:
+    """A key for an entry whose exporter left it empty. The same entry always gets the same one."""
+    surname = source.authors[0].split(",")[0] if source.authors else ""
+    words = f"{surname} {source.year} {' '.join(source.title.split()[:3])}".lower()
+    return "-".join(re.findall(r"\w+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", words))))
+
+
+def _tidied(fields: dict[str, str]) -> dict[str, str]:
+    """The fields, with one spelling for what exporters write in several ways."""
+    fields = dict(fields)
+    if "subtitle" in fields and "title" in fields:
+        fields["title"] += f": {fields.pop('subtitle')}"
+    if "year" not in fields and (year := re.match(r"\d{4}", fields.get("date", ""))):
+        fields["year"] = fields.pop("date") if fields["date"] == year[0] else year[0]
+    if "month" in fields:
+        fields["month"] = _month(fields["month"])
+    if "pages" in fields:
+        fields["pages"] = re.sub(r"^(\w+) ?[-–—]+ ?(\w+)$", r"\1–\2", fields["pages"])
+    if found := re.fullmatch(r"(?i)(?:(https?://(?:dx\.)?doi\.org/)|doi: ?)(.+)", fields.get("doi", "")):
+        fields["doi"] = unquote(found[2]) if found[1] else found[2]
+    address = fields.get("howpublished", "")
+    if re.fullmatch(r"https?://\S+", address) and fields.setdefault("url", address) == address:
+        del fields["howpublished"]
+    return fields
+
+
+def _month(text: str) -> str:
+    word = text.rstrip(".").lower()
+    for number, name in enumerate(_MONTHS.split(), 1):
+        if word.lstrip("0") == str(number) or (len(word) >= 3 and name.lower().startswith(word)):
+            return name
+    return text
+
+
+def _authors(entry: BibtexEntry) -> list[str]:
+    """Each author, surname first. bibtexparser's own splitting loses an accent at the start of a name."""
+    words = _WORD.findall(entry.fields.get("author", ""))
+    people = itertools.groupby(words, lambda word: word.lower() == "and")
+    names = (_surname_first(list(person)) for is_and, person in people if not is_and)
+    return list(filter(None, names))
+
+
+def _surname_first(words: list[str]) -> str:
+    name = " ".join(words)
+    if name == "others":
+        return "et al."
+    if "," in name or name[-1:].isdigit():  # Surname first already, or a body that lacks its braces.
+        return plain_text(name).rstrip(", ")
+    # Names are split by the case of their words, which is plain to see once the accents are letters.
+    plain = [word for word in map(plain_text, words) if word]
+    particles = (index for index, word in enumerate(plain) if index and word[0].islower())
+    start = next(particles, len(plain) - 1)
+    return ", ".join(filter(None, (" ".join(plain[start:]), " ".join(plain[:start]))))

@@ -1,11 +1,9 @@
 """The sheet's sources as BibTeX, in UTF-8. `formulasheet sources import` reads them back unchanged."""
 
-from __future__ import annotations
-
 import re
 from urllib.parse import quote
 
-from formulasheet.bibliography.fields import ENTRY_TYPES, VERBATIM
+from formulasheet.bibliography.entries import ENTRY_TYPES, VERBATIM
 from formulasheet.naming import unused_name
 from formulasheet.records.formula import Sheet
 from formulasheet.records.models import Source

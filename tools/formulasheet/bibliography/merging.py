@@ -3,8 +3,6 @@
 A TOML-editing library would not do: tomlkit adds a key below the comment that leads into the next table.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect
 from collections.abc import Mapping, Sequence
@@ -16,15 +14,13 @@ from typing import Any
 from filelock import FileLock
 
 from formulasheet import limits
-from formulasheet.bibliography.entries import BibtexEntry, read_entries
-from formulasheet.bibliography.fields import made_up_key, source_of
+from formulasheet.bibliography.entries import BibtexEntry, made_up_key, read_entries, source_of
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import read_text, write_atomically
 from formulasheet.loading.sheet import SOURCES_FILE
 from formulasheet.records.document import Document
 from formulasheet.records.models import Source
-from formulasheet.records.toml import key_lines, parse_toml
-from formulasheet.records.toml_text import toml_key, toml_pairs
+from formulasheet.records.toml import key_lines, parse_toml, toml_key, toml_pairs
 
 #: A source's keys, and its extra fields as ("extra", name), with their values.
 Fields = dict[tuple[str, ...], Any]
@@ -93,12 +89,9 @@ def _merge(
     # A field that the author has emptied is neither a conflict nor filled again.
     if differing := [name for name in new if old.get(name) and not _same(old[name], new[name])]:
         outcome.conflicting.append(key)
-        details = "; ".join(
-            f"{name[-1]} is {_short(new[name])}, not {_short(old[name])}" for name in differing
-        )
-        remedy = (
-            f"[{key}] was kept as it is. To take this entry, delete that table or give the entry another key"
-        )
+        details = "; ".join(f"{n[-1]} is {_short(new[n])}, not {_short(old[n])}" for n in differing)
+        remedy = "To take this entry, delete that table or give the entry another key"
+        remedy = f"[{key}] was kept as it is. {remedy}"
         return [Problem(f"'{key}' conflicts with the source of that key: {details}", remedy)]
     merged[key] = new | old
     by_doi.setdefault(source.doi.lower(), key)

@@ -1,7 +1,5 @@
 """A BibTeX value, with its LaTeX and publishers' leftover HTML, as plain Unicode text."""
 
-from __future__ import annotations
-
 import html
 import logging
 import re
@@ -37,12 +35,8 @@ _SILENT = re.compile(
 _ADDRESS = re.compile(r"\\href\s*\{([^{}]*)\}|\\url\s*\{([^{}]*)\}|\b(https?://[^\s{}]+)")
 _RAISED = dict(zip("0123456789+-−()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ", strict=True))
 _LOWERED = dict(zip("0123456789+-−()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₍₎", strict=True))
-_LITERAL = {
-    **{sign: f"\\{sign}" for sign in "%&#_"},
-    "~": r"\textasciitilde{}",
-    "$": r"\$",
-    "-": "{-}",
-}
+#: LaTeX that prints each of these characters as itself.
+_LITERAL = {sign: f"\\{sign}" for sign in "%&#_$"} | {"~": r"\textasciitilde{}", "-": "{-}"}
 
 logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
 

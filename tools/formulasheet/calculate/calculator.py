@@ -1,7 +1,5 @@
 """A formula, ready to calculate with, and a sheet's formulas by ID."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -10,14 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.calculate.inputs import Given, Input, about, read_inputs, symbol_named, values_of
+from formulasheet.calculate.inputs import Given, Input, read_inputs, symbol_named, values_of
 from formulasheet.calculate.plan import Route, inequalities
 from formulasheet.calculate.propagate import Settings, propagate
 from formulasheet.calculate.result import Propagation, Result, all_hold, plain
 from formulasheet.calculate.solver import Solver, missing_inputs, range_warnings, relation
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import names
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, about
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.records.formula import Formula, Sheet
@@ -57,9 +55,8 @@ class Calculator:
 
     def evaluate(self, symbol: str | None = None, /, **inputs: Given) -> Result:
         """Find `symbol`, or else the first symbol of the equations that the inputs determine."""
-        result = propagate(
-            *_exact_result(self._solver, symbol, read_inputs(self.formula, inputs)), Settings()
-        )
+        exact, route, used = _exact_result(self._solver, symbol, read_inputs(self.formula, inputs))
+        result = propagate(exact, route, used, Settings())
         self._report(result.warnings)
         return result
 
@@ -103,9 +100,8 @@ class Calculator:
         values = values_of(read_inputs(self.formula, inputs))
         verdicts, cautions = solver.verdicts(values)
         if unjudged := [link for link in wanted if link not in [verdict.link for verdict in verdicts]]:
-            lacking = tuple(
-                name for name in names(unjudged[0]) if name not in {*values, *self.formula.constants}
-            )
+            known = {*values, *self.formula.constants}
+            lacking = tuple(name for name in names(unjudged[0]) if name not in known)
             raise missing_inputs(self.formula, [lacking], f"to say whether {to_text(unjudged[0])}")
         self._report(cautions)
         return all_hold(verdicts)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias
 
@@ -16,8 +15,8 @@ from numpy.typing import ArrayLike
 from formulasheet.calculate.result import Result
 from formulasheet.equations.meaning import fit_shape
 from formulasheet.equations.spelling import input_name
-from formulasheet.errors import SheetError, suggest
-from formulasheet.quantities.arrays import Floats
+from formulasheet.errors import SheetError, about, suggest
+from formulasheet.quantities.arrays import Floats, as_floats
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.reading import read_measurement
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
@@ -65,9 +64,8 @@ Given: TypeAlias = ArrayLike | PintQuantity | Distribution | Estimate | Result |
 def symbol_named(formula: Formula, name: str) -> Symbol:
     """The symbol of this name. `omega` finds `ω`, and `lambda_` finds `lambda`."""
     if not isinstance(name, str):
-        raise SheetError(
-            f"{name!r} is not the name of a symbol", f"The symbols are {', '.join(formula.symbols)}"
-        )
+        remedy = f"The symbols are {', '.join(formula.symbols)}"
+        raise SheetError(f"{name!r} is not the name of a symbol", remedy)
     found = input_name(name, formula.symbols)
     if found is None:
         remedy = suggest(name, formula.symbols, f"Its symbols are {', '.join(formula.symbols)}")
@@ -117,24 +115,13 @@ def reshaped(given: Input, shape: type[Distribution], dof: float) -> Input:
     return Input(given.value, given.u / getattr(shape, "half_width_per_u", 1), shape, dof)
 
 
-@contextmanager
-def about(name: str) -> Iterator[None]:
-    """Say which input an error is about."""
-    try:
-        yield
-    except SheetError as error:
-        raise SheetError.of(replace(each, cause=f"{name}: {each.cause}") for each in error.problems) from None
-
-
 def values_of(inputs: Mapping[str, Input]) -> dict[str, Floats]:
     return {name: each.value for name, each in inputs.items()}
 
 
 def _check_batch(formula: Formula, inputs: Mapping[str, Input]) -> None:
-    shapes = {
-        name: each.value.shape[: each.value.ndim - formula.ranks.get(name, 0)]
-        for name, each in inputs.items()
-    }
+    ranks, values = formula.ranks, values_of(inputs)
+    shapes = {name: value.shape[: value.ndim - ranks.get(name, 0)] for name, value in values.items()}
     try:
         np.broadcast_shapes(*shapes.values())
     except ValueError:
@@ -175,13 +162,10 @@ def _read(given: Given, unit: Unit) -> Input:
 def _numbers(given: Any) -> Floats:
     if hasattr(given, "unit") or hasattr(given, "units") or np.ma.is_masked(given):
         raise SheetError(f"the unit or mask of a {type(given).__name__} would be lost", _KINDS)
-    try:
-        array = np.asarray(given)
-        if given is not None and array.dtype.kind in "iufO":  # A Fraction or a Decimal is an object.
-            return array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise SheetError(f"cannot use {' '.join(repr(given).split())[:60]} as a real number", _KINDS)
+    array = as_floats(given)
+    if array is None:
+        raise SheetError(f"cannot use {' '.join(repr(given).split())[:60]} as a real number", _KINDS)
+    return array
 
 
 def _in_si(given: Input, unit: Unit) -> Input:
@@ -196,9 +180,8 @@ def _cells(brackets: str, unit: str) -> list[Any]:
     except (ValueError, RecursionError):
         cells = []
     if not cells:
-        raise SheetError(
-            f"cannot read the list {' '.join(brackets.split())[:60]}", "Write it like '[1.5, 2, 3] mm'"
-        )
+        remedy = "Write it like '[1.5, 2, 3] mm'"
+        raise SheetError(f"cannot read the list {' '.join(brackets.split())[:60]}", remedy)
     return cells
 
 

@@ -1,6 +1,4 @@
-"""Which links lead from the known symbols to the others, and in what order."""
-
-from __future__ import annotations
+"""Which links lead from the known symbols to the others, in what order, and how each is rearranged."""
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,17 +7,115 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from formulasheet.calculate.rearrange import Branch, rearrange
+from formulasheet.equations import tree
+from formulasheet.equations.derivative import ONE
+from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.meaning import Shape, has_arrays, shape_of
-from formulasheet.equations.tree import (
-    Equation,
-    Link,
-    has_derivative,
-    names,
-    substitute,
-)
-from formulasheet.equations.values import evaluate
+from formulasheet.equations.parser import apply_rule
+from formulasheet.equations.tree import Equation, Link, Node
+from formulasheet.equations.values import constant_value, evaluate
 from formulasheet.errors import SheetError
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One solution in closed form. It is real wherever none of its `conditions` is negative or undefined."""
+
+    expression: Node
+    conditions: tuple[Node, ...] = ()
+
+
+def rearrange(link: Link, symbol: str, ranks: Mapping[str, int]) -> tuple[Branch, ...]:
+    """Every solution for `symbol`, the principal one first; none if they have no closed form here.
+
+    Periodic functions are left to the numerical search, which finds all their roots within a range.
+    """
+    if sum(node == tree.Name(symbol) for node in tree.walk(link)) != 1:
+        return ()
+    side, other = (link.left, link.right) if symbol in tree.names(link.left) else (link.right, link.left)
+    branches = [Branch(tree.ungrouped(other))]
+    while side != tree.Name(symbol):
+        parts = tree.children(side)
+        index, inner = next((i, part) for i, part in enumerate(parts) if symbol in tree.names(part))
+        has_array = any(ranks.get(name) for name in tree.names(inner))
+        if has_array and not _keeps_shape(side, index, symbol, ranks):
+            return ()
+        branches = [
+            Branch(undone.expression, branch.conditions + undone.conditions)
+            for branch in branches
+            for undone in _undo(side, index, branch.expression)
+        ]
+        if len(branches) > 8:  # Each even power doubles them.
+            return ()
+        side = inner
+    return tuple(branches)
+
+
+def _keeps_shape(node: Node, index: int, symbol: str, ranks: Mapping[str, int]) -> bool:
+    """Whether an operation on vectors or matrices loses nothing, so that it can be undone."""
+    match node:
+        case tree.Binary("@", tree.Name(matrix), _):
+            return index == 1 and ranks.get(matrix) == 2 and bool(ranks.get(symbol))
+        case tree.Binary("+" | "-" | "*" | "/") | tree.Negative() | tree.Group():
+            return True
+    return False
+
+
+def _undo(node: Node, index: int, result: Node) -> list[Branch]:
+    """What child number `index` must be for `node` to equal `result`. With none, the search takes over."""
+    match node:
+        case tree.Group():
+            return [Branch(result)]
+        case tree.Negative():
+            return [Branch(tree.negated(result))]
+        case tree.Binary("^", _, exponent) if index == 0:
+            return _bases(exponent, result)
+        case tree.Binary("^", base, _):
+            return [Branch(apply_rule("ln(y) / ln(x)", {"x": tree.ungrouped(base), "y": result}))]
+        case tree.Binary("@", matrix, _) if index == 1:
+            return [Branch(tree.Call("solve", (matrix, result)))]
+        case tree.Binary("+" | "-" | "*" | "/" as operator, left, right):
+            return [Branch(_operand(operator, index, right if index == 0 else left, result))]
+        case tree.Call(function):
+            return _arguments(function, result)
+    return []
+
+
+def _operand(operator: str, index: int, other: Node, result: Node) -> Node:
+    """The left operand (index 0) or the right one, from the other and the result."""
+    if operator == "+":
+        return tree.negated(other) if tree.is_zero(result) else tree.Binary("-", result, other)
+    if operator == "*":
+        return tree.Binary("/", result, other)
+    if operator == "/":
+        return tree.Binary("/", other, result) if index else tree.Binary("*", other, result)
+    return other if tree.is_zero(result) else tree.Binary("-" if index else "+", other, result)
+
+
+def _bases(exponent: Node, result: Node) -> list[Branch]:
+    """Each real number that this exponent raises to the result."""
+    power = constant_value(exponent)
+    if power == 0:
+        return []
+
+    def root(of: Node) -> Node:
+        return apply_rule("sqrt(x)" if power == 2 else "x^(1 / y)", {"x": of, "y": exponent})
+
+    size = root(tree.Call("abs", (result,)))
+    if power is None:  # A negative base needs a whole exponent, and (-1)^exponent is undefined for any other.
+        sign = tree.Binary("^", tree.Negative(ONE), exponent)
+        return [Branch(size, (result,)), Branch(tree.Negative(size), (tree.Binary("*", sign, result),))]
+    if power % 2 == 0:
+        return [Branch(root(result)), Branch(tree.Negative(root(result)))]
+    if power % 2 == 1:
+        return [Branch(tree.Binary("*", tree.Call("sign", (result,)), size))]
+    return [Branch(root(result), (result,))]
+
+
+def _arguments(function: str, result: Node) -> list[Branch]:
+    filled = partial(apply_rule, parts={"y": result})
+    inverses = FUNCTIONS[function].inverses
+    return [Branch(filled(each.argument), tuple(map(filled, each.conditions))) for each in inverses]
 
 
 @dataclass(frozen=True)
@@ -34,7 +130,7 @@ class Move:
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return tuple(name for name in names(self.link) if name != self.symbol)
+        return tuple(name for name in tree.names(self.link) if name != self.symbol)
 
     @property
     def is_direct(self) -> bool:
@@ -52,30 +148,22 @@ Route = tuple[Move, ...]
 
 def all_moves(equations: Sequence[Equation], shapes: Mapping[str, Shape]) -> tuple[Move, ...]:
     """Every way to find a symbol from the rest of one link. An inequality gives its boundary."""
-    found = (
-        _move(symbol, number, link, shapes)
-        for number, equation in enumerate(equations, 1)
-        for link in _links(equation)
-        for symbol in names(link)
-    )
+    links = [(number, link) for number, equation in enumerate(equations, 1) for link in _links(equation)]
+    found = (_move(symbol, number, link, shapes) for number, link in links for symbol in tree.names(link))
     return tuple(filter(None, found))
 
 
 def inequalities(equations: Mapping[int, Equation]) -> list[tuple[int, Link]]:
     """Each inequality between neighbours in a chain, with the number of its equation."""
-    return [
-        (number, link)
-        for number, equation in equations.items()
-        for link in equation.links()
-        if link.is_bound and not has_derivative(link)
-    ]
+    links = [(number, link) for number, equation in equations.items() for link in equation.links()]
+    return [(number, link) for number, link in links if link.is_bound and not tree.has_derivative(link)]
 
 
 def _links(equation: Equation) -> Iterator[Link]:
     """The links that can be solved. Members with two inequalities between them share no boundary."""
     for link in equation.all_links():
         inequalities_between = sum(step.is_bound for step in equation.part(*link.pair).links())
-        if inequalities_between <= 1 and not has_derivative(link):
+        if inequalities_between <= 1 and not tree.has_derivative(link):
             yield link
 
 
@@ -101,15 +189,14 @@ def _cancels(link: Link, symbol: str) -> bool:
     It does if, at arbitrary values of the others, it changes neither the sides' ratio nor their difference.
     """
     rng = np.random.default_rng(0)
-    values = {name: rng.uniform(0.1, 1.5, (24, 6 if name == symbol else 1)) for name in names(link)}
+    values = {name: rng.uniform(0.1, 1.5, (24, 6 if name == symbol else 1)) for name in tree.names(link)}
     left, right = np.broadcast_arrays(*(evaluate(member, values) for member in link.members))
     usable = np.isfinite(left).all(axis=1) & np.isfinite(right).all(axis=1)
     left, right = left[usable], right[usable]
     with np.errstate(all="ignore"):
         same_ratio = np.ptp(left / right, axis=1) < 1e-12 * np.abs(left / right).max(axis=1)
-        same_gap = np.ptp(left - right, axis=1) < 1e-12 * np.maximum(
-            np.ptp(left, axis=1), np.ptp(right, axis=1)
-        )
+        movement = np.maximum(np.ptp(left, axis=1), np.ptp(right, axis=1))
+        same_gap = np.ptp(left - right, axis=1) < 1e-12 * movement
     return bool(usable.any() and (same_ratio.all() or same_gap.all()))
 
 
@@ -140,11 +227,8 @@ def joined(parts: Iterable[Route]) -> Route:
 
 
 def _next_routes(moves: Iterable[Move], found: Mapping[str, Route]) -> list[Route]:
-    return [
-        (*joined(found[name] for name in move.needs), move)
-        for move in moves
-        if move.symbol not in found and all(name in found for name in move.needs)
-    ]
+    ready = (move for move in moves if move.symbol not in found and found.keys() >= set(move.needs))
+    return [(*joined(found[name] for name in move.needs), move) for move in ready]
 
 
 def _cost(route: Route) -> tuple[int, ...]:
@@ -156,13 +240,14 @@ def _eliminations(moves: Sequence[Move], found: Collection[str]) -> Iterator[Mov
     """Two exact links with the same two unknowns, made into one link with one of them."""
     by_unknowns: dict[frozenset[str], list[Move]] = {}
     for move in moves:
-        unknowns = frozenset(names(move.link)).difference(found)
+        unknowns = frozenset(tree.names(move.link)).difference(found)
         if move.link.relation == "=" and not move.shaped and move.symbol in unknowns and len(unknowns) == 2:
             by_unknowns.setdefault(unknowns, []).append(move)
     pairs = (pair for group in by_unknowns.values() for pair in itertools.permutations(group, 2))
     for first, second in pairs:
         is_reversible = len(first.branches) == 1 and not first.branches[0].conditions
         if is_reversible and first.symbol != second.symbol and first.link != second.link:
-            link = second.link.map(partial(substitute, values={first.symbol: first.branches[0].expression}))
+            replacement = {first.symbol: first.branches[0].expression}
+            link = second.link.map(partial(tree.substitute, values=replacement))
             if not _cancels(link, second.symbol):
                 yield Move(second.symbol, second.equation, link, ())

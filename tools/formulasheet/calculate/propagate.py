@@ -1,7 +1,5 @@
 """From the uncertainties of the inputs to that of the result, by both methods."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -50,20 +48,16 @@ def propagate(exact: Result, route: Route, inputs: Mapping[str, Input], settings
     if not uncertain:
         return exact
     if any(move.shaped for move in route):
-        raise SheetError(
-            "uncertainty is not propagated through vectors or matrices",
-            f"Give {', '.join(uncertain)} without ±",
-        )
+        remedy = f"Give {', '.join(uncertain)} without ±"
+        raise SheetError("uncertainty is not propagated through vectors or matrices", remedy)
     correlations = {pair: r for pair, r in settings.correlations.items() if set(pair) <= uncertain.keys()}
     linear = _first_order(replace(exact, correlations=correlations), uncertain)
     can_sample = not np.ndim(exact.value) and settings.draws != 0
     if not can_sample and settings.method == "monte-carlo":
         raise SheetError("Monte Carlo needs draws, and one point at a time", "Use first order for arrays")
     if not can_sample and not np.isfinite(linear.u).all():
-        raise SheetError(
-            f"{exact.symbol} has no finite derivative at these inputs, so first order fails",
-            "Use Monte Carlo, one point at a time",
-        )
+        cause = f"{exact.symbol} has no finite derivative at these inputs, so first order fails"
+        raise SheetError(cause, "Use Monte Carlo, one point at a time")
     if not can_sample:
         return linear
     sampled = _sample(linear, route, inputs, settings)
@@ -147,20 +141,12 @@ def _sample(linear: Result, route: Route, inputs: Mapping[str, Input], settings:
         return unit.from_si(values[linear.symbol])
 
     # In the record's order, so that the order in which a caller lists the inputs changes no digit.
-    drawn = {
-        n: inputs[n].as_distribution()
-        for n in linear.formula.symbols
-        if n in inputs and inputs[n].is_uncertain
-    }
+    in_order = [name for name in linear.formula.symbols if name in inputs and inputs[name].is_uncertain]
+    drawn = {name: inputs[name].as_distribution() for name in in_order}
     usual = DEFAULT_DRAWS if settings.method == "monte-carlo" else _CHECKING_DRAWS
-    return monte_carlo(
-        model,
-        drawn,
-        settings.seed,
-        draws=usual if settings.draws is None else settings.draws,
-        correlations=linear.correlations,
-        coverage=settings.coverage,
-    )
+    draws = usual if settings.draws is None else settings.draws
+    correlations, coverage = linear.correlations, settings.coverage
+    return monte_carlo(model, drawn, settings.seed, draws=draws, correlations=correlations, coverage=coverage)
 
 
 def _doubts(
@@ -185,10 +171,9 @@ def _doubts(
         unit = parse_unit(linear.unit)
         reach = float(coverage_factor(sampled.coverage, dof)) * u
         # One more digit than usual, since the ends may be as little as a twentieth of u apart.
-        first, second = (
-            PLAIN.interval(ends, min(u or sampled.u, sampled.u) / 10, unit)
-            for ends in ((value - reach, value + reach), sampled.symmetric)
-        )
+        place = min(u or sampled.u, sampled.u) / 10
+        first = PLAIN.interval((value - reach, value + reach), place, unit)
+        second = PLAIN.interval(sampled.symmetric, place, unit)
         doubts.append(
             f"first order and Monte Carlo disagree on {linear.symbol}: {PLAIN.measurement(value, u)} against "
             f"{PLAIN.measurement(sampled.value, sampled.u, unit)}, with {PLAIN.share(sampled.coverage)} "

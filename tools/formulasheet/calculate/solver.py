@@ -10,8 +10,7 @@ import numpy as np
 
 from formulasheet.calculate.plan import Move, Route, all_moves, boundaries, inequalities, joined, routes
 from formulasheet.calculate.result import Step, Verdict, plain
-from formulasheet.calculate.roots import is_inside, several_roots, show, take_step
-from formulasheet.calculate.search import EVERYWHERE, POSITIVE
+from formulasheet.calculate.roots import EVERYWHERE, POSITIVE, is_inside, several_roots, show, take_step
 from formulasheet.equations.meaning import UnitMismatch
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Link, Name, has_derivative, names
@@ -40,9 +39,8 @@ class Solver:
             cause = f"{formula.id} cannot be used, as its units disagree: {mismatch}"
             line = formula.document.line("equations")
             raise SheetError(cause, "Mend the record", formula.file, line) from None
-        return cls(
-            formula, dict(enumerate(formula.equations, 1)), all_moves(formula.equations, formula.shapes)
-        )
+        moves = all_moves(formula.equations, formula.shapes)
+        return cls(formula, dict(enumerate(formula.equations, 1)), moves)
 
     def only(self, number: int | None) -> Solver:
         """The solver of one equation; for None, this one."""
@@ -65,11 +63,8 @@ class Solver:
         alone = [member.name for member in equation.members if isinstance(member, Name)]
 
         def rank(name: str) -> tuple[bool, ...]:
-            return (
-                symbols[name].value is not None,
-                name not in alone,
-                not alone and symbols[name].example is not None,
-            )
+            is_constant, has_example = symbols[name].value is not None, symbols[name].example is not None
+            return is_constant, name not in alone, has_example and not alone
 
         return min(names(equation), key=rank, default="")
 
@@ -82,11 +77,8 @@ class Solver:
         """The symbol that is meant where none is named."""
         left = [name for name in self.symbols if name not in given]
         variables = [name for name in left if name not in self.formula.constants]
-        if (
-            variables
-            and all(equation.is_bound for equation in self.equations.values())
-            and not self.unknowns(given)
-        ):
+        only_bounds = all(equation.is_bound for equation in self.equations.values())
+        if variables and only_bounds and not self.unknowns(given):
             (problem,) = missing_inputs(self.formula, [tuple(variables)], "to say whether it holds").problems
             raise SheetError(problem.cause, f"{problem.remedy}, or ask for a boundary with --for NAME")
         choices = self.unknowns(given) or variables or ([] if given else left)
@@ -213,20 +205,16 @@ def missing_inputs(formula: Formula, choices: Sequence[tuple[str, ...]], purpose
     first, *others = choices[:_SHOWN_CHOICES]
     listed = ", ".join(f"{name} ({' '.join(formula.symbols[name].meaning.split())})" for name in first)
     instead = "".join(f", or else {' and '.join(choice)}" for choice in others)
-    return SheetError(
-        f"missing input: {purpose}, {formula.id} needs {listed}{instead}",
-        "Give " + " ".join(f"{name}=VALUE" for name in first),
-    )
+    remedy = "Give " + " ".join(f"{name}=VALUE" for name in first)
+    return SheetError(f"missing input: {purpose}, {formula.id} needs {listed}{instead}", remedy)
 
 
 def _unsolvable(formula: Formula, holding: Sequence[Equation], symbol: str) -> SheetError:
     if not holding:
         why, remedy = "it is in none of the equations in use", "Choose another symbol or equation"
     elif all(map(has_derivative, holding)):
-        why, remedy = (
-            "its equations hold derivatives, which have no value at one point",
-            "Use another formula",
-        )
+        why = "its equations hold derivatives, which have no value at one point"
+        remedy = "Use another formula"
     elif any(name in formula.shapes for equation in holding for name in names(equation)):
         why, remedy = "it cannot be isolated from the vectors and matrices around it", "Choose another symbol"
     else:

@@ -4,8 +4,6 @@ Each command is a module here with `configure(parser)` and `run(arguments) -> in
 command that was asked for is imported, so no command pays for another's libraries.
 """
 
-from __future__ import annotations
-
 import argparse
 import gc
 import importlib

@@ -1,7 +1,5 @@
 """`formulasheet bench`: compare a bench measurement with a model."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from pathlib import Path
@@ -9,8 +7,8 @@ from pathlib import Path
 from formulasheet.pendulum.formulas import find_formulas
 from formulasheet.pendulum.measurement import measure
 from formulasheet.pendulum.record import read_record
-from formulasheet.pendulum.summary import SIMULATED, aligned
-from formulasheet.pendulum.verdict import measurement_json, terminal_rows, verdict
+from formulasheet.pendulum.summary import SIMULATED, measurement_json, terminal_rows, verdict
+from formulasheet.quantities.formatting import aligned
 from formulasheet.verification.results import commit_of
 
 DISAGREES = 1
@@ -21,9 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--root", type=Path, metavar="DIR", help="the sheet whose formulas are applied")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     report = parser.add_mutually_exclusive_group()
-    report.add_argument(
-        "--report", type=Path, metavar="PAGE.md", help="default: NAME.report.md in this folder"
-    )
+    default = "default: NAME.report.md in this folder"
+    report.add_argument("--report", type=Path, metavar="PAGE.md", help=default)
     report.add_argument("--no-report", action="store_true", help="write no file")
 
 

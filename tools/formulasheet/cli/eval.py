@@ -1,7 +1,5 @@
 """`formulasheet eval`: calculate with a formula."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import math
@@ -9,11 +7,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from formulasheet.calculate.answer import answer
-from formulasheet.calculate.inputs import Input, about, from_repeats, read_inputs, reshaped, symbol_named
-from formulasheet.calculate.report import as_json, as_text
+from formulasheet.calculate.answer import answer, as_json, as_text
+from formulasheet.calculate.inputs import Input, from_repeats, read_inputs, reshaped, symbol_named
 from formulasheet.cli.root import add_root, chosen_root
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, about
 from formulasheet.loading.sheet import load_usable_part
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit
@@ -27,15 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = 'Example: formulasheet eval F6.07 I="58.208 ± 0.2 kg cm^2" k=0.344331'
     add = parser.add_argument
     add("id", metavar="ID")
-    add(
-        "inputs", nargs="*", metavar="NAME=VALUE", help="like 0.168, '168 mm', '168 +- 0.5 mm' or '[1, 2] mm'"
-    )
-    add(
-        "--for",
-        dest="symbol",
-        metavar="NAME",
-        help="the symbol to find (default: all that the inputs determine)",
-    )
+    examples = "like 0.168, '168 mm', '168 +- 0.5 mm' or '[1, 2] mm'"
+    add("inputs", nargs="*", metavar="NAME=VALUE", help=examples)
+    wanted = "the symbol to find (default: all that the inputs determine)"
+    add("--for", dest="symbol", metavar="NAME", help=wanted)
     add("--within", nargs=2, metavar=("LOW", "HIGH"), help="where to look for it (default: its range)")
     add("--equation", type=int, metavar="N", help="use only this equation, counted from 1")
     add("--unit", help="show the result in this unit")
@@ -96,9 +88,8 @@ def _assignments(words: Sequence[str], form: str) -> Iterator[tuple[str, str]]:
     for word in words:
         name, equals, value = (part.strip() for part in " ".join(word.splitlines()).partition("="))
         if not (name and equals and value):
-            raise SheetError(
-                f"{word!r} is not of the form {form}", 'Quote a value with spaces, as in d="168 mm"'
-            )
+            remedy = 'Quote a value with spaces, as in d="168 mm"'
+            raise SheetError(f"{word!r} is not of the form {form}", remedy)
         if name in seen:
             raise SheetError(f"{name} is given twice", "Give it once")
         seen.add(name)
@@ -127,22 +118,15 @@ def _described(
 
     students = {name: dof for names, dof in numbered("student", "NAME=DOF") for name in names}
     dofs = {name: dof for names, dof in numbered("dof", "NAME=DOF") for name in names}
-    shapes = [
-        (name, SHAPES[shape])
-        for shape in _BOUNDED
-        for text in getattr(arguments, shape)
-        for name in named(text)
-    ]
+    bounded = [(text, SHAPES[shape]) for shape in _BOUNDED for text in getattr(arguments, shape)]
+    shapes = [(name, shape) for text, shape in bounded for name in named(text)]
     together = [named(text) for text in arguments.readings]
     settled = [*students, *(name for names in together for name in names)]
     for others in ([name for name, _ in shapes], list(dofs)):
         if twice := [name for name in settled + others if (settled + others).count(name) > 1]:
             raise SheetError(f"two options describe {twice[0]}", "Give one of them")
-    shape_of: dict[str, type[Distribution]] = {
-        **dict.fromkeys(dofs, Normal),
-        **dict(shapes),
-        **dict.fromkeys(students, Student),
-    }
+    shape_of: dict[str, type[Distribution]]
+    shape_of = {**dict.fromkeys(dofs, Normal), **dict(shapes), **dict.fromkeys(students, Student)}
     for name, shape in shape_of.items():
         with about(name):
             inputs[name] = reshaped(inputs[name], shape, (dofs | students).get(name, math.inf))

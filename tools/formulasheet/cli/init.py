@@ -1,7 +1,5 @@
 """`formulasheet init`: start a sheet."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import shlex
@@ -11,10 +9,9 @@ from formulasheet.authoring.starting import SOURCE_VARIABLE, WORKFLOW, start_she
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folder", type=Path, metavar="DIR", help="a new folder, or a project with no sheet yet"
-    )
-    parser.add_argument("--example", action="store_true", help="copy the whole first sheet, not two formulas")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a new folder, or a project with no sheet yet")
+    add("--example", action="store_true", help="copy the whole first sheet, not two formulas")
 
 
 def run(arguments: argparse.Namespace) -> int:

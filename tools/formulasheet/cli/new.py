@@ -1,11 +1,9 @@
 """`formulasheet new`: write a commented record."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 
-from formulasheet.authoring.new_record import write_record
+from formulasheet.authoring.starting import write_record
 from formulasheet.cli.root import add_root, chosen_root
 
 

@@ -1,10 +1,8 @@
 """`formulasheet schema`: print a JSON Schema."""
 
-from __future__ import annotations
-
 import argparse
 
-from formulasheet.authoring.schema import FILES, schema_text
+from formulasheet.authoring.starting import FILES, schema_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,5 @@
 """`formulasheet serve`: preview the site, verifying again on every save."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import textwrap
@@ -9,24 +7,22 @@ import threading
 import time
 import webbrowser
 
-from formulasheet.authoring.preview import Session, serving
-from formulasheet.authoring.watching import saves
+from formulasheet.authoring.preview import Session, saves, serving
 from formulasheet.cli.root import add_root, chosen_root
 from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.judge.results import FormulaResult
 from formulasheet.records.formula import Formula
 from formulasheet.verification.messages import details
-from formulasheet.verification.options import Options
+from formulasheet.verification.run import Options
 
 _ID_WIDTH = 6
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add_root(parser)
-    parser.add_argument(
-        "--port", type=int, default=8000, metavar="N", help="default: 8000; 0 for any free one"
-    )
-    parser.add_argument("--open", action="store_true", help="open the preview in a browser")
+    add("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 for any free one")
+    add("--open", action="store_true", help="open the preview in a browser")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -1,7 +1,5 @@
 """`formulasheet sources import`: add sources from BibTeX."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`formulasheet swing`: find the period, decay and friction in a logged swing."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from dataclasses import fields
@@ -30,14 +28,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    given = vars(arguments)
-    options = LogOptions(
-        **{field.name: given[field.name] for field in fields(LogOptions) if field.name in given}
-    )
+    flags = [field.name for field in fields(LogOptions) if field.name in arguments]
+    options = LogOptions(**{flag: getattr(arguments, flag) for flag in flags})
     log = read_log(arguments.log, options)
     # SciPy and Matplotlib load only once the log has proved readable.
-    from formulasheet.pendulum.summary import SIMULATED, aligned, swing_json, swing_rows
+    from formulasheet.pendulum.summary import SIMULATED, swing_json, swing_rows
     from formulasheet.pendulum.swing import analyse_log
+    from formulasheet.quantities.formatting import aligned
 
     swing = analyse_log(log, options)
     plot = None

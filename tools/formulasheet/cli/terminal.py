@@ -1,7 +1,5 @@
 """Printing a run: colour and a progress line on a terminal, plain lines in a pipe."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """`formulasheet verify`: check every formula and build the site."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import shlex
@@ -19,37 +17,23 @@ from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
-from formulasheet.running.unit_cache import known_units
+from formulasheet.running.cache import known_units
 from formulasheet.verification.messages import annotation, details, findings, rerun_command
-from formulasheet.verification.options import Options
 from formulasheet.verification.results import DEFAULT_SEED, Results, falls_short, write_results
-from formulasheet.verification.run import verify
+from formulasheet.verification.run import Options, verify
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "ids", nargs="*", metavar="ID", help="verify only these formulas, and publish nothing"
-    )
+    add = parser.add_argument
+    add("ids", nargs="*", metavar="ID", help="verify only these formulas, and publish nothing")
     add_root(parser)
-    parser.add_argument("--no-site", action="store_true", help="do not build the site")
-    parser.add_argument(
-        "--strict", action="store_true", help="require the mark, a source and each check's why"
-    )
-    parser.add_argument("--no-cache", action="store_true", help="run every check and worked example again")
-    parser.add_argument(
-        "--seed", type=_whole(0), default=DEFAULT_SEED, metavar="N", help="seed of all samples"
-    )
-    parser.add_argument(
-        "--jobs", type=_whole(1), metavar="N", help="worker processes (default: one for each core)"
-    )
-    parser.add_argument(
-        "--set",
-        type=_setting,
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="override a check's setting, and publish nothing",
-    )
+    add("--no-site", action="store_true", help="do not build the site")
+    add("--strict", action="store_true", help="require the mark, a source and each check's why")
+    add("--no-cache", action="store_true", help="run every check and worked example again")
+    add("--seed", type=_whole(0), default=DEFAULT_SEED, metavar="N", help="seed of all samples")
+    add("--jobs", type=_whole(1), metavar="N", help="worker processes (default: one for each core)")
+    override = "override a check's setting, and publish nothing"
+    add("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=override)
 
 
 def _whole(least: int) -> Callable[[str], int]:
@@ -80,9 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _verify(root: Path, arguments: argparse.Namespace) -> int:
     began = time.monotonic()
-    options = Options(
-        tuple(arguments.ids), arguments.seed, arguments.jobs, not arguments.no_cache, dict(arguments.set)
-    )
+    cache = not arguments.no_cache
+    options = Options(tuple(arguments.ids), arguments.seed, arguments.jobs, cache, dict(arguments.set))
     with (
         build_lock(root, on_wait=lambda: print("Waiting for another run on this sheet.", file=sys.stderr)),
         known_units(root, read=options.cache),
@@ -128,11 +111,8 @@ def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Op
         terminal.line(f"    rerun: {rerun_command(formula.id, sheet.root, options, strict, _program())}")
     if os.environ.get("GITHUB_ACTIONS"):
         for finding in findings(formula, result, strict):
-            terminal.line(
-                annotation(
-                    finding, sheet.root, f"{formula.id} {result.status}", "error" if fails else "warning"
-                )
-            )
+            level = "error" if fails else "warning"
+            terminal.line(annotation(finding, sheet.root, f"{formula.id} {result.status}", level))
 
 
 def _program() -> str:

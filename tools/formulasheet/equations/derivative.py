@@ -1,40 +1,17 @@
 """The one differentiator. It takes a tree and gives a tree, so every evaluator and printer can use its results."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import assert_never
 
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.meaning import Shape, shape_of
 from formulasheet.equations.parser import apply_rule
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Group,
-    Link,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Operator,
-    Pi,
-    children,
-    is_zero,
-    names,
-    number,
-    substitute,
-    unsupported,
-    with_children,
-)
+from formulasheet.equations.tree import Link, Node, Operator
 from formulasheet.errors import SheetError
 
-ZERO, ONE = number(0), number(1)
+ZERO, ONE = tree.number(0), tree.number(1)
 
 #: Like the `slopes` of a function: how much x ∘ y moves when x moves by dx, and when y moves by dy.
 _OPERATOR_SLOPES: dict[Operator, tuple[str, str]] = {
@@ -54,35 +31,35 @@ def derivative(node: Node, rates: Mapping[str, Node]) -> Node | None:
     With {"a": ONE} this is the partial derivative by a. With each symbol's velocity it is the total one in time.
     """
     match node:
-        case Name():
+        case tree.Name():
             return rates.get(node.name)
-        case Number() | Pi() | Bound():
+        case tree.Number() | tree.Pi() | tree.Bound():
             return None
-        case Group():
+        case tree.Group():
             return derivative(node.inner, rates)
-        case Negative():
+        case tree.Negative():
             return _chain_rule(["-dx"], [node.operand], rates)
-        case Binary():
+        case tree.Binary():
             return _chain_rule(_OPERATOR_SLOPES[node.operator], [node.left, node.right], rates)
-        case Call():
+        case tree.Call():
             return _chain_rule(ALL_FUNCTIONS[node.function].slopes, node.arguments, rates)
-        case Array():
+        case tree.Array():
             return _array([derivative(entry, rates) for entry in node.entries])
-        case Entry():
+        case tree.Entry():
             return _entry(derivative(node.array, rates), node.index)
-        case Derivative():  # What it means depends on the evidence, so `worked_out` must come first.
-            raise unsupported("the differentiator", node)
+        case tree.Derivative():  # What it means depends on the evidence, so `worked_out` must come first.
+            raise tree.unsupported("the differentiator", node)
     assert_never(node)
 
 
 @lru_cache(maxsize=1024)
 def partials(link: Link) -> dict[str, Node]:
     """The derivative of a scalar link's left side minus its right, by each of its symbols."""
-    return {name: derivative(link.difference, {name: ONE}) or ZERO for name in names(link)}
+    return {name: derivative(link.difference, {name: ONE}) or ZERO for name in tree.names(link)}
 
 
 def worked_out(
-    tree: Node,
+    root: Node,
     expressions: Mapping[str, Node],
     rates: Mapping[str, str],
     sizes: Mapping[str, tuple[int, ...]],
@@ -92,23 +69,21 @@ def worked_out(
     Inside a derivative, a symbol in `expressions` stands for that function of others. `rates` names each
     symbol's time derivative, and `sizes` has the shape of each vector and matrix.
     """
-    velocities = {name: expressions.get(rate, Name(rate)) for name, rate in rates.items()}
+    velocities = {name: expressions.get(rate, tree.Name(rate)) for name, rate in rates.items()}
 
     def carried_out(node: Node) -> Node:
-        if not isinstance(node, Derivative):
-            return with_children(node, [carried_out(child) for child in children(node)])
+        if not isinstance(node, tree.Derivative):
+            return tree.with_children(node, [carried_out(child) for child in tree.children(node)])
         if node.variable in expressions:
-            raise SheetError(
-                f"cannot differentiate by {node.variable}, which is given as an expression",
-                f"Give {node.variable} as a number",
-            )
-        result: Node | None = substitute(carried_out(node.operand), expressions)
+            cause = f"cannot differentiate by {node.variable}, which is given as an expression"
+            raise SheetError(cause, f"Give {node.variable} as a number")
+        result: Node | None = tree.substitute(carried_out(node.operand), expressions)
         also_moving = velocities if node.kind == "diff" else {}
         for _ in range(node.order):
             result = result and _by_symbol(result, node.variable, sizes.get(node.variable, ()), also_moving)
         return result or _zeros(shape_of(node, sizes))
 
-    return carried_out(tree)
+    return carried_out(root)
 
 
 def _by_symbol(
@@ -118,9 +93,9 @@ def _by_symbol(
     if not shape:
         return derivative(node, {**also_moving, variable: ONE})
     places = range(shape[0])
-    axes = (Array(tuple(ONE if place == axis else ZERO for place in places)) for axis in places)
+    axes = (tree.Array(tuple(ONE if place == axis else ZERO for place in places)) for axis in places)
     columns = _array([derivative(node, {variable: axis}) for axis in axes])
-    return columns and Call("transpose", (columns,))
+    return columns and tree.Call("transpose", (columns,))
 
 
 def _chain_rule(slopes: Sequence[str], arguments: Sequence[Node], rates: Mapping[str, Node]) -> Node | None:
@@ -129,34 +104,34 @@ def _chain_rule(slopes: Sequence[str], arguments: Sequence[Node], rates: Mapping
     for slope, (name, argument) in zip(slopes, parts.items(), strict=True):
         if moves := derivative(argument, rates):
             term = apply_rule(slope, {**parts, f"d{name}": moves}, _simplified)
-            if not is_zero(term):
-                total = term if total is None else Binary("+", total, term)
+            if not tree.is_zero(term):
+                total = term if total is None else tree.Binary("+", total, term)
     return total
 
 
 def _simplified(node: Node) -> Node:
     """Drop factors of 1 and work out exponents, so that repeated slopes of x² end in 0, and not in 0 · x⁻¹."""
     match node:
-        case Binary("-", Number(first), Number(second)):
-            return number(first - second)
-        case Binary("*", Number(1), other) | Binary("*" | "^", other, Number(1)):
+        case tree.Binary("-", tree.Number(first), tree.Number(second)):
+            return tree.number(first - second)
+        case tree.Binary("*", tree.Number(1), other) | tree.Binary("*" | "^", other, tree.Number(1)):
             return other
-        case Binary("^", _, Number(0)):
+        case tree.Binary("^", _, tree.Number(0)):
             return ONE
     return node
 
 
 def _array(entries: Sequence[Node | None]) -> Node | None:
-    return Array(tuple(entry or ZERO for entry in entries)) if any(entries) else None
+    return tree.Array(tuple(entry or ZERO for entry in entries)) if any(entries) else None
 
 
 def _entry(array: Node | None, index: tuple[int, ...]) -> Node | None:
-    while index and isinstance(array, Array):
+    while index and isinstance(array, tree.Array):
         array, index = array.entries[index[0]], index[1:]
-    if array is None or is_zero(array):
+    if array is None or tree.is_zero(array):
         return None
-    return Entry(array, index) if index else array
+    return tree.Entry(array, index) if index else array
 
 
 def _zeros(shape: Shape) -> Node:
-    return Array((_zeros(shape[1:]),) * int(shape[0])) if shape else ZERO
+    return tree.Array((_zeros(shape[1:]),) * int(shape[0])) if shape else ZERO

@@ -1,37 +1,13 @@
 """Whether an equation means anything: its shapes must fit together, and so must its dimensions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, assert_never
 
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Equation,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Operator,
-    Pi,
-    children,
-    is_zero,
-    names,
-    number,
-    substitute,
-    transform,
-    unsupported,
-    walk,
-)
+from formulasheet.equations.tree import Equation, Node, Operator
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
@@ -48,23 +24,24 @@ def check_shapes(equation: Equation, shapes: Mapping[str, Shape]) -> None:
     _common(equation.members, shapes, equation)
 
 
-def with_rows_marked(tree: Node, shapes: Mapping[str, Shape]) -> Node:
+def with_rows_marked(root: Node, shapes: Mapping[str, Shape]) -> Node:
     """The same tree with the transpose that `v @ M` leaves unsaid, so that it is typeset."""
 
     def marked(node: Node) -> Node:
         match node:
-            case Binary("@", left, right) if len(shape_of(left, shapes)) == 1 and not _is_row(left, shapes):
-                return Binary("@", Call("transpose", (left,)), right)
+            case tree.Binary("@", left, right) if len(shape_of(left, shapes)) == 1 and not _is_row(
+                left, shapes
+            ):
+                return tree.Binary("@", tree.Call("transpose", (left,)), right)
         return node
 
-    return transform(tree, marked)
+    return tree.transform(root, marked)
 
 
-def has_arrays(tree: Node | Equation, shapes: Mapping[str, Shape]) -> bool:
+def has_arrays(root: Node | Equation, shapes: Mapping[str, Shape]) -> bool:
     """Whether it holds a vector or a matrix."""
-    return any(shapes.get(name) for name in names(tree)) or any(
-        isinstance(node, Array) for node in walk(tree)
-    )
+    has_literal = any(isinstance(node, tree.Array) for node in tree.walk(root))
+    return has_literal or any(shapes.get(name) for name in tree.names(root))
 
 
 def fit_shape(given: tuple[int, ...], shape: Shape, named: dict[str, int]) -> bool:
@@ -82,48 +59,48 @@ def _is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
     if len(shape_of(node, shapes)) != 1:
         return False
     match node:
-        case Call("transpose", (operand,)):
+        case tree.Call("transpose", (operand,)):
             return not _is_row(operand, shapes)
-        case Binary("@", left, _):
+        case tree.Binary("@", left, _):
             return len(shape_of(left, shapes)) == 1
-        case Binary() | Negative() | Group():
-            return any(_is_row(child, shapes) for child in children(node))
+        case tree.Binary() | tree.Negative() | tree.Group():
+            return any(_is_row(child, shapes) for child in tree.children(node))
     return False
 
 
 def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
     """Raises where the operands of a node do not fit together."""
     match node:
-        case Name():
+        case tree.Name():
             return shapes.get(node.name, ())
-        case Number() | Pi() | Entry():
+        case tree.Number() | tree.Pi() | tree.Entry():
             return ()
-        case Group(inner) | Negative(inner):
+        case tree.Group(inner) | tree.Negative(inner):
             return shape_of(inner, shapes)
-        case Binary():
+        case tree.Binary():
             if node.operator in ("+", "-"):
                 return _common((node.left, node.right), shapes, node)
             return _of_product(node, shapes)
-        case Array():
+        case tree.Array():
             inner_shapes = {shape_of(entry, shapes) for entry in node.entries}
             if len(inner_shapes) > 1 or len(next(iter(inner_shapes))) > 1:
                 raise _misfit(node, "mixes shapes", "List scalars, or rows of the same length")
             return (len(node.entries), *inner_shapes.pop())
-        case Derivative():
+        case tree.Derivative():
             by = shapes.get(node.variable, ())
             shape = shape_of(node.operand, shapes) + by * node.order
             if len(shape) > 2 or len(by) > 1 or (by and node.kind == "diff"):
                 raise _misfit(node, "is no scalar, vector or matrix", "Differentiate by a scalar")
             return shape
-        case Call():
+        case tree.Call():
             return _of_call(node, shapes)
-        case Bound():
-            raise unsupported("the shape check", node)
+        case tree.Bound():
+            raise tree.unsupported("the shape check", node)
     assert_never(node)
 
 
 def _common(parts: tuple[Node, ...], shapes: Mapping[str, Shape], whole: Node | Equation) -> Shape:
-    found = [(part, shape_of(part, shapes)) for part in parts if not is_zero(part)]
+    found = [(part, shape_of(part, shapes)) for part in parts if not tree.is_zero(part)]
     for part, shape in found[1:]:
         if shape != found[0][1]:
             raise _misfit(
@@ -134,7 +111,7 @@ def _common(parts: tuple[Node, ...], shapes: Mapping[str, Shape], whole: Node | 
     return found[0][1] if found else ()
 
 
-def _of_product(node: Binary, shapes: Mapping[str, Shape]) -> Shape:
+def _of_product(node: tree.Binary, shapes: Mapping[str, Shape]) -> Shape:
     operator, left, right = node.operator, shape_of(node.left, shapes), shape_of(node.right, shapes)
     if operator == "@":
         if not left or not right:
@@ -155,7 +132,7 @@ def _of_product(node: Binary, shapes: Mapping[str, Shape]) -> Shape:
     return left or right
 
 
-def _of_call(call: Call, shapes: Mapping[str, Shape]) -> Shape:
+def _of_call(call: tree.Call, shapes: Mapping[str, Shape]) -> Shape:
     rule = ALL_FUNCTIONS[call.function].shape
     if rule == "entrywise":
         return _common(call.arguments, shapes, call)
@@ -206,27 +183,27 @@ class Dimensions:
 
     def of(self, node: Node) -> Dimension | None:
         match node:
-            case Name():
+            case tree.Name():
                 return self.symbols[node.name]
-            case Binary():
+            case tree.Binary():
                 return self._of_operation(node.operator, node.left, node.right)
-            case Number():
+            case tree.Number():
                 if node.value == 0:
                     return None
                 return node.unit.dimension if node.unit else DIMENSIONLESS
-            case Pi():
+            case tree.Pi():
                 return DIMENSIONLESS
-            case Group(inner) | Negative(inner) | Entry(inner):
+            case tree.Group(inner) | tree.Negative(inner) | tree.Entry(inner):
                 return self.of(inner)
-            case Array():
+            case tree.Array():
                 return self._shared(node.entries)
-            case Derivative():
+            case tree.Derivative():
                 above = self.of(node.operand)
                 return above and above / self.symbols[node.variable] ** node.order
-            case Call():
+            case tree.Call():
                 return self._of_call(node)
-            case Bound():
-                raise unsupported("the dimension check", node)
+            case tree.Bound():
+                raise tree.unsupported("the dimension check", node)
         assert_never(node)
 
     def _of_operation(self, operator: Operator, left: Node, right: Node) -> Dimension | None:
@@ -255,16 +232,15 @@ class Dimensions:
         dimension = self.of(base)
         if dimension is None or dimension == DIMENSIONLESS:
             return DIMENSIONLESS
-        power = constant_value(
-            substitute(exponent, {name: number(value) for name, value in self.constants.items()})
-        )
+        constants = {name: tree.number(value) for name, value in self.constants.items()}
+        power = constant_value(tree.substitute(exponent, constants))
         if power is None or not abs(power) < _LARGEST_POWER:
             raise UnitMismatch(
                 f"{_state(base, dimension)}, so its exponent '{to_text(exponent)}' must be fixed"
             )
         return dimension**power
 
-    def _of_call(self, call: Call) -> Dimension | None:
+    def _of_call(self, call: tree.Call) -> Dimension | None:
         rule, first, last = ALL_FUNCTIONS[call.function].unit, call.arguments[0], call.arguments[-1]
         match rule:
             case "pure":
@@ -287,7 +263,7 @@ class Dimensions:
                 return self._of_operation("/", last, first)
         assert_never(rule)
 
-    def _of_determinant(self, call: Call) -> Dimension | None:
+    def _of_determinant(self, call: tree.Call) -> Dimension | None:
         dimension, side = self.of(call.arguments[0]), shape_of(call.arguments[0], self.shapes)[0]
         if dimension is None or dimension == DIMENSIONLESS:
             return dimension

@@ -1,7 +1,5 @@
 """The values of the functions that NumPy lacks, or does not offer for a batch of vectors or matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,46 +1,88 @@
-"""Text to tree, by recursive descent. Nothing that an author types is ever run as code."""
-
-from __future__ import annotations
+"""Text to tokens, and tokens to a tree by recursive descent. Nothing that an author types is run as code."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import Literal, cast, get_args
 
 from formulasheet import limits
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
 from formulasheet.equations.spelling import find_name, spelled_out
-from formulasheet.equations.tokens import Token, tokenize
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Equation,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Operator,
-    Pi,
-    Relation,
-    children,
-    negated,
-    substitute,
-    transform,
-    walk,
-    without_groups,
-)
+from formulasheet.equations.tree import Equation, Node, Operator, Relation
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.quantities.formatting import counted
+from formulasheet.quantities.signs import plain_signs
 
+_TOKEN = re.compile(
+    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+    |(?P<name>[^\W\d]\w*)
+    |(?P<sign>\*\*|~=|<=|>=|==|!=|\.T\b|[-+*/^@()\[\],=<>√])""",
+    re.VERBOSE,
+)
+
+
+_IN_ASCII = str.maketrans({"≈": "~=", "≃": "~=", "≅": "~=", "ᵀ": ".T"})
+_IN_ASCII |= str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">="})
+
+
+_HINTS = {
+    "==": "Write a single =",
+    "!=": "Use <, > or =",
+    ",": "Write decimals with a point, as in 1.5",
+    "|": "Write abs(x) for |x|",
+    "\\": "Write plain text, not LaTeX: sqrt(a / b), theta, 2 * x",
+    "{": "Use round brackets, and write a subscript as x_max",
+    "'": "Give the derivative a name of its own, such as x_dot, or write diff(x, t)",
+    "°": "Angles inside an equation are in radians: write pi / 2 for 90°",
+    "%": "Write 0.05 for 5 %",
+    **dict.fromkeys(
+        "\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", "Name an accent, as in v_bar, x_hat or q_dot"
+    ),
+    "~": "Write ~= for 'approximately equal'",
+}
 _RELATIONS = get_args(Relation)
 _DERIVATIVES = ("diff", "partial")
 _BOUND_IN_RULES = ("x", "y", "dx", "dy")
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: str
+    text: str
+    column: int
+
+
+def is_name(text: str) -> bool:
+    found = _TOKEN.fullmatch(plain_signs(text).translate(_IN_ASCII))
+    return found is not None and found.lastgroup == "name" and found.group() == text
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens, closed by one of the kind 'end'."""
+    if len(text) > limits.EQUATION_LENGTH:
+        remedy = "Split it, and name its parts"
+        raise SheetError(f"the equation is longer than {limits.EQUATION_LENGTH} characters", remedy)
+    tokens = []
+    plain = plain_signs(text).translate(_IN_ASCII)
+    position = 0
+    while position < len(plain):
+        if plain[position].isspace():
+            position += 1
+            continue
+        found = _TOKEN.match(plain, position)
+        if found is None:
+            raise SheetError(
+                f"unexpected {plain[position]!r} at column {position + 1}",
+                _HINTS.get(plain[position], "Use numbers, declared symbols, + - * / ^ and round brackets"),
+            )
+        tokens.append(Token(found.lastgroup or "", found.group().replace("**", "^"), position + 1))
+        position = found.end()
+    return [*tokens, Token("end", "", position + 1)]
 
 
 def parse_equation(text: str, symbols: Collection[str]) -> Equation:
@@ -75,11 +117,11 @@ def apply_rule(
     """
 
     def filled(node: Node) -> Node:
-        if isinstance(node, Bound):
+        if isinstance(node, tree.Bound):
             return parts[node.name]
-        return tidy(negated(node.operand) if isinstance(node, Negative) else node)
+        return tidy(tree.negated(node.operand) if isinstance(node, tree.Negative) else node)
 
-    return transform(_parsed_rule(rule), filled)
+    return tree.transform(_parsed_rule(rule), filled)
 
 
 @cache
@@ -87,7 +129,7 @@ def _parsed_rule(rule: str) -> Node:
     parser = _Parser(rule, _BOUND_IN_RULES, ALL_FUNCTIONS)
     node = parser.sum()
     parser.finish([node])
-    return substitute(without_groups(node), {name: Bound(name) for name in _BOUND_IN_RULES})
+    return tree.substitute(tree.without_groups(node), {name: tree.Bound(name) for name in _BOUND_IN_RULES})
 
 
 class _Parser:
@@ -122,38 +164,35 @@ class _Parser:
     def sum(self) -> Node:
         node = self.product()
         while self.next.text in ("+", "-"):
-            node = Binary(cast(Operator, self.take().text), node, self.product())
+            node = tree.Binary(cast(Operator, self.take().text), node, self.product())
         return node
 
     def product(self) -> Node:
         node = self.signed()
         while self.next.text in ("*", "/", "@"):
-            node = Binary(cast(Operator, self.take().text), node, self.signed())
+            node = tree.Binary(cast(Operator, self.take().text), node, self.signed())
         if self.next.kind in ("name", "number") or self.next.text in ("(", "√"):
             before, after = self.tokens[self.position - 1].text, self.next.text
-            raise SheetError(
-                f"no operator between '{before}' and '{after}' at column {self.next.column}",
-                f"To multiply, write '{before} * {after}'",
-            )
+            cause = f"no operator between '{before}' and '{after}' at column {self.next.column}"
+            raise SheetError(cause, f"To multiply, write '{before} * {after}'")
         return node
 
     def signed(self) -> Node:
         self.nesting += 1
         if self.nesting > limits.NESTING:
-            raise SheetError(
-                f"the equation nests more than {limits.NESTING} deep", "Split it, and name its parts"
-            )
+            remedy = "Split it, and name its parts"
+            raise SheetError(f"the equation nests more than {limits.NESTING} deep", remedy)
         node: Node
         if self.next.text in ("+", "-"):
-            node = Negative(self.signed()) if self.take().text == "-" else self.signed()
+            node = tree.Negative(self.signed()) if self.take().text == "-" else self.signed()
         else:
             node = self.atom()
             while self.next.text == ".T":
                 self.take()
-                node = Call("transpose", (node,))
+                node = tree.Call("transpose", (node,))
             if self.next.text == "^":
                 self.take()
-                node = Binary("^", node, self.signed())
+                node = tree.Binary("^", node, self.signed())
         self.nesting -= 1
         return node
 
@@ -163,10 +202,9 @@ class _Parser:
             value = float(self.take().text)
             underflows = value == 0 and Decimal(token.text.lower().partition("e")[0]) != 0
             if underflows or not math.isfinite(value):
-                raise SheetError(
-                    f"{token.text} is beyond the range of floating point", "Use a smaller exponent"
-                )
-            return Number(value, token.text)
+                remedy = "Use a smaller exponent"
+                raise SheetError(f"{token.text} is beyond the range of floating point", remedy)
+            return tree.Number(value, token.text)
         if token.kind == "name":
             self.take()
             return self.call(token) if self.next.text == "(" else self.name(token)
@@ -174,15 +212,15 @@ class _Parser:
             self.take()
             inner = self.sum()
             self.close(token, ")")
-            return Group(inner)
+            return tree.Group(inner)
         if token.text == "[":
-            return Array(self.listed("]"))
+            return tree.Array(self.listed("]"))
         if token.text == "√":
             self.take()
             if self.next.text == "(":
                 return self.call(Token("name", "sqrt", token.column))
             if self.next.kind in ("name", "number"):
-                return Call("sqrt", (self.atom(),))
+                return tree.Call("sqrt", (self.atom(),))
         raise self.unexpected("A number, a symbol or '(' belongs here")
 
     def listed(self, closing: str) -> tuple[Node, ...]:
@@ -196,9 +234,8 @@ class _Parser:
 
     def close(self, opening: Token, closing: str) -> None:
         if self.next.kind == "end" or self.next.text in _RELATIONS:
-            raise SheetError(
-                f"the '{opening.text}' at column {opening.column} is not closed", f"Add '{closing}'"
-            )
+            remedy = f"Add '{closing}'"
+            raise SheetError(f"the '{opening.text}' at column {opening.column} is not closed", remedy)
         if self.next.text != closing:
             raise self.unexpected(f"Close the bracket with '{closing}'")
         self.take()
@@ -211,14 +248,12 @@ class _Parser:
 
     def name(self, token: Token) -> Node:
         if symbol := self.declared(token.text):
-            return Name(symbol)
+            return tree.Name(symbol)
         if spelled_out(token.text) == "pi":
-            return Pi()
+            return tree.Pi()
         if self.function(token.text):
-            raise SheetError(
-                f"the function '{token.text}' at column {token.column} needs brackets",
-                f"Write {token.text}(x), and {token.text}(x)^2 for its square",
-            )
+            remedy = f"Write {token.text}(x), and {token.text}(x)^2 for its square"
+            raise SheetError(f"the function '{token.text}' at column {token.column} needs brackets", remedy)
         remedy = "Declare it under [symbols]"
         if token.text == "e":
             remedy += ", or write exp(x) for a power of Euler's number"
@@ -227,7 +262,7 @@ class _Parser:
         elif nearest := suggest(token.text, self.symbols):
             remedy = f"{nearest} If not, declare it under [symbols]"
         self.undeclared.append(Problem(f"undeclared symbol '{token.text}'", remedy))
-        return Name(token.text)
+        return tree.Name(token.text)
 
     def call(self, token: Token) -> Node:
         if token.text in _DERIVATIVES:
@@ -235,64 +270,52 @@ class _Parser:
         function = self.function(token.text)
         if function is None:
             if self.declared(token.text) or spelled_out(token.text) == "pi":
-                raise SheetError(
-                    f"'{token.text}' at column {token.column} is a symbol, not a function",
-                    f"To multiply, write '{token.text} * (...)'",
-                )
+                cause = f"'{token.text}' at column {token.column} is a symbol, not a function"
+                raise SheetError(cause, f"To multiply, write '{token.text} * (...)'")
             everything = f"The functions are {', '.join(FUNCTIONS)}"
             raise SheetError(f"unknown function '{token.text}'", suggest(token.text, FUNCTIONS, everything))
         arguments = self.listed(")")
         if len(arguments) != (wanted := len(function.slopes)):
-            raise SheetError(
-                f"{token.text} takes {counted(wanted, 'argument')}, not {len(arguments)}",
-                "Separate arguments with commas, and write decimals with a point",
-            )
-        return Call(function.name, arguments)
+            cause = f"{token.text} takes {counted(wanted, 'argument')}, not {len(arguments)}"
+            raise SheetError(cause, "Separate arguments with commas, and write decimals with a point")
+        return tree.Call(function.name, arguments)
 
     def unexpected(self, remedy: str) -> SheetError:
         token = self.next
         if token.kind == "end":
             return SheetError("the equation ends too soon", remedy)
-        hints = {
-            "==": "Write a single =",
-            ",": "Write decimals with a point, as in 1.5",
-            "!=": "Use <, > or =",
-        }
         return SheetError(
-            f"unexpected '{token.text}' at column {token.column}", hints.get(token.text, remedy)
+            f"unexpected '{token.text}' at column {token.column}", _HINTS.get(token.text, remedy)
         )
 
 
-def _derivative(kind: Literal["diff", "partial"], arguments: tuple[Node, ...]) -> Derivative:
+def _derivative(kind: Literal["diff", "partial"], arguments: tuple[Node, ...]) -> tree.Derivative:
     match arguments:
-        case (operand, Name(variable)):
-            return Derivative(kind, operand, variable)
-        case (operand, Name(variable), Number(order)) if order in range(1, limits.DERIVATIVE_ORDER + 1):
-            return Derivative(kind, operand, variable, int(order))
-    raise SheetError(
-        f"{kind} takes an expression, a symbol and perhaps an order from 1 to {limits.DERIVATIVE_ORDER}",
-        f"Write {kind}(x, t) or {kind}(x, t, 2)",
-    )
+        case (operand, tree.Name(variable)):
+            return tree.Derivative(kind, operand, variable)
+        case (operand, tree.Name(variable), tree.Number(order)) if order in range(
+            1, limits.DERIVATIVE_ORDER + 1
+        ):
+            return tree.Derivative(kind, operand, variable, int(order))
+    cause = f"{kind} takes an expression, a symbol and perhaps an order from 1 to {limits.DERIVATIVE_ORDER}"
+    raise SheetError(cause, f"Write {kind}(x, t) or {kind}(x, t, 2)")
 
 
 def _check_size(member: Node) -> None:
     level = [member]
     for _ in range(limits.TREE_DEPTH):
-        level = [child for node in level for child in children(node)]
+        level = [child for node in level for child in tree.children(node)]
         if not level:
             break
     else:
-        raise SheetError(
-            f"one side chains more than {limits.TREE_DEPTH} operations", "Split it, and name its parts"
-        )
-    for node in walk(member):
-        if isinstance(node, Binary) and node.operator == "^":
+        remedy = "Split it, and name its parts"
+        raise SheetError(f"one side chains more than {limits.TREE_DEPTH} operations", remedy)
+    for node in tree.walk(member):
+        if isinstance(node, tree.Binary) and node.operator == "^":
             exponent, whole = constant_value(node.right), constant_value(node)
             if exponent is not None and not abs(exponent) <= limits.EXPONENT:
-                raise SheetError(
-                    f"an exponent is beyond the limit of ±{limits.EXPONENT}", "Use a smaller one"
-                )
+                remedy = "Use a smaller one"
+                raise SheetError(f"an exponent is beyond the limit of ±{limits.EXPONENT}", remedy)
             if whole is not None and not math.isfinite(whole):
-                raise SheetError(
-                    "a power of plain numbers has no finite value", "Check its base and its exponent"
-                )
+                remedy = "Check its base and its exponent"
+                raise SheetError("a power of plain numbers has no finite value", remedy)

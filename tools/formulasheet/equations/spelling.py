@@ -1,7 +1,5 @@
 """The spellings of a symbol's name. `ω₀`, `ω_0` and `omega_0` are one name, with one default LaTeX."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Collection

@@ -276,12 +276,9 @@ def negated(node: Node) -> Node:
 
 def unsupported(consumer: str, node: Node) -> SheetError:
     """The error of a printer or an evaluator that is given what it has no form for."""
-    what = (
-        f"the function {node.function}"
-        if isinstance(node, Call)
-        else f"a node of the kind {type(node).__name__}"
-    )
-    return SheetError(f"{consumer} has no form for {what}")
+    if isinstance(node, Call):
+        return SheetError(f"{consumer} has no form for the function {node.function}")
+    return SheetError(f"{consumer} has no form for a node of the kind {type(node).__name__}")
 
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)

@@ -4,43 +4,21 @@ A value is a batch: any leading axes count points, and the last `rank` axes are 
 Where a result is undefined it is NaN; nothing here warns or turns complex.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, assert_never
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from formulasheet.equations import numerics
+from formulasheet.equations import numerics, tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.numerics import Ranked, entrywise
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Pi,
-    names,
-    unsupported,
-)
+from formulasheet.equations.tree import Node
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
 
-_ENTRYWISE: dict[str, Callable[..., Any]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "^": numerics.power,
-}
+_ENTRYWISE: dict[str, Callable[..., Any]]
+_ENTRYWISE = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": numerics.power}
 
 
 def evaluate(node: Node, values: Mapping[str, ArrayLike], ranks: Mapping[str, int] | None = None) -> Floats:
@@ -53,44 +31,43 @@ def evaluate_ranked(
     node: Node,
     values: Mapping[str, ArrayLike],
     ranks: Mapping[str, int],
-    of_derivative: Callable[[Derivative], Ranked] | None = None,
+    of_derivative: Callable[[tree.Derivative], Ranked] | None = None,
 ) -> Ranked:
     """The value and its rank. Numbers alone do not give a derivative, so `of_derivative` must."""
 
     def value_of(part: Node) -> Ranked:
         match part:
-            case Name():
+            case tree.Name():
                 return Ranked(np.asarray(values[part.name], dtype=np.float64), ranks.get(part.name, 0))
-            case Binary():
+            case tree.Binary():
                 left, right = value_of(part.left), value_of(part.right)
                 if part.operator == "@":
                     return numerics.matrix_product(left, right)
                 return entrywise(_ENTRYWISE[part.operator], left, right)
-            case Number():
+            case tree.Number():
                 return Ranked(np.float64(part.value), 0)
-            case Group():
+            case tree.Group():
                 return value_of(part.inner)
-            case Call():
+            case tree.Call():
                 function, operands = ALL_FUNCTIONS[part.function], map(value_of, part.arguments)
                 if function.shape == "entrywise":
                     return entrywise(function.value, *operands)
                 return Ranked(*function.value(*operands))
-            case Negative():
+            case tree.Negative():
                 return entrywise(np.negative, value_of(part.operand))
-            case Pi():
+            case tree.Pi():
                 return Ranked(np.float64(np.pi), 0)
-            case Entry():
+            case tree.Entry():
                 return Ranked(value_of(part.array).value[(..., *part.index)], 0)
-            case Array():
+            case tree.Array():
                 return numerics.stacked(*map(value_of, part.entries))
-            case Derivative():
+            case tree.Derivative():
                 if of_derivative is None:
-                    raise SheetError(
-                        "a derivative has no value at a single point", "Use a formula without one"
-                    )
+                    remedy = "Use a formula without one"
+                    raise SheetError("a derivative has no value at a single point", remedy)
                 return of_derivative(part)
-            case Bound():
-                raise unsupported("the evaluator", part)
+            case tree.Bound():
+                raise tree.unsupported("the evaluator", part)
         assert_never(part)
 
     with np.errstate(all="ignore"):
@@ -100,9 +77,9 @@ def evaluate_ranked(
 
 def constant_value(node: Node) -> float | None:
     """The value of a scalar that holds no symbol, or None."""
-    if isinstance(node, Number):
+    if isinstance(node, tree.Number):
         return node.value
-    if names(node):
+    if tree.names(node):
         return None
     try:
         value = evaluate(node, {})

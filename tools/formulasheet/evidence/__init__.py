@@ -5,7 +5,7 @@ from formulasheet.evidence.consequence import Consequence, ConsequenceKeys
 from formulasheet.evidence.function import FunctionKeys, SheetFunction
 from formulasheet.evidence.rows import RowKeys, Rows
 from formulasheet.evidence.special_case import SpecialCase, SpecialCaseKeys
-from formulasheet.records.method import Method
+from formulasheet.records.formula import Method
 from formulasheet.records.models import CheckKeys
 
 METHODS: tuple[type[Method], ...] = (SheetFunction, Rows, LibraryCall, SpecialCase, Consequence)

@@ -1,11 +1,9 @@
 """`call`: evidence from a library's function or constant."""
 
-from __future__ import annotations
-
 import pkgutil
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,16 +11,15 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field
 
-from formulasheet.equations.tokens import is_name
+from formulasheet.equations.parser import is_name
 from formulasheet.errors import SheetError
 from formulasheet.evidence.calling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
 from formulasheet.quantities.unit import parse_unit, require_convertible
-from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.formula import CheckTable
 from formulasheet.records.models import Texts
 from formulasheet.records.symbols import Declared, declared_name
-from formulasheet.running.calls import Gathered, call_at_points
+from formulasheet.running.calls import Gathered, Plan, call_at_points
 from formulasheet.running.importing import inside_sheet
-from formulasheet.running.plan import Plan
 from formulasheet.running.process import Progress
 
 #: The rest of the standard library holds functions that act on the machine, and a record is only data.
@@ -30,15 +27,13 @@ _NUMERIC_STANDARD_MODULES = ("math", "cmath", "statistics")
 
 
 class CallKeys(SamplingKeys):
-    call: str = Field(default="", description='A library\'s function or constant, as "package.module:name".')
+    call: str = Field("", description='A library\'s function or constant, as "package.module:name".')
     arguments: list[Any] = Field(
-        default=[], description='What `call` is given: numbers, and symbols as "phi in deg".'
+        [], description='What `call` is given: numbers, and symbols as "phi in deg".'
     )
-    keywords: dict[str, Any] = Field(
-        default={}, description="Keyword arguments of `call`, written like `arguments`."
-    )
+    keywords: dict[str, Any] = Field({}, description="Keyword arguments of `call`, written like `arguments`.")
     returns: Texts = Field(
-        default=[], description='The symbol that `call` gives, as "g in mGal"; a list for a tuple.'
+        [], description='The symbol that `call` gives, as "g in mGal"; a list for a tuple.'
     )
 
 
@@ -74,6 +69,13 @@ class LibraryCall(Calling):
 
     key = "call"
     keys = CallKeys
+    procedure = (
+        "The library is called at each point. What it returns is converted to SI and put into both sides."
+    )
+    configuration = """
+        <li>Library: <code>{{ method.target }}</code></li>
+        {% include "sampling.html" %}
+    """
 
     @classmethod
     def read(cls, keys: CallKeys, table: CheckTable) -> Self:
@@ -84,9 +86,8 @@ class LibraryCall(Calling):
         if _is_forbidden(parts[0]) or any(part.startswith("__") for part in parts):
             raise _cannot_call(keys.call)
         if not keys.returns:
-            raise SheetError(
-                "the check does not say what the call returns", 'Add returns = "g", or "g in mGal"'
-            )
+            remedy = 'Add returns = "g", or "g in mGal"'
+            raise SheetError("the check does not say what the call returns", remedy)
         taken: dict[str, bool] = {}
 
         def argument(given: Any) -> Any:
@@ -97,18 +98,15 @@ class LibraryCall(Calling):
                 taken[symbol.name] = True
                 return symbol
             if not isinstance(given, int | float):
-                raise SheetError(
-                    f"{given!r} cannot be an argument", "Give numbers, true or false, symbols and lists"
-                )
+                remedy = "Give numbers, true or false, symbols and lists"
+                raise SheetError(f"{given!r} cannot be an argument", remedy)
             return given
 
         arguments = argument(keys.arguments)
         keywords = {key: argument(value) for key, value in keys.keywords.items()}
         check_inputs(taken, sampling, {}, table.symbols, keys.call)
-        returns = tuple(
-            None if text == "_" else _in_unit(text, table.symbols, sampling) for text in keys.returns
-        )
-        return cls(sampling, keys.call, arguments, keywords, returns, tuple(taken))
+        returns = [None if text == "_" else _in_unit(text, table.symbols, sampling) for text in keys.returns]
+        return cls(sampling, keys.call, arguments, keywords, tuple(returns), tuple(taken))
 
     def task(self) -> Task:
         return Task(self.target, _call_in_worker, (self,))
@@ -117,22 +115,12 @@ class LibraryCall(Calling):
     def library(self) -> str:
         return re.split("[.:]", self.target)[0]
 
-    def procedure(self) -> list[str]:
-        return [
-            "The library is called at each point. What it returns is converted to SI and put into both sides."
-        ]
-
-    def configuration(self, report: Report) -> Iterator[str]:
-        yield report.line("Library: {}", report.code(self.target))
-        yield from self.sampling_lines(report)
-
 
 def _in_unit(text: str, symbols: Declared, sampling: Sampling) -> InUnit:
     written, _, unit_text = text.strip().partition(" in ")
     if not is_name(written.strip()):
-        raise SheetError(
-            f"'{text}' is no symbol", 'Write a number without quotes, and a symbol as "x" or "x in mm"'
-        )
+        remedy = 'Write a number without quotes, and a symbol as "x" or "x in mm"'
+        raise SheetError(f"'{text}' is no symbol", remedy)
     name = declared_name(written.strip(), {**sampling.vary, **symbols})
     if not unit_text:
         return InUnit(name)
@@ -153,14 +141,10 @@ def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Pla
         result = target(*filled(call.arguments, values), **keywords) if callable(target) else target
         parts = list(result) if len(call.returns) > 1 else [result]
         if len(parts) != len(call.returns):
-            raise SheetError(
-                f"{call.target} gave {len(parts)} values", "List one entry of returns for each, or '_'"
-            )
-        return {
-            symbol.name: symbol.to_si(part)
-            for symbol, part in zip(call.returns, parts, strict=True)
-            if symbol
-        }
+            remedy = "List one entry of returns for each, or '_'"
+            raise SheetError(f"{call.target} gave {len(parts)} values", remedy)
+        returned = zip(call.returns, parts, strict=True)
+        return {symbol.name: symbol.to_si(part) for symbol, part in returned if symbol}
 
     with inside_sheet(root) as reads:
         target = _resolve(call.target)
@@ -173,9 +157,8 @@ def _resolve(path: str) -> Any:
     try:
         target = pkgutil.resolve_name(path)
     except (ImportError, AttributeError) as error:
-        raise SheetError(
-            f"cannot import '{path}': {error}", "Install the library, or mend the path"
-        ) from None
+        remedy = "Install the library, or mend the path"
+        raise SheetError(f"cannot import '{path}': {error}", remedy) from None
     # A library's module may hold a function that it imported from the standard library.
     if callable(target) and _is_forbidden(str(getattr(target, "__module__", "")).partition(".")[0]):
         raise _cannot_call(path)

@@ -1,10 +1,8 @@
 """What the methods that call a function share: the points at which they call it, and the cache of its evidence."""
 
-from __future__ import annotations
-
 import hashlib
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,26 +14,18 @@ from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.evidence.kinds import Experiment, Laboratory, Pending
 from formulasheet.points import Evidence, pack, unpack
 from formulasheet.quantities.arrays import Span, Value
-from formulasheet.quantities.formatting import counted
 from formulasheet.records.document import Model
-from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.formula import CheckTable
 from formulasheet.records.models import Range
 from formulasheet.records.symbols import Declared, Symbol, read_point, read_span
-from formulasheet.running.calls import Gathered, Parameters, bind
+from formulasheet.running.calls import Gathered, Parameters, Plan, PlannedInput, bind
 from formulasheet.running.fingerprints import digest
-from formulasheet.running.plan import Plan, PlannedInput
-
-_LISTED_POINTS = 12
 
 
 class SamplingKeys(Model):
-    vary: dict[str, Range] = Field(
-        default={}, description="Ranges of other inputs, or narrower ranges of symbols."
-    )
-    points: list[dict[str, Any]] = Field(
-        default=[], description="Points to try besides the example and the samples."
-    )
-    samples: int = Field(default=8, ge=0, description="How many seeded points to spread over the ranges.")
+    vary: dict[str, Range] = Field({}, description="Ranges of other inputs, or narrower ranges of symbols.")
+    points: list[dict[str, Any]] = Field([], description="Points to try besides the example and the samples.")
+    samples: int = Field(8, ge=0, description="How many seeded points to spread over the ranges.")
 
 
 @dataclass(frozen=True)
@@ -73,24 +63,16 @@ class Calling(Experiment):
     ) -> Pending:
         task, outputs = self.task(), laboratory.outputs
         plan = self._plan(f"{owner} {task.name}", laboratory.seed, symbols)
-        key = outputs.key(
-            outputs.digest_of(__file__),
-            plan.name,
-            plan.seed,
-            plan.settings,
-            self.sampling,
-            task.arguments,
-            timeout,
-        )
+        asked = (plan.name, plan.seed, plan.settings, self.sampling, task.arguments, timeout)
+        key = outputs.key(outputs.digest_of(__file__), *asked)
         if stored := outputs.get(key):
-            (parameters, arguments), content = stored
-            if arguments == _arguments_digest(parameters, plan):
+            (parameters, digest_then), content = stored
+            if digest_then == _arguments_digest(parameters, plan):
                 return lambda: Evidence(unpack(content), _digest_of(content), cached=True)
         # A setting may name a file that compiled code reads, unseen by the worker.
         named = {text: outputs.digest_of(text) for text in plan.settings.values() if isinstance(text, str)}
-        future = laboratory.workers.submit(
-            task.function, laboratory.root, *task.arguments, plan, timeout=timeout
-        )
+        arguments = (laboratory.root, *task.arguments, plan)
+        future = laboratory.workers.submit(task.function, *arguments, timeout=timeout)
 
         def finish() -> Evidence | Failure:
             gathered = future.result()
@@ -103,22 +85,6 @@ class Calling(Experiment):
 
         return finish
 
-    def sampling_lines(self, report: Report) -> Iterator[str]:
-        """The end of the report's configuration."""
-        sampling = self.sampling
-        if sampling.samples and report.points > 1:
-            samples = report.line("Up to {} seeded samples over the symbols' ranges", sampling.samples)
-            yield (
-                report.line("{}, with {}", samples, report.spans(sampling.vary)) if sampling.vary else samples
-            )
-        if sampling.points:
-            shown = (report.line("({})", report.point(point)) for point in sampling.points[:_LISTED_POINTS])
-            chosen = report.line("Chosen points: {}", report.listed(shown, "; "))
-            more = len(sampling.points) - _LISTED_POINTS
-            yield report.line("{}, and {} more", chosen, more) if more > 0 else chosen
-        if report.points:
-            yield report.line("{} of evidence in all", counted(report.points, "point"))
-
     def _plan(self, name: str, seed: int, symbols: Mapping[str, Symbol]) -> Plan:
         sampling = self.sampling
         inputs = {given: PlannedInput() for point in sampling.points for given in point}
@@ -129,18 +95,16 @@ class Calling(Experiment):
                 inputs[symbol.name] = PlannedInput(symbol.example, span, varied, symbol.integer, symbol.shape)
             else:
                 inputs[symbol.name] = PlannedInput(symbol.value, integer=symbol.integer)
-        return Plan(
-            name, seed, inputs, sampling.points, sampling.samples, sampling.only_points, self.settings
-        )
+        points, samples = sampling.points, sampling.samples
+        return Plan(name, seed, inputs, points, samples, sampling.only_points, self.settings)
 
 
 def read_sampling(keys: SamplingKeys, table: CheckTable) -> Sampling:
     document, path, symbols = table.document, table.path, table.symbols
     if keys.samples + len(keys.points) > limits.POINTS:
         key = "samples" if keys.samples > len(keys.points) else "points"
-        document.report(
-            (*path, key), f"the check has more than {limits.POINTS:,} points", "Return a batch instead"
-        )
+        cause = f"the check has more than {limits.POINTS:,} points"
+        document.report((*path, key), cause, "Return a batch instead")
     vary: dict[str, Span] = {}
     for written, ends in keys.vary.items():
         name = find_name(written, symbols) or written
@@ -148,9 +112,8 @@ def read_sampling(keys: SamplingKeys, table: CheckTable) -> Sampling:
         vary[name] = (0.0, 0.0)  # Stands in for a faulty range, so that its uses raise no further problems.
         with document.reading(*path, "vary", written):
             if symbol and symbol.value is not None:
-                raise SheetError(
-                    f"{name} is a constant, so it cannot vary", "Give it an example in place of its value"
-                )
+                remedy = "Give it an example in place of its value"
+                raise SheetError(f"{name} is a constant, so it cannot vary", remedy)
             vary[name] = read_span(ends, symbol.unit if symbol else None)
     points: list[dict[str, Value]] = []
     for index, point in enumerate(keys.points[: limits.POINTS]):
@@ -211,6 +174,5 @@ def _digest_of(content: bytes) -> str:
 
 def _arguments_digest(parameters: Parameters, plan: Plan) -> str:
     """A digest of just the symbols that the function takes, so that declaring another one reruns nothing."""
-    return digest(
-        [(parameter, name, plan.inputs.get(name)) for parameter, name in bind(parameters, plan).items()]
-    )
+    bound = bind(parameters, plan)
+    return digest([(parameter, name, plan.inputs.get(name)) for parameter, name in bound.items()])

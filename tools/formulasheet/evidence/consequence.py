@@ -14,21 +14,18 @@ from formulasheet.equations.tree import Link, Name, Node, names
 from formulasheet.errors import SheetError
 from formulasheet.evidence.kinds import Proof, read_expression
 from formulasheet.records.document import Model
-from formulasheet.records.formula import Check, Formula
-from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.formula import Check, CheckTable, Formula
 from formulasheet.records.models import Texts, TypedQuantity
 from formulasheet.records.symbols import Symbol
 
 if TYPE_CHECKING:
-    from formulasheet.judge.algebra import Known
+    from formulasheet.judge.proofs import Known
 
 
 class ConsequenceKeys(Model):
-    follows_from: Texts = Field(
-        default=[], description="IDs of the formulas of which this one is a consequence."
-    )
+    follows_from: Texts = Field([], description="IDs of the formulas of which this one is a consequence.")
     substitute: dict[str, TypedQuantity] = Field(
-        default={}, description="Their symbols, as expressions in this record's."
+        {}, description="Their symbols, as expressions in this record's."
     )
 
 
@@ -41,13 +38,21 @@ class Consequence(Proof):
 
     key = "follows_from"
     keys = ConsequenceKeys
+    procedure = "SymPy derives the equation from its premises."
+    configuration = """
+        {% for id in method.ids %}
+        <li>Premise: {{ view.formula_link(id) }}</li>
+        {% endfor %}
+        {% for name, tree in method.substitute.items() %}
+        <li>With <code>{{ name }}</code> = {{ view.formula.latex(tree) | math }}</li>
+        {% endfor %}
+    """
 
     @classmethod
     def read(cls, keys: ConsequenceKeys, table: CheckTable) -> Self:
         if not keys.follows_from:
-            raise SheetError(
-                "follows_from is empty", "List the IDs of the formulas that this one follows from"
-            )
+            remedy = "List the IDs of the formulas that this one follows from"
+            raise SheetError("follows_from is empty", remedy)
         substitute = {name: read_expression(value, table.symbols) for name, value in keys.substitute.items()}
         return cls(tuple(keys.follows_from), substitute)
 
@@ -57,55 +62,38 @@ class Consequence(Proof):
 
     def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
         from formulasheet.equations.printers.symbolic import to_sympy
-        from formulasheet.judge import algebra
+        from formulasheet.judge import proofs
 
         listed = ", ".join(self.ids)
         for name in self.substitute:
             if not any(name in premise.symbols for premise in premises):
                 raise SheetError(f"none of {listed} has a symbol '{name}'", "Mend substitute")
-        symbols = algebra.unknowns_of(formula)
+        symbols = proofs.unknowns_of(formula)
         approximate = not any("=" in equation.relations for equation in formula.equations_for(check).values())
         equalities = []
         for premise in premises:
-            theirs = {
-                name: self._meaning(symbol, formula, symbols) for name, symbol in premise.symbols.items()
-            }
+            theirs = {name: self._meaning(each, formula, symbols) for name, each in premise.symbols.items()}
             for link in _usable_links(premise, approximate):
                 equalities.append((to_sympy(link.left, theirs), to_sympy(link.right, theirs)))
-        solutions = algebra.solve_together(equalities, formula, set(symbols.values()))
+        solutions = proofs.solve_together(equalities, formula, set(symbols.values()))
         if not solutions:
             raise SheetError(f"{listed} have no solution together", "Check substitute and the ranges")
-        solved = {
-            name for name, symbol in symbols.items() if any(symbol in solution for solution in solutions)
-        }
+        solved = {name for name, symbol in symbols.items() if any(symbol in each for each in solutions)}
         reductions = [operator.methodcaller("subs", solution) for solution in solutions]
-        unmet = (
-            [each for premise in premises for each in self._overreach(formula, premise)]
-            if approximate
-            else []
-        )
-        return algebra.Known(symbols, solved, reductions, unmet)
-
-    def procedure(self) -> list[str]:
-        return ["SymPy derives the equation from its premises."]
-
-    def configuration(self, report: Report) -> Iterator[str]:
-        for id_ in self.ids:
-            yield report.line("Premise: {}", report.formula_link(id_))
-        for name, tree in self.substitute.items():
-            yield report.line("With {} = {}", report.code(name), report.math(tree))
+        unmet = [each for premise in premises if approximate for each in self._overreach(formula, premise)]
+        return proofs.Known(symbols, solved, reductions, unmet)
 
     def _meaning(self, theirs: Symbol, formula: Formula, symbols: Mapping[str, Any]) -> Any:
         """What a premise's symbol stands for here. One that this formula lacks is a new unknown."""
-        from formulasheet.judge import algebra
+        from formulasheet.judge import proofs
 
         if theirs.name in self.substitute:
             node = self.substitute[theirs.name]
-            dimension, value = formula.dimensions.of(node), algebra.exact(node, symbols)
+            dimension, value = formula.dimensions.of(node), proofs.exact(node, symbols)
         elif theirs.name in symbols and theirs.value is None:
             dimension, value = formula.symbols[theirs.name].unit.dimension, symbols[theirs.name]
         else:
-            return algebra.unknown_for(theirs)
+            return proofs.unknown_for(theirs)
         if dimension not in (None, theirs.unit.dimension):
             raise SheetError(
                 f"the premises' {theirs.name} is in {theirs.unit}, but here it stands for something in {dimension}",
@@ -134,8 +122,6 @@ def _usable_links(premise: Formula, approximate: bool) -> list[Link]:
     equations = filter(premise.is_scalar, premise.equations)
     links = [link for equation in equations for link in equation.links() if link.relation in usable]
     if not links:
-        raise SheetError(
-            f"{premise.id} has no scalar equality that is as exact as this formula's",
-            "An approximation proves only ~=; limit the check to such equations",
-        )
+        remedy = "An approximation proves only ~=; limit the check to such equations"
+        raise SheetError(f"{premise.id} has no scalar equality that is as exact as this formula's", remedy)
     return links

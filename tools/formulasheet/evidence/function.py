@@ -1,7 +1,5 @@
 """`run`: evidence from a function in checks/. Reading a record finds the function without running its file."""
 
-from __future__ import annotations
-
 import ast
 import importlib.util
 from collections.abc import Iterator, Mapping
@@ -15,7 +13,7 @@ from pydantic import Field
 from formulasheet.equations.spelling import find_name
 from formulasheet.errors import SheetError, suggest
 from formulasheet.evidence.calling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
-from formulasheet.records.method import CheckTable, PythonSource, Report
+from formulasheet.records.formula import CheckTable, PythonSource
 from formulasheet.records.symbols import Declared, read_point
 from formulasheet.running.calls import Parameters, run_function
 
@@ -25,7 +23,7 @@ Arguments = Annotated[
 
 
 class FunctionKeys(SamplingKeys):
-    run: str = Field(default="", description='A function in checks/, as "file.py:function".')
+    run: str = Field("", description='A function in checks/, as "file.py:function".')
     settings: Arguments = {}
 
 
@@ -54,6 +52,18 @@ class SheetFunction(Calling):
 
     key = "run"
     keys = FunctionKeys
+    procedure = (
+        "The function is called at each point without seeing the equation. "
+        "What it returns is put into both sides."
+    )
+    configuration = """
+        <li>Function: <code>{{ method.name }}</code> in <code>{{ method.file }}</code>, line {{ method.found.line }},
+        with {{ view.check.timeout | number }} s for each point</li>
+        {% for name, value in method.fixed.items() %}
+        <li>Setting: {{ view.symbol(name) }} = {{ value if value is string else view.amount(name, value) }}</li>
+        {% endfor %}
+        {% include "sampling.html" %}
+    """
 
     @classmethod
     def read(cls, keys: FunctionKeys, table: CheckTable) -> Self:
@@ -74,7 +84,7 @@ class SheetFunction(Calling):
 
     @property
     def python(self) -> PythonSource:
-        return PythonSource(self.file, self.found.code)
+        return PythonSource(self.file, self.found.code, self.found.docstring)
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -85,25 +95,6 @@ class SheetFunction(Calling):
 
     def notices(self) -> list[str]:
         return [f"gives '{name}', which its function does not take" for name in self.unused]
-
-    def procedure(self) -> list[str]:
-        return [
-            *filter(None, self.found.docstring.split("\n\n")),
-            "The function is called at each point without seeing the equation. What it returns is put into both sides.",
-        ]
-
-    def configuration(self, report: Report) -> Iterator[str]:
-        yield report.line(
-            "Function: {} in {}, line {}, with {} s for each point",
-            report.code(self.name),
-            report.code(self.file),
-            self.found.line,
-            report.number(report.timeout),
-        )
-        for name, value in self.fixed.items():
-            shown = value if isinstance(value, str) else report.amount(name, value)
-            yield report.line("Setting: {} = {}", report.symbol(name), shown)
-        yield from self.sampling_lines(report)
 
 
 def read_settings(settings: Mapping[str, Any], symbols: Declared) -> dict[str, Any]:
@@ -119,9 +110,8 @@ def _find_function(root: Path, run: str) -> tuple[str, str, FoundFunction]:
     """The file (from the root), the name and the description of the function that `run` names."""
     written, _, name = run.strip().replace("\\", "/").replace("::", ":").rpartition(":")
     if not written or not name.isidentifier():
-        raise SheetError(
-            f"'{run}' names no function", 'Write run = "file.py:function", for a file in checks/'
-        )
+        remedy = 'Write run = "file.py:function", for a file in checks/'
+        raise SheetError(f"'{run}' names no function", remedy)
     relative = Path(written.removeprefix("checks/").removesuffix(".py") + ".py")
     if relative.is_absolute() or ".." in relative.parts:
         raise SheetError(f"'{written}' lies outside checks/", "Move the file into checks/")
@@ -130,20 +120,15 @@ def _find_function(root: Path, run: str) -> tuple[str, str, FoundFunction]:
         source = (root / file).read_bytes()
     except (OSError, ValueError):
         present = [path.relative_to(root / "checks").as_posix() for path in (root / "checks").rglob("*.py")]
-        raise SheetError(
-            f"there is no file {file} for the check function '{name}'",
-            suggest(str(relative), present, "Create it"),
-        ) from None
+        remedy = suggest(str(relative), present, "Create it")
+        raise SheetError(f"there is no file {file} for the check function '{name}'", remedy) from None
     functions = _functions(source)
     if functions is None or (name not in functions and "*" in functions):  # Running the check will tell.
         return file, name, FoundFunction()
     if name not in functions:
-        defined = [
-            known for known, function in functions.items() if function.docstring or function.parameters
-        ]
-        raise SheetError(
-            f"{file} has no function '{name}'", suggest(name, defined, f"Add 'def {name}(...)' to it")
-        )
+        defined = [known for known, found in functions.items() if found.docstring or found.parameters]
+        remedy = suggest(name, defined, f"Add 'def {name}(...)' to it")
+        raise SheetError(f"{file} has no function '{name}'", remedy)
     return file, name, functions[name]
 
 
@@ -172,10 +157,8 @@ def _parameters(arguments: ast.arguments) -> dict[str, bool] | None:
         return None
     required = len(arguments.args) - len(arguments.defaults)
     by_keyword = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    return {
-        **{argument.arg: index < required for index, argument in enumerate(arguments.args)},
-        **{argument.arg: default is None for argument, default in by_keyword},
-    }
+    by_position = {argument.arg: index < required for index, argument in enumerate(arguments.args)}
+    return by_position | {argument.arg: default is None for argument, default in by_keyword}
 
 
 def _bound_names(node: ast.AST) -> Iterator[str]:

@@ -14,17 +14,15 @@ from formulasheet.equations.parser import parse_expression
 from formulasheet.equations.tree import Negative, Node, Number
 from formulasheet.errors import Failure, SheetError
 from formulasheet.points import Evidence
-from formulasheet.quantities.numbers import scan_number
-from formulasheet.quantities.reading import read_quantity
+from formulasheet.quantities.reading import read_quantity, scan_number
 from formulasheet.quantities.unit import si_unit
-from formulasheet.records.formula import Check, Formula
-from formulasheet.records.method import Method
+from formulasheet.records.formula import Check, Formula, Method
 from formulasheet.records.symbols import Declared, Symbol
 from formulasheet.running.cache import Outputs
 from formulasheet.running.pool import Workers
 
 if TYPE_CHECKING:
-    from formulasheet.judge.algebra import Known
+    from formulasheet.judge.proofs import Known
     from formulasheet.judge.trial import Trial
 
 #: Call it to get the evidence. It waits if a worker is still busy with it.

@@ -1,10 +1,8 @@
 """`rows`: known values of the symbols, from the record or from a table file."""
 
-from __future__ import annotations
-
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,21 +12,18 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 
 from formulasheet import limits
 from formulasheet.equations.spelling import find_name
-from formulasheet.errors import SheetError, suggest
+from formulasheet.errors import SheetError, located, suggest
 from formulasheet.evidence.kinds import Experiment, Laboratory, Pending
 from formulasheet.points import Evidence, Point
 from formulasheet.quantities.arrays import Value
-from formulasheet.quantities.formatting import counted
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit, require_convertible
 from formulasheet.records.document import Model
-from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.formula import CheckTable
 from formulasheet.records.symbols import Declared, Symbol, declared_name, read_value
 from formulasheet.running.fingerprints import digest
 from formulasheet.tables.reading import read_table
 from formulasheet.tables.table import Column
-
-_LISTED_ROWS = 12
 
 
 def _rows(value: Any) -> Any:
@@ -44,7 +39,7 @@ TypedRows = Annotated[
 
 
 class RowKeys(Model):
-    rows: TypedRows = Field(default=None, description="Known values of the symbols, inline or in a CSV file.")
+    rows: TypedRows = Field(None, description="Known values of the symbols, inline or in a CSV file.")
 
 
 @dataclass(frozen=True)
@@ -67,6 +62,16 @@ class Rows(Experiment):
     keys = RowKeys
     point_noun = "row"
     is_costly = False
+    procedure = "Each row is converted to SI and put into both sides."
+    configuration = """
+        <li>{{ method.rows | length | counted("row") }} of known values,
+        in {% if method.file %}<code>{{ method.file }}</code>{% else %}the record{% endif %}</li>
+        {% for row in method.rows[:view.MOST_LISTED] %}
+        <li>{{ view.point(row.values) }}{{ {true: ": holds", false: ": does not hold", none: ""}[row.holds] }}</li>
+        {% endfor %}
+        {% set more = method.rows[view.MOST_LISTED:] | length %}
+        {% if more %}<li>and {{ more }} more</li>{% endif %}
+    """
 
     @classmethod
     def read(cls, keys: RowKeys, table: CheckTable) -> Self:
@@ -79,22 +84,6 @@ class Rows(Experiment):
         self, laboratory: Laboratory, owner: str, symbols: Mapping[str, Symbol], timeout: float
     ) -> Pending:
         return lambda: Evidence(tuple(map(_as_point, self.rows)), digest(self))
-
-    def procedure(self) -> list[str]:
-        return ["Each row is converted to SI and put into both sides."]
-
-    def configuration(self, report: Report) -> Iterator[str]:
-        place = report.code(self.file) if self.file else "the record"
-        yield report.line("{} of known values, in {}", counted(len(self.rows), "row"), place)
-        for row in self.rows[:_LISTED_ROWS]:
-            if row.holds is None:
-                yield report.point(row.values)
-            else:
-                yield report.line(
-                    "{}: {}", report.point(row.values), "holds" if row.holds else "does not hold"
-                )
-        if len(self.rows) > _LISTED_ROWS:
-            yield report.line("and {} more", len(self.rows) - _LISTED_ROWS)
 
 
 def _as_point(row: Row) -> Point:
@@ -120,9 +109,8 @@ def _from_record(typed: list[dict[str, Any]], table: CheckTable) -> tuple[Row, .
 
 def _limit(count: int) -> None:
     if count > limits.ROWS:
-        raise SheetError(
-            f"{count:,} rows are more than the limit of {limits.ROWS:,}", "Keep a sample of them"
-        )
+        remedy = "Keep a sample of them"
+        raise SheetError(f"{count:,} rows are more than the limit of {limits.ROWS:,}", remedy)
 
 
 def _find(name: str, root: Path, record: str) -> str:
@@ -146,7 +134,7 @@ def _from_file(file: str, root: Path, symbols: Declared) -> tuple[Row, ...]:
     if table.header_line is None:
         raise SheetError("the table has no header", "Add a first row of symbols, as in 'T (ms)'", file, 1)
     columns: dict[str, list[float]] = {}
-    try:
+    with located(file, table.header_line):
         _limit(len(table.lines))
         for column in table.columns:
             name = "holds" if column.name.lower() == "holds" else find_name(column.name, symbols)
@@ -157,8 +145,6 @@ def _from_file(file: str, root: Path, symbols: Declared) -> tuple[Row, ...]:
                 raise SheetError(f"two columns give {name}", "Remove one")
             if name is not None:
                 columns[name] = _in_si(column, name, symbols, file)
-    except SheetError as error:
-        raise error.at(file, table.header_line) from None
     rows = []
     for index, line in enumerate(table.lines):
         cells: dict[str, Value] = {n: v[index] for n, v in columns.items() if not math.isnan(v[index])}
@@ -171,9 +157,8 @@ def _from_file(file: str, root: Path, symbols: Declared) -> tuple[Row, ...]:
 
 def _in_si(column: Column, name: str, symbols: Declared, file: str) -> list[float]:
     if cell := column.unreadable:
-        raise SheetError(
-            f"'{cell.text}' in the column {name} is no number", "Mend or empty it", file, cell.line
-        )
+        remedy = "Mend or empty it"
+        raise SheetError(f"'{cell.text}' in the column {name} is no number", remedy, file, cell.line)
     values: list[float] = column.values.tolist()
     symbol = symbols.get(name)
     if symbol is None:

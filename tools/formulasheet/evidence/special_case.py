@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,23 +15,22 @@ from formulasheet.equations.tree import Equation, Name, Node, Number, names
 from formulasheet.errors import SheetError
 from formulasheet.evidence.kinds import Proof, read_expression
 from formulasheet.records.document import Model
-from formulasheet.records.formula import Check, Formula
-from formulasheet.records.method import CheckTable, Report
+from formulasheet.records.formula import Check, CheckTable, Formula
 from formulasheet.records.models import Texts, TypedQuantity
 from formulasheet.records.symbols import Declared, declared_name
 
 if TYPE_CHECKING:
-    from formulasheet.judge.algebra import Known
+    from formulasheet.judge.proofs import Known
 
 
 class SpecialCaseKeys(Model):
     given: dict[str, TypedQuantity] = Field(
-        default={}, description="A special case: values or expressions for symbols."
+        {}, description="A special case: values or expressions for symbols."
     )
     limit: dict[str, TypedQuantity] = Field(
-        default={}, description='A limit: what symbols tend to; "inf" for infinity.'
+        {}, description='A limit: what symbols tend to; "inf" for infinity.'
     )
-    gives: Texts = Field(default=[], description='What is known of that case or limit, as "x = v * t".')
+    gives: Texts = Field([], description='What is known of that case or limit, as "x = v * t".')
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,23 @@ class SpecialCase(Proof):
 
     key = "gives"
     keys = SpecialCaseKeys
+    procedure = (
+        "SymPy takes the equation to the stated case or limit, and compares it with what is known there."
+    )
+    configuration = """
+        {% for lead, sign, values in [("", "=", method.given), ("", "→", method.limit),
+                                      ("Known there: ", "=", method.gives)] %}
+        {% for name, tree in values.items() %}
+        <li>{{ lead }}{{ view.symbol(name) }} {{ sign }} {{ view.formula.latex(tree) | math }}</li>
+        {% endfor %}
+        {% endfor %}
+    """
 
     @classmethod
     def read(cls, keys: SpecialCaseKeys, table: CheckTable) -> Self:
         if not keys.gives:
-            raise SheetError(
-                "the check does not say what is known of this case", 'Add gives = "symbol = expression"'
-            )
+            remedy = 'Add gives = "symbol = expression"'
+            raise SheetError("the check does not say what is known of this case", remedy)
         given, limit = _read_values(keys.given, table.symbols), _read_values(keys.limit, table.symbols)
         gives = dict(_read_known(text, table.symbols) for text in keys.gives)
         if twice := [name for name, count in Counter([*given, *limit, *gives]).items() if count > 1]:
@@ -61,13 +70,12 @@ class SpecialCase(Proof):
         return cls(given, limit, gives)
 
     def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
-        from formulasheet.judge import algebra
+        from formulasheet.judge import proofs
 
         # A constant that the case sets is no longer one: the speed of light may tend to infinity.
-        symbols = algebra.unknowns_of(formula, freed={*self.given, *self.limit, *self.gives})
-        values = {
-            symbols[name]: algebra.exact(node, symbols) for name, node in {**self.gives, **self.given}.items()
-        }
+        symbols = proofs.unknowns_of(formula, freed={*self.given, *self.limit, *self.gives})
+        stated = {**self.gives, **self.given}
+        values = {symbols[name]: proofs.exact(node, symbols) for name, node in stated.items()}
 
         def settled(side: Any) -> Any:
             for _ in values:  # One value may be given in terms of another.
@@ -77,22 +85,11 @@ class SpecialCase(Proof):
         def reduced(side: Any) -> Any:
             side = settled(side)
             for name, node in self.limit.items():
-                target = settled(algebra.exact(node, symbols))
-                side = algebra.limit(side, symbols[name], target, formula.symbols[name].range)
+                target = settled(proofs.exact(node, symbols))
+                side = proofs.limit(side, symbols[name], target, formula.symbols[name].range)
             return side
 
-        return algebra.Known(symbols, set(self.gives), [reduced])
-
-    def procedure(self) -> list[str]:
-        return [
-            "SymPy takes the equation to the stated case or limit, and compares it with what is known there."
-        ]
-
-    def configuration(self, report: Report) -> Iterator[str]:
-        wordings = ((self.given, "{} = {}"), (self.limit, "{} → {}"), (self.gives, "Known there: {} = {}"))
-        for values, wording in wordings:
-            for name, tree in values.items():
-                yield report.line(wording, report.symbol(name), report.math(tree))
+        return proofs.Known(symbols, set(self.gives), [reduced])
 
 
 def _read_values(typed: Mapping[str, str | float], symbols: Declared) -> dict[str, Node]:

@@ -1,7 +1,5 @@
 """Why planted errors survived, and what would expose them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter
@@ -13,8 +11,7 @@ import numpy as np
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Name, Pair, names
 from formulasheet.equations.values import evaluate
-from formulasheet.judge.comparison import Comparison
-from formulasheet.judge.links import Judged
+from formulasheet.judge.comparison import Comparison, Judged
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import SurvivorGroup
@@ -83,9 +80,8 @@ def _cause(formula: Formula, error: PlantedError, own: Sequence[Judged], seen: S
     if all(_agree(link.batch.evaluate(error.member), link.sides[error.index]) for link in links):
         nouns = {link.check.method.point_noun for link in links}
         noun = nouns.pop() if len(nouns) == 1 else "point"
-        cause = next(
-            _coincidences(formula, error, links, noun), f"the change makes no difference at any {noun}"
-        )
+        otherwise = f"the change makes no difference at any {noun}"
+        cause = next(_coincidences(formula, error, links, noun), otherwise)
         return _Cause(cause, f"Add a {noun} where that is not so, or narrow the symbol's range", True)
     if all(comparison.compares == "rate" for _, comparison in seen):
         return _Cause("the rate moves by less than five standard errors", "Draw more, or change the inputs")
@@ -144,16 +140,13 @@ def _group(
         allowed = min((_allowed_share(link) for link in links), default=0.0)
         point, exposed = _exposing_point(formula, list(members), probes, allowed)
         if point:
-            place = ", ".join(
-                f"{name} = {_in_own_unit(formula, name, value)}" for name, value in point.items()
-            )
+            place = ", ".join(f"{name} = {_in_own_unit(formula, name, si)}" for name, si in point.items())
             share = "" if exposed == len(members) else f", which exposes {exposed} of them"
             remedies.append(f"Add evidence at {place}{share}")
     tolerance = _tolerance_needed(members) if cause == _TOO_SMALL else None
     if tolerance:
-        remedies.append(
-            f"a tolerance of {PLAIN.value(tolerance)} would catch them, if the method is that exact"
-        )
+        tighter = PLAIN.value(tolerance)
+        remedies.append(f"a tolerance of {tighter} would catch them, if the method is that exact")
     if remedies:
         remedy = "; or ".join(remedies)
         cause = replace(cause, remedy=remedy[0].upper() + remedy[1:])
@@ -191,10 +184,8 @@ def _tolerance_needed(members: Mapping[PlantedError, Seen]) -> float | None:
 
 def _share(link: Judged, comparison: Comparison) -> float:
     """The smallest tolerance at which this comparison passes, given its other allowances."""
-    of_estimates = comparison.allowed - np.maximum(
-        link.check.tolerance * comparison.size, link.check.absolute
-    )
-    excess = comparison.error - of_estimates
+    stated = np.maximum(link.check.tolerance * comparison.size, link.check.absolute)
+    excess = comparison.error - (comparison.allowed - stated)  # The bracket is the standard errors' part.
     beyond = excess > link.check.absolute
     return float(np.max(excess[beyond] / comparison.size[beyond], initial=0.0))
 

@@ -10,25 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from formulasheet.equations import tree
 from formulasheet.equations.derivative import worked_out
 from formulasheet.equations.meaning import fit_shape
 from formulasheet.equations.numerics import Ranked
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.spelling import find_name
-from formulasheet.equations.tree import (
-    Array,
-    Derivative,
-    Entry,
-    Name,
-    Node,
-    children,
-    is_zero,
-    names,
-    walk,
-    with_children,
-)
+from formulasheet.equations.tree import Node
 from formulasheet.equations.values import evaluate, evaluate_ranked
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, about
 from formulasheet.points import Point
 from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Formula
@@ -70,13 +60,12 @@ class Batch:
         self, node: Node, values: Mapping[str, Floats], ranks: Mapping[str, int] | None = None
     ) -> Ranked:
         """The node at these values, with its derivatives worked out from the batch's expressions."""
+
+        def of_derivative(derivative: tree.Derivative) -> Ranked:
+            return self.ranked(self.derivative(derivative), values, ranks)
+
         try:
-            return evaluate_ranked(
-                node,
-                values,
-                self.formula.ranks if ranks is None else ranks,
-                lambda derivative: self.ranked(self.derivative(derivative), values, ranks),
-            )
+            return evaluate_ranked(node, values, ranks or self.formula.ranks, of_derivative)
         except KeyError as error:
             raise Missing(error.args[0]) from None
 
@@ -85,7 +74,7 @@ class Batch:
         value: Floats = found.value
         return value if value.ndim > found.rank else np.broadcast_to(value, (self.size, *value.shape))
 
-    def derivative(self, node: Derivative) -> Node:
+    def derivative(self, node: tree.Derivative) -> Node:
         """The derivative as a tree without one. Raises `Missing` if this evidence cannot say what it is."""
         if node not in self._derivatives:
             self._derivatives[node] = self._work_out(node)
@@ -93,26 +82,26 @@ class Batch:
 
     def without_derivatives(self, node: Node) -> Node:
         """The tree with each derivative worked out."""
-        if isinstance(node, Derivative):
+        if isinstance(node, tree.Derivative):
             return self.derivative(node)
-        return with_children(node, [self.without_derivatives(child) for child in children(node)])
+        return tree.with_children(node, [self.without_derivatives(child) for child in tree.children(node)])
 
     @cached_property
-    def _derivatives(self) -> dict[Derivative, Node]:
+    def _derivatives(self) -> dict[tree.Derivative, Node]:
         return {}
 
-    def _work_out(self, node: Derivative) -> Node:
-        variables = {part.variable for part in walk(node) if isinstance(part, Derivative)}
-        for name in names(node):
+    def _work_out(self, node: tree.Derivative) -> Node:
+        variables = {part.variable for part in tree.walk(node) if isinstance(part, tree.Derivative)}
+        for name in tree.names(node):
             if name not in self.values and name not in variables:
                 raise Missing(name)
         sizes = {name: value.shape[1:] for name, value in self.values.items()}
-        tree = worked_out(node, self.expressions, self.formula.rates, sizes)
+        result = worked_out(node, self.expressions, self.formula.rates, sizes)
         # Of plain numbers, a derivative of 0 says only that the check did not tell how they change.
-        vanishes = all(isinstance(part, Array) or is_zero(part) for part in walk(tree))
-        if vanishes and self.expressions.keys().isdisjoint(names(node)):
+        vanishes = all(isinstance(part, tree.Array) or tree.is_zero(part) for part in tree.walk(result))
+        if vanishes and self.expressions.keys().isdisjoint(tree.names(node)):
             raise Missing(to_text(node))
-        return tree
+        return result
 
     def with_constants(self) -> Batch:
         """The batch with the record's constants, which take the place of any that the check gave."""
@@ -135,11 +124,8 @@ def stack(formula: Formula, points: Iterable[Point]) -> tuple[list[Batch], list[
     alike: dict[Any, list[Batch]] = {}
     ignored: dict[str, None] = {}
     for number, point in enumerate(points):
-        try:
+        with about(f"at {point.label}", ", "):
             batch = _batch(formula, point, ignored)
-        except SheetError as error:
-            cause, remedy = error.problems[0].cause, error.problems[0].remedy
-            raise SheetError(f"at {point.label}, {cause}", remedy) from None
         layout = frozenset((name, value.shape[1:]) for name, value in batch.values.items())
         expressions = frozenset(batch.expressions.items())
         kind = (layout, batch.found, frozenset(batch.u), expressions, batch.holds is None, batch.denies)
@@ -178,9 +164,8 @@ def _batch(formula: Formula, point: Point, ignored: dict[str, None]) -> Batch:
     altered = {name for name in returned if name in constants and np.any(returned[name] != constants[name])}
     found = ({*returned, *expressions} - point.passed.keys()) | altered
     holds = None if holds is None else _repeated(holds, size)
-    return Batch(
-        formula, size, values, frozenset(found), u, expressions, holds, rate, (point.label,), (size,)
-    )
+    labels, ends = (point.label,), (size,)
+    return Batch(formula, size, values, frozenset(found), u, expressions, holds, rate, labels, ends)
 
 
 def _common_length(arrays: Mapping[str, Any]) -> int:
@@ -189,10 +174,8 @@ def _common_length(arrays: Mapping[str, Any]) -> int:
     size = max([1, *lengths.values()])
     if uneven := [name for name, length in lengths.items() if 1 < length < size]:
         longest = max(lengths, key=lengths.__getitem__)
-        raise SheetError(
-            f"{longest} is a batch of {size}, but {uneven[0]} is one of {lengths[uneven[0]]}",
-            "Return arrays of one length, or give the symbol a shape",
-        )
+        cause = f"{longest} is a batch of {size}, but {uneven[0]} is one of {lengths[uneven[0]]}"
+        raise SheetError(cause, "Return arrays of one length, or give the symbol a shape")
     return size
 
 
@@ -205,23 +188,20 @@ def _with_batch_axis(formula: Formula, name: str, value: Floats, sizes: dict[str
     shape = formula.shapes.get(name, ())
     if not fit_shape(value.shape, shape, sizes):
         named = "".join(f", with {size} = {length}" for size, length in sizes.items() if size in shape)
-        raise SheetError(
-            f"{name} has the shape {list(value.shape)}, but is declared as {list(shape)}{named}",
-            "Mend the check or the symbol's shape",
-        )
+        cause = f"{name} has the shape {list(value.shape)}, but is declared as {list(shape)}{named}"
+        raise SheetError(cause, "Mend the check or the symbol's shape")
     return value.reshape(-1, *value.shape[value.ndim - len(shape) :])
 
 
 def _expression_value(
     formula: Formula, name: str, expression: Node, values: Mapping[str, Floats], sizes: dict[str, int]
 ) -> Floats:
-    shapes = dict.fromkeys(formula.constants, ()) | {
-        known: value.shape[1:] for known, value in values.items()
-    }
+    shapes = {known: value.shape[1:] for known, value in values.items()}
+    shapes = dict.fromkeys(formula.constants, ()) | shapes
     if lacking := next(_lacking_values(expression, shapes), None):
         raise SheetError(
             f"the expression for {name} holds '{lacking}', for which the evidence has no value",
-            f"Use only symbols that are passed or returned as numbers; it has {', '.join(names(expression))}",
+            f"Use only symbols that are passed or returned as numbers; it has {', '.join(tree.names(expression))}",
         )
     value = evaluate(expression, {**formula.constants, **values}, formula.ranks)
     return _with_batch_axis(formula, name, value, sizes)
@@ -229,11 +209,11 @@ def _expression_value(
 
 def _lacking_values(expression: Node, shapes: Mapping[str, tuple[int, ...]]) -> Iterator[str]:
     """The scalars and entries in a check's expression that values of these shapes do not give."""
-    for node in walk(expression, into=lambda part: not isinstance(part, Entry)):
+    for node in tree.walk(expression, into=lambda part: not isinstance(part, tree.Entry)):
         match node:
-            case Name(name) if shapes.get(name) != ():
+            case tree.Name(name) if shapes.get(name) != ():
                 yield name
-            case Entry(Name(name), index):
+            case tree.Entry(tree.Name(name), index):
                 shape = shapes.get(name, ())
                 if len(index) != len(shape) or any(map(operator.ge, index, shape)):
                     yield f"{name}{list(index)}"

@@ -1,7 +1,5 @@
 """Fixed points within a formula's ranges, at which two sides are told apart or found to be the same."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -40,9 +38,8 @@ class Probes:
 
     def evaluate(self, node: Node, changed: Mapping[str, Floats] | None = None) -> Floats:
         """The node's entries in a row for each probe."""
-        value, rank = evaluate_ranked(
-            node, {**self.batch.values, **(changed or {})}, self.batch.formula.ranks, self._derivative
-        )
+        values = {**self.batch.values, **(changed or {})}
+        value, rank = evaluate_ranked(node, values, self.batch.formula.ranks, self._derivative)
         return value.reshape(COUNT, -1) if value.ndim > rank else np.tile(value.reshape(-1), (COUNT, 1))
 
     def _derivative(self, node: Derivative) -> Ranked:
@@ -70,9 +67,7 @@ def _values(symbol: Symbol, is_definition: bool) -> Floats:
     along, for_sign = _fractions(symbol.name, _sizes(symbol.shape))
     if symbol.range is not None:
         along = along.copy()
-        along[_EXTREME] = along[
-            _EXTREME
-        ].round()  # The ends count too, as does a sliver of the range below 0.
+        along[_EXTREME] = along[_EXTREME].round()  # The two ends of the range are probed too.
         values = spread_over(symbol.range, along)
         return values.round() if symbol.integer else values
     typical = float(np.abs(symbol.example).max() or 1) if symbol.example is not None else 1.0

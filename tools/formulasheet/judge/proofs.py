@@ -1,22 +1,29 @@
-"""Proving a formula from what is known exactly. SymPy may take for ever over it, so a worker runs this."""
+"""Proving a formula from what is known exactly. SymPy may take for ever over it, so only a worker imports this."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import sympy
+from sympy.core.evalf import PrecisionExhausted
 
 from formulasheet.equations.printers.symbolic import to_sympy
-from formulasheet.equations.tree import Link, names
+from formulasheet.equations.tree import Link, Node, Number, names
 from formulasheet.errors import Failure
-from formulasheet.judge.algebra import Known, differ, is_identically_zero, within_ranges, witnesses_for
-from formulasheet.judge.links import describe
+from formulasheet.judge.comparison import describe
 from formulasheet.judge.planting import PlantedError, plant
-from formulasheet.judge.probes import Probes
+from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.trial import Trial, check_result, failed_trial
+from formulasheet.quantities.arrays import Span
 from formulasheet.records.formula import Check, Formula
+from formulasheet.records.symbols import Symbol
+
+#: The value of each SymPy symbol that has been solved for.
+Solution: TypeAlias = dict[Any, Any]
 
 
 def prove(formula: Formula, check: Check, known: Known) -> Trial:
@@ -89,3 +96,140 @@ def _refutes(
         if any(differ(left, right, at) for at in witnesses_for((left, right), probes)):
             return True
     return False
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a proof knows, in terms of `symbols`, which has a SymPy symbol or value for each of the formula's.
+
+    It speaks of the symbols in `names`. Each of its `reductions` takes a side to what that becomes; premises with
+    several roots give several. It earns no mark until its `unmet` conditions hold.
+    """
+
+    symbols: Mapping[str, Any]
+    names: set[str]
+    reductions: Sequence[Callable[[Any], Any]]
+    unmet: Sequence[str] = ()
+
+
+def unknowns_of(formula: Formula, freed: Collection[str] = ()) -> dict[str, Any]:
+    """A SymPy symbol for each symbol. A constant is its value, unless it is `freed` or the formula defines it."""
+    return {
+        name: sympy.Symbol(name, real=True)
+        if formula.is_definition or (name in freed and symbol.value is not None)
+        else unknown_for(symbol)
+        for name, symbol in formula.symbols.items()
+    }
+
+
+def unknown_for(symbol: Symbol) -> Any:
+    """A constant's value, or a SymPy symbol. That is positive unless the range or the example says otherwise."""
+    if symbol.value is not None:
+        return sympy.Rational(repr(symbol.value))
+    if symbol.range:
+        is_positive, is_negative = symbol.range[0] >= 0, symbol.range[1] <= 0
+    else:
+        is_positive, is_negative = not isinstance(symbol.example, float) or symbol.example > 0, False
+    if is_negative:
+        return sympy.Symbol(symbol.name, negative=True)
+    return sympy.Symbol(symbol.name, positive=True) if is_positive else sympy.Symbol(symbol.name, real=True)
+
+
+def exact(node: Node, symbols: Mapping[str, Any]) -> Any:
+    """What a check sets a symbol to, in SymPy."""
+    if isinstance(node, Number):
+        if math.isinf(node.value):
+            return math.copysign(1, node.value) * sympy.oo
+        degrees = round(math.degrees(node.value), 6)  # "90 deg" arrives as a float, and means π/2.
+        if degrees and math.isclose(math.radians(degrees), node.value, rel_tol=1e-15) and degrees % 0.5 == 0:
+            return sympy.pi * sympy.Rational(repr(degrees)) / 180
+    return to_sympy(node, symbols)
+
+
+def limit(side: Any, symbol: Any, target: Any, span: Span | None) -> Any:
+    """The limit from inside the symbol's range, and otherwise from above."""
+    from_below = span is not None and target.is_number and float(target) >= span[1]
+    return sympy.limit(side, symbol, target, "-" if from_below else "+")
+
+
+def within_ranges(side: Any, formula: Formula) -> Any:
+    """The side with asin(sin(x)) and its kin made x, where the range of x allows. SymPy knows no ranges."""
+    quarter = math.pi / 2
+    principal = {
+        (sympy.asin, sympy.sin): -quarter,
+        (sympy.atan, sympy.tan): -quarter,
+        (sympy.acos, sympy.cos): 0,
+    }
+    for angle in side.free_symbols:
+        span = formula.symbols[angle.name].range if angle.name in formula.symbols else None
+        for (inverse, function), low in principal.items():
+            if span and low <= span[0] and span[1] <= low + math.pi:
+                side = side.subs(inverse(function(angle)), angle)
+    return side
+
+
+def is_identically_zero(expression: Any) -> bool:
+    return bool(expression == 0 or sympy.simplify(expression) == 0)
+
+
+def witnesses_for(sides: Sequence[Any], probes: Probes, count: int = 4) -> list[dict[Any, Any]]:
+    """A few exact points within the ranges. A symbol that the formula lacks takes arbitrary values."""
+    free = sorted(set().union(*(side.free_symbols for side in sides)), key=str)
+    values = probes.batch.values
+
+    def value(name: str, index: int, place: int) -> Any:
+        arbitrary = f"1.{index}{place}7"  # Different for each symbol and each point, and never round.
+        return sympy.Rational(f"{values[name][index]:.6g}" if name in values else arbitrary)
+
+    return [{s: value(s.name, index, place) for place, s in enumerate(free)} for index in range(count)]
+
+
+def differ(left: Any, right: Any, at: Mapping[Any, Any]) -> bool:
+    """Whether the sides surely differ there. SymPy raises its precision until it can tell, or gives up."""
+    try:
+        difference = (left - right).evalf(15, subs=dict(at), strict=True)
+    except (PrecisionExhausted, ZeroDivisionError):
+        return False
+    return bool(difference.is_number and difference != 0)
+
+
+def solve_together(
+    equalities: Iterable[tuple[Any, Any]], formula: Formula, own: Collection[Any]
+) -> list[Solution]:
+    """Every solution within the formula's ranges. Each equality is solved for another's symbol before its `own`."""
+    solutions: list[Solution] = [{}]
+    for left, right in equalities:
+        solutions = [more for solved in solutions for more in _eliminate(left, right, solved, own)]
+    return [solved for solved in solutions if _can_be_in_range(solved, formula)]
+
+
+def _eliminate(left: Any, right: Any, solved: Solution, own: Collection[Any]) -> Iterator[Solution]:
+    """Each way to extend a solution so that it satisfies one more equality."""
+    residual = (left - right).subs(solved)
+    if is_identically_zero(residual):
+        yield solved
+        return
+    unknowns = residual.free_symbols
+    easiest_first = sorted(unknowns, key=lambda s: (s in own, s != left, residual.count(s), s.name))
+    for unknown in easiest_first:
+        try:
+            roots = sympy.solve(residual, unknown)
+        except NotImplementedError:
+            continue
+        for root in roots:
+            yield {name: value.subs(unknown, root) for name, value in solved.items()} | {unknown: root}
+        if roots:
+            return
+
+
+def _can_be_in_range(solved: Mapping[Any, Any], formula: Formula) -> bool:
+    """False for a root that lies outside its symbol's range wherever it is tried, as π − asin(x) does."""
+    for unknown, root in solved.items():
+        span = formula.symbols[unknown.name].range if unknown.name in formula.symbols else None
+        if span is None:
+            continue
+        values = [root.evalf(subs=at) for at in witnesses_for([root], Probes(formula), PLAUSIBLE)]
+        real = [float(value) for value in values if value.is_real]
+        if real and not any(span[0] <= value <= span[1] for value in real):
+            return False
+    return True

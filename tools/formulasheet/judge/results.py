@@ -4,8 +4,6 @@ Every number is in coherent SI, and None where it is undefined. New fields need 
 must keep opening.
 """
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field

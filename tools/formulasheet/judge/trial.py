@@ -1,6 +1,4 @@
-"""One check's evidence against a formula: the check's result, and what it could catch."""
-
-from __future__ import annotations
+"""One check's evidence against a formula: its result, what it could catch, and its error along a sweep."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -11,14 +9,15 @@ import numpy as np
 from formulasheet.equations.tree import Pair, names
 from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.judge.batches import Batch, stack
-from formulasheet.judge.links import Judged, describe, judge_batch
+from formulasheet.judge.comparison import Judged, describe, judge_batch
 from formulasheet.judge.planting import PlantedError
-from formulasheet.judge.results import CheckResult, Series
+from formulasheet.judge.results import CheckResult, Series, SweepCurve, SweepResult
 from formulasheet.points import Evidence
-from formulasheet.quantities.arrays import for_json
-from formulasheet.records.formula import Check, Formula
+from formulasheet.quantities.arrays import Floats, for_json
+from formulasheet.records.formula import Check, Formula, Sweep
 
 _PLOTTED_POINTS = 60
+LEVELS = {"0.1 %": 1e-3, "1 %": 1e-2}
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,8 @@ class Trial:
     def catches(self, error: PlantedError) -> bool:
         if error.text in self.refuted:
             return True
-        own = (
-            link.with_member(error.index, error.member) for link in self.judged if link.number == error.number
-        )
+        links = (link for link in self.judged if link.number == error.number)
+        own = (link.with_member(error.index, error.member) for link in links)
         return any(comparison is not None and not comparison.passed for comparison in own)
 
 
@@ -170,12 +168,10 @@ def _one_series(formula: Formula, links: list[Judged]) -> Series:
         return {name: value[:1] for name, value in scalars.items() if not np.ptp(value)}
 
     inputs = [inputs_of(link) for link in links]
-    shared = {
-        name: column([each[name] for each in inputs]) for name in inputs[0] if all(name in i for i in inputs)
-    }
-    said = [
-        np.ones(link.batch.size, bool) if link.batch.holds is None else link.batch.holds for link in links
-    ]
+    in_all = [name for name in inputs[0] if all(name in each for each in inputs)]
+    shared = {name: column([each[name] for each in inputs]) for name in in_all}
+    batches = [link.batch for link in links]
+    said = [np.ones(batch.size, bool) if batch.holds is None else batch.holds for batch in batches]
     return Series(
         link=describe(formula, first.number, first.equation, first.pairs),
         compares=first.comparison.compares,
@@ -185,3 +181,42 @@ def _one_series(formula: Formula, links: list[Judged]) -> Series:
         holds=column(said) if first.comparison.compares == "bound" else [],
         inputs={name: values for name, values in shared.items() if len(set(values)) > 1},
     )
+
+
+def judge_sweep(formula: Formula, sweep: Sweep, evidence: Evidence | Failure) -> SweepResult:
+    trial = try_evidence(formula, sweep.check, evidence)
+    by_link: dict[Any, list[Judged]] = {}
+    for link in trial.judged:
+        if link.number and link.comparison.compares == "values" and sweep.over in link.batch.values:
+            by_link.setdefault((link.number, link.pairs), []).append(link)
+    curves = [_curve(formula, sweep, links) for links in by_link.values()]
+    error = trial.result.error or ("" if curves else f"compares no two sides along {sweep.over}")
+    return SweepResult(title=sweep.check.title, over=sweep.over, curves=curves, error=error)
+
+
+def _curve(formula: Formula, sweep: Sweep, links: list[Judged]) -> SweepCurve:
+    batches = [link.batch for link in links]
+    values = np.concatenate([batch.values[sweep.over].reshape(batch.size, -1)[:, 0] for batch in batches])
+    with np.errstate(all="ignore"):
+        errors = np.concatenate([link.comparison.error / link.comparison.size for link in links])
+    order = [index for index in np.argsort(values, kind="stable") if np.isfinite(values[index])]
+    values, errors = values[order], errors[order]
+    return SweepCurve(
+        link=describe(formula, links[0].number, links[0].equation, links[0].pairs),
+        values=values.tolist(),
+        relative_error=errors.tolist(),
+        reaches={name: _crossing(values, errors, level) for name, level in LEVELS.items()},
+    )
+
+
+def _crossing(values: Floats, errors: Floats, level: float) -> float | None:
+    """The first crossing from the end at which the approximation is better, as a power law between steps."""
+    values, errors = values[np.isfinite(errors)], errors[np.isfinite(errors)]
+    if len(errors) and errors[0] > errors[-1]:
+        values, errors = values[::-1], errors[::-1]
+    for index in np.flatnonzero((errors[:-1] < level) & (errors[1:] >= level)):
+        x, y = values[index : index + 2], errors[index : index + 2]
+        if x.min() > 0 and y.min() > 0:
+            return float(np.exp(np.interp(np.log(level), np.log(y), np.log(x))))
+        return float(np.interp(level, y, x))
+    return None

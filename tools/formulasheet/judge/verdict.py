@@ -1,7 +1,5 @@
 """A formula's status, from its units, its trials and its planted errors."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,7 +9,7 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import without_groups
 from formulasheet.errors import SheetError
 from formulasheet.judge.advice import explain
-from formulasheet.judge.links import unjudged_links
+from formulasheet.judge.comparison import unjudged_links
 from formulasheet.judge.planting import PlantedError, plant
 from formulasheet.judge.probes import Probes
 from formulasheet.judge.results import Catcher, FormulaResult, Planted, PlantedResult, Status, SweepResult
@@ -66,9 +64,9 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
 
 def omissions(formula: Formula) -> list[tuple[KeyPath, str]]:
     """What --strict asks for besides the mark, each with its place in the record."""
-    found: list[tuple[KeyPath, str]] = (
-        [] if formula.sources else [(("sources",), "the record cites no source")]
-    )
+    found: list[tuple[KeyPath, str]] = []
+    if not formula.sources:
+        found.append((("sources",), "the record cites no source"))
     for index, check in enumerate(formula.checks):
         if not check.why.strip():
             found.append((("checks", index), f"the check '{check.title}' has no why"))
@@ -93,14 +91,9 @@ def _plant_and_catch(formula: Formula, trials: dict[int, Trial]) -> tuple[Plante
                 caught_by, why = "excused", excuse.why
             else:
                 survivors.append(error)
+        number, text, change = error.number, error.text, error.description
         outcomes.append(
-            PlantedResult(
-                equation=error.number,
-                text=error.text,
-                change=error.description,
-                caught_by=caught_by,
-                excuse=why,
-            )
+            PlantedResult(equation=number, text=text, change=change, caught_by=caught_by, excuse=why)
         )
     excused = [outcome.text for outcome in outcomes if outcome.caught_by == "excused"]
     compared = {pair for trial in trials.values() for pair in trial.compared}
@@ -113,9 +106,8 @@ def _plant_and_catch(formula: Formula, trials: dict[int, Trial]) -> tuple[Plante
         groups=explain(formula, survivors, judged, compared, probes),
         errors=outcomes,
     )
-    return planted, [
-        f"the excuse for '{excuse.error}' matches no survivor; remove it" for excuse in excuses.values()
-    ]
+    idle = [f"the excuse for '{each.error}' matches no survivor; remove it" for each in excuses.values()]
+    return planted, idle
 
 
 def _as_plain_text(typed: str, formula: Formula) -> str:

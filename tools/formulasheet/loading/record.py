@@ -1,27 +1,178 @@
 """One record file to one formula, with all its problems found in one pass."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, Field
 
 from formulasheet import limits
 from formulasheet.equations.meaning import check_shapes
 from formulasheet.equations.parser import parse_equation
+from formulasheet.equations.spelling import find_name
 from formulasheet.equations.tree import Equation
-from formulasheet.errors import suggest
-from formulasheet.evidence import CheckRecord
-from formulasheet.loading.checks import SweepRecord, read_check, read_sweep
+from formulasheet.errors import SheetError, suggest
+from formulasheet.evidence import METHODS, CheckRecord
+from formulasheet.evidence.calling import Sampling
+from formulasheet.evidence.function import Arguments, SheetFunction
+from formulasheet.quantities.arrays import spread_over
+from formulasheet.quantities.reading import read_quantity, split_quantity
+from formulasheet.quantities.unit import parse_unit, require_convertible
 from formulasheet.records.document import Document, Model
-from formulasheet.records.formula import Formula
-from formulasheet.records.method import CheckTable
-from formulasheet.records.models import Citation, Excuse, SymbolRecord, Text, Texts, require_id
-from formulasheet.records.symbols import Declared, definition_of, read_symbols
+from formulasheet.records.formula import Check, CheckTable, Formula, Method, Sweep
+from formulasheet.records.models import (
+    Citation,
+    EquationNumbers,
+    Excuse,
+    Range,
+    SymbolRecord,
+    Text,
+    TextOrWhole,
+    Texts,
+    Timeout,
+    require_id,
+)
+from formulasheet.records.symbols import Declared, definition_of, read_point, read_span, read_symbols
 
+_KEYS_OF_METHODS = {key for method in METHODS for key in method.keys.model_fields}
 T = TypeVar("T")
+
+
+class SweepRecord(Model):
+    """One [[sweeps]] table."""
+
+    title: Text
+    run: Text = Field(description='A function in checks/, as "file.py:function".')
+    over: Text = Field(description="The input to sweep.")
+    range: Range
+    unit: TextOrWhole = Field("", description="The unit of the range and the plot; by default the symbol's.")
+    meaning: str = Field("", description="What the input is, if it is no symbol.")
+    steps: int = Field(24, ge=2, le=limits.POINTS)
+    at: dict[str, Any] = Field({}, description="Values of the other inputs; by default their examples.")
+    equations: EquationNumbers = []
+    settings: Arguments = {}
+    timeout: Timeout = 60
+
+
+def read_check(table: CheckTable, typed: Any, number: int, equation_count: int) -> Check | None:
+    """The check; None if it has problems that leave none. Every problem is noted in the document."""
+    document = table.document
+    earlier_problems = len(document.problems)
+    record = document.salvage(CheckRecord, typed, *table.path)
+    has_faulty_keys = len(document.problems) > earlier_problems
+    if record is None and isinstance(
+        typed, dict
+    ):  # Look for more problems, as if its title and kind were right.
+        known = {key: typed[key] for key in typed.keys() & CheckRecord.model_fields.keys()}
+        record = document.salvage(CheckRecord, known | {"title": "-", "kind": "reference"}, *table.path)
+    if record is None:
+        return None
+    tolerance = _allowance(table, "tolerance", record.tolerance, _relative)
+    absolute = _allowance(table, "absolute", record.absolute, _absolute)
+    equations = _equation_numbers(table, record.equations, equation_count)
+    kind = _chosen_method(table, record.model_fields_set, has_faulty_keys)
+    if kind is None:
+        return None
+    with document.reading(*table.path, kind.key):
+        method = kind.read(record, table)
+        return Check(
+            number=number,
+            title=record.title,
+            kind=record.kind,
+            method=method,
+            code=(method.python and method.python.code) or _as_typed(document, number),
+            tolerance=tolerance,
+            absolute=absolute,
+            why=record.why,
+            goal=record.goal,
+            limits=record.limits,
+            equations=equations,
+            timeout=record.timeout,
+        )
+    return None
+
+
+def read_sweep(table: CheckTable, typed: Any, number: int, equation_count: int) -> Sweep | None:
+    record = table.document.salvage(SweepRecord, typed, *table.path)
+    if record is None:
+        return None
+    with table.document.reading(*table.path):
+        over = find_name(record.over, table.symbols) or record.over
+        symbol = table.symbols.get(over)
+        unit = parse_unit(record.unit or (symbol.unit.text if symbol else "1"))
+        if symbol:
+            require_convertible(unit, symbol.unit)
+        steps = spread_over(read_span(record.range, unit), np.linspace(0, 1, record.steps))
+        if symbol and symbol.integer:
+            steps = np.unique(steps.round())
+        others = read_point(record.at, table.symbols)
+        sampling = Sampling({}, tuple({**others, over: float(step)} for step in steps), 0, only_points=True)
+        method = SheetFunction.named(record.run, sampling, record.settings, table)
+        equations = _equation_numbers(table, record.equations, equation_count)
+        title, timeout = record.title, record.timeout
+        check = Check(number, title, "consistency", method, equations=equations, timeout=timeout)
+        return Sweep(over, unit, record.meaning or (symbol.meaning if symbol else over), check)
+    return None
+
+
+def _chosen_method(table: CheckTable, used: set[str], has_faulty_keys: bool) -> type[Method] | None:
+    """The one method whose key the check uses; None, with a problem noted, if there is not just one."""
+    document, used = table.document, used & _KEYS_OF_METHODS
+    remedy = f"Give it exactly one of {', '.join(method.key for method in METHODS)}"
+    chosen = [method for method in METHODS if method.key in used]
+    if len(chosen) > 1:
+        document.report(table.path, f"the check has both {' and '.join(each.key for each in chosen)}", remedy)
+        return None
+    if not chosen:
+        fitting = [method for method in METHODS if used <= method.keys.model_fields.keys()]
+        if len(fitting) == 1:
+            remedy = f"Add '{fitting[0].key}' beside '{min(used)}'"
+        if not has_faulty_keys:  # A misspelt key is the likely cause, and has been reported.
+            document.report(table.path, "the check has no evidence", remedy)
+        return None
+    (method,) = chosen
+    for key in sorted(used - method.keys.model_fields.keys()):
+        document.report((*table.path, key), f"'{key}' has no effect beside '{method.key}'", "Remove it")
+    return method
+
+
+def _allowance(
+    table: CheckTable, key: str, given: str | float, read: Callable[[str | float], float]
+) -> float:
+    with table.document.reading(*table.path, key):
+        value = read(given)
+        if value < 0:
+            raise SheetError(f"'{key}' cannot be negative", "Give 0 or more")
+        return value
+    return 0.0
+
+
+def _relative(given: str | float) -> float:
+    return read_quantity(given, parse_unit("1"))
+
+
+def _absolute(given: str | float) -> float:
+    """It is a difference, so the offset of a temperature scale does not apply."""
+    unit = split_quantity(given)[1] if isinstance(given, str) else None
+    return read_quantity(given, None) - (unit.offset if unit else 0)
+
+
+def _equation_numbers(table: CheckTable, numbers: list[int], count: int) -> tuple[int, ...]:
+    for number in numbers:
+        if not 1 <= number <= count:
+            cause = f"there is no equation {number}"
+            table.document.report((*table.path, "equations"), cause, f"Count from 1 to {count}")
+    return tuple(numbers)
+
+
+def _as_typed(document: Document, number: int) -> str:
+    """The check's table, cut from the record; the whole record if its checks are written inline."""
+    header = r"(?m)^(?=[ \t]*\[(?!checks\.)\[?[ \t]*[A-Za-z][^\n,]*\][ \t]*(?:#.*)?$)"
+    tables = (table.strip() for table in re.split(header, document.text))
+    checks = [table for table in tables if re.match(r"\[\[\s*checks\s*\]\]", table)]
+    return checks[number - 1] if len(checks) == len(document.data["checks"]) else document.text.strip()
 
 
 class Record(Model):
@@ -30,9 +181,7 @@ class Record(Model):
     id: Annotated[str, AfterValidator(require_id)] = Field(description="Permanent, and the page's address.")
     title: Text
     equations: Texts = Field(max_length=limits.EQUATIONS, description='Such as "T = 2 * pi * sqrt(I / k)".')
-    notes: str = Field(
-        default="", description="Markdown with $math$: conditions, and where it stops holding."
-    )
+    notes: str = Field("", description="Markdown with $math$: conditions, and where it stops holding.")
     sources: list[Citation] = []
     excused: list[Excuse] = []
     symbols: dict[str, SymbolRecord] = Field(min_length=1, max_length=limits.SYMBOLS)
@@ -112,7 +261,6 @@ def _check_citations(document: Document, source_keys: Collection[str] | None) ->
     for index, table in enumerate(_part(document, "sources", list)):
         citation = document.salvage(Citation, table, "sources", index)
         if citation and source_keys is not None and citation.key not in source_keys:
-            remedy = suggest(
-                citation.key, source_keys, f"Add a table [{citation.key}] to formulas/sources.toml"
-            )
+            otherwise = f"Add a table [{citation.key}] to formulas/sources.toml"
+            remedy = suggest(citation.key, source_keys, otherwise)
             document.report(("sources", index, "key"), f"unknown source '{citation.key}'", remedy)

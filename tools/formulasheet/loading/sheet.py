@@ -1,14 +1,12 @@
 """A folder of records to a sheet."""
 
-from __future__ import annotations
-
 import graphlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError, in_order, suggest
+from formulasheet.errors import Problem, SheetError, in_order, noting, suggest
 from formulasheet.loading.record import read_formula
 from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula, Sheet, id_order
@@ -48,11 +46,9 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     documents = {}
     optional = [name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()]
     for file in [*record_files(root), *optional]:
-        try:
+        with noting(problems):
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
             documents[file] = Document(root / file, file, size)
-        except SheetError as error:
-            problems += error.problems
     records = [document for file, document in documents.items() if file not in (SOURCES_FILE, SHEET_FILE)]
     if not records and not problems:
         raise SheetError(f"{root / 'formulas'} holds no record", "Write one with 'formulasheet new ID'")
@@ -69,9 +65,8 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     modules = _modules(usable, settings)
     place = {folder: index for index, folder in enumerate(modules)}
     ordered = {formula.id: formula for formula in sorted(usable, key=lambda formula: place[formula.module])}
-    sheet = Sheet(
-        root, settings.title, settings.description, settings.sources_note, modules, ordered, sources
-    )
+    texts = (settings.title, settings.description, settings.sources_note)
+    sheet = Sheet(root, *texts, modules, ordered, sources)
     return sheet, in_order(problems)
 
 
@@ -81,9 +76,8 @@ def record_files(root: Path) -> list[str]:
     for folder, subfolders, names in os.walk(root / "formulas", followlinks=True):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         prefix = Path(folder).relative_to(root).as_posix()
-        files += [
-            f"{prefix}/{name}" for name in names if name.lower().endswith(".toml") and name[0] not in ".~"
-        ]
+        visible = (name for name in names if name[0] not in ".~")
+        files += [f"{prefix}/{name}" for name in visible if name.lower().endswith(".toml")]
     return sorted(set(files) - {SOURCES_FILE, SHEET_FILE})
 
 
@@ -112,9 +106,8 @@ def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
             for premise in check.method.premises:
                 if premise not in ids:
                     path = ("checks", check.number - 1, check.method.key)
-                    formula.document.report(
-                        path, f"no formula has the ID '{premise}'", suggest(premise, ids, "Add it")
-                    )
+                    remedy = suggest(premise, ids, "Add it")
+                    formula.document.report(path, f"no formula has the ID '{premise}'", remedy)
     try:
         graphlib.TopologicalSorter({id_: formula.premises for id_, formula in formulas.items()}).prepare()
     except graphlib.CycleError as error:

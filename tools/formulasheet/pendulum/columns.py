@@ -1,19 +1,151 @@
-"""Which column of a log is the clock and which the swing. Where that is ambiguous, the user is asked."""
+"""Which column of a log is the clock and which the swing, going by the words and units in its headers.
 
-from __future__ import annotations
+Where that is ambiguous, the user is asked.
+"""
 
+import math
 import re
+from dataclasses import dataclass
 
 import numpy as np
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.pendulum import headers
 from formulasheet.pendulum.options import Signal, Wording
+from formulasheet.quantities.formatting import PLAIN
+from formulasheet.quantities.reading import scan_number
+from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.vocabulary import ANGLE_WORDS, TIME_WORDS
 from formulasheet.tables.table import Column, Table
 
+_ANGLE = "|".join(ANGLE_WORDS.values())
+_SECOND = TIME_WORDS["s"]
+_ANGLE_UNIT = re.compile(
+    rf"(?:^| )(?P<angle>{_ANGLE})(?P<per>(?: ?/ ?| )(?:{_SECOND})(?P<squared> ?-?2|/s| s)?(?: ?-1)?)?(?= |$)"
+)
+_NAMES: dict[Signal, re.Pattern[str]] = {
+    "acceleration": re.compile(r"\b(?:accel\w*|acc|beschleunigung|ddot|ddq|qacc|a ?[xyz])\b"),
+    "rate": re.compile(
+        r"\b(?:\w*velocity|vel|speed|rate|gyro\w*|omega|ω|dot|dq|qvel|v ?[xyz]|\w*geschwindigkeit)\b"
+    ),
+    "angle": re.compile(r"\b(?:angle|ángulo|angulo|theta|θ|phi|φ|winkel|угол|pos|position|qpos|encoder)"),
+}
+_TIME_NAME = re.compile(r"^t$|\b(?:time|timestamp|stamp|elapsed|clock|zeit|temps|tiempo|tempo|tijd|время)\b")
+_INDEX_NAME = re.compile(r"n|i|k|nr|no|#|idx|index|row|frame|step|sample(?: (?:no|number|index))?|unnamed: 0")
 # One axis stands for the swing if the others move this much less: it then holds 96 % of the amplitude.
 _DOMINANCE = 5
 _AXIS = re.compile(r"(?:\b|(?<=\b[gvwω]))[xyz]\b")  # As in "gyro x", "gx" or "ωx".
+
+
+@dataclass(frozen=True)
+class SignalUnit:
+    """The unit of a column. `radians` is its size, or that of the angle in a rate; None if that is not known."""
+
+    text: str
+    radians: float | None
+    signal: Signal | None = None  # None if the unit alone does not tell
+
+
+def words(text: str) -> str:
+    """`AngleDeg`, `angle_deg` and `Angle (°)` all as `angle deg`."""
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=^t)(?=[A-Z][a-z])", " ", text).lower()
+    text = re.sub(r"(?:[°º˚]|\bdeg) ?[cf]\b", " temperature ", text)
+    text = re.sub(r"[°º˚]", " deg", text).translate(str.maketrans("²¹⁻−", "21--", "^{}$\\"))
+    text = re.sub(r"[_()\[\],·*.\s]+|-(?![12])", " ", text)
+    return re.sub(r" per ", "/", text).strip()
+
+
+def time_unit(text: str) -> tuple[str, float] | None:
+    """The unit of time that a header ends with, or that is all of `text`, and its size in seconds."""
+    plain = words(text)
+    is_speed = re.search(r"\b(?:[cmk]?m|px|1) ?/ ?s\w*$|\bm s$", plain)
+    if is_speed or _ANGLE_UNIT.search(plain.replace("/", " ")):
+        return None
+    for name, spellings in reversed(TIME_WORDS.items()):
+        if re.search(rf"(?:^|[ /])(?:{spellings})$", plain):
+            return name, parse_unit(name).scale
+    return None
+
+
+def is_time(column: Column) -> bool:
+    """Whether the header names a clock, or has a unit of time."""
+    return names_time(column) or time_unit(column.header) is not None
+
+
+def names_time(column: Column) -> bool:
+    return bool(_TIME_NAME.search(words(column.name))) or words(column.header).split(" ")[0] == "t"
+
+
+def is_index(column: Column) -> bool:
+    return bool(_INDEX_NAME.fullmatch(words(column.header)))
+
+
+def named_signal(column: Column) -> Signal | None:
+    name = words(column.name)
+    if re.search(r"\bangle\b", name) and not re.search(r"\b(?:rate|dot|vel\w*|speed|acc\w*)\b", name):
+        return "angle"
+    return next((signal for signal, pattern in _NAMES.items() if pattern.search(name)), None)
+
+
+def header_unit(column: Column) -> SignalUnit | None:
+    """The unit in a header. One that is no angle, such as px, V or m/s², has no size in radians."""
+    if column.unit is None and re.search(
+        r"(?:^|\s)[-+]?[\d.,]+\s*(?:°|deg|rad)", column.header, re.IGNORECASE
+    ):
+        return None  # "Released from 20 deg" is a title above one column, and says nothing of its unit.
+    if unit := _angle_unit(column.unit or "") or _angle_unit(column.header):
+        # `theta_rad (V)` is in volts, but `omega_rad/s` was only split at the wrong place.
+        return unit if not column.header.endswith((")", "]")) or _is_about_angles(column) else _other(column)
+    if column.unit:
+        return _other(column)
+    ending = re.search(r" (mm|cm|m|px|v|mv|volts?)$", words(column.header))
+    return SignalUnit(ending[1], None) if ending else None
+
+
+def given_unit(text: str, name: Wording) -> SignalUnit:
+    """A unit as the user gives it: `deg`, `rad/s`, `counts`, `4096 counts/turn`, `0.1 deg` or `mm`."""
+    number = scan_number(text)
+    factor, rest = (float(number), words(number.rest)) if number else (1.0, words(text))
+    if 0 < factor < math.inf:
+        counts, turn = ANGLE_WORDS["counts"], ANGLE_WORDS["turn"]
+        if number and re.fullmatch(rf"(?:{counts}) ?/ ?(?:{turn})|cpr", rest):
+            return SignalUnit("counts", math.tau / factor)
+        rest = re.sub(rf" ?/ ?(?:{counts})$", "", rest)
+        if (unit := _angle_unit(rest)) and (_ANGLE_UNIT.fullmatch(rest) or rest in ("dps", "rpm")):
+            shown = unit.text if factor == 1 else f"× {PLAIN.value(factor)} {unit.text}"
+            return SignalUnit(shown, unit.radians and unit.radians * factor, unit.signal)
+        if re.fullmatch(r"(?:[cm]?m|px|m?v|g|raw|unknown)(?:/s2?)?", rest):
+            return SignalUnit(text.strip(), None, _linear_signal(rest))
+    remedy = "Use deg, rad, deg/s, rad/s, rad/s^2, '4096 counts/turn', or 'unknown'"
+    raise SheetError(f"{name('unit')} '{text}' is not a unit of a swing", remedy)
+
+
+def _is_about_angles(column: Column) -> bool:
+    return column.unit is None or _angle_unit(column.unit) is not None
+
+
+def _other(column: Column) -> SignalUnit:
+    return SignalUnit(column.unit or "", None, _linear_signal(words(column.unit or "")))
+
+
+def _linear_signal(unit: str) -> Signal | None:
+    if unit == "g" or re.search(r"s ?-?2$|/s/s$", unit):
+        return "acceleration"
+    return "rate" if re.search(r"/s$|s ?-1$", unit) else None
+
+
+def _angle_unit(text: str) -> SignalUnit | None:
+    plain = re.sub(r"\bdps\b", "deg/s", words(text))
+    if re.search(r"\brpm\b", plain):
+        return SignalUnit("rpm", parse_unit("rpm").scale, "rate")
+    matches = list(_ANGLE_UNIT.finditer(plain))
+    if not matches:
+        return None
+    match = matches[-1]
+    name = next(name for name, spellings in ANGLE_WORDS.items() if re.fullmatch(spellings, match["angle"]))
+    radians = None if name == "counts" else parse_unit(name).scale
+    if match["squared"]:
+        return SignalUnit(f"{name}/s²", radians, "acceleration")
+    return SignalUnit(f"{name}/s", radians, "rate") if match["per"] else SignalUnit(name, radians)
 
 
 def label(column: Column) -> str:
@@ -27,61 +159,51 @@ def named_column(table: Table, wanted: str, flag: str) -> Column:
         lambda column: column.header == wanted,
         lambda column: column.name == wanted,
         lambda column: str(column.number) == wanted.strip(),
-        lambda column: headers.words(wanted) in (headers.words(column.header), headers.words(column.name)),
-        lambda column: headers.words(column.header).startswith(headers.words(wanted) + " "),
+        lambda column: words(wanted) in (words(column.header), words(column.name)),
+        lambda column: words(column.header).startswith(words(wanted) + " "),
     ):
         found = found or list(filter(same, table.columns))
     if not found:
         hint = suggest(wanted, [column.header for column in table.columns])
-        raise SheetError(
-            f"{flag} '{wanted}' names no column", f"{hint} There are {_listed(table.columns)}".strip()
-        )
+        remedy = f"{hint} There are {_listed(table.columns)}".strip()
+        raise SheetError(f"{flag} '{wanted}' names no column", remedy)
     if len(found) > 1:
         raise SheetError(f"{flag} '{wanted}' fits {_listed(found)}", "Give the column's number")
     if not found[0].has_numbers:
-        raise SheetError(
-            f"{label(found[0])} holds no numbers", f"Name another with {flag}", line=table.header_line
-        )
+        remedy = f"Name another with {flag}"
+        raise SheetError(f"{label(found[0])} holds no numbers", remedy, line=table.header_line)
     return found[0]
 
 
 def time_column(table: Table, but: Column | None, name: Wording) -> Column | None:
     """The clock among all columns `but` one: by its header, or else the only one that counts up, or None."""
     columns = [column for column in table.columns if column.has_numbers and column is not but]
-    clocks = [column for column in columns if headers.is_time(column)]
+    clocks = [column for column in columns if is_time(column)]
     for preferred in (
         lambda column: column.name != "monitor clock",  # The board's own clock beats the computer's.
         _counts_up,
-        headers.names_time,
+        names_time,
     ):
         clocks = list(filter(preferred, clocks)) or clocks
     if not clocks and len(columns) + (but is not None) > 1:
-        clocks = [column for column in columns if _counts_up(column) and not headers.is_index(column)]
+        clocks = [column for column in columns if _counts_up(column) and not is_index(column)]
         clocks = [column for column in clocks if not _numbers_rows(column)] or clocks
     if len(clocks) > 1:
-        raise SheetError(
-            f"the time could be {_listed(clocks)}", f"Choose with {name('time')}", line=table.header_line
-        )
+        remedy = f"Choose with {name('time')}"
+        raise SheetError(f"the time could be {_listed(clocks)}", remedy, line=table.header_line)
     return clocks[0] if clocks else None
 
 
 def signal_column(table: Table, clock: Column | None, signal: Signal | None, name: Wording) -> Column:
     """The only column that moves, the only angle, or the one axis that moves far more than the others."""
-    moving = [
-        column
-        for column in table.columns
-        if column is not clock and column.has_numbers and _spread(column) > 0 and not headers.is_time(column)
-    ]
+    others = (column for column in table.columns if column is not clock and not is_time(column))
+    moving = [column for column in others if column.has_numbers and _spread(column) > 0]
     columns = [column for column in moving if not _counts_up(column)] or moving
     if not columns:
-        raise SheetError(
-            "no column beside the time holds numbers that change",
-            "Check that the sensor was logged",
-            line=table.header_line,
-        )
-    columns = [
-        column for column in columns if not re.search(r"\babs|magnitude", column.name.lower())
-    ] or columns
+        cause = "no column beside the time holds numbers that change"
+        raise SheetError(cause, "Check that the sensor was logged", line=table.header_line)
+    signed = [column for column in columns if not re.search(r"\babs|magnitude", column.name.lower())]
+    columns = signed or columns
     for wanted in (signal,) if signal else ("angle", "rate"):
         if fitting := [column for column in columns if _kind(column) == wanted]:
             columns = fitting
@@ -90,31 +212,23 @@ def signal_column(table: Table, clock: Column | None, signal: Signal | None, nam
         return columns[0]
     first, second, *_ = sorted(columns, key=_spread, reverse=True)
     # An accelerometer's liveliest axis may be the one along the rod, which swings at twice the frequency.
-    if (
-        _are_axes_of_one_sensor(columns)
-        and _kind(first) != "acceleration"
-        and _spread(first) > _DOMINANCE * _spread(second)
-    ):
+    dominates = _kind(first) != "acceleration" and _spread(first) > _DOMINANCE * _spread(second)
+    if dominates and _are_axes_of_one_sensor(columns):
         return first
-    raise SheetError(
-        f"the swing could be {_listed(columns)}", f"Choose with {name('column')}", line=table.header_line
-    )
+    remedy = f"Choose with {name('column')}"
+    raise SheetError(f"the swing could be {_listed(columns)}", remedy, line=table.header_line)
 
 
 def _are_axes_of_one_sensor(columns: list[Column]) -> bool:
     """Whether their headers differ only in one x, y or z."""
-    texts = [headers.words(column.header) for column in columns]
-    return (
-        all(len(_AXIS.findall(text)) == 1 for text in texts)
-        and len({_AXIS.sub("", text) for text in texts}) == 1
-    )
+    texts = [words(column.header) for column in columns]
+    each_has_an_axis = all(len(_AXIS.findall(text)) == 1 for text in texts)
+    return each_has_an_axis and len({_AXIS.sub("", text) for text in texts}) == 1
 
 
 def _kind(column: Column) -> Signal | None:
-    unit = headers.header_unit(column)
-    return (
-        (unit and unit.signal) or headers.named_signal(column) or ("angle" if unit and unit.radians else None)
-    )
+    unit = header_unit(column)
+    return (unit and unit.signal) or named_signal(column) or ("angle" if unit and unit.radians else None)
 
 
 def _spread(column: Column) -> float:

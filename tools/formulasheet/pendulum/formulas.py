@@ -1,7 +1,5 @@
 """The formulas that a bench measurement applies. They come from a sheet, and none is written out here."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -14,7 +12,7 @@ from formulasheet.calculate.inputs import Input
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.solver import Solver
 from formulasheet.equations.spelling import find_name
-from formulasheet.errors import Problem, SheetError
+from formulasheet.errors import Problem, SheetError, located
 from formulasheet.files import first_sheet
 from formulasheet.loading.sheet import find_root, load_usable_part, record_files
 from formulasheet.pendulum.regression import Measured
@@ -82,11 +80,9 @@ class Formulas:
         equation: int | None = None,
     ) -> Result:
         calculator = self.by_role[role]
-        try:
+        with located(self.root / calculator.formula.file):
             in_si = {name: _as_input(given) for name, given in inputs.items()}
             return calculator.solve(symbol, in_si, equation=equation, draws=0)
-        except SheetError as error:
-            raise error.at(self.root / calculator.formula.file) from None
 
 
 def find_formulas(record: Path, root: Path | None) -> Formulas:
@@ -108,9 +104,8 @@ def _is_about_pendulums(sheet: Sheet) -> bool:
 
 
 def _formulas(sheet: Sheet, problems: Sequence[Problem]) -> Formulas:
-    lacking = [
-        role.id for role in Role if role.id not in sheet.formulas or not role.is_filled_by(sheet[role.id])
-    ]
+    filled = [role for role in Role if role.id in sheet.formulas and role.is_filled_by(sheet[role.id])]
+    lacking = [role.id for role in Role if role not in filled]
     if lacking:
         cause = f"the sheet in {sheet.root} has no usable {', '.join(lacking)}"
         remedy = f"Mend or add them, or use the first sheet with --root {first_sheet()}"

@@ -3,8 +3,6 @@
 Each crossing and each height comes from a polynomial through all the samples around it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,7 +13,7 @@ from scipy import special
 from scipy.interpolate import CubicSpline
 
 from formulasheet.pendulum.free_swing import Stretch
-from formulasheet.pendulum.regression import LinearFit, Measured, fit_linear
+from formulasheet.pendulum.regression import Measured, fit_linear
 from formulasheet.quantities.arrays import Floats
 
 _BINS = 24
@@ -61,9 +59,8 @@ def measure_lobes(time: Floats, values: Floats, run: Stretch) -> Lobes:
         start, stop = np.maximum(crossings - reach, time[0]), np.minimum(crossings + reach, time[-1])
         curves = _polynomials(integral, start, stop, 5)
         curves[0] -= shift
-        crossings = (start + stop) / 2 + _root(curves, (2 * crossings - start - stop) / (stop - start)) * (
-            stop - start
-        ) / 2
+        scaled = (2 * crossings - start - stop) / (stop - start)  # From -1 to 1 in each stretch.
+        crossings = (start + stop) / 2 + _root(curves, scaled) * (stop - start) / 2
         middles, reach = (crossings[1:] + crossings[:-1]) / 2, 0.5 * np.diff(crossings)
         curves = _polynomials(integral, middles - reach, middles + reach, 6)
         summit = _root(np.asarray(polynomial.polyder(curves), float), np.zeros(len(middles)))
@@ -156,14 +153,14 @@ def fit_crossings(lobes: Lobes, stretch: Floats, delay: Floats) -> CrossingFit:
     times = lobes.crossings - lobes.crossings[0] - delay
     used = lobes.sampled if lobes.sampled.sum() >= 5 else np.ones(len(count), bool)
 
-    def fit(columns: list[Floats]) -> LinearFit:
+    def fit(columns: list[Floats]) -> list[Measured]:
         return fit_linear([column[used] for column in columns], times[used], heights[used])
 
-    period = fit(columns).terms[1]
+    period = fit(columns)[1]
     squares = (lobes.heights / lobes.heights[0]) ** 2
     if np.ptp(squares) < 0.1 or used.sum() < 6:  # The amplitude changes too little to test any law.
         return CrossingFit(period, period.value, Measured(0.0, np.inf))
-    free = fit([*columns, _cycles(squares)]).terms
+    free = fit([*columns, _cycles(squares)])
     return CrossingFit(period, free[1].value, free[3].times(1 / period.value))
 
 
@@ -181,7 +178,7 @@ def decay_rate(lobes: Lobes, amplitudes: Floats) -> Measured:
     columns = [np.ones(len(middles)), middles[0] - middles]
     if len(middles) > 5:
         columns.append((-1.0) ** np.arange(len(middles)) * amplitudes[0] / amplitudes)
-    return fit_linear(columns, np.log(amplitudes), np.sqrt(amplitudes / amplitudes[0])).terms[1]
+    return fit_linear(columns, np.log(amplitudes), np.sqrt(amplitudes / amplitudes[0]))[1]
 
 
 def _cycles(per_lobe: Floats) -> Floats:

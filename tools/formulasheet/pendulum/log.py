@@ -1,7 +1,5 @@
 """A logger's file to a trace in seconds, with a statement of the columns and units that were used."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass, replace
@@ -10,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.errors import SheetError
-from formulasheet.pendulum import columns, headers
-from formulasheet.pendulum.headers import SignalUnit
+from formulasheet.errors import SheetError, located
+from formulasheet.pendulum import columns
+from formulasheet.pendulum.columns import SignalUnit
 from formulasheet.pendulum.options import LogOptions, Signal, Wording
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
@@ -53,10 +51,8 @@ def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Lo
     _check(options)
     file = shown_as or str(path)
     table = read_table(path, shown_as=file, code_pages=_CODE_PAGES)
-    try:
+    with located(file):
         return _log(table, options, file)
-    except SheetError as error:
-        raise error.at(file) from None
 
 
 def _check(options: LogOptions) -> None:
@@ -65,9 +61,8 @@ def _check(options: LogOptions) -> None:
         if value is not None and not 1e-9 < value < 1e15:
             raise SheetError(f"{name(option)} is {PLAIN.value(value)}", "Give a positive number")
     if options.window and not options.window[0] < options.window[1]:
-        raise SheetError(
-            f"{name('window')} does not end after it starts", "Give two times in seconds, the earlier first"
-        )
+        remedy = "Give two times in seconds, the earlier first"
+        raise SheetError(f"{name('window')} does not end after it starts", remedy)
 
 
 def _log(table: Table, options: LogOptions, file: str) -> Log:
@@ -79,24 +74,22 @@ def _log(table: Table, options: LogOptions, file: str) -> Log:
         clock = None if options.rate else columns.time_column(table, column, name)
     column = column or columns.signal_column(table, clock, options.signal, name)
     if column is clock:
-        raise SheetError(
-            f"{name('time')} and {name('column')} name the same column", "Name two different ones"
-        )
+        remedy = "Name two different ones"
+        raise SheetError(f"{name('time')} and {name('column')} name the same column", remedy)
     warnings = _omissions(table, clock, column)
     time, time_source = _seconds(table, clock, options, warnings)
     signal, unit = _meaning(column, options, warnings)
     usable = (np.abs(time) < _LARGEST_VALUE) & (np.abs(column.values) < _LARGEST_VALUE)
     if usable.sum() < 12:
-        raise SheetError(
-            f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing", "Log for longer"
-        )
+        cause = f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing"
+        raise SheetError(cause, "Log for longer")
     time, values = _rising(time[usable], column.values[usable], table.lines[usable], name, warnings)
     source = f"{columns.label(column)}: {signal} in {unit.text}"
     if unit.text.startswith("counts") and unit.radians:
         source += f", {PLAIN.value(math.tau / unit.radians)} a turn"
     if table.worksheet:
         source += f" (worksheet '{table.worksheet}')"
-    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, headers.words(column.header)))
+    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, columns.words(column.header)))
     trace = Readings(time, values, signal, unit)
     return Log(trace, file, table.sha256, time_source, source, simulated, tuple(warnings))
 
@@ -128,27 +121,23 @@ def _seconds(
             rate = name("rate", placeholder="HZ")
             remedy = f"Give the samples per second with {rate}, or name the column with {name('time')}"
             raise SheetError("the log has no time column", remedy)
-        counter = next((c for c in table.columns if headers.is_index(c) and c.has_numbers), None)
+        counter = next((c for c in table.columns if columns.is_index(c) and c.has_numbers), None)
         if counter is None:
-            return np.arange(
-                len(table.lines)
-            ) / options.rate, f"one row every 1/{PLAIN.value(options.rate)} s"
+            times = np.arange(len(table.lines)) / options.rate
+            return times, f"one row every 1/{PLAIN.value(options.rate)} s"
         clock = counter
     source = columns.label(clock)
-    stated = headers.time_unit(clock.header)
+    stated = columns.time_unit(clock.header)
     if options.rate:
         if stated or options.time_unit:
-            raise SheetError(
-                f"{source} has a unit of time, so {name('rate')} contradicts it",
-                f"Leave out {name('rate')} or {name('time')}",
-            )
+            remedy = f"Leave out {name('rate')} or {name('time')}"
+            raise SheetError(f"{source} has a unit of time, so {name('rate')} contradicts it", remedy)
         return clock.values / options.rate, f"{source}, counting {PLAIN.value(options.rate)} a second"
     if options.time_unit is not None:
-        given = headers.time_unit(options.time_unit)
+        given = columns.time_unit(options.time_unit)
         if given is None:
-            raise SheetError(
-                f"{name('time_unit')} '{options.time_unit}' is not known", "Use s, ms, us, ns or min"
-            )
+            remedy = "Use s, ms, us, ns or min"
+            raise SheetError(f"{name('time_unit')} '{options.time_unit}' is not known", remedy)
         if stated and stated != given:
             warnings.append(f"The header gives the time in {stated[0]}; it was read in {given[0]} as asked.")
         stated = given
@@ -169,28 +158,20 @@ def _seconds(
 def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[Signal, SignalUnit]:
     """What the column measures, and its unit. The options override the header."""
     name = options.name
-    stated = headers.header_unit(column)
-    unit = stated if options.unit is None else headers.given_unit(options.unit, name)
+    stated = columns.header_unit(column)
+    unit = stated if options.unit is None else columns.given_unit(options.unit, name)
     if options.counts_per_turn:
         if unit and not unit.text.startswith("counts") and (unit.radians or options.unit):
-            raise SheetError(
-                f"{name('counts_per_turn')} does not fit readings in {unit.text}", "Leave out one of them"
-            )
+            remedy = "Leave out one of them"
+            raise SheetError(f"{name('counts_per_turn')} does not fit readings in {unit.text}", remedy)
         unit = SignalUnit("counts", math.tau / options.counts_per_turn, unit.signal if unit else None)
     if stated and stated.radians and unit and unit.radians and not math.isclose(stated.radians, unit.radians):
         warnings.append(f"The header gives the unit as {stated.text}; it was read in {unit.text} as asked.")
     if options.signal and unit and unit.signal not in (None, options.signal):
-        raise SheetError(
-            f"{name('signal')} {options.signal} does not fit the unit {unit.text}",
-            f"Correct one, or give {name('unit')}",
-        )
-    signal = (
-        options.signal
-        or (unit and unit.signal)
-        or (stated and stated.signal)
-        or headers.named_signal(column)
-        or "angle"
-    )
+        remedy = f"Correct one, or give {name('unit')}"
+        raise SheetError(f"{name('signal')} {options.signal} does not fit the unit {unit.text}", remedy)
+    by_unit = (unit and unit.signal) or (stated and stated.signal)
+    signal = options.signal or by_unit or columns.named_signal(column) or "angle"
     if unit is None:
         if signal == "angle" and not options.spring:
             raise SheetError(
@@ -223,10 +204,8 @@ def _rising(
         return time, values
     starts = np.flatnonzero(np.concatenate([[True], steps > 0]))
     if len(starts) < 12:
-        raise SheetError(
-            "the clock hardly advances",
-            f"Name another column with {name('time')}, or give {name('rate', placeholder='HZ')}",
-        )
+        remedy = f"Name another column with {name('time')}, or give {name('rate', placeholder='HZ')}"
+        raise SheetError("the clock hardly advances", remedy)
     warnings.append(
         f"{len(time) - len(starts)} row(s) repeat the time of the row before, first on line"
         f" {lines[np.argmax(steps == 0) + 1]}; their readings were averaged."

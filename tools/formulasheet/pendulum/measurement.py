@@ -1,10 +1,9 @@
 """A bench record to stiffness, inertia, their error budget and the verdict on the model."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from formulasheet.errors import SheetError
 from formulasheet.pendulum.formulas import Formulas, Role
@@ -105,9 +104,7 @@ def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
     motor = _timed(record, record.motor, formulas) if record.motor else None
     armature = _armature(formulas, stiffness, record.clock, free.swing, motor.swing) if motor else None
     runs = [run for run in (free, motor) if run]
-    warnings = [
-        f"{each.run.name}: {text}" for each in runs for text in each.log.warnings + each.swing.warnings
-    ]
+    warnings = [f"{t.run.name}: {text}" for t in runs for text in t.log.warnings + t.swing.warnings]
     return Measurement(
         record=record,
         free=free,
@@ -132,10 +129,8 @@ def _timed(record: BenchRecord, run: LoggedRun, formulas: Formulas) -> Timed:
         log = read_log(run.path, run.options)
         log = replace(log, simulated=log.simulated or record.simulated)
         if log.trace.unit.text == "counts" and log.trace.unit.radians is None:
-            cause = (
-                f"{run.name} is in counts of unknown size, so its period cannot be corrected for amplitude"
-            )
-            raise SheetError(cause, f"Give {KEYS('counts_per_turn')}")
+            cause = "is in counts of unknown size, so its period cannot be corrected for amplitude"
+            raise SheetError(f"{run.name} {cause}", f"Give {KEYS('counts_per_turn')}")
         return Timed(run, log, analyse_log(log, run.options, formulas.period_law))
     except SheetError as error:
         where = f" (this log's options go under [{run.table}] in {record.path.name})"
@@ -180,13 +175,8 @@ def _budget(
     gravity: Measured,
 ) -> tuple[float, tuple[BudgetLine, ...]]:
     """The uncertainty of the inertia, and each input's part: the budget with every uncertainty, then with each."""
-    values = {
-        "I": inertia,
-        "m_read": reading.value,
-        "L_s": record.lever.value,
-        "T": period.value,
-        "g": gravity.value,
-    }
+    measured = {"m_read": reading, "L_s": record.lever, "T": period, "g": gravity}
+    values = {"I": inertia} | {name: each.value for name, each in measured.items()}
     timing = "time more cycles, with a finer encoder or a freer bearing"
     if record.clock * period.value > period.u / math.sqrt(2):
         timing = "calibrate the logger's clock"
@@ -199,9 +189,9 @@ def _budget(
 
     def u_from(*chosen: str) -> float:
         errors = {name: u if name in chosen else 0.0 for name, (u, _, _) in inputs.items()}
-        return (
-            formulas.solve(Role.BUDGET, "delta_I", **values, **errors).value if any(errors.values()) else 0.0
-        )
+        if not any(errors.values()):
+            return 0.0
+        return formulas.solve(Role.BUDGET, "delta_I", **values, **errors).value
 
     total = u_from(*inputs)
     terms = [
@@ -222,12 +212,8 @@ def _timing(formulas: Formulas, swing: Swing) -> Timing | None:
     if swing.trace.signal != "angle" or not swing.amplitudes or not radians:
         return None
     count, period = swing.resolution * radians, swing.mean_period.value
-    first, last = (
-        formulas.solve(
-            Role.CROSSING_TIME, "t_zero", delta_theta=count, A=amplitude, omega=math.tau / period
-        ).value
-        for amplitude in swing.amplitudes
-    )
+    crossing = partial(formulas.solve, Role.CROSSING_TIME, "t_zero", delta_theta=count)
+    first, last = (crossing(A=amplitude, omega=math.tau / period).value for amplitude in swing.amplitudes)
     cycles = math.floor(swing.cycles)
     u = formulas.solve(Role.TIMING, "delta_T", T=period, delta_t0=first, delta_tN=last, N=cycles).value
     best = None
@@ -240,9 +226,8 @@ def _armature(formulas: Formulas, stiffness: Measured, clock: float, free: Swing
     """The rotor's inertia. The same k and the same clock serve both runs, so their errors scale only this."""
     inertias = [_inertia(formulas, stiffness.value, swing) for swing in (free, motor)]
     rotor = inertias[1] - inertias[0]
-    timing = [
-        2 * I * swing.period.u / swing.period.value for I, swing in zip(inertias, (free, motor), strict=True)
-    ]
+    periods = (free.period, motor.period)
+    timing = [2 * I * T.u / T.value for I, T in zip(inertias, periods, strict=True)]
     return Measured(rotor, math.hypot(rotor * stiffness.u / stiffness.value, 2 * rotor * clock, *timing))
 
 

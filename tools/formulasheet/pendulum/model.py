@@ -1,7 +1,5 @@
 """What an MJCF or URDF file says about the pendulum on one of its hinges."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,24 +50,20 @@ def read_pendulum(path: Path, joint: str | None) -> Pendulum:
     arm = np.linalg.norm(np.cross(data.subtree_com[body] - data.xanchor[index], axis))
     depth = float(arm * np.linalg.norm(np.cross(down, axis)))
     if depth < 1e-9:
-        raise SheetError(
-            f"gravity exerts no torque about the joint '{name}'",
-            "Check that its axis is level and that the centre of mass is off it",
-        )
+        remedy = "Check that its axis is level and that the centre of mass is off it"
+        raise SheetError(f"gravity exerts no torque about the joint '{name}'", remedy)
     armature = float(model.dof_armature[dof])
     sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Pendulum(
-        name, float(model.body_subtreemass[body]), depth, float(masses[dof, dof]) - armature, armature, sha256
-    )
+    inertia = float(masses[dof, dof]) - armature
+    return Pendulum(name, float(model.body_subtreemass[body]), depth, inertia, armature, sha256)
 
 
 def _compile(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Meshes that give no mass are left out, since a model often travels without them."""
     meshed = [geom for geom in spec.geoms if geom.meshname]
     from_shapes = spec.compiler.inertiafromgeom == mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-    if not from_shapes and all(
-        g.parent.explicitinertial or g.parent.name == "world" or g.density == 0 for g in meshed
-    ):
+    massless = all(g.parent.explicitinertial or g.parent.name == "world" or g.density == 0 for g in meshed)
+    if massless and not from_shapes:
         for element in (*meshed, *spec.meshes):
             spec.delete(element)
     return spec.compile()
@@ -80,9 +74,8 @@ def _hinge(model: mujoco.MjModel, wanted: str | None) -> int:
     names = [model.joint(index).name for index in hinges]
     if not hinges:
         raise HingeError("the model has no hinge", "Give the pendulum a hinge or revolute joint")
-    choices = (
-        f"Set joint to one of {', '.join(filter(None, names))}" if any(names) else "Name it, and set joint"
-    )
+    listed = ", ".join(filter(None, names))
+    choices = f"Set joint to one of {listed}" if listed else "Name it, and set joint"
     if wanted is None and len(hinges) > 1:
         raise HingeError(f"the model has {len(hinges)} hinges", choices)
     if wanted is not None and wanted not in names:

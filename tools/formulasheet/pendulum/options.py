@@ -1,7 +1,5 @@
 """What a user says of a log: as flags of `swing`, or as keys of a bench record."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

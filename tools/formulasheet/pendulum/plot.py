@@ -1,10 +1,9 @@
 """The picture of a swing: the whole trace with its window, the fit, and what the fit leaves over."""
 
-from __future__ import annotations
-
 import io
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -71,23 +70,29 @@ def is_free_for_plot(path: Path) -> bool:
 
 
 def save_plot(image: bytes, log: Path, chosen: Path | None) -> Path:
-    """Save where asked; or else in the working folder, or a temporary one if that cannot be written."""
+    """Save where asked, or else nearby."""
     if chosen is not None:
         if chosen.suffix.lower() != ".png":
             raise SheetError(f"--plot '{chosen}' does not end in .png", "Name a PNG file")
         if not is_free_for_plot(chosen):
-            raise SheetError(
-                "this file exists and is not an earlier plot", "Give --plot another name", chosen
-            )
+            remedy = "Give --plot another name"
+            raise SheetError("this file exists and is not an earlier plot", remedy, chosen)
         write_atomically(chosen, image)
         return chosen
-    names = (Path(f"{stem}.swing.png") for stem in numbered(log.stem[:100]))
+    return save_nearby(log, "swing.png", is_free_for_plot, lambda path: write_atomically(path, image))
+
+
+def save_nearby(
+    source: Path, ending: str, is_free: Callable[[Path], bool], write: Callable[[Path], None]
+) -> Path:
+    """Write under the source's name in the working folder, or in a temporary one if that cannot be written."""
+    names = (Path(f"{stem}.{ending}") for stem in numbered(source.stem[:100]))
     try:
-        path = next(filter(is_free_for_plot, names))
-        write_atomically(path, image)
+        path = next(filter(is_free, names))
+        write(path)
     except OSError:
-        path = Path(tempfile.mkdtemp(prefix="formulasheet-")) / "swing.png"
-        write_atomically(path, image)
+        path = Path(tempfile.mkdtemp(prefix="formulasheet-")) / ending
+        write(path)
     return path
 
 

@@ -1,7 +1,5 @@
 """The bench record: what was measured, with what, and the model to compare it with."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -176,10 +174,8 @@ class _KeyReader:
                 _require_unit(key, given, default)
             value = _quantity(key, _without_hemisphere(given) if key == "latitude" else given, unit)
             if not low <= round(wanted.from_si(value), 9) <= high:
-                raise SheetError(
-                    f"'{key}' cannot be {given}",
-                    f"Give a value from {PLAIN.value(low)} to {PLAIN.value(high)} {unit}",
-                )
+                remedy = f"Give a value from {PLAIN.value(low)} to {PLAIN.value(high)} {unit}"
+                raise SheetError(f"'{key}' cannot be {given}", remedy)
             return value
         return math.nan
 
@@ -207,22 +203,11 @@ class _KeyReader:
             rate = None if typed.rate is None else _quantity("rate", typed.rate, "Hz")
         with self.document.reading(table, "window"):
             if typed.window:
-                window = (
-                    _quantity("window", typed.window[0], "s"),
-                    _quantity("window", typed.window[1], "s"),
-                )
+                start, end = (_quantity("window", time, "s") for time in typed.window)
+                window = (start, end)
         time, column = (None if name is None else str(name) for name in (typed.time, typed.column))
-        options = LogOptions(
-            time,
-            typed.time_unit,
-            rate,
-            column,
-            typed.unit,
-            typed.counts_per_turn,
-            typed.signal,
-            window,
-            name=KEYS,
-        )
+        as_typed = typed.model_dump(include={"time_unit", "unit", "counts_per_turn", "signal"})
+        options = LogOptions(time=time, column=column, rate=rate, window=window, name=KEYS, **as_typed)
         return LoggedRun(table, self._file(table, "log", typed.log), typed.log, options)
 
     def model(self, typed: _ModelKeys) -> ModelFile | ModelValues:
@@ -264,9 +249,8 @@ class _KeyReader:
     def _file(self, table: str, key: str, name: str) -> Path:
         path = self.folder / name.replace("\\", "/")
         if not path.is_file():
-            self.document.report(
-                (table, key), f"there is no file '{name}'", "Give its path from the record's folder"
-            )
+            remedy = "Give its path from the record's folder"
+            self.document.report((table, key), f"there is no file '{name}'", remedy)
         return path
 
 

@@ -32,14 +32,11 @@ class Measured:
         return Measured(self.value * factor, self.u * abs(factor))
 
 
-@dataclass(frozen=True, eq=False)
-class LinearFit:
-    terms: tuple[Measured, ...]
-    residuals: Floats  # weighted
+def fit_linear(columns: list[Floats], observed: Floats, precision: Floats) -> list[Measured]:
+    """The factor of each column, by least squares.
 
-
-def fit_linear(columns: list[Floats], observed: Floats, precision: Floats) -> LinearFit:
-    """Weighted least squares. `precision` is proportional to one over each observation's error."""
+    `precision` weights each observation: it is proportional to one over its error.
+    """
     design = np.column_stack(columns) * precision[:, None]
     norms = np.maximum(np.linalg.norm(design, axis=0), 1e-300)
     solver = np.linalg.pinv(design / norms, rcond=1e-13) / norms[:, None]
@@ -50,9 +47,7 @@ def fit_linear(columns: list[Floats], observed: Floats, precision: Floats) -> Li
     errors = scatter * np.linalg.norm(solver, axis=1)
     if freedom >= _ENOUGH_TO_DOUBT_WEIGHTS:
         errors = block_uncertainties(design, residuals, np.arange(len(observed))) * wander(residuals)
-    return LinearFit(
-        tuple(Measured(float(v), float(u)) for v, u in zip(values, errors, strict=True)), residuals
-    )
+    return [Measured(float(value), float(u)) for value, u in zip(values, errors, strict=True)]
 
 
 def block_uncertainties(jacobian: Floats, residuals: Floats, starts: NDArray[np.intp]) -> Floats:

@@ -1,10 +1,8 @@
 """The report of a measurement: a Markdown page with its plots, fit for a sheet's site/."""
 
-from __future__ import annotations
-
 import hashlib
 import re
-import tempfile
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,11 +11,10 @@ import jinja2
 from formulasheet import __version__
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
-from formulasheet.naming import numbered
-from formulasheet.pendulum import summary, verdict
+from formulasheet.pendulum import summary
 from formulasheet.pendulum.formulas import Role
 from formulasheet.pendulum.measurement import Measurement
-from formulasheet.pendulum.plot import is_free_for_plot, swing_plot
+from formulasheet.pendulum.plot import is_free_for_plot, save_nearby, swing_plot
 
 # Markdown shows nothing of a link definition. The digest tells an untouched report from an edited one.
 _SEAL = "[//]: # (formulasheet bench {})\n"
@@ -26,26 +23,23 @@ _MARKUP = re.compile(
 )
 
 
-def as_text(text: object) -> str:
+def _escaped(text: object) -> str:
     """One line in which nothing is read as Markdown, math, HTML or a lesson's directive."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
 
 
 def save_report(result: Measurement, chosen: Path | None, commit: str | None, sheet: str | None) -> Path:
-    """Save where asked; or else in the working folder, or a temporary one if that cannot be written."""
-    if chosen is not None:
-        if chosen.suffix != ".md":
-            raise SheetError(f"--report '{chosen}' does not end in .md", "Name a Markdown page")
-        if taken := _taken(chosen, result):
-            raise SheetError(
-                "this file exists and is not an untouched report", "Give --report another name", taken
-            )
-        return _write(result, chosen, commit, sheet)
-    names = (Path(f"{stem}.report.md") for stem in numbered(result.record.path.stem[:100]))
-    try:
-        return _write(result, next(name for name in names if not _taken(name, result)), commit, sheet)
-    except OSError:
-        return _write(result, Path(tempfile.mkdtemp(prefix="formulasheet-")) / "report.md", commit, sheet)
+    """Save where asked, or else nearby. `commit` is the record's, and `sheet` the commit of the formulas."""
+    write = partial(_write, result, commit=commit, sheet=sheet)
+    if chosen is None:
+        return save_nearby(result.record.path, "report.md", lambda page: not _taken(page, result), write)
+    if chosen.suffix != ".md":
+        raise SheetError(f"--report '{chosen}' does not end in .md", "Name a Markdown page")
+    if taken := _taken(chosen, result):
+        remedy = "Give --report another name"
+        raise SheetError("this file exists and is not an untouched report", remedy, taken)
+    write(chosen)
+    return chosen
 
 
 def _plots(page: Path, result: Measurement) -> list[Path]:
@@ -67,11 +61,11 @@ def _seal(body: str) -> str:
     return _SEAL.format(hashlib.sha256(body.encode()).hexdigest()[:16])
 
 
-def _write(result: Measurement, page: Path, commit: str | None, sheet: str | None) -> Path:
+def _write(result: Measurement, page: Path, commit: str | None, sheet: str | None) -> None:
     runs = list(zip(filter(None, (result.free, result.motor)), _plots(page, result), strict=True))
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        finalize=as_text,
+        finalize=_escaped,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -84,11 +78,9 @@ def _write(result: Measurement, page: Path, commit: str | None, sheet: str | Non
         sheet_commit=sheet,
         version=__version__,
         summary=summary,
-        words=verdict,
         Role=Role,
     )
     images = [(plot, swing_plot(each.log, each.swing)) for each, plot in runs]
     for plot, image in images:
         write_atomically(plot, image)
     write_atomically(page, f"{body}\n" + _seal(f"{body}\n"))
-    return page

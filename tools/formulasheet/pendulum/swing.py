@@ -1,7 +1,5 @@
 """A trace to the period, decay and friction of its free swing."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,9 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from formulasheet.errors import SheetError
-from formulasheet.pendulum.cleaning import clean, resolution_of
-from formulasheet.pendulum.free_swing import FEWEST_LOBES, find_free_swing
+from formulasheet.errors import SheetError, located
+from formulasheet.pendulum.free_swing import FEWEST_LOBES, clean, find_free_swing, resolution_of
 from formulasheet.pendulum.lobes import (
     CrossingFit,
     Lobes,
@@ -23,7 +20,7 @@ from formulasheet.pendulum.lobes import (
     pendulum_law,
 )
 from formulasheet.pendulum.log import Log, Readings
-from formulasheet.pendulum.motion_fit import MOST_LOBES, SIGNIFICANT, MotionFit, fit_motion
+from formulasheet.pendulum.motion import MOST_LOBES, SIGNIFICANT, MotionFit, fit_motion
 from formulasheet.pendulum.options import FLAGS, LogOptions, Wording
 from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats, Span
@@ -65,12 +62,9 @@ class Swing:
 
 def analyse_log(log: Log, options: LogOptions, law: PeriodLaw = pendulum_law) -> Swing:
     """`analyse_swing`, with the log's name on any refusal."""
-    try:
-        return analyse_swing(
-            log.trace, window=options.window, spring=options.spring, law=law, name=options.name
-        )
-    except SheetError as error:
-        raise error.at(log.file) from None
+    with located(log.file):
+        window, spring = options.window, options.spring
+        return analyse_swing(log.trace, window=window, spring=spring, law=law, name=options.name)
 
 
 def analyse_swing(
@@ -100,10 +94,8 @@ def analyse_swing(
             break
         run = run.part(start, stop)
     if fit.misfit > _FAILED_MISFIT and len(amplitudes) < 2 * FEWEST_LOBES:
-        raise SheetError(
-            "too few cycles: the only regular stretch is short and does not move like a free swing",
-            f"Log a longer swing, or check {name('column')} and {name('unit')}",
-        )
+        cause = "too few cycles: the only regular stretch is short and does not move like a free swing"
+        raise SheetError(cause, f"Log a longer swing, or check {name('column')} and {name('unit')}")
     scale, omega = fit.scale, fit.frame.omega
     viscous, dry = fit.viscous.times(fit.motion.omega), fit.dry
     has_dry_friction = dry.value > SIGNIFICANT * dry.u and fit.misfit < _FAILED_MISFIT
@@ -184,11 +176,8 @@ def _fit_lobes(
         previous, omega = omega, math.tau / fit_crossings(lobes, stretch, no_delay).period.value
         if math.isclose(previous, omega, rel_tol=1e-8):
             break
-    return (
-        amplitudes,
-        stretch,
-        fit_motion(trace.time, trace.values, lobes, trace.signal, amplitudes, scale, omega),
-    )
+    fit = fit_motion(trace.time, trace.values, lobes, trace.signal, amplitudes, scale, omega)
+    return amplitudes, stretch, fit
 
 
 def _amplitudes(
@@ -288,10 +277,8 @@ def _doubts(
             f" swing, so the friction figures are doubtful. Look at the plot's residual, and narrow {name('window')}."
         )
     if not 0.02 < lobes.mean_period < 30:
-        yield (
-            f"A period of {PLAIN.value(lobes.mean_period, 4)} s is unlikely on a bench."
-            f" Check {name('time_unit')} or {name('rate')}."
-        )
+        period, remedy = PLAIN.value(lobes.mean_period, 4), f"Check {name('time_unit')} or {name('rate')}"
+        yield f"A period of {period} s is unlikely on a bench. {remedy}."
 
 
 def _is_clipped(values: Floats, lobes: Lobes, decay: Measured) -> bool:

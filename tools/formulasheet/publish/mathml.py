@@ -1,7 +1,5 @@
 """LaTeX as MathML Core. The converter's tree is rebuilt from a whitelist, so no markup passes through."""
 
-from __future__ import annotations
-
 import html
 import re
 import unicodedata
@@ -52,9 +50,8 @@ def math_element(latex: str) -> Element | None:
 def can_typeset(latex: str) -> bool:
     """False also where a command is unknown, which the converter would pass on as text."""
     element = math_element(latex)
-    return element is not None and not any(
-        re.match(r"\\[A-Za-z]", name.text or "") for name in element.iter("mi")
-    )
+    texts = (name.text or "" for name in element.iter("mi")) if element is not None else ()
+    return element is not None and not any(re.match(r"\\[A-Za-z]", text) for text in texts)
 
 
 def _converted(latex: str) -> Element | None:
@@ -179,7 +176,7 @@ def _allowed(element: Element) -> Element:
     if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
         return _allowed(element[0])
     attributes = {
-        name: value for name, value in element.items() if name in _ATTRIBUTES and _VALUE.fullmatch(value)
+        key: value for key, value in element.items() if key in _ATTRIBUTES and _VALUE.fullmatch(value)
     }
     copy = Element(tag, attributes)
     if tag in _TOKENS:

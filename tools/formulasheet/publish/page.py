@@ -1,7 +1,5 @@
 """A page, and the Markdown file from which either site builder makes it."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

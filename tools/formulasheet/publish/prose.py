@@ -1,7 +1,5 @@
 """Authors' Markdown with $math$ as HTML. Raw HTML stays text, and a formula's ID becomes a link."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -109,9 +107,8 @@ def _read_display(state: StateBlock, start: int, end: int, silent: bool) -> bool
 
     if state.is_code_block(start) or not line(start).startswith("$$") or line(start).count("$$") > 1:
         return False
-    last = next(
-        (number for number in range(start + 1, end) if "$$" in line(number) or not line(number)), start
-    )
+    stops = (number for number in range(start + 1, end) if "$$" in line(number) or not line(number))
+    last = next(stops, start)
     if last == start or not line(last).endswith("$$"):
         return False
     if not silent:

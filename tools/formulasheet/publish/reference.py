@@ -1,7 +1,5 @@
 """A source as a reader is shown it, on a page or in the PDF."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -22,11 +20,8 @@ class Reference:
         names = [author.partition(",")[0].strip() for author in self.source.authors]
         if not names:
             return self.source.container or self.source.title
-        who = (
-            f"{names[0]} et al."
-            if len(names) > 2 or names[-1] in ("others", "et al.")
-            else " and ".join(names)
-        )
+        are_many = len(names) > 2 or names[-1] in ("others", "et al.")
+        who = f"{names[0]} et al." if are_many else " and ".join(names)
         return f"{who} {self.source.year}".strip()
 
     @property
@@ -37,11 +32,8 @@ class Reference:
     def imprint(self) -> str:
         """Where and when it appeared."""
         source = self.source
-        volume = (
-            f"{source.volume}({source.number})"
-            if source.volume and source.number
-            else source.volume or source.number
-        )
+        has_both = source.volume and source.number
+        volume = f"{source.volume}({source.number})" if has_both else source.volume or source.number
         edition = source.edition and f"Edition {source.edition}"
         isbn = source.isbn and f"ISBN {source.isbn}"
         journal = f"{source.container} {volume}".strip()

@@ -1,21 +1,26 @@
 """Rendering the templates that each part of `publish` keeps. Every value is escaped unless it is Markup."""
 
-from __future__ import annotations
-
+import inspect
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from formulasheet.publish.mathml import mathml
 from formulasheet.quantities.arrays import Value
-from formulasheet.quantities.formatting import HTML, USUAL_DIGITS
+from formulasheet.quantities.formatting import HTML, USUAL_DIGITS, counted
 from formulasheet.quantities.unit import Unit, parse_unit
 
 
-def render(template: str, /, **context: object) -> Markup:
+def render(template: str | Template, /, **context: object) -> Markup:
     return Markup(_environment().get_template(template).render(context))
+
+
+@cache
+def template_of(text: str) -> Template:
+    """A template that stands in the code, as a method's wording of its report does."""
+    return _environment().from_string(inspect.cleandoc(text) + "\n\n")
 
 
 def number(value: Value | None, digits: int = USUAL_DIGITS, unit: str = "") -> Markup:
@@ -45,11 +50,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {
-        "math": mathml,
-        "number": number,
-        "quantity": quantity,
-        "share": share,
-        "thousands": "{:,}".format,
-    }
+    environment.filters |= {"number": number, "quantity": quantity, "share": share, "math": mathml}
+    environment.filters |= {"counted": counted, "thousands": "{:,}".format}
     return environment

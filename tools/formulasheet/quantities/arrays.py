@@ -1,8 +1,7 @@
 """Numbers, arrays and ranges, as every part of the engine holds them."""
 
-from __future__ import annotations
-
 import math
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +12,15 @@ Floats: TypeAlias = NDArray[np.float64]
 Value: TypeAlias = float | Floats
 #: The low end and the high end of a range.
 Span: TypeAlias = tuple[float, float]
+
+
+def as_floats(given: Any) -> Floats | None:
+    """A real number, or nested lists of them, as a new array. None for anything else, such as text or ragged rows."""
+    with suppress(TypeError, ValueError, OverflowError):
+        array = np.asarray(given)
+        if given is not None and array.dtype.kind in "iufO":  # A Fraction or a Decimal is an object.
+            return array.astype(np.float64)
+    return None
 
 
 def spread_over(span: Span, fractions: ArrayLike) -> Floats:

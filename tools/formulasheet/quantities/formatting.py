@@ -8,7 +8,7 @@ Writing a number takes two steps. A `to_...` function chooses its digits, and a 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
@@ -256,6 +256,15 @@ TEXT, HTML, LATEX = _Unicode(), _Html(), _Latex()
 def counted(count: int, noun: str) -> str:
     """'1 row' or '2,500 rows'."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def aligned(rows: Sequence[Sequence[str]], text_columns: int = 2) -> str:
+    """A table for a terminal. The first `text_columns` are set flush left, and the others flush right."""
+    columns = []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        pad = str.ljust if index < text_columns else str.rjust
+        columns.append([pad(cell, max(map(len, cells))) for cell in cells])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def _shares_a_power(rounded: Rounded) -> bool:

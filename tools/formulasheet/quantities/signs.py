@@ -1,7 +1,5 @@
 """Mathematical signs as people type or paste them, and their ASCII equivalents."""
 
-from __future__ import annotations
-
 import re
 
 MINUS_SIGNS = "−–—‐‑"

@@ -1,13 +1,14 @@
-"""Units as people write them: 'N m/rad', 'kg·m²', 'N-m', 'm/s2', 'J/(kg K)'."""
+"""Units as people write them, such as 'N m/rad', 'kg·m²' or 'J/(kg K)', and which of them can replace each other."""
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +18,17 @@ from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.quantities.signs import plain_signs, superscript
-from formulasheet.quantities.vocabulary import MISTAKEN, NEVER_ANGULAR, RUN_TOGETHER, SIGNS, TURNS, look_up
+from formulasheet.quantities.vocabulary import (
+    DERIVED,
+    ENERGIES,
+    FAMILIES,
+    MISTAKEN,
+    NEVER_ANGULAR,
+    RUN_TOGETHER,
+    SIGNS,
+    TURNS,
+    look_up,
+)
 
 _Amount = TypeVar("_Amount", float, NDArray[np.float64])
 _Factors = list[tuple[str, Fraction]]
@@ -27,6 +38,7 @@ _POWER = re.compile(
     r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))|(-?\d+)"
 )
 _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
+_PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +78,8 @@ class Unit:
 
     @property
     def is_degree(self) -> bool:
-        return (
-            self.bases == {"degree"} and self.exact_scale == look_up("deg").scale and len(self.factors) == 1
-        )
+        is_one_degree = self.bases == {"degree"} and len(self.factors) == 1
+        return is_one_degree and self.exact_scale == look_up("deg").scale
 
     @property
     def angle(self) -> float:
@@ -129,9 +140,8 @@ def parse_unit(text: str) -> Unit:
     scale, dimension = Fraction(1), DIMENSIONLESS
     for name, power in factors:
         if abs(power) > limits.UNIT_EXPONENT:
-            raise SheetError(
-                f"a power in the unit '{text}' is above {limits.UNIT_EXPONENT}", "Use a smaller one"
-            )
+            remedy = "Use a smaller one"
+            raise SheetError(f"a power in the unit '{text}' is above {limits.UNIT_EXPONENT}", remedy)
         named = look_up(name)
         scale *= Fraction(named.scale**power)
         dimension *= named.dimension ** float(power)
@@ -158,10 +168,8 @@ def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
         more, position = _read_factor(plain, gap.end() + 1 if divides else gap.end(), text)
         if divided and not divides:
             above, below = plain[start:position].rsplit("/", 1)
-            raise SheetError(
-                f"the unit '{text}' is ambiguous: how much stands below the '/'?",
-                f"Use brackets, as in '{above}/({below.strip()})'",
-            )
+            remedy = f"Use brackets, as in '{above}/({below.strip()})'"
+            raise SheetError(f"the unit '{text}' is ambiguous: how much stands below the '/'?", remedy)
         divided |= divides
         factors += [(name, -power if divides else power) for name, power in more]
 
@@ -190,9 +198,8 @@ def _read_factor(plain: str, position: int, text: str) -> tuple[_Factors, int]:
 
 def _unreadable(text: str, rest: str) -> SheetError:
     where = f"at '{rest}'" if rest else "to its end"
-    return SheetError(
-        f"cannot read the unit '{text}' {where}", "Write it like 'kg m^2', 'N m/rad' or 'J/(kg K)'"
-    )
+    remedy = "Write it like 'kg m^2', 'N m/rad' or 'J/(kg K)'"
+    return SheetError(f"cannot read the unit '{text}' {where}", remedy)
 
 
 def _remedy_for_mismatch(given: Unit, wanted: Unit) -> str:
@@ -214,14 +221,74 @@ def require_convertible(given: Unit, wanted: Unit) -> None:
         )
     if (given.offset and wanted.is_difference) or (wanted.offset and given.is_difference):
         scale = given if given.offset else wanted
-        raise SheetError(
-            f"'{scale}' is for a temperature, and this is a temperature difference",
-            "Use K: a step of 1 °C is 1 K, and one of 1 °F is 5/9 K",
-        )
+        remedy = "Use K: a step of 1 °C is 1 K, and one of 1 °F is 5/9 K"
+        raise SheetError(f"'{scale}' is for a temperature, and this is a temperature difference", remedy)
     plain, angular = sorted((given, wanted), key=lambda unit: abs(unit.angle))
     if plain.angle != angular.angle and (plain.bases & NEVER_ANGULAR or angular.bases & TURNS):
         hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in plain.bases else ""
-        raise SheetError(
-            f"'{given}' does not convert to '{wanted}': only '{angular}' holds an angle",
-            f"Give the value in '{wanted}'{hint}",
-        )
+        remedy = f"Give the value in '{wanted}'{hint}"
+        raise SheetError(f"'{given}' does not convert to '{wanted}': only '{angular}' holds an angle", remedy)
+
+
+@cache
+def related_units(own: Unit) -> tuple[Unit, ...]:
+    """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
+    by_size: dict[tuple[str, float], Unit] = {}
+    for unit in (own, *(_family_of(own) or _prefixed(own))):
+        by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)
+    return tuple(by_size.values())
+
+
+def coherent_relative(unit: Unit) -> Unit:
+    """The SI unit for the same kind of quantity: 'rad' for 'deg', and 'N m' for 'lbf ft'."""
+    return next((each for each in related_units(unit) if each.is_coherent), si_unit(unit.dimension))
+
+
+def derived_unit(dimension: Dimension, neighbours: Iterable[Unit]) -> Unit:
+    """The usual SI unit of a dimension. It is J, not N m, if one of the units beside it is an energy."""
+    is_energy = any(unit.bases & ENERGIES for unit in neighbours)
+    named = map(parse_unit, ("J", *DERIVED) if is_energy else DERIVED)
+    return next((unit for unit in named if unit.dimension == dimension), si_unit(dimension))
+
+
+def _family_of(own: Unit) -> list[Unit]:
+    """The only family of this kind of quantity, or else the one that the unit belongs to; empty if neither."""
+    of_its_kind = (texts for first, texts in _families() if _kind(first) == _kind(own))
+    families = [[unit for unit in map(parse_unit, texts) if _converts(unit, own)] for texts in of_its_kind]
+    closest = max(families, key=lambda family: _kinship(own, family), default=[])
+    return closest if len(families) == 1 or any(_kinship(own, closest)) else []
+
+
+@cache
+def _families() -> list[tuple[Unit, list[str]]]:
+    return [(parse_unit(texts[0]), texts) for texts in (family.split(", ") for family in FAMILIES)]
+
+
+def _kind(unit: Unit) -> tuple[Dimension, float]:
+    return unit.dimension, unit.angle
+
+
+def _kinship(own: Unit, family: list[Unit]) -> tuple[bool, int]:
+    """Whether the family holds this unit, and how many members it has that are this unit without its prefix."""
+    holds = any(unit.pretty == own.pretty for unit in family)
+    return holds, sum(own.pretty[1:] == unit.pretty != "" for unit in family)
+
+
+def _prefixed(own: Unit) -> list[Unit]:
+    found = []
+    for prefix, size in _PREFIXES.items():
+        try:
+            unit = parse_unit(prefix + own.text)
+        except SheetError:
+            continue
+        if _converts(unit, own) and math.isclose(unit.scale, size * own.scale):
+            found.append(unit)
+    return found
+
+
+def _converts(unit: Unit, own: Unit) -> bool:
+    try:
+        require_convertible(unit, own)
+    except SheetError:
+        return False
+    return True

@@ -3,8 +3,6 @@
 No size is typed here. Pint defines each unit, and `look_up` puts its silent misreadings right.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction
@@ -185,20 +183,14 @@ def _from_pint(written: str) -> NamedUnit:
         hint = "Put a space between units that multiply, as in 'N m'"
         raise SheetError(f"unknown unit '{written}'", suggest(written, _COMMON.split(), hint))
     prefix, base, _ = readings[0]
-    if (
-        name.endswith("s")
-        and len(name) <= 3
-        and name not in _PLURALS
-        and readings[0] in registry.parse_unit_name(name[:-1])
-    ):
-        raise SheetError(
-            f"the unit '{written}' is ambiguous", f"Write '{name[:-1]}', or '{name[:-1]} s' for a product"
-        )
+    looks_plural = name.endswith("s") and len(name) <= 3 and name not in _PLURALS
+    if looks_plural and readings[0] in registry.parse_unit_name(name[:-1]):
+        remedy = f"Write '{name[:-1]}', or '{name[:-1]} s' for a product"
+        raise SheetError(f"the unit '{written}' is ambiguous", remedy)
     converter = registry._units[base].converter
     if converter.is_logarithmic:
-        raise SheetError(
-            f"'{written}' is a logarithmic unit", 'Use the unit "1", and put the logarithm in the equation'
-        )
+        remedy = 'Use the unit "1", and put the logarithm in the equation'
+        raise SheetError(f"'{written}' is a logarithmic unit", remedy)
     offset = getattr(converter, "offset", 0)
     if prefix and offset:
         raise SheetError(f"'{written}' puts a prefix on a temperature scale", "Use mK")

@@ -1,7 +1,5 @@
 """One TOML file, checked against a pydantic model, with a line for every problem."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -106,15 +104,13 @@ class Document:
                 remedy = _MOVE_UP
             self.report(path, f"unknown key '{key}'", remedy)
         elif kind == "missing":
-            unknown = [
-                d["loc"][-1] for d in every if d["type"] == "extra_forbidden" and d["loc"][:-1] == inside[:-1]
-            ]
+            siblings = (other for other in every if other["loc"][:-1] == inside[:-1])
+            unknown = [other["loc"][-1] for other in siblings if other["type"] == "extra_forbidden"]
             if not any(f"'{key}'" in suggest(str(typo), _keys_at(model, inside[:-1])) for typo in unknown):
                 fields = _model_at(model, inside[:-1]).model_fields
                 literal = fields[key].annotation if key in fields else None
-                choices = get_origin(literal) is Literal and " or ".join(
-                    f'"{each}"' for each in get_args(literal)
-                )
+                options = get_args(literal) if get_origin(literal) is Literal else ()
+                choices = " or ".join(f'"{option}"' for option in options)
                 owner = "".join(f" of '{part}'" for part in path[-2:-1] if isinstance(part, str))
                 self.report(path, f"the key '{key}'{owner} is missing", f"Add {key} = {choices or '...'}")
         elif kind == "model_type" and path[:-1] == ("symbols",) and key in _TOP_LEVEL:

@@ -3,20 +3,91 @@
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
 
 from formulasheet.equations.meaning import Dimensions, Shape, with_rows_marked
 from formulasheet.equations.printers.latex import Typeset, latex
 from formulasheet.equations.tree import Equation, Node, has_derivative, names
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.unit import Unit
-from formulasheet.records.document import Document
-from formulasheet.records.method import Method
+from formulasheet.records.document import Document, Model
 from formulasheet.records.models import Citation, Excuse, Kind, Source
-from formulasheet.records.symbols import Symbol
+from formulasheet.records.symbols import Declared, Symbol
+from formulasheet.records.toml import KeyPath
+
+
+@dataclass(frozen=True)
+class CheckTable:
+    """Where a check stands in its record, and what it may refer to."""
+
+    document: Document
+    path: KeyPath
+    symbols: Declared
+    root: Path
+
+
+class PythonSource(NamedTuple):
+    """A function of the sheet, to be shown with its check."""
+
+    file: str
+    code: str
+    docstring: str
+
+
+class Method(ABC):
+    """One way of getting evidence, as one check uses it."""
+
+    #: The key of a check that chooses this way.
+    key: ClassVar[str]
+    #: That key and all the others that this way reads.
+    keys: ClassVar[type[Model]]
+    #: For the report: how the evidence is got.
+    procedure: ClassVar[str]
+    #: For the report: what a reader must know to repeat the check. It is a template of list items, which is
+    #: given the `method` and the check's `view`, a `publish.pages.check_view.CheckView`.
+    configuration: ClassVar[str]
+    #: What its author calls one piece of evidence.
+    point_noun: ClassVar[str] = "point"
+    #: Whether its evidence takes work to get, and so is cached.
+    is_costly: ClassVar[bool] = True
+
+    @classmethod
+    @abstractmethod
+    def read(cls, keys: Any, table: CheckTable) -> Self:
+        """Make it from a check's validated `keys`. It may raise a `SheetError`, or note problems in the document."""
+
+    @property
+    def premises(self) -> tuple[str, ...]:
+        """The IDs of the formulas on which it rests."""
+        return ()
+
+    @property
+    def library(self) -> str | None:
+        """The library whose version the results must name."""
+        return None
+
+    @property
+    def python(self) -> PythonSource | None:
+        """The code to show in place of the check's table."""
+        return None
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What `verify --set` can override."""
+        return {}
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with some of its `settings` changed."""
+        raise NotImplementedError
+
+    def notices(self) -> list[str]:
+        """Doubts about the check as it is written. Each continues the check's title."""
+        return []
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The tables of `formulas/`, key by key, as authors type them. The JSON Schema is made from these."""
 
-from __future__ import annotations
-
 import math
 import re
 from typing import Annotated, Any, Literal, TypeAlias

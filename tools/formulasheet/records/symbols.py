@@ -1,7 +1,5 @@
 """A record's symbols, and values given for them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from formulasheet.equations.meaning import Shape
+from formulasheet.equations.parser import is_name
 from formulasheet.equations.spelling import find_name, spelled_out, symbol_latex
-from formulasheet.equations.tokens import is_name
 from formulasheet.equations.tree import Equation, Name, Negative, Number
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.arrays import Span, Value
@@ -64,30 +62,25 @@ def read_symbols(document: Document, tables: Mapping[str, object]) -> Declared:
 
 def _check_name(name: str, first_spelling: str) -> None:
     if not is_name(name):
-        raise SheetError(
-            f"'{name}' cannot be a symbol's name", "Use letters, digits and _, starting with a letter"
-        )
+        remedy = "Use letters, digits and _, starting with a letter"
+        raise SheetError(f"'{name}' cannot be a symbol's name", remedy)
     if name in _RESERVED:
         raise SheetError(f"the name '{name}' is kept for {_RESERVED[name]}", "Rename the symbol")
     if first_spelling != name:
-        raise SheetError(
-            f"'{name}' and '{first_spelling}' are one name, spelt in two ways", "Rename one of them"
-        )
+        remedy = "Rename one of them"
+        raise SheetError(f"'{name}' and '{first_spelling}' are one name, spelt in two ways", remedy)
 
 
 def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: Unit) -> Symbol:
     shape = tuple(record.shape)
     if unit.dimension == Dimension.of({"K": 1}) and _is_difference(name, record):
         if unit.offset:
-            raise SheetError(
-                f"{name} is a temperature difference, but '{unit}' is for a temperature",
-                'Use unit = "K"; or, if it is a temperature, add difference = false',
-            )
+            remedy = 'Use unit = "K"; or, if it is a temperature, add difference = false'
+            raise SheetError(f"{name} is a temperature difference, but '{unit}' is for a temperature", remedy)
         unit = replace(unit, is_difference=True)
-    sign = record.latex.strip().strip("$") or symbol_latex(name, bold=bool(shape))
-    symbol = Symbol(
-        name, unit, record.meaning, sign, integer=record.integer, shape=shape, rate_of=record.rate_of
-    )
+    latex = record.latex.strip().strip("$") or symbol_latex(name, bold=bool(shape))
+    symbol = Symbol(name, unit, record.meaning, latex, shape=shape)
+    symbol = replace(symbol, integer=record.integer, rate_of=record.rate_of)
     if record.example is not None:
         with document.reading("symbols", name, "example"):
             symbol = replace(symbol, example=read_value(record.example, unit, shape))
@@ -97,9 +90,8 @@ def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: Unit
     if record.value is not None:
         with document.reading("symbols", name, "value"):
             if shape:
-                raise SheetError(
-                    "a constant is a scalar", "Write a fixed vector into the equation, as [0, 0, 1]"
-                )
+                remedy = "Write a fixed vector into the equation, as [0, 0, 1]"
+                raise SheetError("a constant is a scalar", remedy)
             symbol = replace(symbol, value=read_quantity(record.value, unit))
     return symbol
 
@@ -109,23 +101,18 @@ def _is_difference(name: str, record: SymbolRecord) -> bool:
     if record.difference is not None:
         return record.difference
     step = "(difference|rise|change|increase|decrease|uncertainty)"
-    worded = re.search(
-        rf"temperature ({step}|drop|step)\b|{step} (in|of) (the )?temperature", record.meaning.lower()
-    )
+    phrases = rf"temperature ({step}|drop|step)\b|{step} (in|of) (the )?temperature"
+    worded = re.search(phrases, record.meaning.lower())
     return bool(worded or re.match("[Dd]elta.|d_?T", spelled_out(name)))
 
 
 def _as_rate(rate: Symbol, symbols: Declared) -> Symbol:
     name = declared_name(rate.rate_of, symbols)
     base = symbols[name]
-    if base and (rate.unit.dimension * Dimension.of({"s": 1}), rate.shape) != (
-        base.unit.dimension,
-        base.shape,
-    ):
-        raise SheetError(
-            f"{rate.name} cannot be the time derivative of {name}",
-            f"Give it the shape of {name} and a unit like ({base.unit})/s",
-        )
+    integral = rate.unit.dimension * Dimension.of({"s": 1})
+    if base and (integral != base.unit.dimension or rate.shape != base.shape):
+        remedy = f"Give it the shape of {name} and a unit like ({base.unit})/s"
+        raise SheetError(f"{rate.name} cannot be the time derivative of {name}", remedy)
     return replace(rate, rate_of=name)
 
 
@@ -140,16 +127,14 @@ def read_value(given: Any, unit: Unit | None, shape: Shape = ()) -> Value:
     """A number, a quantity or, for a vector or a matrix, nested lists of them."""
     if not shape:
         if isinstance(given, bool) or not isinstance(given, int | float | str):
-            raise SheetError(
-                f"{given!r} is no value of a scalar", 'Give a number, or a quantity such as "168 mm"'
-            )
+            remedy = 'Give a number, or a quantity such as "168 mm"'
+            raise SheetError(f"{given!r} is no value of a scalar", remedy)
         return read_quantity(given, unit)
     fits = isinstance(given, list) and given and shape[0] in (len(given), str(shape[0]))
     entries = [read_value(entry, unit, shape[1:]) for entry in given] if fits else []
     if len({np.shape(entry) for entry in entries}) != 1:
-        raise SheetError(
-            f"the value does not have the shape {list(shape)}", "Give a list, or a list of equal rows"
-        )
+        remedy = "Give a list, or a list of equal rows"
+        raise SheetError(f"the value does not have the shape {list(shape)}", remedy)
     return np.array(entries)
 
 

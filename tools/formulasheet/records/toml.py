@@ -1,16 +1,21 @@
 """TOML as people type it: what has one meaning is read, and the rest gets a remedy.
 
-It also finds the line on which each key stands, which TOML libraries do not keep.
+It also finds the line on which each key stands, which TOML libraries do not keep, and writes keys and text.
 """
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import tomli
 
+from formulasheet import limits
 from formulasheet.errors import SheetError
+from formulasheet.files import read_text
 
 _MOST_REPAIRS = 1_000
 _PLAIN = {"−": "-", "\u00a0": " ", "\u202f": " ", "\ufeff": " "}
@@ -24,6 +29,17 @@ _REMEDIES = (
     (r"[=\[,]\s*[-+]?\d[\d.eE+-]*\s*[^\d\s,.\]}#eE+-]", 'Put a quantity in quotes, as in "168 mm"'),
     (r"^\s*[\w.-]+\s*:", "Write 'key = value', with = for the colon"),
     (r"=\s*(?!true|false)[^\W\d]", "Put text in quotes"),
+)
+_ESCAPES = {"\b": "b", "\f": "f", "\r": "r", "\x1b": "e", "\t": "t", "\n": "n"}
+_SWALLOWED = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f][A-Za-z]*"
+    r"|\t(?:heta|au|imes|ext[a-z]*|anh?|ilde|frac|o|op|riangle)(?![A-Za-z])"
+    r"|\n(?:u|abla|e|eq|eg|ot)(?![A-Za-z])"
+)
+KeyPath: TypeAlias = tuple[str | int, ...]
+_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|\#[^\n]*|[\[\]{}=,\n]|[^\s\[\]{}=,"'\#]+''',
+    re.DOTALL,
 )
 
 
@@ -69,14 +85,6 @@ def _explain(error: tomli.TOMLDecodeError, text: str, file: str) -> SheetError:
     return SheetError(cause, remedy, file, number)
 
 
-_ESCAPES = {"\b": "b", "\f": "f", "\r": "r", "\x1b": "e", "\t": "t", "\n": "n"}
-_SWALLOWED = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f][A-Za-z]*"
-    r"|\t(?:heta|au|imes|ext[a-z]*|anh?|ilde|frac|o|op|riangle)(?![A-Za-z])"
-    r"|\n(?:u|abla|e|eq|eg|ot)(?![A-Za-z])"
-)
-
-
 def swallowed_backslash(value: str, source: str) -> SheetError | None:
     """In double quotes, TOML silently turns the start of \\theta, \\nu or \\frac into a control character."""
     for found in _SWALLOWED.findall(value):
@@ -84,14 +92,6 @@ def swallowed_backslash(value: str, source: str) -> SheetError | None:
         if found[0] not in "\t\n" or typed in source:
             return SheetError(f"'{typed}' in double quotes is read as a control character", _QUOTES)
     return None
-
-
-KeyPath: TypeAlias = tuple[str | int, ...]
-
-_TOKEN = re.compile(
-    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|\#[^\n]*|[\[\]{}=,\n]|[^\s\[\]{}=,"'\#]+''',
-    re.DOTALL,
-)
 
 
 def key_lines(text: str) -> dict[KeyPath, int]:
@@ -172,3 +172,37 @@ class _Scanner:
         else:
             while self.tokens[-1][0] not in (",", "\n", "]", "}"):
                 self.tokens.pop()
+
+
+def toml_value(value: str | list[str]) -> str:
+    """JSON's escapes are TOML's, but TOML escapes one more character."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_value(name)
+
+
+def toml_pairs(values: Mapping[tuple[str, ...], str | list[str]]) -> list[str]:
+    """A line for each dotted key."""
+    return [f"{'.'.join(map(toml_key, path))} = {toml_value(value)}" for path, value in values.items()]
+
+
+def claimed_id(path: Path) -> str | None:
+    """The ID that a record gives itself."""
+    found = re.search(r"""(?m)^[ \t]*["']?id["']?[ \t]*=[ \t]*["'“‘]*([\w.-]+)""", _text(path))
+    return found[1] if found else None
+
+
+def looks_like_record(path: Path) -> bool:
+    """Whether it has two of the three things that every record has and other TOML files seldom do."""
+    text = _text(path)
+    signs = (r"^[ \t]*equations[ \t]*=", r"^[ \t]*(\[[ \t]*)?symbols[ \t]*[].=]", r"\bmeaning[ \t]*=")
+    return sum(bool(re.search(sign, text, re.MULTILINE)) for sign in signs) >= 2
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path, path.name, limits.RECORD_BYTES)
+    except SheetError:
+        return ""

@@ -1,27 +1,31 @@
 """The cache on disk. A missing, cut or altered entry is a miss, and an entry that cannot be written is none."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from fractions import Fraction
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from formulasheet.files import write_atomically
+from formulasheet.quantities import dimension, vocabulary
+from formulasheet.quantities.dimension import Dimension
 from formulasheet.running.fingerprints import (
     Environment,
     content_digest,
     digest,
+    installed_versions,
     library_path,
     unseen_files_digest,
 )
 from formulasheet.running.reads import Reads
 
 _KEEP_UNUSED_SECONDS = 24 * 3600
+UNITS_FILE = "build/cache/units"
 
 
 class Cache:
@@ -44,10 +48,8 @@ class Cache:
         """Delete the entries that this run did not use, once they are a day old."""
         with contextlib.suppress(OSError):
             for entry in self._folder.iterdir():
-                if (
-                    entry.name not in self._used
-                    and entry.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS
-                ):
+                is_old = entry.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS
+                if is_old and entry.name not in self._used:
                     entry.unlink()
 
 
@@ -130,3 +132,28 @@ class Outputs:
 
     def _from_root(self, file: str) -> str:
         return str(Path(file).relative_to(self._root)) if Path(file).is_relative_to(self._root) else file
+
+
+@contextmanager
+def known_units(root: Path, read: bool = True) -> Iterator[None]:
+    """Start from what is kept, and afterwards keep what was learnt."""
+    kept = recall_units(root) if read else set()
+    yield
+    if vocabulary.KNOWN.keys() - kept:
+        units = vocabulary.KNOWN.items()
+        plain = {n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle) for n, u in units}
+        store(root / UNITS_FILE, _units_key(), json.dumps(plain).encode())
+
+
+def recall_units(root: Path) -> set[str]:
+    """Learn the names that are kept, and return them."""
+    kept = json.loads(load(root / UNITS_FILE, _units_key()) or b"{}")
+    for written, (base, scale, offset, steps, angle) in kept.items():
+        unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), angle)
+        vocabulary.KNOWN[written] = unit
+    return set(kept)
+
+
+def _units_key() -> str:
+    code = [content_digest(str(module.__file__)) for module in (vocabulary, dimension)]
+    return digest(installed_versions().get("pint"), code)

@@ -1,12 +1,12 @@
-"""Calling a check at each of its points, and making plain points of what it returns. This runs in a worker."""
-
-from __future__ import annotations
+"""Choosing the points of a check, calling it at each, and making evidence of what it returns, in a worker."""
 
 import copy
 import inspect
+import math
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,19 +14,99 @@ from typing import Any
 import numpy as np
 
 from formulasheet import limits
+from formulasheet.equations.meaning import Shape
 from formulasheet.equations.spelling import input_name
 from formulasheet.equations.tree import Array, Node
 from formulasheet.errors import SheetError, suggest
 from formulasheet.points import Point
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, Span, as_floats, midpoint, spread_over
 from formulasheet.running.importing import import_file, inside_sheet
-from formulasheet.running.plan import Plan
 from formulasheet.running.process import Progress
 from formulasheet.running.reads import Reads
 from formulasheet.uncertainty.distributions import Estimate
 
 #: Each parameter's name, and whether it is required. "**" stands for a function that takes any keyword.
 Parameters = Mapping[str, bool]
+
+
+@dataclass(frozen=True)
+class PlannedInput:
+    """Something that a check may ask for. `varied` says that the span is the check's own."""
+
+    example: Any = None
+    span: Span | None = None
+    varied: bool = False
+    integer: bool = False
+    shape: Shape = ()
+
+    @property
+    def can_be_sampled(self) -> bool:
+        return self.span is not None and all(isinstance(size, int) for size in self.shape)
+
+    @property
+    def example_fits(self) -> bool:
+        """False if the check's own span leaves the example out."""
+        if self.example is None or self.span is None or not self.varied:
+            return True
+        return bool(np.all((self.span[0] <= self.example) & (self.example <= self.span[1])))
+
+    @property
+    def typical(self) -> Any:
+        """The example; the midpoint where there is none that fits; None where there is neither."""
+        if self.span is None or not self.can_be_sampled or (self.example is not None and self.example_fits):
+            return self.example
+        middle = midpoint(self.span)
+        shape = [int(size) for size in self.shape]
+        return np.full(shape, round(middle) if self.integer else middle, dtype=float)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that decides a check's arguments. `name` tells its random numbers from other checks'."""
+
+    name: str
+    seed: int
+    inputs: Mapping[str, PlannedInput]
+    points: tuple[Mapping[str, Any], ...]
+    samples: int
+    only_points: bool
+    settings: Mapping[str, Any]
+
+    def generator(self, purpose: str) -> np.random.Generator:
+        """A stream of its own for each purpose, so that no draw depends on what else is drawn."""
+        words = [zlib.crc32(text.encode()) for text in (self.name, purpose)]
+        return np.random.default_rng([self.seed, *words])
+
+    def has_value(self, name: str) -> bool:
+        return self.inputs[name].typical is not None or any(name in point for point in self.points)
+
+    def labelled_points(self, taken: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The example, the check's own points and the samples, for the inputs that the function takes."""
+        inputs = {name: self.inputs[name] for name in taken}
+        typical = {name: value for name, given in inputs.items() if (value := given.typical) is not None}
+        complete = len(typical) == len(inputs) and not self.only_points
+        points = {}
+        is_only_point = not (self.points or self.samples)
+        if complete and (is_only_point or all(given.example_fits for given in inputs.values())):
+            points["the example"] = typical
+        for number, point in enumerate(self.points, 1):
+            points[f"point {number}"] = typical | {name: point[name] for name in taken if name in point}
+        columns = {name: self._samples(name) for name, given in inputs.items() if given.can_be_sampled}
+        for index in range(self.samples if complete and columns else 0):
+            sample = {name: column[index] for name, column in columns.items()}
+            points[f"sample {index + 1}"] = typical | sample
+        return points
+
+    def _samples(self, name: str) -> Any:
+        """One sample in each of equal slices of the span, in random order: a Latin hypercube."""
+        given, rng = self.inputs[name], self.generator(f"input {name}")
+        assert given.span is not None
+        shape = [self.samples, *map(int, given.shape)]
+        slices = rng.permuted(np.indices(shape)[0], axis=0)
+        values = spread_over(given.span, (slices + rng.random(shape)) / max(self.samples, 1))
+        if given.integer:
+            return np.clip(values.round(), math.ceil(given.span[0]), math.floor(given.span[1]))
+        return values
 
 
 @dataclass(frozen=True)
@@ -77,16 +157,13 @@ def call_at_points(
     bound = bind(parameters, plan)
     for parameter in parameters.keys() - bound.keys():
         if parameters[parameter]:
-            remedy = suggest(
-                parameter, plan.inputs, "Give it an example or a range, or put it in vary or settings"
-            )
+            otherwise = "Give it an example or a range, or put it in vary or settings"
+            remedy = suggest(parameter, plan.inputs, otherwise)
             raise SheetError(f"the check takes '{parameter}', which has no value", remedy)
     settings = {name: plan.settings[name] for name in bound.values() if name in plan.settings}
     taken = [name for name in bound.values() if name != "rng" and name not in settings]
     # A setting that is a number, or that fixes a symbol, is evidence too.
-    fixed = {
-        name: value for name, value in settings.items() if type(value) in (int, float) or name in plan.inputs
-    }
+    fixed = {n: value for n, value in settings.items() if type(value) in (int, float) or n in plan.inputs}
     points: list[Point] = []
     size = 0
     for label, values in plan.labelled_points(taken).items():
@@ -95,17 +172,13 @@ def call_at_points(
         _seed_global_generators(plan, label)
         arguments = copy.deepcopy(settings) | {"rng": plan.generator(f"rng at {label}")}
         arguments |= {name: _argument(passed[name], plan.inputs[name].integer) for name in values}
-        returned = function(
-            **{parameter: arguments[name] for parameter, name in bound.items() if name in arguments}
-        )
+        returned = function(**{key: arguments[name] for key, name in bound.items() if name in arguments})
         for point in read_returned(returned, passed, label):
             points.append(point)
             size += sum(value.size for value in point.returned.values())
             if size > limits.EVIDENCE_NUMBERS:
-                raise SheetError(
-                    f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers",
-                    "Return smaller batches",
-                )
+                remedy = "Return smaller batches"
+                raise SheetError(f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers", remedy)
     return tuple(points)
 
 
@@ -127,14 +200,11 @@ def read_returned(returned: Any, passed: Mapping[str, Floats], label: str) -> It
     several = isinstance(returned, list | tuple | Iterator)
     for number, item in enumerate(returned if several else [returned], 1):
         if not isinstance(item, Mapping) or not all(isinstance(name, str) for name in item):
-            raise SheetError(
-                f"the check returned {type(item).__name__}, not symbols by name",
-                'Return a dict such as {"T": period}, or a list of such dicts',
-            )
+            remedy = 'Return a dict such as {"T": period}, or a list of such dicts'
+            raise SheetError(f"the check returned {type(item).__name__}, not symbols by name", remedy)
         if number > limits.ROWS:
-            raise SheetError(
-                f"the check returned more than {limits.ROWS:,} points", "Return arrays, as a batch"
-            )
+            remedy = "Return arrays, as a batch"
+            raise SheetError(f"the check returned more than {limits.ROWS:,} points", remedy)
         yield _point(item, passed, f"{label}, item {number}" if several else label)
 
 
@@ -155,16 +225,11 @@ def _point(item: Mapping[str, Any], passed: Mapping[str, Floats], label: str) ->
 def _numbers(name: str, value: Any) -> Floats:
     if hasattr(value, "units") or hasattr(value, "unit"):
         raise SheetError(f"the check returned {name} with a unit", "Return plain numbers in coherent SI")
-    try:
-        array = np.asarray(value)
-        if array.size and (array.dtype.kind in "fiu" or (array.dtype.kind == "O" and value is not None)):
-            return np.array(array, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise SheetError(
-        f"the check returned {repr(value)[:60]} for {name}",
-        "Return a real number, an array of them, or an Estimate",
-    )
+    array = as_floats(value)
+    if array is None or not array.size:
+        remedy = "Return a real number, an array of them, or an Estimate"
+        raise SheetError(f"the check returned {repr(value)[:60]} for {name}", remedy)
+    return array
 
 
 def _holds(value: Any) -> Floats:
@@ -173,10 +238,8 @@ def _holds(value: Any) -> Floats:
         is_rate = array.ndim == 0 and 0 <= array <= 1
         if is_rate or np.isin(array, (0, 1)).all():
             return array.astype(np.float64)
-    raise SheetError(
-        f"the check returned {repr(value)[:60]} for holds",
-        "Return True, False, an array of them, or a rate from 0 to 1",
-    )
+    remedy = "Return True, False, an array of them, or a rate from 0 to 1"
+    raise SheetError(f"the check returned {repr(value)[:60]} for holds", remedy)
 
 
 def _is_symbolic(value: Any) -> bool:

@@ -1,7 +1,5 @@
 """Digests of everything on which a cached result may depend."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 import json
@@ -79,9 +77,8 @@ class Environment:
 
     def __init__(self) -> None:
         self.versions = installed_versions()
-        self._code = {
-            path.relative_to(ENGINE).as_posix(): content_digest(path) for path in ENGINE.rglob("*.py")
-        }
+        files = ENGINE.rglob("*.py")
+        self._code = {path.relative_to(ENGINE).as_posix(): content_digest(path) for path in files}
         self._platform = digest(sys.version, sys.platform, platform.machine(), sorted(self.versions.items()))
 
     def digest_with(self, code: Iterable[str]) -> str:

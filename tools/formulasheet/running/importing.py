@@ -1,7 +1,5 @@
 """Importing a sheet's Python in a worker, always from its source."""
 
-from __future__ import annotations
-
 import importlib.machinery
 import importlib.util
 import os
@@ -24,12 +22,8 @@ def inside_sheet(root: Path) -> Iterator[Reads]:
     before = set(sys.modules)
     # checks/ comes before every library but the standard one, which the engine and its libraries still need.
     standard = [entry for entry in sys.path if _is_standard(entry)]
-    sys.path[:] = [
-        *standard,
-        str(root / "checks"),
-        *(entry for entry in sys.path if entry not in standard),
-        str(root),
-    ]
+    libraries = [entry for entry in sys.path if entry not in standard]
+    sys.path[:] = [*standard, str(root / "checks"), *libraries, str(root)]
     _watch_imports(root, reads)
     os.chdir(root)
     yield reads

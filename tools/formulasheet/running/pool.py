@@ -4,8 +4,6 @@ Process pools in libraries reuse a process, time a whole task, and cannot say at
 leave behind the programs that a task started, and their own workers when the run is killed.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -156,11 +154,8 @@ class _Worker:
         self._log.seek(max(log_start, self._log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
         log = self._log.read().decode("utf-8", "replace")
         if self._overdue or re.search(r"Timeout \([\d:.]+\)!", log):
-            error = (
-                f"timed out after {PLAIN.value(timeout)} s"
-                if label
-                else "timed out while it was being imported"
-            )
+            when = f"after {PLAIN.value(timeout)} s" if label else "while it was being imported"
+            error = f"timed out {when}"
         elif status and status < 0:
             error = f"crashed the interpreter ({signal.strsignal(-status)}, signal {-status})"
         else:

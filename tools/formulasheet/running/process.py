@@ -4,8 +4,6 @@ So nothing that a check changes, down to a library's global settings, can reach 
 is a fork of one that only holds imported libraries. Elsewhere forking is unsafe or absent, and it starts anew.
 """
 
-from __future__ import annotations
-
 import contextlib
 import faulthandler
 import importlib
@@ -92,10 +90,8 @@ def _fork_for_each_task(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
 
 def _is_kept(name: str) -> bool:
     parts = name.split(".")
-    if parts[:2] == [
-        "formulasheet",
-        "judge",
-    ]:  # Proofs need it. Kept, it would count towards all later evidence.
+    # Only proofs import the judge. If it stayed loaded, later evidence would be keyed on its code too.
+    if name.startswith("formulasheet.judge"):
         return False
     return parts[0] in _KEPT and not any(part.startswith("_") for part in parts)
 

@@ -1,30 +1,29 @@
 """Noting every file on which the result of an author's code depends."""
 
-from __future__ import annotations
-
 import functools
+import importlib.abc
+import importlib.machinery
+import importlib.util
 import os
+import re
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISDIR
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from formulasheet.running.fingerprints import ENGINE, content_digest
-from formulasheet.running.mujoco_models import files_named_by, watch_mujoco
 
 _TOUCHES_A_FILE = {"open", "os.listdir", "os.scandir", "sqlite3.connect", "tempfile.mkdtemp"}
-_LEAVES_THE_PROCESS = {
-    "subprocess.Popen",
-    "os.system",
-    "os.posix_spawn",
-    "os.spawn",
-    "os.exec",
-    "os.fork",
-    "socket.connect",
+_LEAVES_THE_PROCESS = {"subprocess.Popen", "socket.connect"}
+_LEAVES_THE_PROCESS |= {"os.system", "os.posix_spawn", "os.spawn", "os.exec", "os.fork"}
+_LOADERS = {
+    "MjModel": ("from_xml_path", "from_xml_string", "from_binary_path"),
+    "MjSpec": ("from_file", "from_string"),
 }
 
 
@@ -54,12 +53,8 @@ class Reads:
 def installed_folders() -> tuple[str, ...]:
     """The folders of Python, its libraries and the engine, which are watched by version or as modules."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    folders += [
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        str(ENGINE),
-        str(Path(sys.base_prefix, "DLLs")),
-    ]
+    folders += [*site.getsitepackages(), site.getusersitepackages()]
+    folders += [str(ENGINE), str(Path(sys.base_prefix, "DLLs"))]
     return tuple(folder + os.sep for folder in (*folders, "/proc", "/sys", "/dev"))
 
 
@@ -134,3 +129,76 @@ def _is_library_starting() -> bool:
             return False
         frame = frame.f_back
     return False
+
+
+def watch_mujoco(note: Callable[[str], None]) -> None:
+    """Call `note` with the path or the text of every model that is loaded, without importing MuJoCo for it."""
+    if "mujoco" in sys.modules:
+        _wrap_loaders(sys.modules["mujoco"], note)
+    else:
+        sys.meta_path.insert(0, _WhenImported(note))
+
+
+class _WhenImported(importlib.abc.MetaPathFinder):
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self.note = note
+
+    def find_spec(
+        self, fullname: str, path: Any, target: Any = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        spec = importlib.machinery.PathFinder.find_spec(fullname) if fullname == "mujoco" else None
+        if spec is None or spec.loader is None:
+            return None
+        loader: Any = spec.loader
+        execute = loader.exec_module
+
+        def execute_and_wrap(module: ModuleType) -> None:
+            execute(module)
+            _wrap_loaders(module, self.note)
+
+        loader.exec_module = execute_and_wrap
+        return spec
+
+
+def _wrap_loaders(mujoco: ModuleType, note: Callable[[str], None]) -> None:
+    def reporting(load: Callable[..., Any]) -> Callable[..., Any]:
+        def load_and_report(*arguments: Any, **keywords: Any) -> Any:
+            for argument in (*arguments, *keywords.values()):
+                if isinstance(argument, str | os.PathLike):
+                    note(os.fspath(argument))
+            return load(*arguments, **keywords)
+
+        return load_and_report
+
+    # A check that steps MuJoCo outside the guard must not leave MUJOCO_LOG.TXT in the sheet either.
+    mujoco.set_mju_user_warning(lambda message: print(f"MuJoCo: {message}", file=sys.stderr))
+    for owner, names in _LOADERS.items():
+        for name in names:
+            kind = getattr(mujoco, owner)
+            setattr(kind, name, staticmethod(reporting(getattr(kind, name))))
+
+
+def files_named_by(path_or_text: str) -> list[str]:
+    """A model's file, if it has one, and the files that it includes or uses as assets, at any depth."""
+    is_text = path_or_text.lstrip().startswith("<")
+    found = [] if is_text else [Path(path_or_text).absolute()]
+    texts = [path_or_text] if is_text else [_xml(found[0])]
+    folders = {found[0].parent if found else Path.cwd()}
+    for text in texts:  # The list grows as includes are found.
+        asset_folders = re.findall(r"""\b(?:mesh|texture|asset)dir\s*=\s*["']([^"']*)""", text)
+        folders |= {folder / name for folder in folders for name in asset_folders}
+        for name in re.findall(r"""\bfile[a-z]*\s*=\s*["']([^"']+)""", text):
+            places = {Path(os.path.normpath(folder / name)) for folder in folders}
+            for file in sorted(places.difference(found)):
+                found.append(file)
+                if included := _xml(file):
+                    texts.append(included)
+                    folders.add(file.parent)
+    return list(map(str, found))
+
+
+def _xml(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", "replace") if path.suffix.lower() in (".xml", ".urdf", ".mjcf") else ""
+    except (OSError, ValueError):
+        return ""

@@ -1,14 +1,12 @@
 """One cell's text to a number."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from formulasheet.quantities.numbers import scan_number
+from formulasheet.quantities.reading import scan_number
 
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"})
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -40,9 +38,7 @@ def read_cell(text: str, decimal: str = ".") -> Cell | None:
         return None
     if not text.isascii():
         # Only full-width signs and blanks are normalised: NFKC would turn m² into m2.
-        text = "".join(
-            unicodedata.normalize("NFKC", c) if c.isspace() or "！" <= c <= "～" else c for c in text
-        )
+        text = re.sub(r"[\s！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     if text.lower() in _TRUTH:
         return Cell(_TRUTH[text.lower()])
     if ":" in text:

@@ -1,7 +1,5 @@
 """Which of a file's first rows are titles, which the header, and where the data begin."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -71,16 +69,13 @@ def find_layout(head: list[GridRow], separator: str) -> Layout:
     headers = _cells(head[top][1])
     if bottom > top:
         units = _cells(head[bottom][1]) + [""] * len(headers)
-        headers = [
-            name if is_missing(unit) else f"{name} ({_unbracket(unit)})"
-            for name, unit in zip(headers, units, strict=False)
-        ]
+        pairs = zip(headers, units, strict=False)
+        headers = [name if is_missing(unit) else f"{name} ({_unbracket(unit)})" for name, unit in pairs]
     width = max(width, _filled(headers))
     start = bottom + 1
     comments = [row for row in head[start:first] if is_comment(row[1][0])]
-    return Layout(
-        tuple((headers + [""] * width)[:width]), head[top][0], _as_lines(head[:top] + comments), start
-    )
+    preamble = _as_lines(head[:top] + comments)
+    return Layout(tuple((headers + [""] * width)[:width]), head[top][0], preamble, start)
 
 
 def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tuple[int, int] | None:
@@ -111,11 +106,9 @@ def _refuse_split_decimals(head: list[GridRow], first: int, width: int, separato
     names = head[first - 1][1] if first else []
     whole = not any("." in cell for _, cells in head[first:] for cell in cells)
     if separator == "," and whole and 1 < len(names) < width and not is_comment(names[0]):
-        raise SheetError(
-            f"the header has {len(names)} columns and the rows have {width}",
-            "If commas are both the separator and the decimal mark, save the file with semicolons",
-            line=head[first][0],
-        )
+        cause = f"the header has {len(names)} columns and the rows have {width}"
+        remedy = "If commas are both the separator and the decimal mark, save the file with semicolons"
+        raise SheetError(cause, remedy, line=head[first][0])
 
 
 def _numeric(cells: list[str]) -> frozenset[int]:
@@ -139,10 +132,8 @@ def _is_units(cells: list[str]) -> bool:
 
 def _cells(cells: list[str]) -> list[str]:
     comment = _COMMENT.match(cells[0])
-    return [
-        " ".join(cell.translate(_WIDE_BRACKETS).split())
-        for cell in [cells[0][comment.end() if comment else 0 :], *cells[1:]]
-    ]
+    unmarked = [cells[0][comment.end() if comment else 0 :], *cells[1:]]
+    return [" ".join(cell.translate(_WIDE_BRACKETS).split()) for cell in unmarked]
 
 
 def _filled(cells: list[str]) -> int:

@@ -1,21 +1,32 @@
-"""A file to a table."""
+"""A file to a table. Cells become numbers a block of rows at a time, so that a long log is never held as cells."""
 
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, located
 from formulasheet.files import WESTERN, decode, read_bytes
-from formulasheet.quantities.numbers import decimal_mark
+from formulasheet.quantities.reading import could_be_thousands, decimal_mark
 from formulasheet.tables.cells import is_missing, read_cell
-from formulasheet.tables.columns import ColumnReader, Tally
-from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment
-from formulasheet.tables.table import MAX_CELLS, MAX_FILE_BYTES, Grid, GridRow, Table, too_large
+from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header
+from formulasheet.tables.table import (
+    MAX_CELLS,
+    MAX_FILE_BYTES,
+    Column,
+    Grid,
+    GridRow,
+    Skipped,
+    Table,
+    too_large,
+)
 from formulasheet.tables.text import text_grid
 
 _BLOCK_CELLS = 40_000
@@ -30,13 +41,11 @@ def read_table(
     `skipped` or `unreadable`, or with `strict` is refused. A column that holds only words is never refused.
     """
     file = shown_as or str(path)
-    try:
+    with located(file):
         grid, sha256 = _open(path, file, code_pages)
         table = _read_grid(grid, sha256, strict)
         if strict:
             _refuse_omissions(table)
-    except SheetError as error:
-        raise error.at(file) from None
     return table
 
 
@@ -45,9 +54,8 @@ def _open(path: Path, file: str, code_pages: Sequence[str]) -> tuple[Grid, str]:
     data = read_bytes(path, file, MAX_FILE_BYTES)
     sha256 = hashlib.sha256(data).hexdigest()
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise SheetError(
-            "this is an old or a password-protected Excel file", "Save it as plain xlsx or as CSV"
-        )
+        remedy = "Save it as plain xlsx or as CSV"
+        raise SheetError("this is an old or a password-protected Excel file", remedy)
     if data.startswith(b"PK\x03\x04"):
         from formulasheet.tables.workbook import workbook_grid
 
@@ -80,17 +88,11 @@ def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
             reader.blocks.append(reader.read(cells, lines, usual, strict))
         kept_lines.append(np.array(lines, np.int64))
     if not kept_lines:
-        raise SheetError(
-            "no row of numbers fits the header", "Give each column a name", line=layout.header_line
-        )
+        remedy = "Give each column a name"
+        raise SheetError("no row of numbers fits the header", remedy, line=layout.header_line)
+    read, all_lines = tuple(reader.column() for reader in readers), np.concatenate(kept_lines)
     return Table(
-        tuple(reader.column() for reader in readers),
-        np.concatenate(kept_lines),
-        layout.header_line,
-        layout.preamble,
-        left_out.skipped,
-        sha256,
-        grid.worksheet,
+        read, all_lines, layout.header_line, layout.preamble, left_out.skipped, sha256, grid.worksheet
     )
 
 
@@ -135,3 +137,87 @@ def _refuse_omissions(table: Table) -> None:
                 "Write a plain number, and give the unit in the header",
                 line=column.unreadable.line,
             )
+
+
+@dataclass
+class Tally:
+    """Counts what is left out, and keeps the first."""
+
+    skipped: Skipped | None = None
+
+    def add(self, line: int, text: str) -> None:
+        first = self.skipped or Skipped(0, line, text.strip()[:60])
+        self.skipped = replace(first, count=first.count + 1)
+
+
+@dataclass
+class ColumnReader:
+    """Gathers one column, and what its cells have shown of their decimal mark and unit."""
+
+    number: int
+    header: str
+    decimal: str | None = None
+    cell_unit: str | None = None
+    unreadable: Tally = field(default_factory=Tally)
+    blocks: list[NDArray[np.float64]] = field(default_factory=list)
+
+    def read(
+        self, cells: Sequence[str], lines: Sequence[int], table_decimal: str | None, strict: bool
+    ) -> NDArray[np.float64]:
+        """The next block's values. `table_decimal` is the mark that the other columns use."""
+        joined = "\n".join(cells)
+        decimal = self.decimal or table_decimal
+        if self.decimal is None and decimal != ".":
+            self._refuse_ambiguous(cells, lines, joined, "." if decimal else ",")
+        # NumPy reads a block of plain numbers at once. It would take '1_000' for a number too.
+        thousands = "." if decimal == "," else ","
+        if "_" not in joined and thousands not in joined and not self.cell_unit:
+            try:
+                values = np.array(joined.replace(",", ".").split("\n") if "," in joined else cells, float)
+            except ValueError:
+                pass
+            else:
+                if not np.isinf(values).any():
+                    self.cell_unit = ""
+                    return values
+        return self._read_each(cells, lines, decimal or ".", strict)
+
+    def column(self) -> Column:
+        name, unit = split_header(self.header)
+        header = self.header
+        if self.cell_unit and unit is None:
+            header, unit = f"{header} ({self.cell_unit})".strip(), self.cell_unit
+        values = np.concatenate(self.blocks)
+        self.blocks.clear()
+        return Column(self.number, header, name, unit, values, self.unreadable.skipped)
+
+    def _refuse_ambiguous(self, cells: Sequence[str], lines: Sequence[int], joined: str, mark: str) -> None:
+        if mark not in joined:
+            return
+        for line, cell in zip(lines, cells, strict=True):
+            if could_be_thousands(cell, mark):
+                text = cell.strip()
+                cause = f"'{text}' could be {text.replace(mark, '.')} or {text.replace(mark, '')}"
+                remedy = "Save the table with one decimal mark and no thousands separators"
+                raise SheetError(cause, remedy, line=line)
+
+    def _read_each(
+        self, cells: Sequence[str], lines: Sequence[int], decimal: str, strict: bool
+    ) -> NDArray[np.float64]:
+        known = {cell: read_cell(cell, decimal) for cell in set(cells)}
+        stated = split_header(self.header)[1]
+        if self.cell_unit is None:
+            units = Counter(number.unit for cell in cells if (number := known[cell]))
+            self.cell_unit = units.most_common(1)[0][0] if units else None
+            if stated and self.cell_unit and self.cell_unit != stated:
+                cause = f"column '{self.header}' holds values in {self.cell_unit}"
+                raise SheetError(cause, "Give the unit in the header only", line=lines[0])
+        allowed = {self.cell_unit, stated, "" if stated or not strict else None}
+        values = [np.nan] * len(cells)
+        for index, cell in enumerate(cells):
+            number = known[cell]
+            if number and number.unit in allowed:
+                values[index] = number.value
+            elif not is_missing(cell):
+                self.unreadable.add(lines[index], cell)
+        return np.array(values)

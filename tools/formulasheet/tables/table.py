@@ -1,7 +1,5 @@
 """What reading a table gives, and how large one may be."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -73,6 +71,5 @@ class Table:
 
 def too_large(what: str, limit: int, unit: str) -> SheetError:
     """The refusal for anything past one of the limits above."""
-    return SheetError(
-        f"{what} is past the limit of {limit:,} {unit}", "Keep only the rows and columns that you need"
-    )
+    remedy = "Keep only the rows and columns that you need"
+    return SheetError(f"{what} is past the limit of {limit:,} {unit}", remedy)

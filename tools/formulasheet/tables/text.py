@@ -1,14 +1,12 @@
 """A text table to cells: its separator, and the forms that serial monitors write."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from formulasheet.errors import SheetError
-from formulasheet.quantities.numbers import decimal_mark
+from formulasheet.quantities.reading import decimal_mark
 from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.layout import HEAD_ROWS, is_comment
 from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridRow, too_large
@@ -68,14 +66,10 @@ def _lines(content: str) -> Iterator[Line]:
         end = len(content) if end < 0 else end
         texts = content[start:end].split("\n")
         if len(texts[-1]) >= MAX_LINE_CHARACTERS:
-            raise SheetError(
-                f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters",
-                "Put each sample on a line of its own",
-                line=number + len(texts) - 1,
-            )
-        yield from [
-            (n, text) for n, raw in enumerate(texts, number) if (text := raw.strip(" \x00\x1a\ufeff"))
-        ]
+            cause = f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise SheetError(cause, "Put each sample on a line of its own", line=number + len(texts) - 1)
+        stripped = (text.strip(" \x00\x1a\ufeff") for text in texts)
+        yield from [(line, text) for line, text in enumerate(stripped, number) if text]
         start, number = end + 1, number + len(texts)
 
 

@@ -1,7 +1,5 @@
 """An xlsx workbook to cells."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile
@@ -48,10 +46,8 @@ def _check_size(data: bytes) -> None:
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise too_large("the unpacked workbook", MAX_UNPACKED_BYTES, "bytes")
         if "xl/workbook.xml" not in archive.namelist():
-            raise SheetError(
-                "this archive is not an xlsx workbook",
-                "Unpack it and name the table, or save it as xlsx or CSV",
-            )
+            remedy = "Unpack it and name the table, or save it as xlsx or CSV"
+            raise SheetError("this archive is not an xlsx workbook", remedy)
         for member in members:
             rows = columns = 0
             with archive.open(member) as stream:  # Reading to the end also proves the declared size.

@@ -1,7 +1,5 @@
 """Inputs that vary together."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -38,10 +36,8 @@ def group_inputs(names: Sequence[str], correlations: Correlations | None) -> lis
     for members in dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in linked):
         group = CorrelatedGroup(tuple(names[index] for index in members), matrix[np.ix_(members, members)])
         if len(members) > 2 and np.linalg.eigvalsh(group.matrix)[0] < -_ROUNDING:
-            raise SheetError(
-                f"the correlations among {', '.join(group.names)} contradict each other",
-                "Their matrix must be positive semi-definite; a pair that is left out counts as 0",
-            )
+            remedy = "Their matrix must be positive semi-definite; a pair that is left out counts as 0"
+            raise SheetError(f"the correlations among {', '.join(group.names)} contradict each other", remedy)
         groups.append(group)
     return groups
 
@@ -57,9 +53,8 @@ def _matrix(names: list[str], correlations: Correlations) -> Floats:
                 raise SheetError(f"a correlation names '{name}', which is not an uncertain input", remedy)
         first, second = pair
         if not isinstance(coefficient, Real) or not -1 <= float(coefficient) <= 1:
-            raise SheetError(
-                f"the correlation of {first} and {second} is {coefficient!r}", "Give a number from -1 to 1"
-            )
+            remedy = "Give a number from -1 to 1"
+            raise SheetError(f"the correlation of {first} and {second} is {coefficient!r}", remedy)
         if correlations.get((second, first), coefficient) != coefficient:
             raise SheetError(f"{first} and {second} have two different correlations", "Give one")
         row, column = names.index(first), names.index(second)
@@ -75,20 +70,16 @@ def from_readings(**readings: ArrayLike) -> tuple[dict[str, Distribution], dict[
     series = {name: _series(name, values) for name, values in readings.items()}
     if len({len(values) for values in series.values()}) > 1:
         counts = ", ".join(f"{len(values)} of {name}" for name, values in series.items())
-        raise SheetError(
-            f"readings taken together are equal in number, but there are {counts}",
-            "Give series that were not taken together separately",
-        )
+        remedy = "Give series that were not taken together separately"
+        raise SheetError(f"readings taken together are equal in number, but there are {counts}", remedy)
     inputs: dict[str, Distribution] = {}
     for name, values in series.items():
         offsets = values - values[0]  # Equal readings then have a spread of exactly 0.
         u = offsets.std(ddof=1) / math.sqrt(len(values))
         inputs[name] = Student(values[0] + offsets.mean(), u, len(values) - 1)
     varying = [name for name in inputs if inputs[name].u > 0]
-    return inputs, {
-        (first, second): float(np.corrcoef(series[first], series[second])[0, 1])
-        for first, second in itertools.combinations(varying, 2)
-    }
+    pairs = itertools.combinations(varying, 2)
+    return inputs, {(a, b): float(np.corrcoef(series[a], series[b])[0, 1]) for a, b in pairs}
 
 
 def _series(name: str, values: ArrayLike) -> Floats:

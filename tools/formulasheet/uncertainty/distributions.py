@@ -1,19 +1,21 @@
 """What is known about a number: an estimate, or one of the distributions of JCGM 101, section 6.4."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from numbers import Real
 from typing import ClassVar, Self
 
 import numpy as np
 
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, as_floats
 from formulasheet.quantities.formatting import PLAIN
-from formulasheet.uncertainty.quantiles import student_quantile
+
+_CELLS = 2**13
+_EXACT_CELLS = 2**6  # At each end.
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,11 @@ class Distribution(ABC):
         if not math.isfinite(self.value):
             raise SheetError(f"a {self.name} input has the value {self.value}", "Give a finite number")
         if not 0 <= self.u < math.inf:
-            raise SheetError(
-                f"a {self.name} input has the uncertainty {PLAIN.value(self.u)}",
-                "An uncertainty is finite, and zero or more",
-            )
+            remedy = "An uncertainty is finite, and zero or more"
+            raise SheetError(f"a {self.name} input has the uncertainty {PLAIN.value(self.u)}", remedy)
         if not self.dof >= 1:
-            raise SheetError(
-                f"a {self.name} input has {PLAIN.value(self.dof)} degrees of freedom", "Give 1 or more"
-            )
+            remedy = "Give 1 or more"
+            raise SheetError(f"a {self.name} input has {PLAIN.value(self.dof)} degrees of freedom", remedy)
 
     @abstractmethod
     def standard_quantile(self, probability: Floats) -> Floats:
@@ -83,10 +82,8 @@ class Bounded(Distribution):
         """The distribution that reaches from `value - half_width` to `value + half_width`."""
         half_width = _number(half_width, f"a {cls.name} input's half-width")
         if not 0 <= half_width < math.inf:
-            raise SheetError(
-                f"a {cls.name} input has the half-width {PLAIN.value(half_width)}",
-                "A half-width is finite, and zero or more",
-            )
+            remedy = "A half-width is finite, and zero or more"
+            raise SheetError(f"a {cls.name} input has the half-width {PLAIN.value(half_width)}", remedy)
         return cls(value, half_width / cls.half_width_per_u, dof=dof)
 
 
@@ -125,9 +122,8 @@ class Arcsine(Bounded):
         return np.cos(np.pi * probability) * -self.half_width_per_u
 
 
-SHAPES: dict[str, type[Distribution]] = {
-    shape.name: shape for shape in (Normal, Rectangular, Triangular, Arcsine, Student)
-}
+_SHAPES: list[type[Distribution]] = [Normal, Rectangular, Triangular, Arcsine, Student]
+SHAPES = {shape.name: shape for shape in _SHAPES}
 
 
 def _number(given: object, what: str) -> float:
@@ -149,26 +145,51 @@ class Estimate:
         value, u = _real(self.value, "value"), _real(self.u, "u")
         unusable = ~(np.isfinite(u) & (u >= 0))
         if unusable.any():
-            raise SheetError(
-                f"an Estimate has u = {PLAIN.value(u[unusable].flat[0])}",
-                "An uncertainty is finite, and zero or more",
-            )
+            remedy = "An uncertainty is finite, and zero or more"
+            raise SheetError(f"an Estimate has u = {PLAIN.value(u[unusable].flat[0])}", remedy)
         try:
             u = np.broadcast_to(u, value.shape).copy()
         except ValueError:
-            raise SheetError(
-                f"an Estimate has a value of shape {value.shape} and a u of shape {u.shape}",
-                "Give one u, or one for each value",
-            ) from None
+            cause = f"an Estimate has a value of shape {value.shape} and a u of shape {u.shape}"
+            raise SheetError(cause, "Give one u, or one for each value") from None
         object.__setattr__(self, "value", value if value.ndim else float(value))
         object.__setattr__(self, "u", u if u.ndim else float(u))
 
 
 def _real(given: object, name: str) -> Floats:
-    try:
-        array = np.asarray(given)
-    except ValueError:  # Rows of unequal length.
-        array = np.asarray(None)
-    if array.dtype.kind not in "iuf":
+    array = as_floats(given)
+    if array is None:
         raise SheetError(f"an Estimate has {name} = {given!r}", "Give a real number, or an array of them")
-    return array.astype(np.float64)
+    return array
+
+
+def student_quantile(probability: Floats, dof: float) -> Floats:
+    """Quantiles of Student's t, which for infinite `dof` is the standard normal, strictly between 0 and 1."""
+    intercepts, slopes = _table(dof)
+    cells = (probability * _CELLS).astype(np.intp)
+    values: Floats = slopes.take(cells)
+    values *= probability
+    values += intercepts.take(cells)
+    tails = np.flatnonzero(np.isnan(values))
+    values[tails] = exact_quantile(dof)(probability[tails])
+    return values
+
+
+def exact_quantile(dof: float) -> Callable[[Floats], Floats]:
+    """SciPy's quantile function of Student's t, or of the standard normal."""
+    from scipy import special
+
+    quantile: Callable[[Floats], Floats] = special.ndtri if math.isinf(dof) else partial(special.stdtrit, dof)
+    return quantile
+
+
+@lru_cache(maxsize=32)
+def _table(dof: float) -> tuple[Floats, Floats]:
+    quantile = exact_quantile(dof)
+    middles = (np.arange(_CELLS) + 0.5) / _CELLS
+    reach = 0.5 / math.sqrt(3) / _CELLS
+    below = quantile(middles - reach)
+    above = -below[::-1]
+    slopes = (above - below) / (2 * reach)
+    slopes[:_EXACT_CELLS] = slopes[-_EXACT_CELLS:] = np.nan
+    return (above + below) / 2 - slopes * middles, slopes

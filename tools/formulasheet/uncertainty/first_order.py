@@ -1,7 +1,5 @@
 """The law of propagation of uncertainty (GUM 5, G.4), and whether it can be trusted (JCGM 101, section 8)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from statistics import NormalDist
 

@@ -1,7 +1,5 @@
 """A formula's result in words, for the terminal, for pytest and for GitHub's annotations."""
 
-from __future__ import annotations
-
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -18,8 +16,8 @@ from formulasheet.quantities.formatting import AS_DECLARED, FLOAT_DIGITS, PLAIN,
 from formulasheet.quantities.unit import Unit, parse_unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.toml import KeyPath
-from formulasheet.verification.options import Options
 from formulasheet.verification.results import DEFAULT_SEED
+from formulasheet.verification.run import Options
 
 _SURVIVORS_SHOWN = 8
 _SIDE_DIGITS = 12
@@ -115,9 +113,8 @@ def _allowance(check: CheckResult, unit: Unit) -> Iterator[str]:
         yield f"  evidence   the bound {'holds' if check.holds else 'does not hold'} here"
     elif check.relative_error is not None:
         yield f"  error      {PLAIN.value(check.relative_error, 2)} of the larger side"
-    allowed = (
-        "" if check.allowed is None else f", which allows {AS_DECLARED.value(check.allowed, 2, unit)} here"
-    )
+    amount = AS_DECLARED.value(check.allowed, 2, unit)
+    allowed = "" if check.allowed is None else f", which allows {amount} here"
     absolute = f" or {PLAIN.value(check.absolute)} absolute" if check.absolute else ""
     yield f"  tolerance  {PLAIN.value(check.tolerance)}{absolute}{allowed}"
     if check.expected is None or check.got is None:

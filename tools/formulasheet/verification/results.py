@@ -1,7 +1,5 @@
 """`build/results.json`: one run's verdicts, and what is needed to repeat it."""
 
-from __future__ import annotations
-
 import platform
 import re
 import subprocess
@@ -32,6 +30,9 @@ class Results(Stored):
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
 
+    def by_id(self) -> dict[str, FormulaResult]:
+        return {result.id: result for result in self.formulas}
+
     def passed(self, strict: bool = False) -> bool:
         return not any(falls_short(formula, strict) for formula in self.formulas)
 
@@ -49,12 +50,8 @@ def read_results(path: Path) -> Results:
     try:
         return Results.model_validate_json(path.read_bytes())
     except ValidationError as error:
-        raise SheetError(
-            f"these are no results that this release can read ({error.errors()[0]['msg']})",
-            "Run 'formulasheet verify' to write them again",
-            path,
-            1,
-        ) from None
+        cause = f"these are no results that this release can read ({error.errors()[0]['msg']})"
+        raise SheetError(cause, "Run 'formulasheet verify' to write them again", path, 1) from None
 
 
 _LIBRARIES = ("mujoco", "numpy", "scipy", "sympy", "pint", "boule")

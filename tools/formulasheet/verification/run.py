@@ -1,15 +1,19 @@
 """Verifying the formulas of a sheet. Workers gather evidence ahead while this process judges in order."""
 
-from __future__ import annotations
+import graphlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import tomli
 
-from formulasheet.errors import Failure
+from formulasheet.errors import Failure, SheetError, suggest
+from formulasheet.evidence.function import read_settings
 from formulasheet.evidence.kinds import Experiment, Laboratory, Pending, Proof
 from formulasheet.judge.results import FormulaResult
-from formulasheet.judge.sweeps import judge_sweep
-from formulasheet.judge.trial import Trial, failed_trial, try_evidence
+from formulasheet.judge.trial import Trial, failed_trial, judge_sweep, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
 from formulasheet.points import Evidence
 from formulasheet.records.formula import Check, Formula, Sheet
@@ -17,12 +21,82 @@ from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
-from formulasheet.verification.options import Options, select
-from formulasheet.verification.results import Results, commit_of, reported_versions
+from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
 #: The parts of the engine that only use verdicts, and so cannot change one.
 _AFTER_THE_VERDICT = ("authoring/", "bibliography/", "calculate/", "cli/", "pendulum/", "publish/")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What to verify, and how. By default that is every formula, with a worker for each core.
+
+    `settings` holds what was typed after --set.
+    """
+
+    ids: tuple[str, ...] = ()
+    seed: int = DEFAULT_SEED
+    jobs: int | None = None
+    cache: bool = True
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run speaks for the sheet as it stands, and so may be published."""
+        return not self.ids and not self.settings
+
+
+def select(sheet: Sheet, options: Options) -> list[Formula]:
+    """The formulas to verify, in the sheet's order, each after its premises, with the settings applied."""
+    wanted = {sheet[id_].id for id_ in options.ids} or set(sheet.formulas)
+    ordered: dict[str, Formula] = {}
+    for id_ in sheet.formulas:
+        if id_ in wanted:
+            ordered |= {needed: sheet[needed] for needed in _with_premises(sheet, id_)}
+    methods = [check.method for formula in ordered.values() for check in formula.checks]
+    known = {name for method in methods for name in method.settings}
+    if unknown := [name for name in options.settings if name not in known]:
+        listed = ", ".join(sorted(known))
+        otherwise = f"The settings are {listed}" if known else "These formulas have no settings"
+        remedy = suggest(unknown[0], known, otherwise)
+        raise SheetError(f"--set {unknown[0]}: no check has this setting", remedy)
+    overridden = partial(_overridden, typed=options.settings)
+    return [replace(f, checks=tuple(overridden(f, check) for check in f.checks)) for f in ordered.values()]
+
+
+def _with_premises(sheet: Sheet, id_: str) -> list[str]:
+    graph, waiting = {}, [id_]
+    while waiting:
+        current = waiting.pop()
+        if current not in graph:
+            graph[current] = sheet[current].premises
+            waiting += graph[current]
+    return list(graphlib.TopologicalSorter(graph).static_order())
+
+
+def _overridden(formula: Formula, check: Check, typed: Mapping[str, str]) -> Check:
+    usual = check.method.settings
+    own = {name: text for name, text in typed.items() if name in usual}
+    changed = {n: text if n in formula.symbols else _like(usual[n], n, text) for n, text in own.items()}
+    if not changed:
+        return check
+    return replace(check, method=check.method.with_settings(read_settings(changed, formula.symbols)))
+
+
+def _like(usual: Any, name: str, text: str) -> Any:
+    """The typed value, of the same kind as the record's. A file is found from where the user stands."""
+    if isinstance(usual, str):
+        path = Path(text).expanduser() if text.startswith("~/") else Path(text)
+        return str(path.resolve()) if text and path.exists() else text
+    try:
+        value = tomli.loads(f"value = {text.lower() if isinstance(usual, bool) else text}")["value"]
+    except tomli.TOMLDecodeError:
+        value = None
+    if type(value) is type(usual) or {type(value), type(usual)} == {int, float}:
+        return value
+    remedy = "Write it as TOML would"
+    raise SheetError(f"--set {name}: '{text}' is not of the kind of the record's {usual!r}", remedy)
 
 
 def verify(
@@ -74,9 +148,8 @@ class _Run:
         self.sheet = sheet
         self.cache = cache
         self.laboratory = Laboratory(sheet.root, seed, Outputs(sheet.root, environment, cache), workers)
-        self.judging_code = environment.digest_with(
-            file for file in environment.engine_files if not file.startswith(_AFTER_THE_VERDICT)
-        )
+        judging = (file for file in environment.engine_files if not file.startswith(_AFTER_THE_VERDICT))
+        self.judging_code = environment.digest_with(judging)
         self.results: dict[str, FormulaResult] = {}
 
     def start(self, formula: Formula) -> _Gathering:
@@ -85,9 +158,8 @@ class _Run:
                 return check.method.start(self.laboratory, formula.id, formula.symbols, check.timeout)
             return None
 
-        return _Gathering(
-            formula, list(map(gather, formula.checks)), [gather(s.check) for s in formula.sweeps]
-        )
+        sweeps = [sweep.check for sweep in formula.sweeps]
+        return _Gathering(formula, list(map(gather, formula.checks)), list(map(gather, sweeps)))
 
     def finish(self, started: _Gathering) -> FormulaResult:
         """The verdict. It is a pure function of the record, the evidence and the premises, so it is cached too."""
@@ -110,10 +182,8 @@ class _Run:
                 return bool(stored)
             return isinstance(found, Evidence) and found.cached
 
-        marked = [
-            check.model_copy(update={"cached": was_cached(found)})
-            for check, found in zip(result.checks, checks, strict=True)
-        ]
+        pairs = zip(result.checks, checks, strict=True)
+        marked = [check.model_copy(update={"cached": was_cached(found)}) for check, found in pairs]
         self.results[formula.id] = result.model_copy(update={"checks": marked})
         return self.results[formula.id]
 
@@ -127,9 +197,7 @@ class _Run:
             self._prove(formula, check) if found is None else try_evidence(formula, check, found)
             for check, found in zip(formula.checks, checks, strict=True)
         ]
-        curves = [
-            judge_sweep(formula, sweep, found) for sweep, found in zip(formula.sweeps, sweeps, strict=True)
-        ]
+        curves = [judge_sweep(formula, *pair) for pair in zip(formula.sweeps, sweeps, strict=True)]
         return verdict(formula, trials, curves)
 
     def _prove(self, formula: Formula, check: Check) -> Trial:

@@ -1,25 +1,10 @@
 """A scalar tree as data for the calculator on a page, and the table of functions that its script needs."""
 
-from __future__ import annotations
-
 from typing import TypeAlias, assert_never
 
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Pi,
-    unsupported,
-)
+from formulasheet.equations.tree import Node
 
 #: A number, a symbol's name, or a list of an operation and its operands.
 TreeData: TypeAlias = "float | str | list[TreeData]"
@@ -32,24 +17,24 @@ def browser_functions() -> dict[str, str]:
 
 def to_data(node: Node) -> TreeData:
     match node:
-        case Number():
+        case tree.Number():
             return node.value
-        case Pi():
+        case tree.Pi():
             return ["pi"]
-        case Name():
+        case tree.Name():
             return node.name
-        case Group():
+        case tree.Group():
             return to_data(node.inner)
-        case Negative():
+        case tree.Negative():
             return ["negative", to_data(node.operand)]
-        case Binary():
+        case tree.Binary():
             if node.operator != "@":
                 return [node.operator, to_data(node.left), to_data(node.right)]
-        case Call():
+        case tree.Call():
             if ALL_FUNCTIONS[node.function].spelling.browser:
                 return [node.function, *map(to_data, node.arguments)]
-        case Derivative() | Array() | Entry() | Bound():
+        case tree.Derivative() | tree.Array() | tree.Entry() | tree.Bound():
             pass
         case _:
             assert_never(node)
-    raise unsupported("the browser", node)
+    raise tree.unsupported("the browser", node)

@@ -3,8 +3,6 @@
 The code keeps the author's order of operations, so that it rounds as `evaluate` does.
 """
 
-from __future__ import annotations
-
 import keyword
 import re
 import unicodedata
@@ -12,30 +10,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import ClassVar, assert_never
 
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
 from formulasheet.equations.meaning import Shape, shape_of
 from formulasheet.equations.spelling import spelled_out
-from formulasheet.equations.tree import (
-    ATOM,
-    POWER,
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Pi,
-    binding,
-    functions_in,
-    ungrouped,
-    unsupported,
-    walk,
-)
+from formulasheet.equations.tree import Node
 from formulasheet.naming import unused_name
 
 _LONGEST_NAME = 60  # MATLAB and C keep 63 characters.
@@ -68,7 +47,7 @@ class Language(ABC):
         return []
 
     def code(self, node: Node) -> str:
-        return self._written(ungrouped(node))
+        return self._written(tree.ungrouped(node))
 
     def literal(self, value: float) -> str:
         """A number, to its last bit."""
@@ -76,28 +55,28 @@ class Language(ABC):
 
     def _written(self, node: Node) -> str:
         match node:
-            case Number():
+            case tree.Number():
                 return self.literal(node.value)
-            case Pi():
+            case tree.Pi():
                 return self.pi
-            case Name():
+            case tree.Name():
                 return self.identifiers[node.name]
-            case Group():
+            case tree.Group():
                 return f"({self._written(node.inner)})"
-            case Negative():
-                return f"-{self._held(node.operand, POWER)}"
-            case Binary():
+            case tree.Negative():
+                return f"-{self._held(node.operand, tree.POWER)}"
+            case tree.Binary():
                 return self._power(node.left, node.right) if node.operator == "^" else self._operation(node)
-            case Call():
+            case tree.Call():
                 return self._call(node)
-            case Array():
+            case tree.Array():
                 return self._array(node)
-            case Derivative() | Entry() | Bound():
-                raise unsupported(self.title, node)
+            case tree.Derivative() | tree.Entry() | tree.Bound():
+                raise tree.unsupported(self.title, node)
         assert_never(node)
 
     def _held(self, node: Node, needed: int) -> str:
-        return self._written(node) if binding(node) >= needed else f"({self._written(node)})"
+        return self._written(node) if tree.binding(node) >= needed else f"({self._written(node)})"
 
     def _listed(self, nodes: Iterable[Node]) -> str:
         return ", ".join(map(self.code, nodes))
@@ -105,28 +84,28 @@ class Language(ABC):
     def _rank(self, node: Node) -> int:
         return len(shape_of(node, self.shapes))
 
-    def _operation(self, node: Binary) -> str:
-        sign, own = self.operators.get(node.operator, node.operator), binding(node)
+    def _operation(self, node: tree.Binary) -> str:
+        sign, own = self.operators.get(node.operator, node.operator), tree.binding(node)
         return f"{self._held(node.left, own)} {sign} {self._held(node.right, own + 1)}"
 
     def _power(self, base: Node, exponent: Node) -> str:
         # Both sides are bracketed unless they are atoms, since MATLAB's powers group from the left.
-        return f"{self._held(base, ATOM)}{self.operators['^']}{self._held(exponent, ATOM)}"
+        return f"{self._held(base, tree.ATOM)}{self.operators['^']}{self._held(exponent, tree.ATOM)}"
 
-    def _call(self, node: Call) -> str:
+    def _call(self, node: tree.Call) -> str:
         name = self.function_name(ALL_FUNCTIONS[node.function])
         if name is None:
-            raise unsupported(self.title, node)
+            raise tree.unsupported(self.title, node)
         if self._is_left_out(node):
-            return self._held(node.arguments[0], ATOM)
+            return self._held(node.arguments[0], tree.ATOM)
         return f"{name}({self._listed(node.arguments)})"
 
     def _is_left_out(self, node: Node) -> bool:
         """Whether it is the transpose of a vector. A row differs from a column only in print."""
-        return isinstance(node, Call) and node.function == "transpose" and self._rank(node) == 1
+        return isinstance(node, tree.Call) and node.function == "transpose" and self._rank(node) == 1
 
-    def _array(self, node: Array) -> str:
-        raise unsupported(self.title, node)
+    def _array(self, node: tree.Array) -> str:
+        raise tree.unsupported(self.title, node)
 
     def _is_free(self, identifier: str) -> bool:
         return identifier not in self._reserved
@@ -151,9 +130,10 @@ class Python(Language):
         return function.spelling.python and function.spelling.python.removeprefix(_SCIPY)
 
     def preamble(self, trees: Sequence[Node]) -> list[str]:
-        nodes = [node for tree in trees for node in walk(tree) if not self._is_left_out(node)]
-        paths = {FUNCTIONS[node.function].spelling.python or "" for node in nodes if isinstance(node, Call)}
-        if not paths and not any(isinstance(node, Pi | Array) for node in nodes):
+        nodes = [node for root in trees for node in tree.walk(root) if not self._is_left_out(node)]
+        called = [FUNCTIONS[node.function] for node in nodes if isinstance(node, tree.Call)]
+        paths = {function.spelling.python or "" for function in called}
+        if not paths and not any(isinstance(node, tree.Pi | tree.Array) for node in nodes):
             return []
         imports = "import numpy as np"
         if special := sorted(path.removeprefix(_SCIPY) for path in paths if path.startswith(_SCIPY)):
@@ -161,14 +141,14 @@ class Python(Language):
         return [imports]
 
     def _power(self, base: Node, exponent: Node) -> str:
-        match ungrouped(exponent):
-            case Negative(Number(size)):  # NumPy refuses a negative whole power of whole numbers.
-                return f"{self._held(base, ATOM)}**({-float(size)!r})"
+        match tree.ungrouped(exponent):
+            case tree.Negative(tree.Number(size)):  # NumPy refuses a negative whole power of whole numbers.
+                return f"{self._held(base, tree.ATOM)}**({-float(size)!r})"
         return super()._power(base, exponent)
 
-    def _array(self, node: Array) -> str:
+    def _array(self, node: tree.Array) -> str:
         rows = (
-            f"[{self._listed(row.entries)}]" if isinstance(row, Array) else self._written(row)
+            f"[{self._listed(row.entries)}]" if isinstance(row, tree.Array) else self._written(row)
             for row in node.entries
         )
         return f"np.array([{', '.join(rows)}])"
@@ -207,10 +187,8 @@ class C(Language):
     def preamble(self, trees: Sequence[Node]) -> list[str]:
         blocks = ["#include <math.h>"]
         for name, helper in _C_HELPERS.items():
-            if any(name in functions_in(tree) for tree in trees):
-                guard = (
-                    f"FORMULASHEET_{name.upper()}"  # So that several formulas can be pasted into one file.
-                )
+            if any(name in tree.functions_in(root) for root in trees):
+                guard = f"FORMULASHEET_{name.upper()}"  # Several formulas may be pasted into one file.
                 blocks.append(f"#ifndef {guard}\n#define {guard}\n{helper}\n#endif")
         return blocks
 
@@ -219,11 +197,11 @@ class C(Language):
         return repr(float(value))
 
     def _held(self, node: Node, needed: int) -> str:
-        return self._written(node) if binding(node) == POWER else super()._held(node, needed)
+        return self._written(node) if tree.binding(node) == tree.POWER else super()._held(node, needed)
 
-    def _operation(self, node: Binary) -> str:
+    def _operation(self, node: tree.Binary) -> str:
         if node.operator == "@":
-            raise unsupported(self.title, node)
+            raise tree.unsupported(self.title, node)
         return super()._operation(node)
 
     def _power(self, base: Node, exponent: Node) -> str:
@@ -249,30 +227,29 @@ class Matlab(Language):
     def function_name(self, function: Function) -> str | None:
         return function.spelling.matlab
 
-    def _operation(self, node: Binary) -> str:
+    def _operation(self, node: tree.Binary) -> str:
         if node.operator != "@" or self._rank(node.left) != 1:
             return super()._operation(node)
         if self._rank(node.right) == 1:
             return f"dot({self._listed((node.left, node.right))})"
-        return f"{self._held(node.right, ATOM)}.' * {self._held(node.left, ATOM)}"
+        return f"{self._held(node.right, tree.ATOM)}.' * {self._held(node.left, tree.ATOM)}"
 
-    def _call(self, node: Call) -> str:
+    def _call(self, node: tree.Call) -> str:
         if node.function == "norm":  # Of a matrix, MATLAB's default is the largest singular value.
             return f"norm({self._listed(node.arguments)}, 'fro')"
         return super()._call(node)
 
-    def _array(self, node: Array) -> str:
+    def _array(self, node: tree.Array) -> str:
         return f"[{'; '.join(map(self._row, node.entries))}]"
 
     def _row(self, row: Node) -> str:
-        if isinstance(row, Array):
+        if isinstance(row, tree.Array):
             return self._listed(row.entries)
-        return f"{self._held(row, ATOM)}.'" if self._rank(row) else self._written(row)
+        return f"{self._held(row, tree.ATOM)}.'" if self._rank(row) else self._written(row)
 
 
 def _ascii(text: str) -> str:
-    letters = "".join(
-        c for c in unicodedata.normalize("NFKD", spelled_out(text)) if not unicodedata.combining(c)
-    )
+    decomposed = unicodedata.normalize("NFKD", spelled_out(text))
+    letters = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
     name = re.sub(r"\W", "_", letters, flags=re.ASCII)[:_LONGEST_NAME]
     return name if name[:1].isalpha() else f"x{name}"[:_LONGEST_NAME]

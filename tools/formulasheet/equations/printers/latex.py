@@ -7,31 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
+from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Enclosure, Prefix, Superscript
 from formulasheet.equations.printers.text import chained
 from formulasheet.equations.spelling import symbol_latex
-from formulasheet.equations.tree import (
-    ATOM,
-    PRODUCT,
-    SIGN,
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Equation,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Operator,
-    Pi,
-    binding,
-    ungrouped,
-    unsupported,
-)
+from formulasheet.equations.tree import Equation, Node, Operator
 from formulasheet.quantities.formatting import LATEX, Rounded
 from formulasheet.quantities.unit import Unit
 
@@ -68,9 +48,8 @@ class Typeset:
     def of_quantity(cls, rounded: Rounded, unit: Unit | None) -> Typeset:
         is_negative, has_unit = rounded.digits.startswith("-"), bool(unit and unit.factors)
         is_digits = rounded.exponent is None and not has_unit
-        single = (
-            rounded.exponent is None and not is_negative and (not has_unit or bool(unit and unit.is_degree))
-        )
+        is_angle = rounded.exponent is None and unit is not None and unit.is_degree
+        single = (is_digits or is_angle) and not is_negative
         starts: Literal["minus", "digit"] = "minus" if is_negative else "digit"
         return cls(LATEX.quantity(rounded, unit), starts, "digit" if is_digits else "other", single, single)
 
@@ -86,13 +65,13 @@ class Typeset:
         return Typeset(f"{self.latex}{between}{other.latex}", self.starts, other.ends)
 
 
-def latex(tree: Node | Equation, symbols: Mapping[str, Typeset] | None = None, times: str = r"\,") -> str:
+def latex(root: Node | Equation, symbols: Mapping[str, Typeset] | None = None, times: str = r"\,") -> str:
     """Typeset a tree. `symbols` has what to show for a name, and `times` is what stands between two factors."""
     printer = _Printer(symbols or {}, times)
-    if isinstance(tree, Equation):
-        members = [printer.whole(member).latex for member in tree.members]
-        return chained(members, [RELATIONS[relation] for relation in tree.relations])
-    return printer.whole(tree).latex
+    if isinstance(root, Equation):
+        members = [printer.whole(member).latex for member in root.members]
+        return chained(members, [RELATIONS[relation] for relation in root.relations])
+    return printer.whole(root).latex
 
 
 class _Printer:
@@ -104,40 +83,40 @@ class _Printer:
 
     def whole(self, node: Node) -> Typeset:
         match node:
-            case Number():
+            case tree.Number():
                 return Typeset.of_quantity(Rounded.from_literal(node.text), node.unit)
-            case Pi():
+            case tree.Pi():
                 return Typeset.of_symbol(r"\pi")
-            case Name():
+            case tree.Name():
                 return self.symbols.get(node.name) or Typeset.of_symbol(symbol_latex(node.name))
-            case Group():
+            case tree.Group():
                 return self.whole(node.inner).bracketed()
-            case Negative():
+            case tree.Negative():
                 return _MINUS.joined("", self.after_sign(node.operand))
-            case Binary():
+            case tree.Binary():
                 return self.operation(node.operator, node.left, node.right)
-            case Call():
+            case tree.Call():
                 return self.call(node)
-            case Derivative():
+            case tree.Derivative():
                 return self.derivative(node)
-            case Array():
-                rows = (entry.entries if isinstance(entry, Array) else (entry,) for entry in node.entries)
+            case tree.Array():
+                rows = (row.entries if isinstance(row, tree.Array) else (row,) for row in node.entries)
                 return Typeset.of_matrix((self.whole(entry).latex for entry in row) for row in rows)
-            case Entry() | Bound():
-                raise unsupported("LaTeX", node)
+            case tree.Entry() | tree.Bound():
+                raise tree.unsupported("LaTeX", node)
         assert_never(node)
 
     def bare(self, node: Node) -> str:
         """The node without the author's brackets, for a place where a bar or a root groups it already."""
-        return self.whole(ungrouped(node)).latex
+        return self.whole(tree.ungrouped(node)).latex
 
     def held(self, node: Node, needed: int) -> Typeset:
         """The node, in brackets if it binds less tightly than is needed."""
         piece = self.whole(node)
-        return piece if binding(node) >= needed else piece.bracketed()
+        return piece if tree.binding(node) >= needed else piece.bracketed()
 
     def after_sign(self, node: Node) -> Typeset:
-        piece = self.held(node, PRODUCT)
+        piece = self.held(node, tree.PRODUCT)
         return piece.bracketed() if piece.starts == "minus" else piece
 
     def operation(self, operator: Operator, left: Node, right: Node) -> Typeset:
@@ -153,18 +132,18 @@ class _Printer:
         assert_never(operator)
 
     def fraction(self, above: Node, below: Node) -> Typeset:
-        if isinstance(above, Negative) and not isinstance(above.operand, Negative):
+        if isinstance(above, tree.Negative) and not isinstance(above.operand, tree.Negative):
             return _MINUS.joined("", self.fraction(above.operand, below))
         return Typeset(rf"\frac{{{self.bare(above)}}}{{{self.bare(below)}}}", "fraction")
 
     def factor(self, node: Node) -> Typeset:
         """One side of a product. A fraction needs no brackets there, and a cross product does."""
         match node:
-            case Group(Binary("/", above, below)) if not isinstance(above, Negative):
+            case tree.Group(tree.Binary("/", above, below)) if not isinstance(above, tree.Negative):
                 return self.fraction(above, below)
-            case Call("cross"):
+            case tree.Call("cross"):
                 return self.whole(node).bracketed()
-        return self.held(node, PRODUCT)
+        return self.held(node, tree.PRODUCT)
 
     def product(self, first: Typeset, second: Typeset) -> Typeset:
         if second.starts == "minus":
@@ -178,12 +157,14 @@ class _Printer:
         return first.joined(r" \cdot " if needs_dot else self.times, second)
 
     def power(self, base: Node, exponent: Node) -> Typeset:
-        match base, ungrouped(exponent):
-            case Call(function, arguments), Number(_, digits) if digits.isdigit():
+        match base, tree.ungrouped(exponent):
+            case tree.Call(function, arguments), tree.Number(_, digits) if digits.isdigit():
                 form = FUNCTIONS[function].spelling.latex
                 if isinstance(form, Prefix) and form.style == "trigonometric":
                     return self.prefixed(Prefix(f"{form.latex}^{{{digits}}}", form.style), arguments)
-            case _, Binary("/", above, below) if binding(above) >= SIGN and binding(below) == ATOM:
+            case _, tree.Binary("/", above, below) if (
+                tree.binding(above) >= tree.SIGN and tree.binding(below) == tree.ATOM
+            ):
                 return self.raised(base, f"{self.whole(above).latex}/{self.whole(below).latex}")
         return self.raised(base, self.bare(exponent))
 
@@ -193,7 +174,7 @@ class _Printer:
             piece = piece.bracketed()
         return Typeset(f"{piece.latex}^{{{exponent}}}", piece.starts)
 
-    def call(self, node: Call) -> Typeset:
+    def call(self, node: tree.Call) -> Typeset:
         if override := self.overrides.get(node.function):
             return override(*node.arguments)
         form = ALL_FUNCTIONS[node.function].spelling.latex
@@ -206,31 +187,31 @@ class _Printer:
             case Superscript():
                 return self.raised(node.arguments[0], form.latex)
             case None:
-                raise unsupported("LaTeX", node)
+                raise tree.unsupported("LaTeX", node)
         assert_never(form)
 
     def prefixed(self, form: Prefix, arguments: tuple[Node, ...]) -> Typeset:
         head = Typeset(form.latex, "trigonometric" if form.style == "trigonometric" else "other")
         match arguments:
-            case (Name() as symbol,) if form.style != "bracketed" and self.whole(symbol).single:
+            case (tree.Name() as symbol,) if form.style != "bracketed" and self.whole(symbol).single:
                 return replace(head.joined(" ", self.whole(symbol)), ends="open")
         return head.joined("", Typeset(", ".join(map(self.bare, arguments))).bracketed())
 
     def solve(self, matrix: Node, right: Node) -> Typeset:
-        return self.raised(matrix, "-1").joined(self.times, self.held(right, ATOM))
+        return self.raised(matrix, "-1").joined(self.times, self.held(right, tree.ATOM))
 
     def cross(self, left: Node, right: Node) -> Typeset:
         first, second = (
-            self.whole(node if isinstance(node, Name | Group | Array) else Group(node))
+            self.whole(node if isinstance(node, tree.Name | tree.Group | tree.Array) else tree.Group(node))
             for node in (left, right)
         )
         return first.joined(r" \times ", second)
 
-    def derivative(self, node: Derivative) -> Typeset:
+    def derivative(self, node: tree.Derivative) -> Typeset:
         d = r"\mathrm{d}" if node.kind == "diff" else r"\partial"
         order = f"^{{{node.order}}}" if node.order > 1 else ""
-        below = f"{d} {self.bare(Name(node.variable))}{order}"
-        if isinstance(node.operand, Name):
+        below = f"{d} {self.bare(tree.Name(node.variable))}{order}"
+        if isinstance(node.operand, tree.Name):
             return Typeset(rf"\frac{{{d}{order} {self.bare(node.operand)}}}{{{below}}}", "fraction")
         operand = Typeset(self.bare(node.operand)).bracketed()
         return Typeset(rf"\frac{{{d}{order}}}{{{below}}}{operand.latex}", "fraction", "open")

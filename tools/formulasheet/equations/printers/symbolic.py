@@ -1,7 +1,5 @@
 """Trees to SymPy, and SymPy's results back to trees. Importing this module imports SymPy."""
 
-from __future__ import annotations
-
 import math
 import operator
 import re
@@ -11,25 +9,10 @@ from typing import Any, assert_never
 
 import sympy
 
+from formulasheet.equations import tree
 from formulasheet.equations.derivative import worked_out
 from formulasheet.equations.functions import FUNCTIONS
-from formulasheet.equations.tree import (
-    Array,
-    Binary,
-    Bound,
-    Call,
-    Derivative,
-    Entry,
-    Group,
-    Name,
-    Negative,
-    Node,
-    Number,
-    Operator,
-    Pi,
-    number,
-    unsupported,
-)
+from formulasheet.equations.tree import Node, Operator
 from formulasheet.errors import SheetError
 
 #: The functions for which SymPy has no one name. A vector is a matrix of one column.
@@ -55,35 +38,35 @@ _OPERATORS = {
 }
 
 
-def to_sympy(tree: Node, symbols: Mapping[str, Any]) -> Any:
+def to_sympy(root: Node, symbols: Mapping[str, Any]) -> Any:
     """The tree in SymPy, with exact numbers. `symbols` gives each name's SymPy symbol or expression."""
 
     def convert(node: Node) -> Any:
         match node:
-            case Name():
+            case tree.Name():
                 return symbols[node.name]
-            case Number():
+            case tree.Number():
                 return sympy.Rational(repr(node.value))
-            case Pi():
+            case tree.Pi():
                 return sympy.pi
-            case Group():
+            case tree.Group():
                 return convert(node.inner)
-            case Negative():
+            case tree.Negative():
                 return -convert(node.operand)
-            case Binary():
+            case tree.Binary():
                 return _operate(node.operator, convert(node.left), convert(node.right))
-            case Call():
+            case tree.Call():
                 return _apply(node, [convert(argument) for argument in node.arguments])
-            case Array():
+            case tree.Array():
                 rows = [convert(entry) for entry in node.entries]
                 return sympy.Matrix([list(row) if _is_matrix(row) else [row] for row in rows])
-            case Derivative():
+            case tree.Derivative():
                 return convert(worked_out(node, {}, {}, {}))
-            case Entry() | Bound():
-                raise unsupported("SymPy", node)
+            case tree.Entry() | tree.Bound():
+                raise tree.unsupported("SymPy", node)
         assert_never(node)
 
-    return convert(tree)
+    return convert(root)
 
 
 def _classes() -> dict[str, Any]:
@@ -107,10 +90,10 @@ def _operate(sign: Operator, left: Any, right: Any) -> Any:
     return _OPERATORS[sign](left, right)
 
 
-def _apply(call: Call, operands: list[Any]) -> Any:
+def _apply(call: tree.Call, operands: list[Any]) -> Any:
     function = _OVERRIDES.get(call.function) or _classes().get(call.function)
     if function is None:
-        raise unsupported("SymPy", call)
+        raise tree.unsupported("SymPy", call)
     matrix = next(filter(_is_matrix, operands), None)
     if matrix is None or FUNCTIONS[call.function].shape != "entrywise":
         return function(*operands)
@@ -123,29 +106,27 @@ def from_sympy(expression: Any) -> Node:
     """A scalar SymPy expression as a tree, so that one evaluator serves everything."""
     if expression.is_Symbol or isinstance(expression, sympy.Indexed):
         if entry := _ENTRY.fullmatch(str(expression)):
-            return Entry(Name(entry["name"]), tuple(map(int, entry["index"].split(","))))
-        return Name(str(expression))
+            return tree.Entry(tree.Name(entry["name"]), tuple(map(int, entry["index"].split(","))))
+        return tree.Name(str(expression))
     if expression.is_number and (expression.is_Atom or not expression.is_real):
-        return number(float(expression) if expression.is_real else math.nan)
+        return tree.number(float(expression) if expression.is_real else math.nan)
     parts = [from_sympy(argument) for argument in expression.args]
     if expression.is_Add or expression.is_Mul:
         return _balanced("+" if expression.is_Add else "*", parts)
     if expression.is_Pow:
-        return Binary("^", *parts)
+        return tree.Binary("^", *parts)
     function = next((name for name, kind in _classes().items() if type(expression) is kind), None)
     if function is None:
-        raise SheetError(
-            f"SymPy's {type(expression).__name__} is not a function of the equation language",
-            f"Use only {', '.join(_classes())}",
-        )
+        cause = f"SymPy's {type(expression).__name__} is not a function of the equation language"
+        raise SheetError(cause, f"Use only {', '.join(_classes())}")
     if len(parts) > len(FUNCTIONS[function].slopes):  # SymPy's Min and Max take any number of arguments.
-        return reduce(lambda first, second: Call(function, (first, second)), parts)
-    return Call(function, tuple(parts))
+        return reduce(lambda first, second: tree.Call(function, (first, second)), parts)
+    return tree.Call(function, tuple(parts))
 
 
 def _balanced(sign: Operator, parts: list[Node]) -> Node:
     """A sum or a product, halved again and again so that a long one makes no deep tree."""
     middle = len(parts) // 2
-    return (
-        Binary(sign, _balanced(sign, parts[:middle]), _balanced(sign, parts[middle:])) if middle else parts[0]
-    )
+    if not middle:
+        return parts[0]
+    return tree.Binary(sign, _balanced(sign, parts[:middle]), _balanced(sign, parts[middle:]))

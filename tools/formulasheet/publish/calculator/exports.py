@@ -1,7 +1,5 @@
 """A formula to take away: as LaTeX, and as functions in Python, C and MATLAB."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,21 +8,15 @@ from markupsafe import Markup
 
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.solver import Solver
+from formulasheet.equations import tree
 from formulasheet.equations.meaning import has_arrays
 from formulasheet.equations.printers.code import C, Language, Matlab, Python
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import (
-    Equation,
-    Link,
-    Node,
-    has_derivative,
-    is_zero,
-    names,
-)
+from formulasheet.equations.tree import Equation, Link, Node
 from formulasheet.errors import SheetError
 from formulasheet.naming import unused_name
 from formulasheet.publish.templating import render
-from formulasheet.quantities.families import coherent_relative
+from formulasheet.quantities.unit import coherent_relative
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
@@ -45,9 +37,8 @@ class _Export:
     @property
     def trees(self) -> list[Node]:
         """What its code evaluates."""
-        return (
-            [self.expression] if self.expression else [side for link in self.bounds for side in link.members]
-        )
+        sides = [side for link in self.bounds for side in link.members]
+        return [self.expression] if self.expression else sides
 
 
 def exports_html(formula: Formula) -> Markup:
@@ -87,17 +78,17 @@ def _functions_of(solver: Solver, number: int, equation: Equation) -> Iterator[_
         yield _Export(f"{formula.id}_holds", "holds", equation, bounds=bounds, remark="Whether it holds.")
         return
     subject = solver.subject(equation)
-    home = next((member for member in equation.members if subject in names(member)), equation.members[0])
+    home = next((member for member in equation.members if subject in tree.names(member)), equation.members[0])
     for link in equation.all_links():
-        is_constant = set(names(link)) <= set(formula.constants) and not formula.is_definition
-        if home not in link.members or is_constant or has_derivative(link):
+        is_constant = set(tree.names(link)) <= set(formula.constants) and not formula.is_definition
+        if home not in link.members or is_constant or tree.has_derivative(link):
             continue
         branches = next((m.branches for m in solver.moves if (m.link, m.symbol) == (link, subject)), ())
         if branches and not branches[0].conditions:
             remark = f"Of {len(branches)} roots, this is the principal one." if len(branches) > 1 else ""
             yield _Export(f"{formula.id}_{subject}", subject, link, branches[0].expression, remark=remark)
         else:
-            difference = link.left if is_zero(link.right) else link.difference
+            difference = link.left if tree.is_zero(link.right) else link.difference
             remark = "The left side minus the right: zero where the equation holds."
             yield _Export(f"{formula.id}_residual", "residual", link, difference, remark=remark)
 
@@ -105,14 +96,14 @@ def _functions_of(solver: Solver, number: int, equation: Equation) -> Iterator[_
 def _module(formula: Formula, exported: list[_Export], kind: type[Language]) -> str:
     own_names = (name for function in exported for name in (function.result, function.name))
     language = kind([*formula.symbols, *own_names], formula.shapes)
-    preamble = language.preamble([tree for function in exported for tree in function.trees])
+    preamble = language.preamble([node for function in exported for node in function.trees])
     definitions = [_definition(formula, function, language) for function in exported]
     return ("\n\n\n" if kind is Python else "\n\n").join([*preamble, *definitions]) + "\n"
 
 
 def _definition(formula: Formula, function: _Export, language: Language) -> str:
     named = language.identifiers
-    used = {name for tree in function.trees for name in names(tree)}
+    used = {name for node in function.trees for name in tree.names(node)}
     read = [symbol for name, symbol in formula.symbols.items() if name in used]
     parameters = [named[symbol.name] for symbol in read if symbol.value is None]
     constants = [f"{named[s.name]} = {language.literal(s.value)}" for s in read if s.value is not None]
@@ -146,9 +137,8 @@ def _definition(formula: Formula, function: _Export, language: Language) -> str:
 def _value(function: _Export, language: Language) -> str:
     if function.expression:
         return language.code(function.expression)
-    tests = [
-        f"{language.code(link.left)} {link.relation} {language.code(link.right)}" for link in function.bounds
-    ]
+    code = language.code
+    tests = [f"{code(link.left)} {link.relation} {code(link.right)}" for link in function.bounds]
     both = " && " if isinstance(language, C) else " & "
     return tests[0] if len(tests) == 1 else both.join(f"({test})" for test in tests)
 

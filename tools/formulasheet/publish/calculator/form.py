@@ -3,8 +3,6 @@
 A *way* is one thing to ask of it: a symbol to find from certain inputs, or whether an inequality holds.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +13,7 @@ import numpy as np
 from markupsafe import Markup
 
 from formulasheet.calculate.plan import Move, Route, inequalities, routes
-from formulasheet.calculate.search import can_be_flat
+from formulasheet.calculate.roots import can_be_flat
 from formulasheet.calculate.solver import Solver
 from formulasheet.equations.derivative import partials
 from formulasheet.equations.meaning import has_arrays
@@ -24,8 +22,7 @@ from formulasheet.equations.tree import Link, names
 from formulasheet.errors import SheetError
 from formulasheet.publish.templating import render
 from formulasheet.quantities.arrays import Floats
-from formulasheet.quantities.families import related_units
-from formulasheet.quantities.unit import Unit
+from formulasheet.quantities.unit import Unit, related_units
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
@@ -71,9 +68,8 @@ def calculator_html(formula: Formula) -> Markup:
             for way in offered
         ],
     }
-    return render(
-        "calculator.html", id=formula.id, symbols=symbols, data=json.dumps(data, separators=(",", ":"))
-    )
+    compact = json.dumps(data, separators=(",", ":"))
+    return render("calculator.html", id=formula.id, symbols=symbols, data=compact)
 
 
 def calculator_script() -> str:
@@ -92,20 +88,17 @@ def ways(solver: Solver) -> list[Way]:
 
     def along(route: Route) -> Way:
         needs = {name for move in route for name in move.needs} - {move.symbol for move in route}
-        return Way(
-            route[-1].symbol, tuple(sorted({move.equation for move in route})), variables(needs), route
-        )
+        equations = tuple(sorted({move.equation for move in route}))
+        return Way(route[-1].symbol, equations, variables(needs), route)
 
     def usual_ways() -> Iterator[Way]:
         for number, equation in solver.equations.items():
             links = [link for _, link in inequalities({number: equation})]
             if links and not any(has_arrays(link, formula.shapes) for link in links):
-                yield Way(
-                    HOLDS, (number,), variables(n for link in links for n in names(link)), bounds=tuple(links)
-                )
-            yield from (
-                along((m,)) for m in moves if (m.equation, m.symbol) == (number, solver.subject(equation))
-            )
+                inputs = variables(name for link in links for name in names(link))
+                yield Way(HOLDS, (number,), inputs, bounds=tuple(links))
+            subject = solver.subject(equation)
+            yield from (along((move,)) for move in moves if (move.equation, move.symbol) == (number, subject))
 
     subjects = {solver.subject(each) for each in solver.equations.values() if not each.is_bound}
     chains = routes(moves, formula.symbols.keys() - (subjects - formula.constants.keys())).values()
@@ -120,9 +113,7 @@ def ways(solver: Solver) -> list[Way]:
 def _examples(solver: Solver) -> dict[str, Floats]:
     """A value for each symbol: its example, or what the examples give, or the middle of its range."""
     scalars = {name: symbol for name, symbol in solver.formula.symbols.items() if not symbol.shape}
-    values = {
-        name: np.asarray(symbol.example) for name, symbol in scalars.items() if symbol.example is not None
-    }
+    values = {name: np.asarray(each.example) for name, each in scalars.items() if each.example is not None}
     subjects = {solver.subject(equation) for equation in solver.equations.values()}
     lacking = [name for name, symbol in scalars.items() if name not in values and symbol.value is None]
     for name in sorted(lacking, key=subjects.__contains__):

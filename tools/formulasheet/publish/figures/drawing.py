@@ -1,20 +1,25 @@
-"""Small plots as inline SVG. They take their colours from the page, and their labels are HTML."""
+"""Small plots as inline SVG, and the public `Plot` that a worked example returns.
+
+Plots take their colours from the page, and their labels are HTML.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias, get_args
 
+import numpy as np
 from markupsafe import Markup
+from numpy.typing import ArrayLike
 
-from formulasheet.publish.figures.plot import Style
+from formulasheet.errors import SheetError
 from formulasheet.publish.templating import render
 from formulasheet.quantities.formatting import COMPACT, to_fewest
 
+Style: TypeAlias = Literal["line", "points", "both"]
 _Place: TypeAlias = tuple[float, float]
-
 _WIDTH = 400
 _CHARACTER = 6.8
 _MARKERS = (
@@ -23,6 +28,55 @@ _MARKERS = (
     "m0-4.2l4 7h-8z",
     "m0-4.4l4.4 4.4-4.4 4.4-4.4-4.4z",
 )
+_MARGIN = 0.05
+_MOST_TICKS = 6
+
+
+@dataclass(frozen=True, init=False)
+class Curve:
+    """One series of a plot: as many `y` as `x`."""
+
+    label: str
+    x: list[float]
+    y: list[float]
+    style: Style
+
+    def __init__(self, label: str, x: ArrayLike, y: ArrayLike, style: Style = "line") -> None:
+        x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+        if x.ndim != 1 or x.shape != y.shape or not x.size:
+            remedy = "Give two lists of numbers, equally long and not empty"
+            raise SheetError(f"the curve '{label}' has x of shape {x.shape} and y of shape {y.shape}", remedy)
+        if not (np.isfinite(x).all() and np.isfinite(y).all()):
+            raise SheetError(f"the curve '{label}' holds NaN or infinity", "Leave those points out")
+        if style not in get_args(Style):
+            raise SheetError(f"'{style}' is no style of curve", f"Use one of {', '.join(get_args(Style))}")
+        vars(self).update(label=str(label), x=x.tolist(), y=y.tolist(), style=style)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure for `@plot`. `description` says what it shows, and is its caption and text alternative."""
+
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    description: str
+    log_x: bool = False
+    log_y: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.curves or not all(isinstance(curve, Curve) for curve in self.curves):
+            raise SheetError("a plot needs a list of curves", "Give curves=[Curve(label, x, y)]")
+        if not all(isinstance(text, str) for text in (self.x_label, self.y_label, self.description)):
+            raise SheetError("a plot's labels and description are text", "Name its arguments")
+        if not self.description.strip():
+            remedy = "Say what it shows, for readers who cannot see it"
+            raise SheetError("the plot has no description", remedy)
+        for curve in self.curves:
+            for axis, is_log, values in (("x", self.log_x, curve.x), ("y", self.log_y, curve.y)):
+                if is_log and min(values) <= 0:
+                    cause = f"the curve '{curve.label}' has a {axis} of 0 or less, on a logarithmic axis"
+                    raise SheetError(cause, "Plot its size, or leave those points out")
 
 
 @dataclass(frozen=True)
@@ -66,7 +120,7 @@ class Chart:
     band_label: str = ""
     diagonal: str = ""
     levels: Sequence[Level] = ()
-    height: int = 220
+    height: int = 190
 
 
 @dataclass(frozen=True)
@@ -123,13 +177,10 @@ def figure(plot: Chart) -> Markup:
     left = round(10 + _CHARACTER * max([5, *(len(label) for _, label in y_ticks)]))
     x = Scale.around(xs, plot.x.log, left, _WIDTH - 12)
     x_ticks = _apart([tick for tick in x.ticks() if tick[1].isdigit() or not plot.x.whole])
-    drawn = [
-        _drawn(index, curve, [[(x(a), y(b)) for a, b in run] for run in runs[index]])
-        for index, curve in enumerate(plot.curves)
-    ]
-    return render(
-        "plot.html", plot=plot, width=_WIDTH, x=x, y=y, x_ticks=x_ticks, y_ticks=y_ticks, curves=drawn
-    )
+    in_pixels = [[[(x(a), y(b)) for a, b in run] for run in curve] for curve in runs]
+    drawn = [_drawn(index, curve, in_pixels[index]) for index, curve in enumerate(plot.curves)]
+    axes = {"x": x, "y": y, "x_ticks": x_ticks, "y_ticks": y_ticks}
+    return render("plot.html", plot=plot, width=_WIDTH, curves=drawn, **axes)
 
 
 def _drawable(curve: Graph, plot: Chart) -> list[list[_Place]]:
@@ -178,10 +229,6 @@ def _thinned(run: list[_Place]) -> list[_Place]:
             kept += [run[index] for index in sorted({start, by_height[0], by_height[-1], end - 1})]
             start = end
     return kept
-
-
-_MARGIN = 0.05
-_MOST_TICKS = 6
 
 
 def _round_values(low: float, high: float) -> list[float]:

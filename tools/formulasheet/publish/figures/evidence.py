@@ -1,7 +1,5 @@
 """Plots of a formula against its evidence, and of an approximation's error along a sweep."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +7,7 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from formulasheet.judge.results import LinkResult, Series, SweepCurve
+from formulasheet.judge.trial import LEVELS
 from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Level, figure
 from formulasheet.publish.mathml import mathml
 from formulasheet.quantities.formatting import TEXT
@@ -17,9 +16,8 @@ from formulasheet.records.formula import Formula, Sweep
 
 Numbers = Sequence[float | None]
 
-_HEIGHT = 190
+_ONE_POINT_HEIGHT = 115
 _LONG_SIDE = 60
-_THRESHOLDS = {"0.1 %": 0.1, "1 %": 1.0}
 
 
 @dataclass(frozen=True)
@@ -48,17 +46,12 @@ def _value_plots(formula: Formula, series: Series) -> list[Chart]:
     link = series.link
     left, right = _sides(link)
     y = Axis(_in_unit(left, link.unit), _spans_decades([*series.got, *series.expected]))
-    description = (
-        f"{link.left_text} against {along.name} at {len(series.got)} points, {_extent(series.got, link.unit)}"
-    )
+    extent = _extent(series.got, link.unit)
+    description = f"{link.left_text} against {along.name} at {len(series.got)} points, {extent}"
     if not along.is_side:
-        curves = [
-            Graph(left, along.values, series.got, "points"),
-            Graph(right, *_in_order(along.values, series.expected)),
-        ]
-        sides = Chart(
-            along.axis, y, curves, f"{description}, with a line for {link.right_text}.", height=_HEIGHT
-        )
+        line = Graph(right, *_in_order(along.values, series.expected))
+        curves = [Graph(left, along.values, series.got, "points"), line]
+        sides = Chart(along.axis, y, curves, f"{description}, with a line for {link.right_text}.")
     else:
         sides = Chart(
             Axis(_in_unit(right, link.unit), y.log),
@@ -66,7 +59,6 @@ def _value_plots(formula: Formula, series: Series) -> list[Chart]:
             [Graph("evidence", series.expected, series.got, "points")],
             f"{description}, with the line on which the two are equal.",
             diagonal="the equation",
-            height=_HEIGHT,
         )
     return [sides, residuals]
 
@@ -92,7 +84,7 @@ def _residual_plot(series: Series, along: _Along) -> Chart:
         f"where {TEXT.value(band, 2)} is allowed.",
         band=(-band, band),
         band_label="allowed" if band else "no error is allowed",
-        height=_HEIGHT if len(values) > 1 else _HEIGHT // 2 + 20,
+        height=Chart.height if len(values) > 1 else _ONE_POINT_HEIGHT,
     )
 
 
@@ -127,7 +119,6 @@ def _bound_plots(_: Formula, series: Series) -> list[Chart]:
             by_verdict(series.got),
             f"{link.left_text} against {link.right_text}: {counts}.",
             diagonal="the boundary",
-            height=_HEIGHT,
         ),
         Chart(
             x,
@@ -136,20 +127,17 @@ def _bound_plots(_: Formula, series: Series) -> list[Chart]:
             f"The relative distance from the boundary of {link.text}, {_extent(margins, '')}.",
             band=(-band, band),
             band_label=f"passes either way: ±{TEXT.value(band, 2)}" if band else "",
-            height=_HEIGHT,
         ),
     ]
 
 
 def _rate_plots(_: Formula, series: Series) -> list[Chart]:
     along = _counting(series)
-    curves = [
-        Graph("observed", along.values, series.got, "points"),
-        Graph("stated", along.values, series.expected, "both"),
-    ]
+    curves = [Graph("observed", along.values, series.got, "points")]
+    curves.append(Graph("stated", along.values, series.expected, "both"))
     observed, stated = _extent(series.got, ""), _extent(series.expected, "")
     description = f"How often {series.link.text} holds: observed {observed}; stated {stated}."
-    rates = Chart(along.axis, Axis("share of trials in which it holds"), curves, description, height=_HEIGHT)
+    rates = Chart(along.axis, Axis("share of trials in which it holds"), curves, description)
     if len(set(series.expected)) == 1 and (rate := series.expected[0]) and (band := _common(series.allowed)):
         rates = replace(rates, band=(rate - band, rate + band), band_label="allowed")
     return [rates, _residual_plot(series, along)]
@@ -158,10 +146,8 @@ def _rate_plots(_: Formula, series: Series) -> list[Chart]:
 def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
     values = [sweep.unit.from_si(value) for value in curve.values]
     errors = [None if error is None else 100 * abs(error) for error in curve.relative_error]
-    levels = [
-        Level(level, name, None if (at := curve.reaches.get(name)) is None else sweep.unit.from_si(at))
-        for name, level in _THRESHOLDS.items()
-    ]
+    reaches = {name: sweep.unit.from_si(si) for name, si in curve.reaches.items() if si is not None}
+    levels = [Level(100 * level, name, reaches.get(name)) for name, level in LEVELS.items()]
     findings = "; ".join(
         f"it does not cross {level.label}"
         if level.reaches is None
@@ -175,7 +161,6 @@ def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
             [Graph("", values, errors, "both")],
             f"The error of {curve.link.text} against {sweep.meaning or sweep.over}: {findings}.",
             levels=levels,
-            height=_HEIGHT,
         )
     )
 
@@ -227,9 +212,8 @@ def _spans_decades(values: Iterable[float | None]) -> bool:
 
 
 def _ratios(above: Numbers, below: Numbers) -> list[float | None]:
-    return [
-        0.0 if a == 0 else a / b if a is not None and b else None for a, b in zip(above, below, strict=True)
-    ]
+    pairs = zip(above, below, strict=True)
+    return [0.0 if a == 0 else a / b if a is not None and b else None for a, b in pairs]
 
 
 def _common(values: Numbers) -> float | None:

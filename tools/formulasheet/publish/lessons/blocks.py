@@ -1,18 +1,13 @@
 """What directives put on a page: worked steps, budgets, plots and citations, as HTML."""
 
-from __future__ import annotations
-
 from typing import cast, get_args
 
 from markupsafe import Markup
 
 from formulasheet.errors import SheetError, suggest
 from formulasheet.loading.sheet import SOURCES_FILE
-from formulasheet.publish.figures.drawing import Axis, Chart, Graph, figure
-from formulasheet.publish.figures.plot import Plot
-from formulasheet.publish.lessons.quantity import Quantity
-from formulasheet.publish.lessons.solved import Solved
-from formulasheet.publish.lessons.values import single
+from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Plot, figure
+from formulasheet.publish.lessons.values import Quantity, Solved, single
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.quantities.formatting import LATEX, TEXT, to_decimals, to_digits
@@ -37,9 +32,8 @@ def budget_table(formula: Formula, result: Solved) -> Markup:
     """The table of a budget. Effects are relative, unless the result is 0 or its scale has an arbitrary 0."""
     total = single(result)
     if not result.budget:
-        raise SheetError(
-            f"{result.symbol} has no uncertainty to break down", "Give an input as '168 ± 0.5 mm'"
-        )
+        remedy = "Give an input as '168 ± 0.5 mm'"
+        raise SheetError(f"{result.symbol} has no uncertainty to break down", remedy)
     variance = sum(row.contribution**2 for row in result.budget)
     shares = [100 * row.contribution**2 / variance if variance else 0.0 for row in result.budget]
 
@@ -70,7 +64,7 @@ def _percent(share: float) -> str:
 def plot_figure(plot: Plot) -> Markup:
     curves = [Graph(curve.label, curve.x, curve.y, curve.style) for curve in plot.curves]
     x, y = Axis(plot.x_label, plot.log_x), Axis(plot.y_label, plot.log_y)
-    return figure(Chart(x, y, curves, plot.description, caption=plot.description))
+    return figure(Chart(x, y, curves, plot.description, caption=plot.description, height=220))
 
 
 class Citations:

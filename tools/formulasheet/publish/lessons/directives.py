@@ -3,8 +3,6 @@
 Directives are rules of the Markdown parser, so code, math and escapes keep them out with no rule of their own.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -78,9 +76,8 @@ def read_digits(text: str | None) -> int | None:
     if text is None:
         return None
     if not (re.fullmatch("[0-9]{1,2}", text) and 1 <= int(text) <= FLOAT_DIGITS):
-        raise SheetError(
-            f"digits={text} is no number of significant digits", f"Give one from 1 to {FLOAT_DIGITS}"
-        )
+        remedy = f"Give one from 1 to {FLOAT_DIGITS}"
+        raise SheetError(f"digits={text} is no number of significant digits", remedy)
     return int(text)
 
 
@@ -107,14 +104,11 @@ def _bind(name: str, typed: list[str]) -> dict[str, str]:
         elif index < signature.positional:
             parameter = signature.parameters[index]
         else:
-            raise SheetError(
-                f"@{name} has no place for '{argument}'",
-                f"{like}, with double quotes around text that holds a comma",
-            )
+            remedy = f"{like}, with double quotes around text that holds a comma"
+            raise SheetError(f"@{name} has no place for '{argument}'", remedy)
         if parameter not in signature.parameters:
-            raise SheetError(
-                f"@{name} has no option '{parameter}'", suggest(parameter, signature.parameters, like)
-            )
+            remedy = suggest(parameter, signature.parameters, like)
+            raise SheetError(f"@{name} has no option '{parameter}'", remedy)
         if parameter in arguments:
             raise SheetError(f"@{name} is given '{parameter}' twice", "Remove one")
         arguments[parameter] = _unquoted(argument)

@@ -1,7 +1,5 @@
 """A page's worked example, which is the author's own Python: run in a worker, or else found in the cache."""
 
-from __future__ import annotations
-
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,16 +9,15 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from formulasheet.calculate.calculator import Calculator, Calculators
-from formulasheet.errors import Failure, Problem, SheetError
+from formulasheet.errors import Failure, Problem, SheetError, about, noting
 from formulasheet.publish.lessons.values import Shown, read_value
 from formulasheet.records.formula import Sheet
-from formulasheet.running.cache import Cache, Outputs
+from formulasheet.running.cache import Cache, Outputs, recall_units
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.importing import import_file, inside_sheet
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.running.reads import Reads
-from formulasheet.running.unit_cache import recall_units
 
 
 @dataclass
@@ -60,9 +57,8 @@ def run_example(progress: Progress, sheet: Sheet, file: str) -> _ExampleRun:
         try:
             function = getattr(import_file(sheet.root, file), "example", None)
             if not callable(function):
-                raise SheetError(
-                    "there is no function 'example'", "Define example(sheet), which returns the values"
-                )
+                remedy = "Define example(sheet), which returns the values"
+                raise SheetError("there is no function 'example'", remedy)
             progress.at("the example", {})
             line = getattr(getattr(function, "__code__", None), "co_firstlineno", 1)
             _read_values(function(calculators), outcome, file, line)
@@ -76,19 +72,14 @@ def _read_values(returned: object, outcome: _ExampleRun, file: str, line: int) -
         cause = f"example() returns {'None' if returned is None else f'a {type(returned).__name__}'}"
         raise SheetError(cause, 'Return the values by name, as in {"period": period}', file, line)
     for name, value in returned.items():
-        try:
+        with noting(outcome.problems, file, line), about(f"'{name}'"):
             outcome.values[str(name)] = read_value(value)
-        except SheetError as error:
-            outcome.problems += [
-                Problem(f"'{name}': {p.cause}", p.remedy, file, line) for p in error.problems
-            ]
 
 
 def _located(error: BaseException, root: Path, file: str) -> SheetError:
     """The error, at the last line of the example's file that it passed through."""
-    places = [
-        (frame.filename, frame.lineno, frame.line) for frame in traceback.extract_tb(error.__traceback__)
-    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno, frame.line) for frame in frames]
     message = str(error)
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno, ""))
@@ -145,11 +136,8 @@ def started_examples(
         return values, problems
 
     with Workers(available_cores()) as workers:
-        running = {
-            file: workers.submit(run_example, sheet, file, timeout=TIMEOUT_SECONDS)
-            for file in files
-            if file not in values
-        }
+        to_run = (file for file in files if file not in values)
+        running = {file: workers.submit(run_example, sheet, file, timeout=TIMEOUT_SECONDS) for file in to_run}
         yield finish
 
 

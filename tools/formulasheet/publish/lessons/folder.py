@@ -1,7 +1,5 @@
 """The folder `site/` to pages and the files that they link to. No link may be broken."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
@@ -10,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from formulasheet.errors import Problem, SheetError, in_order, suggest
-from formulasheet.files import read_text
+from formulasheet.errors import Problem, SheetError, in_order, noting, suggest
+from formulasheet.files import read_bytes, read_text
 from formulasheet.publish.lessons.example import ByName, started_examples
-from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, read_lesson
+from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, LessonReader
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.page import Page
 from formulasheet.records.formula import Sheet, id_order
@@ -33,9 +31,8 @@ Published = tuple[list[Page], dict[str, bytes]]
 def started_lessons(sheet: Sheet, results: Results, cache: bool = True) -> Iterator[Callable[[], Published]]:
     """The worked examples run during the block. Its function waits for them, and raises with every problem."""
     names = _names(sheet.root / "site")
-    examples = [
-        f"site/{_example(name)}" for name in names if name.endswith(".md") and _example(name) in names
-    ]
+    pages = (name for name in names if name.endswith(".md"))
+    examples = [f"site/{_example(page)}" for page in pages if _example(page) in names]
     with started_examples(sheet, examples, cache) as finish:
 
         def published() -> Published:
@@ -52,19 +49,15 @@ def started_lessons(sheet: Sheet, results: Results, cache: bool = True) -> Itera
 def _lessons(
     sheet: Sheet, results: Results, names: list[str], gathered: Mapping[str, ByName], problems: list[Problem]
 ) -> dict[str, Lesson]:
-    by_id = {result.id: result for result in results.formulas}
-    lessons = {}
+    lessons, by_id = {}, results.by_id()
     for name in (name for name in names if name.endswith(".md")):
-        try:
-            text = read_text(_within(sheet, name), f"site/{name}", PAGE_BYTES)
-        except SheetError as error:
-            problems += error.problems
-            continue
         example = f"site/{_example(name)}"
         has_failed = _example(name) in names and example not in gathered
         values = None if has_failed else Values(example, gathered.get(example))
-        lessons[name] = read_lesson(sheet, by_id, name, text, values)
-        problems += lessons[name].problems
+        with noting(problems):
+            text = read_text(_within(sheet, name), f"site/{name}", PAGE_BYTES)
+            lessons[name] = LessonReader(sheet, by_id, name, values).read(text)
+            problems += lessons[name].problems
     return lessons
 
 
@@ -74,20 +67,12 @@ def _files(
     """Every image, and each other file that a page links to."""
     wanted = {name for name in names if name.lower().endswith(_IMAGES)}
     for link in (link for lesson in lessons.values() for link in lesson.links):
-        try:
+        with noting(problems, f"site/{link.page}", link.line):
             wanted.update(filter(None, [_linked_file(link, sheet, lessons, names)]))
-        except SheetError as error:
-            problems += error.at(f"site/{link.page}", link.line).problems
     files = {}
     for name in sorted(wanted):
-        try:
-            files[f"lessons/{name}"] = _within(sheet, name).read_bytes()
-        except SheetError as error:
-            problems += error.problems
-        except OSError as error:
-            problems.append(
-                Problem(f"cannot read the file ({error.strerror})", "Check it", f"site/{name}", 1)
-            )
+        with noting(problems):
+            files[f"lessons/{name}"] = read_bytes(_within(sheet, name), f"site/{name}")
     return files
 
 
@@ -105,9 +90,8 @@ def _within(sheet: Sheet, name: str) -> Path:
     """The path of a file of site/. A link out of the sheet is refused, as it would publish some other file."""
     path = (sheet.root / "site" / name).resolve()
     if not path.is_relative_to(sheet.root) and not path.is_relative_to((sheet.root / "site").resolve()):
-        raise SheetError(
-            "this is a link to a file outside the sheet", "Copy the file here", f"site/{name}", 1
-        )
+        remedy = "Copy the file here"
+        raise SheetError("this is a link to a file outside the sheet", remedy, f"site/{name}", 1)
     return path
 
 
@@ -133,9 +117,8 @@ def _linked_file(
     formula = re.fullmatch(r"\.\./formulas/(.+)\.html", target)
     if (formula and formula[1] in sheet.formulas) or target in (f"../{name}" for name in _GENERATED):
         return None
-    remedy = suggest(
-        target, [*lessons, *files, *sheet.formulas], "Link to a file in site/, or to a formula's ID"
-    )
+    known = [*lessons, *files, *sheet.formulas]
+    remedy = suggest(target, known, "Link to a file in site/, or to a formula's ID")
     raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)
 
 

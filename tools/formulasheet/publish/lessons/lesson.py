@@ -1,10 +1,8 @@
 """One page of `site/`, with its directives carried out."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -13,14 +11,14 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from formulasheet.errors import Problem, SheetError, suggest
+from formulasheet.errors import Problem, SheetError, noting, suggest
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
 from formulasheet.publish.lessons.directives import Directive, line_of, read_digits, read_page
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
-from formulasheet.publish.pages.entry import formula_entry
+from formulasheet.publish.pages.formula import formula_entry
 from formulasheet.publish.prose import rendered
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Sheet
@@ -47,14 +45,9 @@ class Lesson:
     problems: tuple[Problem, ...]
 
 
-def read_lesson(
-    sheet: Sheet, results: Mapping[str, FormulaResult], name: str, text: str, values: Values | None
-) -> Lesson:
-    """The page at the path `name` within site/. `values` is None if its example failed, which is told elsewhere."""
-    return _Reader(sheet, results, name, values).read(text)
+class LessonReader:
+    """Reads the page `name` of site/. `values` is None if its example failed, which is reported elsewhere."""
 
-
-class _Reader:
     def __init__(
         self, sheet: Sheet, results: Mapping[str, FormulaResult], name: str, values: Values | None
     ) -> None:
@@ -84,13 +77,8 @@ class _Reader:
         headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)
         return Lesson(page, (*headings, *self.citations.anchors), tuple(self.links), tuple(self.problems))
 
-    @contextmanager
-    def at(self, line: int) -> Iterator[None]:
-        """Note a problem and carry on, so that one run finds them all."""
-        try:
-            yield
-        except SheetError as error:
-            self.problems += error.at(f"site/{self.name}", line).problems
+    def at(self, line: int) -> AbstractContextManager[None]:
+        return noting(self.problems, f"site/{self.name}", line)
 
     def block(self, directive: Directive) -> Markup:
         if directive.name == "formula":
@@ -142,19 +130,16 @@ class _Reader:
 
     def carry_out(self, directive: Directive, token: Token, as_plain_text: bool) -> None:
         """Make the token what the directive shows."""
-        arguments = directive.arguments
+        where = directive.arguments.get("where", "")
         if directive.name == "value":
             token.meta["plain"] = self.value(directive)
             html = Markup('<span class="fs-value">{}</span>').format(token.meta["plain"])
         elif directive.name == "cite":
-            html = self.citations.cite(
-                directive.subject, arguments.get("where", ""), arguments.get("status", "listed")
-            )
+            html = self.citations.cite(directive.subject, where, directive.arguments.get("status", "listed"))
         else:
-            html = self.citations.in_full(directive.subject, arguments.get("where", ""))
-        token.type, token.content = (
-            ("text", html.striptags()) if as_plain_text else ("html_inline", str(html))
-        )
+            html = self.citations.in_full(directive.subject, where)
+        token.type = "text" if as_plain_text else "html_inline"
+        token.content = html.striptags() if as_plain_text else str(html)
 
     def value(self, directive: Directive) -> str:
         digits = read_digits(directive.arguments.get("digits"))

@@ -1,10 +1,8 @@
 """A check and its result, in the words of the formula's page and its report."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,12 +13,11 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from formulasheet.equations.tree import Node
 from formulasheet.evidence.kinds import Proof
 from formulasheet.judge.results import CheckResult, Series
 from formulasheet.publish.figures.evidence import series_figures
 from formulasheet.publish.mathml import mathml
-from formulasheet.publish.templating import number, quantity, render
+from formulasheet.publish.templating import number, quantity, render, template_of
 from formulasheet.quantities.arrays import Span
 from formulasheet.records.formula import Check, Formula, Sheet
 from formulasheet.records.models import Kind
@@ -37,28 +34,24 @@ _PYTHON, _AS_SPANS = PythonLexer(), HtmlFormatter(nowrap=True)
 
 @dataclass(frozen=True)
 class CheckView:
-    """What the templates show of one check. It is also the `Report` in which its method writes."""
+    """What the templates show of one check."""
 
     sheet: Sheet
     formula: Formula
     check: Check
     result: CheckResult
 
+    #: How many rows or chosen points a report lists.
+    MOST_LISTED = 12
+
     @property
     def is_proof(self) -> bool:
         return isinstance(self.check.method, Proof)
 
     @property
-    def configuration(self) -> list[str]:
-        return list(self.check.method.configuration(self))
-
-    @property
-    def timeout(self) -> float:
-        return self.check.timeout
-
-    @property
-    def points(self) -> int:
-        return self.result.points
+    def configuration(self) -> Markup:
+        method = self.check.method
+        return render(template_of(method.configuration), method=method, view=self)
 
     @property
     def kind_meaning(self) -> str:
@@ -86,20 +79,8 @@ class CheckView:
                 found[name] += [value for value in values if value is not None]
         return {name: (min(values), max(values)) for name, values in found.items() if values}
 
-    def line(self, wording: str, *parts: object) -> Markup:
-        return Markup(wording).format(*parts)
-
-    def listed(self, parts: Iterable[str], separator: str) -> Markup:
-        return escape(separator).join(parts)
-
     def code(self, text: str) -> Markup:
         return Markup("<code>{}</code>").format(text)
-
-    def number(self, value: float) -> Markup:
-        return number(value)
-
-    def math(self, tree: Node) -> Markup:
-        return mathml(self.formula.latex(tree))
 
     def formula_link(self, id_: str) -> Markup:
         """A preview may lack the formula's page, and then has just its ID."""
@@ -131,6 +112,5 @@ class CheckView:
 
     def point(self, values: Mapping[str, Any]) -> Markup:
         pair = Markup('<span class="fs-unbroken">{}\u00a0=</span> {}')
-        return Markup(", ").join(
-            pair.format(self.symbol(name), self.amount(name, v)) for name, v in values.items()
-        )
+        pairs = (pair.format(self.symbol(name), self.amount(name, value)) for name, value in values.items())
+        return Markup(", ").join(pairs)

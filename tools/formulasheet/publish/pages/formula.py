@@ -1,11 +1,11 @@
-"""A formula's own page, and the page of its verification reports."""
-
-from __future__ import annotations
+"""A formula's own page, the page of its verification reports, and its entry, which other pages show."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+
+from markupsafe import Markup
 
 from formulasheet.errors import SheetError
 from formulasheet.judge.results import FormulaResult
@@ -14,10 +14,11 @@ from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.figures.evidence import sweep_figure, sweep_sign
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import CheckView
-from formulasheet.publish.pages.entry import source_list
 from formulasheet.publish.prose import mentions, prose
+from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.models import Citation
 from formulasheet.verification.results import Results
 
 
@@ -34,13 +35,8 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         raise SheetError(cause, "Choose another ID", formula.file, formula.document.line("id"))
     # A formula whose units disagree may have no results for its checks.
     views = [CheckView(sheet, formula, *pair) for pair in zip(formula.checks, result.checks, strict=False)]
-    shared = {
-        "sheet": sheet,
-        "formula": formula,
-        "result": result,
-        "views": views,
-        "prose": partial(prose, ids=sheet.formulas),
-    }
+    shared = {"sheet": sheet, "formula": formula, "result": result, "views": views}
+    shared["prose"] = partial(prose, ids=sheet.formulas)
     body = render(
         "formula.html",
         **shared,
@@ -81,3 +77,27 @@ def with_related(sheet: Sheet, pages: Mapping[str, Page], lessons: Sequence[Page
 
 def module_anchor(module: str) -> str:
     return "module-" + "".join(c if c.isalnum() or c == "-" else f"_{ord(c):x}" for c in module)
+
+
+def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, Citation]]:
+    return [(Reference(citation.key, sheet.sources[citation.key]), citation) for citation in citations]
+
+
+def formula_entry(
+    sheet: Sheet, formula: Formula, result: FormulaResult, top: str = "../", notes: bool = True
+) -> Markup:
+    """A formula as it stands on the sheet. With `notes`, its symbols and notes are shown too."""
+    return render(
+        "entry.html",
+        formula=formula,
+        result=result,
+        top=top,
+        full=notes,
+        notes=prose(formula.notes, sheet.formulas, top) if notes else "",
+        sources=cited(sheet, formula.sources),
+    )
+
+
+def source_list(sheet: Sheet, citations: Iterable[Citation], top: str = "../") -> Markup:
+    """Full references, each with its status."""
+    return render("source-list.html", sheet=sheet, sources=cited(sheet, citations), top=top)

@@ -1,7 +1,5 @@
 """The pages about the whole sheet: the sheet itself, the evidence overview and the indexes."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +7,7 @@ from dataclasses import dataclass
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import KINDS
-from formulasheet.publish.pages.entry import formula_entry
-from formulasheet.publish.pages.formula import module_anchor
+from formulasheet.publish.pages.formula import formula_entry, module_anchor
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
@@ -56,13 +53,11 @@ def index_pages(
 
 
 def _modules(sheet: Sheet, results: Results) -> list[Module]:
-    by_id = {result.id: result for result in results.formulas}
+    by_id = results.by_id()
     grouped = defaultdict(list)
     for formula in sheet.formulas.values():
         grouped[formula.module].append((formula, by_id[formula.id]))
-    return [
-        Module(module_anchor(name), sheet.modules.get(name, name), pairs) for name, pairs in grouped.items()
-    ]
+    return [Module(module_anchor(name), sheet.modules[name], pairs) for name, pairs in grouped.items()]
 
 
 def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
@@ -87,7 +82,5 @@ def _sources(
         for citation in formula.sources:
             citing[citation.key].append((formula.id, citation))
     references = (Reference(key, source) for key, source in sheet.sources.items())
-    return [
-        (item, citing[item.key], teaching[item.key])
-        for item in sorted(references, key=lambda item: (item.authors or item.source.title).casefold())
-    ]
+    by_author = sorted(references, key=lambda item: (item.authors or item.source.title).casefold())
+    return [(item, citing[item.key], teaching[item.key]) for item in by_author]

@@ -1,15 +1,21 @@
-"""The sheet as a two-column PDF, through Typst, which the extra `pdf` installs."""
-
-from __future__ import annotations
+"""The sheet as a two-column PDF. Typst, which the extra `pdf` installs, sets it from plain data with sheet.typ."""
 
 import json
 import re
 from importlib import metadata, util
 from pathlib import Path
+from typing import Any
+
+from markdown_it.tree import SyntaxTreeNode
 
 from formulasheet.errors import SheetError
-from formulasheet.publish.pdf.content import sheet_content
-from formulasheet.records.formula import Sheet
+from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.publish.pdf.mathematics import Piece, mathematics
+from formulasheet.publish.prose import new_parser
+from formulasheet.publish.reference import Reference
+from formulasheet.quantities.formatting import LATEX
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.symbols import Symbol
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import digest
 from formulasheet.verification.results import Results
@@ -18,6 +24,16 @@ CACHE_FILE = "build/cache/sheet.pdf.cache"
 _TEMPLATE = Path(__file__).with_name("sheet.typ")
 #: Typst's own fonts have Latin, Greek, Cyrillic and mathematics. Other scripts need the computer's.
 _OTHER_SCRIPTS = re.compile("[\u0530-\u1cff\u2e80-\uffff\U0001f000-\U0003ffff]")
+_DEEPEST = 7  # Typst limits nested calls, so what lies deeper loses its layout and keeps its text.
+_KINDS = {
+    "paragraph": "paragraph",
+    "heading": "paragraph",
+    "em": "emphasis",
+    "strong": "strong",
+    "hardbreak": "break",
+    "bullet_list": "list",
+    "ordered_list": "numbered",
+}
 
 
 def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
@@ -34,13 +50,91 @@ def _compiled(template: bytes, content: str) -> bytes:
 
     own_fonts = not _OTHER_SCRIPTS.search(content)
     try:
-        pdf = typst.compile(
-            template, format="pdf", sys_inputs={"sheet": content}, ignore_system_fonts=own_fonts
-        )
+        inputs = {"sheet": content}
+        pdf = typst.compile(template, format="pdf", sys_inputs=inputs, ignore_system_fonts=own_fonts)
     except typst.TypstError as error:
-        raise SheetError(
-            f"Typst cannot set the PDF ({error.message})",
-            "Report this; without typst, the site is built with no PDF",
-        ) from None
+        remedy = "Report this; without typst, the site is built with no PDF"
+        raise SheetError(f"Typst cannot set the PDF ({error.message})", remedy) from None
     assert isinstance(pdf, bytes)
     return pdf
+
+
+def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
+    """Formulas with no result are left out, as they are from the site."""
+    by_id = results.by_id()
+    formulas = [formula for formula in sheet.formulas.values() if formula.id in by_id]
+    keys = dict.fromkeys(citation.key for formula in formulas for citation in formula.sources)
+    numbers = {key: number for number, key in enumerate(keys, 1)}
+    parser = new_parser()
+    modules: dict[str, list[dict[str, Any]]] = {}
+    for formula in formulas:
+        notes = _prose(SyntaxTreeNode(parser.parse(formula.notes)))
+        entry = _entry(formula, by_id[formula.id], numbers) | {"notes": notes}
+        modules.setdefault(formula.module, []).append(entry)
+    return {
+        "title": _line(sheet.title),
+        "description": _line(sheet.description),
+        "modules": [
+            {"title": _line(sheet.modules[name]), "formulas": each} for name, each in modules.items()
+        ],
+        "sources": [_reference(Reference(key, sheet.sources[key])) for key in keys],
+        "sources_note": _line(sheet.sources_note),
+    }
+
+
+def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> dict[str, Any]:
+    citations = (
+        f"[{numbers[each.key]}] {', '.join(filter(None, (each.where, each.status)))}"
+        for each in formula.sources
+    )
+    excused = f", {len(result.planted.excused)} excused" if result.planted.excused else ""
+    return {
+        "id": formula.id,
+        "title": _line(formula.title),
+        "status": result.status,
+        "mark": result.mark.removeprefix(MARKS[result.status]).strip() + excused,
+        "equations": [mathematics(formula.latex(equation)) for equation in formula.equations],
+        "symbols": [
+            {"sign": mathematics(symbol.latex), "meaning": _line(symbol.meaning), "unit": _unit(symbol)}
+            for symbol in formula.symbols.values()
+        ],
+        "sources": _line("; ".join(citations)),
+    }
+
+
+def _unit(symbol: Symbol) -> Piece | None:
+    """A symbol's unit, after its value if it is a constant."""
+    latex = LATEX.unit(symbol.unit) if symbol.value is None else LATEX.si_value(symbol.value, symbol.unit, 14)
+    return mathematics(latex) if latex else None
+
+
+def _reference(item: Reference) -> str:
+    parts = (item.authors, item.source.title, item.imprint, item.address or item.source.url)
+    return _line(". ".join(filter(None, parts)))
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _prose(node: SyntaxTreeNode, depth: int = 0) -> Piece | str:
+    def inside(parent: SyntaxTreeNode) -> list[Piece | str]:
+        return [_prose(child, depth + 1) for child in parent.children]
+
+    match node.type:
+        case "text":
+            return node.content
+        case "softbreak":
+            return " "
+        case "code_inline":
+            return ["code", node.content]
+        case "fence" | "code_block":
+            return ["paragraph", ["code", node.content.rstrip()]]
+        case "html_inline":  # With HTML switched off, only math is of this type.
+            return ["display" if node.meta["block"] else "math", mathematics(node.meta["latex"])]
+        case _ if depth >= _DEEPEST:
+            leaves = (leaf for leaf in node.walk(include_self=False) if not leaf.children)
+            return ["row", *(_prose(leaf, depth) for leaf in leaves)]
+        case "table":
+            return ["table", *(inside(row) for part in node.children for row in part.children)]
+    return [_KINDS.get(node.type, "row"), *inside(node)]

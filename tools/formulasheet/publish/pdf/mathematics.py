@@ -3,8 +3,6 @@
 No Typst source is generated, so nothing that an author writes can run as Typst code.
 """
 
-from __future__ import annotations
-
 import unicodedata
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element

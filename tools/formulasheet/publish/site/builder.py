@@ -1,7 +1,5 @@
 """Running MkDocs on the pages, with the sheet's own mkdocs.yml laid over ours."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The math font, cut down to what the site uses. Without one, brackets and roots are misdrawn."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """The whole sheet as JSON, for other programs. Its numbers are in coherent SI."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 
@@ -13,22 +11,13 @@ from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.symbols import Symbol
 from formulasheet.verification.results import Results
 
-_OF_A_CHECK = {
-    "title",
-    "kind",
-    "passed",
-    "points",
-    "expected",
-    "got",
-    "relative_error",
-    "tolerance",
-    "absolute",
-}
+_OF_A_CHECK = {"title", "kind", "passed", "points"}
+_OF_A_CHECK |= {"expected", "got", "relative_error", "tolerance", "absolute"}
 _OF_PLANTED = {"total", "caught", "by_units", "survivors", "excused"}
 
 
 def sheet_json(sheet: Sheet, results: Results) -> str:
-    by_id = {result.id: result for result in results.formulas}
+    by_id = results.by_id()
     content = {
         "schema": 1,
         "title": sheet.title,
