@@ -1,7 +1,8 @@
-"""The tutorial and the page on checks work when followed to the letter, and the reference is complete."""
+"""The tutorial and the pages on checks work when followed to the letter, and the reference is complete."""
 
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -23,10 +24,11 @@ def steady(printed):
     )
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "checks.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "checks.md", "judging.md"])
 def test_following_the_page_prints_what_it_shows(repository, tmp_path, monkeypatch, capsys, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    monkeypatch.setattr(sys, "argv", ["formulasheet"])  # A failure repeats the command as it was started.
     for language, adds, file, body in BLOCK.findall((repository / "docs" / page).read_text(encoding="utf-8")):
         if file:
             tmp_path.cwd().joinpath(file).parent.mkdir(parents=True, exist_ok=True)
@@ -34,11 +36,11 @@ def test_following_the_page_prints_what_it_shows(repository, tmp_path, monkeypat
                 stream.write("\n" * bool(adds) + body)
         for example in body.split("$ ")[1:] if language == "console" else ():
             command, _, shown = example.partition("\n")
-            program, *words = shlex.split(command)
+            program, *words = shlex.split(command, comments=True)
             if program == "cd":
                 monkeypatch.chdir(words[0])
             else:
-                assert main(words) == 0
+                assert main(words) == (1 if command.endswith("# exits 1") else 0), command
                 printed = capsys.readouterr().out
                 assert not shown or steady(printed) == steady(shown)
     assert (tmp_path.cwd() / "build/results.json").exists()
