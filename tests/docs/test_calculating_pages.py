@@ -18,7 +18,7 @@ def blocks(path, language):
 
 def without_sampled_numbers(text):
     """Their last digits depend on how a release of SciPy scrambles."""
-    return SAMPLED.sub(lambda line: re.sub(r"-?\d[\d.,e-]*", "#", line[0]), text)
+    return SAMPLED.sub(lambda line: re.sub(r"-?\d[\d.,]*(e-?[1-9]\d*)?", "#", line[0]), text)
 
 
 def test_the_commands_print_what_the_page_shows(repository, monkeypatch, capsys):
