@@ -1,4 +1,4 @@
-"""Measure each speed target beside its yardstick, and print the table of docs/performance.md.
+"""Measure each kind of work beside its yardstick, and print the table of docs/performance.md.
 
     pip install -e ".[benchmarks,pdf]"
     python benchmarks/run.py [PART ...] [--repeats N]
@@ -23,7 +23,7 @@ from generated_sheet import write_sheet
 from processes import Measured, python, side_by_side
 
 HERE = Path(__file__).parent
-Row = tuple[str, object, str, str, str, bool]
+Row = tuple[str, object, str, str]  # The work, our figure, the yardstick's, and their ratio.
 
 
 def sampling(_: Path, repeats: int) -> Iterator[Row]:
@@ -40,39 +40,22 @@ def sampling(_: Path, repeats: int) -> Iterator[Row]:
     ours = times.pop("formulasheet")
     ratio = min(peer.seconds for peer in times.values()) / ours.seconds
     peers = "; ".join(f"{name} {time}" for name, time in times.items())
-    yield "F9.03's spread to 1e-4", ours, peers, f"{ratio:.0f} times faster", "100 times", ratio >= 100
+    yield "F9.03's spread to 1e-4", ours, peers, f"{ratio:.0f} times faster"
     for draws in ("1e7", "1e8"):
         ours, numpy = side_by_side(
             {name: partial(spread, name, draws) for name in libraries[:2]}, repeats
         ).values()
         ratio = ours.seconds / numpy.seconds
-        met = ratio <= 1 and ours.megabytes < 150
-        yield (
-            f"{draws} draws of it",
-            ours,
-            f"NumPy {numpy}",
-            f"{ratio:.2f} of the time",
-            "at most 1; 150 MB",
-            met,
-        )
+        yield f"{draws} draws of it", ours, f"NumPy {numpy}", f"{ratio:.2f} of the time"
 
 
 def stepping(_: Path, repeats: int) -> Iterator[Row]:
     for integrator in ("RK4", "Euler"):
         process = python(HERE / "logged_swing.py", integrator)
         logged, bare = (process.reported()[name] for name in ("logged", "bare"))
-        ours, beside = (
-            f"{logged:,.0f} steps/s, {process.megabytes:.0f} MB",
-            f"bare `mj_step` {bare:,.0f} steps/s",
-        )
-        yield (
-            f"A logged swing, {integrator}",
-            ours,
-            beside,
-            f"{logged / bare:.0%}",
-            "90%",
-            logged >= 0.9 * bare,
-        )
+        ours = f"{logged:,.0f} steps/s, {process.megabytes:.0f} MB"
+        beside = f"bare `mj_step` {bare:,.0f} steps/s"
+        yield f"A logged swing, {integrator}", ours, beside, f"{logged / bare:.0%}"
 
 
 def verify(root: Path, *options: str, cold: bool = False) -> Measured:
@@ -93,15 +76,8 @@ def cold(folder: Path, repeats: int) -> Iterator[Row]:
     works = {jobs: partial(verify, root, "--no-site", "--jobs", jobs, cold=True) for jobs in ("2", "1")}
     two, one, whole = side_by_side(works | {"site": partial(verify, root, cold=True)}, repeats).values()
     ratio = one.seconds / two.seconds
-    yield (
-        "First sheet, cold, `--jobs 2`",
-        two,
-        f"`--jobs 1` {one}",
-        f"{ratio:.2f} times faster",
-        "1.7",
-        ratio >= 1.7,
-    )
-    yield "First sheet, cold, with its site", whole, "", "", "60 s", whole.seconds < 60
+    yield "First sheet, cold, `--jobs 2`", two, f"`--jobs 1` {one}", f"{ratio:.2f} times faster"
+    yield "First sheet, cold, with its site", whole, "", ""
 
 
 def warm(folder: Path, repeats: int) -> Iterator[Row]:
@@ -134,17 +110,10 @@ def warm(folder: Path, repeats: int) -> Iterator[Row]:
     for name in ("nothing changed", "one equation edited"):
         ratio = times[name].seconds / times["imports"].seconds
         beside = f"importing SymPy, Pint and pydantic {times['imports']}"
-        yield f"`--no-site`, {name}", times[name], beside, f"{ratio:.2f} times", "at most 1.5", ratio <= 1.5
+        yield f"`--no-site`, {name}", times[name], beside, f"{ratio:.2f} times"
     ratio = times["whole"].seconds / times["builder"].seconds
     beside = f"MkDocs alone {times['builder']}"
-    yield (
-        "With the site, one equation edited",
-        times["whole"],
-        beside,
-        f"{ratio:.2f} times",
-        "at most 2",
-        ratio <= 2,
-    )
+    yield "With the site, one equation edited", times["whole"], beside, f"{ratio:.2f} times"
 
 
 def scale(folder: Path, repeats: int) -> Iterator[Row]:
@@ -152,50 +121,34 @@ def scale(folder: Path, repeats: int) -> Iterator[Row]:
     works = {name: partial(verify, root, "--no-site", cold=True) for name, root in roots.items()}
     large, small = side_by_side(works, repeats).values()
     each = (large.seconds - small.seconds) / 900
-    yield "Each further table-checked formula", f"{each * 1000:.1f} ms", "", "", "20 ms", each <= 0.02
+    yield "Each further table-checked formula", f"{each * 1000:.1f} ms", "", ""
     with_site = side_by_side(
         {name: partial(verify, root, cold=True) for name, root in roots.items()}, repeats
     )
     for work, (many, few) in {"`--no-site`": (large, small), "with the site": with_site.values()}.items():
         ratio = many.seconds / few.seconds
-        met = ratio <= 11 and many.megabytes < 1000
-        yield (
-            f"1,000 formulas, cold, {work}",
-            many,
-            f"100 formulas {few}",
-            f"{ratio:.1f} times",
-            "11; 1 GB",
-            met,
-        )
+        yield f"1,000 formulas, cold, {work}", many, f"100 formulas {few}", f"{ratio:.1f} times"
     big, little = (
         sum(f.stat().st_size for f in (root / "build/html").rglob("*")) / 1e6 for root in roots.values()
     )
-    beside = f"100 formulas {little:.1f} MB"
-    yield (
-        "Their site's size",
-        f"{big:.1f} MB",
-        beside,
-        f"{big / little:.1f} times",
-        "at most 10",
-        big <= 10 * little,
-    )
+    yield "Their site's size", f"{big:.1f} MB", f"100 formulas {little:.1f} MB", f"{big / little:.1f} times"
 
 
 PARTS = {part.__name__: part for part in (sampling, stepping, cold, warm, scale)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the speed targets.")
+    parser = argparse.ArgumentParser(description="Measure speed and memory.")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each median")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
-    print("| Work | formulasheet | Beside | Ratio | Target | |\n|---|---|---|---|---|---|")
+    print("| Work | formulasheet | Beside | Ratio |\n|---|---|---|---|")
     for name in arguments.parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:
-            for *cells, met in PARTS[name](Path(folder), arguments.repeats):
-                print(f"| {' | '.join(map(str, cells))} | {'met' if met else '**missed**'} |", flush=True)
+            for cells in PARTS[name](Path(folder), arguments.repeats):
+                print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from formulasheet.cli import COMMANDS
 def options_of(command):
     parser = argparse.ArgumentParser(add_help=False)
     importlib.import_module(f"formulasheet.cli.{command}").configure(parser)
-    return set(re.findall(r"--[a-z-]+", parser.format_usage())) - {"--root"}
+    return set(re.findall(r"--[a-z-]+", parser.format_usage()))
 
 
 def test_the_manual_names_exactly_the_options_that_the_commands_have(repository):
@@ -17,6 +17,8 @@ def test_the_manual_names_exactly_the_options_that_the_commands_have(repository)
     for section in sections:
         commands = [word for word in section.partition("\n")[0].split() if word in COMMANDS]
         if commands:
-            assert set(re.findall(r"(?<=`)--[a-z-]+", section)) == set().union(*map(options_of, commands))
+            named = set(re.findall(r"(?<=`)--[a-z-]+", section))
+            options = set().union(*map(options_of, commands))
+            assert options - {"--root"} <= named <= options  # The page's opening describes --root.
         described += commands
     assert sorted(described) == sorted(COMMANDS)
