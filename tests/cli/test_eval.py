@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from formulasheet.cli import main
+from sheets import record
 
 
 @pytest.fixture
@@ -160,3 +161,24 @@ def test_a_broken_record_spoils_only_itself(run, write_sheet):
     assert run("A x=4", root)[1].startswith("y = 8\n")
     status, _, err = run("B x=4", root)
     assert (status, err.startswith("formulas/b.toml:2:")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ('I="[100 200]" k=1', "ambiguous"),
+        ('I="[1,000, 2,000]" k=1', "ambiguous"),
+        ('I="[1,5, 2,5]" k=1 --readings I', "ambiguous"),
+        ("I=1+-0.1 k=1+-0.1 --dof I,k=3 --dof I=50", "two options describe I"),
+        ('I=1+-0.1 k=1+-0.1 --correlation I,k=0.9 --correlation "I, k=-0.9"', "the same correlation"),
+    ],
+)
+def test_what_could_mean_two_things_is_refused(run, rest, cause):
+    status, out, err = run(f"F6.07 {rest}")
+    assert (status, out) == (2, "") and cause in err
+
+
+def test_no_result_rests_on_another_root_than_the_one_shown(run, write_sheet):
+    root = write_sheet({"formulas/x.toml": record(["x^2 = a", "y = 2 * x"], x="1", a="1", y="1")})
+    status, out, err = run("X1 a=4 --within -5 0", root)
+    assert status == 0 and "x = -2" in out and "y = 4" not in out and "y is left out" in err

@@ -23,6 +23,7 @@ def test_slopes_of_random_equations_agree_with_sympys_values():
     ("text", "a", "expected"),
     [
         ("partial(a^2, a, 3)", 0, 0),
+        ("partial(a^(2), a, 3)", 0, 0),
         ("partial(a^2, a, 2)", 0, 2),
         ("partial(0^a, a)", 2, 0),
         ("partial(abs(a), a)", 0, 0),

@@ -28,7 +28,7 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import (
     Array,
     Binary,
-    Bound,
+    BoundName,
     Call,
     Derivative,
     Entry,
@@ -95,7 +95,7 @@ NODES = {
     Array: ["[a, b, a * b]", "[[a, b], [b, a * b]]"],
     Derivative: ["partial(a^3 * b, a)", "diff(a^3, a, 2)"],
     Entry: [Entry(Name("u"), (1,))],
-    Bound: [Bound("x")],
+    BoundName: [BoundName("x")],
 }
 
 
@@ -117,7 +117,7 @@ class Case(NamedTuple):
 
     @property
     def is_scalar(self):
-        return not has_arrays(self.tree, SHAPES) and not self.has(Derivative, Bound)
+        return not has_arrays(self.tree, SHAPES) and not self.has(Derivative, BoundName)
 
 
 @pytest.fixture(scope="module")
@@ -253,14 +253,14 @@ CONSUMERS = {
     in_text: (),
     in_traversal: (),
     in_the_cache: (),
-    in_latex: (Entry, Bound),
-    in_the_shape_check: (Bound,),
-    in_the_dimension_check: (Bound,),
-    in_sympy: (Entry, Bound),
-    in_the_evaluator: (Bound,),
-    in_the_differentiator: (Bound,),
+    in_latex: (Entry, BoundName),
+    in_the_shape_check: (BoundName,),
+    in_the_dimension_check: (BoundName,),
+    in_sympy: (Entry, BoundName),
+    in_the_evaluator: (BoundName,),
+    in_the_differentiator: (BoundName,),
     in_the_solver: (),
-    in_the_planter: (Entry, Bound),
+    in_the_planter: (Entry, BoundName),
 }
 
 
@@ -286,7 +286,7 @@ def test_exported_code_takes_every_case(cases, language, tmp_path):
     taken = [
         case
         for case in cases
-        if not case.has(Derivative, Entry, Bound) and (case.is_scalar or language is not C)
+        if not case.has(Derivative, Entry, BoundName) and (case.is_scalar or language is not C)
     ]
     calls = [call for case in taken for _, call in calls_of(case.formula, language, VALUES)]
     for case, found in zip(taken, RUNNERS[language](calls, tmp_path), strict=True):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from formulasheet.equations.parser import parse_expression
 from formulasheet.equations.printers.latex import latex
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.spelling import symbol_latex
+from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.tree import Binary, Call, Group, Name, Negative, Number, Pi
 from formulasheet.equations.values import evaluate
 
@@ -25,6 +25,7 @@ VALUES = {"a": 1.3, "b": 0.7, "c": 2.9}
         ("sqrt(a / b)", r"\sqrt{\frac{a}{b}}"),
         ("1/2 * a * b^2", r"\frac{1}{2} \, a \, b^{2}"),
         ("-b / (2 * a)", r"-\frac{b}{2 \, a}"),
+        ("solve(a, cross(b, c))", r"a^{-1} \, \left(b \times c\right)"),
         ("2 * 3", r"2 \cdot 3"),
         ("2 * (1/2)", r"2 \cdot \frac{1}{2}"),
         ("sin(a)^2", r"\sin^{2} a"),

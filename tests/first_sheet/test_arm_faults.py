@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from formulasheet.evidence.kinds import Laboratory
+from formulasheet.evidence.methods import Laboratory
 from formulasheet.judge.trial import try_evidence
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.running.cache import Cache, Outputs

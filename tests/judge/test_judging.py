@@ -14,6 +14,7 @@ from formulasheet.judge.verdict import verdict
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.points import Evidence
 from formulasheet.running.calls import read_returned
+from formulasheet.verification.run import Options, select
 from sheets import OHM, check, record, result_of
 
 ANY = 'run = "c.py:f"\n'
@@ -38,6 +39,16 @@ def judge(write_sheet):
 @pytest.fixture
 def verified(write_sheet):
     return lambda text: result_of(write_sheet({"formulas/a.toml": text}))
+
+
+def test_a_typed_setting_reaches_the_sweeps_too(write_sheet):
+    run = 'run = "c.py:f"\nsettings = { n = 1 }\n'
+    sweep = f'[[sweeps]]\ntitle = "s"\nover = "I"\nrange = [1, 2]\n{run}'
+    sheet = load_sheet(
+        write_sheet({"formulas/a.toml": OHM + check(run) + sweep, "checks/c.py": "def f(I, n): ..."})
+    )
+    (formula,) = select(sheet, Options(settings={"n": "2"}))
+    assert formula.sweeps[0].check.method.settings == formula.checks[0].method.settings == {"n": 2}
 
 
 def test_the_four_statuses(verified):

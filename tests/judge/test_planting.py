@@ -97,7 +97,7 @@ def test_every_survivor_really_fits_the_evidence_and_every_caught_error_does_not
     for error in result_of(write_sheet({"formulas/a.toml": text})).planted.errors:
         left, right = (
             evaluate(side, {"x": 18, "v_0": 0, "a": 4, "t": 3})
-            for side in parse_equation(error.text, FALL).members
+            for side in parse_equation(error.text, FALL).sides
         )
         assert error.caught_by == "units" or (left == right) == (error.caught_by is None)
 

@@ -149,3 +149,24 @@ def test_an_approximation_proves_only_an_approximation_and_only_within_its_range
     assert not too_wide.counts and "x stays within its range" in too_wide.notices[0]
     with pytest.raises(SheetError, match="proves only ~="):
         trial(["y = x", "2 * y ~= 2 * x"], [0.01, 0.1])
+
+
+def test_a_huge_number_is_not_taken_for_a_multiple_of_pi(proved):
+    case = check('given = { x = 5e14 }\ngives = "y = 2e-15"')
+    assert proved(record("y = 1 / x", case, y="1", x="1")).checks[0].passed
+
+
+def test_two_claims_for_one_symbol_are_refused(proved):
+    case = check('given = { x = 1 }\ngives = ["y = 7", "y = 2"]')
+    with pytest.raises(SheetError, match="y is set twice"):
+        proved(record("y = 2 * x", case, y="1", x="1"))
+
+
+@pytest.mark.parametrize(("unit", "follows"), [("m; range = [-5, 5]", True), ("s", False)])
+def test_a_symbol_of_two_premises_is_one_unknown_if_it_has_one_dimension(write_sheet, unit, follows):
+    files = {
+        "formulas/a.toml": record("a = 2 * x / p", id="A", a="1", x="m", p="m; value = 1"),
+        "formulas/b.toml": record("b = 3 * x / p", id="B", b="1", x=unit, p=f"{unit[0]}; value = 1"),
+        "formulas/x.toml": record("b = 1.5 * a", check('follows_from = ["A", "B"]'), a="1", b="1"),
+    }
+    assert results_of(write_sheet(files))["X1"].checks[0].passed == follows

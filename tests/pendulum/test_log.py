@@ -164,3 +164,25 @@ def test_what_is_ambiguous_asks_for_its_flag(read, text, options, message):
 )
 def test_a_log_can_say_that_it_is_simulated(read, comment, simulated):
     assert read(table(f"{comment}\nt,theta_rad", TIME, ANGLE)).simulated is simulated
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "cause"),
+    [
+        ("t (10 ms),theta_rad", {}, "unit of time in column 1"),
+        ("t,theta_rad", {"time_unit": "10 ms"}, "is not known"),
+        ("t,angle (0.1 deg)", {}, "does not say its unit"),
+        ("t,angle", {"unit": "4096 counts/turn", "counts_per_turn": 1024}, "contradicts"),
+    ],
+)
+def test_no_factor_of_a_unit_is_ignored(read, header, options, cause):
+    with pytest.raises(SheetError, match=cause):
+        read(table(header, TIME, ANGLE), **options)
+
+
+def test_decimal_commas_in_only_some_columns_of_a_csv_are_refused(read):
+    with pytest.raises(SheetError, match="the header has 2 columns and the rows have 3"):
+        read(
+            "t_ms,angle_deg\n"
+            + "".join(f"{50 * n},{a:.2f}\n".replace(".", ",") for n, a in enumerate(DEGREES))
+        )

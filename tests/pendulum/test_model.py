@@ -64,3 +64,10 @@ def test_further_joints_are_locked(read):
 def test_what_is_no_pendulum_is_refused(read, text, cause):
     with pytest.raises(SheetError, match=cause):
         read(text)
+
+
+def test_a_mesh_with_a_mass_keeps_it_whatever_its_density(read):
+    text = """<mujoco><asset><mesh name="m" vertex="0 0 0  .1 0 0  0 .1 0  0 0 .1"/></asset>
+    <worldbody><body><joint axis="0 1 0"/><geom size=".01" pos="0 0 -.2" mass=".1"/>
+    <geom type="mesh" mesh="m" pos="0 0 -.3" density="0" mass=".1"/></body></worldbody></mujoco>"""
+    assert read(text).mass == pytest.approx(0.2)

@@ -17,6 +17,7 @@ from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.exports import exports, exports_html
 from formulasheet.publish.calculator.form import HOLDS, calculator_html, unit_choices, ways
 from formulasheet.quantities.formatting import PLAIN
+from typed_numbers import NO_NUMBERS, NUMBERS
 
 TRANSPLANT = """(html) => document.body.replaceChildren(
   new DOMParser().parseFromString(html, "text/html").querySelector(".calculator"))"""
@@ -239,8 +240,17 @@ def test_the_page_rounds_as_python_does(bare_page):
         for a in range(-9, 9)
         for b in range(a - 7, a + 3)
     ]
+    pairs += [(2.125, 0.25), (2.135, 0.25), (-0.001, 0.25), (1.0, 0.125), (1250.0, 2500.0)]  # Ties, and -0.
     shown = bare_page().evaluate("(pairs) => pairs.map((pair) => formulasheetMath.plusMinus(...pair))", pairs)
     assert shown == [PLAIN.measurement(*pair) for pair in pairs]
+
+
+def test_the_page_reads_numbers_as_python_does(bare_page):
+    texts = [*NUMBERS, *NO_NUMBERS, "1,500"]
+    read = bare_page().evaluate("(texts) => texts.map((text) => formulasheetMath.readNumber(text))", texts)
+    assert {
+        text: each for text, each in zip(texts, read, strict=True) if not isinstance(each, str)
+    } == NUMBERS
 
 
 def test_units_on_offer_never_mix_kinds_of_quantity(write_sheet):

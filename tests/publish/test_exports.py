@@ -37,7 +37,7 @@ def test_every_export_of_a_sheet_satisfies_its_equation(frozen_sheet, language, 
     results = RUNNERS[language]([call for _, _, call in cases], tmp_path)
     for (values, function, (formula, name, _)), result in zip(cases, results, strict=True):
         if function.bounds:
-            sides = [[evaluate(side, values) for side in link.members] for link in function.bounds]
+            sides = [[evaluate(side, values) for side in link.sides] for link in function.bounds]
             relations = [link.relations[0] for link in function.bounds]
             assert result == all(
                 sympy.Rel(*map(float, s), r) for s, r in zip(sides, relations, strict=True)
@@ -46,7 +46,7 @@ def test_every_export_of_a_sheet_satisfies_its_equation(frozen_sheet, language, 
         if shape := np.shape(values.get(function.result)):
             result = np.reshape(result, shape)
         solved = {**values, function.result: result}
-        left, right = (evaluate(side, solved, formula.ranks) for side in function.source.members)
+        left, right = (evaluate(side, solved, formula.ranks) for side in function.source.sides)
         if function.result == "residual":
             left, right = result, left - right
         # Where one side is 0, the size of the terms is that of the result.

@@ -37,6 +37,10 @@ def test_a_function_is_set_apart_from_its_neighbours(latex, spaces):
     assert len(list(parsed(latex).iter("mspace"))) == spaces
 
 
+def test_every_letter_of_a_styled_word_has_its_style():
+    assert shown(r"\mathcal{LT} \mathbb{RN} \mathfrak{Re}") == "ℒ𝒯ℝℕℜ𝔢"
+
+
 def test_brackets_stretch_only_around_something_tall():
     assert 'stretchy="true"' in mathml(r"\left(\frac{a}{b}\right)")
     assert 'stretchy="true"' not in mathml(r"\left(a + b\right)")

@@ -123,8 +123,8 @@ def test_the_deepest_nesting_does_not_stop_the_build(sheet_with, read, roots):
 
 def test_brackets_grow_with_a_matrix():
     *_, fenced = mathematics(r"J = \begin{bmatrix} a \\ b \end{bmatrix}")
-    table = ["table", [["signs", "a"]], [["signs", "b"]]]
-    assert fenced == ["fenced", ["row", ["signs", "["], table, ["signs", "]"]]]
+    table = ["table", [["glyphs", "a"]], [["glyphs", "b"]]]
+    assert fenced == ["fenced", ["row", ["glyphs", "["], table, ["glyphs", "]"]]]
 
 
 def test_the_bytes_are_repeatable_and_compiled_only_after_a_change(sheet_with, monkeypatch):
@@ -144,3 +144,11 @@ def test_without_typst_there_is_no_pdf(sheet_with, monkeypatch):
     sheet = sheet_with()
     monkeypatch.setattr(pdf.util, "find_spec", lambda name: None)
     assert pdf.sheet_pdf(sheet, results_of(sheet)) is None
+
+
+def test_a_list_in_the_notes_starts_at_its_own_number(sheet_with, read):
+    assert "3.third4.fourth" in read(sheet_with(notes="3. third\n4. fourth"))
+
+
+def test_a_phantom_takes_no_part_from_a_fraction():
+    assert mathematics(r"\frac{\phantom{a}}{b}") == ["fraction", ["row"], ["glyphs", "b"]]

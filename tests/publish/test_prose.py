@@ -1,6 +1,6 @@
 import pytest
 
-from formulasheet.publish.prose import mentions, prose
+from formulasheet.publish.prose import mentions, new_parser, prose, rendered
 
 IDS = {"F6.07", "F6.09", "energy"}
 
@@ -22,8 +22,8 @@ def test_display_math_scrolls_in_its_own_box():
 
 
 def test_raw_html_is_text():
-    assert prose("<script>x</script> <b onclick='y'>", IDS, inline=True) == (
-        "&lt;script&gt;x&lt;/script&gt; &lt;b onclick='y'&gt;"
+    assert prose("<script>x</script> <b onclick='y'>", IDS) == (
+        "<p>&lt;script&gt;x&lt;/script&gt; &lt;b onclick='y'&gt;</p>\n"
     )
 
 
@@ -49,8 +49,8 @@ def test_safe_links_are_kept(typed, address):
 
 
 def test_a_picture_on_another_host_becomes_a_link():
-    html = prose("![the rig](https://example.org/rig.png)", IDS, inline=True)
-    assert html == '<a href="https://example.org/rig.png">the rig</a>'
+    html = prose("![the rig](https://example.org/rig.png)", IDS)
+    assert html == '<p><a href="https://example.org/rig.png">the rig</a></p>\n'
 
 
 def test_ids_become_links_except_in_code_links_and_longer_words():
@@ -64,6 +64,6 @@ def test_headings_in_notes_rank_below_those_of_the_page():
 
 
 def test_equal_headings_get_different_anchors():
-    html = prose("## Same\n\n## Same", IDS, headings=True)
+    html = rendered(new_parser().parse("## Same\n\n## Same"), IDS, "", headings=True)
     assert 'id="same"' in html
     assert 'id="same-2"' in html

@@ -11,6 +11,7 @@ from formulasheet.quantities.formatting import (
     PLAIN,
     TEXT,
     to_at_most,
+    to_decimals,
     to_digits,
     to_fewest,
     to_place_of,
@@ -114,3 +115,8 @@ def test_what_is_written_as_text_reads_back(value, name, notation):
     assert unit.from_si(read_quantity(notation.value(value, 12, unit), unit)) == pytest.approx(
         value, rel=1e-11
     )
+
+
+def test_zero_has_no_sign_and_infinity_can_be_shortened():
+    assert PLAIN.number(to_decimals(-0.001, 2)) == "0.00"
+    assert PLAIN.number(to_fewest(float("inf"))) == "inf"

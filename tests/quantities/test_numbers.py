@@ -9,26 +9,7 @@ from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.tables.cells import read_cell
 from formulasheet.tables.reading import read_table
-
-NUMBERS = {
-    "3 × 10⁸": 3e8,
-    "3×10^8": 3e8,
-    "3 x 10^-2": 0.03,
-    "3·10⁻²": 0.03,
-    "3,125 × 10⁸": 3.125e8,
-    "3.5 * 10**(2)": 350,
-    "−3.1e−6": -3.1e-6,
-    "+2E3": 2000,
-    ".5": 0.5,
-    "0,5": 0.5,
-    "0,125": 0.125,
-    "1 000": 1000,
-    "1\u202f000,5": 1000.5,
-    "1'234.5": 1234.5,
-    "1,234.5": 1234.5,
-    "1.234,5": 1234.5,
-    "1,234,567": 1234567,
-}
+from typed_numbers import NO_NUMBERS, NUMBERS
 
 
 @pytest.mark.parametrize("text", NUMBERS)
@@ -39,7 +20,7 @@ def test_a_number_reads_the_same_in_a_record_and_in_a_table(text, tmp_path):
     assert read_quantity(f"{text} m", parse_unit("m")) == NUMBERS[text]
 
 
-@pytest.mark.parametrize("text", ["1.2.3", "1,2,3", "12,34.5", "e3", "--1", "1e", "1 2"])
+@pytest.mark.parametrize("text", NO_NUMBERS)
 def test_what_is_no_number_is_refused_by_both(text):
     assert (cell := read_cell(text)) is None or cell.unit
     with pytest.raises(SheetError):

@@ -124,3 +124,14 @@ def test_any_text_is_a_finite_measurement_or_a_clear_error(text):
         assert error.problems[0].remedy
     else:
         assert math.isfinite(value) and 0 <= u < math.inf
+
+
+def test_a_unit_after_brackets_is_for_both_numbers():
+    assert read_measurement("(5 ± 1) %", parse_unit("1")) == (0.05, 0.01)
+    with pytest.raises(SheetError, match="does not convert"):
+        read_measurement("(5 ± 1) %", parse_unit("m"))
+
+
+def test_a_unit_beyond_floating_point_is_refused():
+    with pytest.raises(SheetError, match="too far"):
+        parse_unit("Ym^19.5")

@@ -233,3 +233,16 @@ def test_a_temperature_difference_is_never_read_as_a_temperature(write_sheet):
             heat.evaluate(C=2, Q=20).to("degC")
     assert 'Use unit = "K"' in problems_of(sheet(delta_T="degC"))[0].remedy
     assert formulasheet.load(sheet(dT="degC; difference = false"))["X1"].evaluate(C=1, dT=0).value == 273.15
+
+
+def test_a_line_of_notes_may_start_like_a_command_that_stands_in_single_quotes(write_sheet):
+    notes = 'notes = """Here\nu is a speed."""'
+    text = record("nu = u", top=notes, nu="m/s; latex = '\\nu'", u="m/s")
+    assert load_sheet(write_sheet({"formulas/a.toml": text}))["X1"].notes == "Here\nu is a speed."
+
+
+def test_a_sweep_over_a_temperature_difference_refuses_a_temperature(write_sheet):
+    sweep = '[[sweeps]]\ntitle = "s"\nrun = "c.py:f"\nover = "Delta_T"\nrange = ["1 degC", "5 degC"]\n'
+    text = record("y = Delta_T", sweep, y="K", Delta_T="K; example = 1")
+    (problem,) = problems_of(write_sheet({"formulas/a.toml": text, "checks/c.py": "def f(Delta_T): ..."}))
+    assert "temperature difference" in problem.cause

@@ -48,3 +48,9 @@ def test_samples_depend_on_the_seed_and_not_on_the_other_inputs():
 def test_with_nothing_to_vary_there_is_one_point_and_with_no_value_only_the_own_points():
     assert points("fixed") == {"the example": {"fixed": 5}}
     assert list(points("unknown", "wide", own=({"unknown": 1.0},))) == ["point 1"]
+
+
+def test_an_input_that_only_some_points_give_takes_away_neither_the_example_nor_the_samples():
+    found = points("wide", "unknown", own=({"wide": 3.0, "unknown": 2.0}, {"wide": 4.0}), samples=2)
+    assert list(found) == ["the example", "point 1", "point 2", "sample 1", "sample 2"]
+    assert [label for label, point in found.items() if "unknown" in point] == ["point 1"]

@@ -94,20 +94,25 @@ def in_order(problems: Iterable[Problem]) -> list[Problem]:
 
 def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     """A remedy that names the known word nearest to a mistyped one."""
+    meant = nearest_word(word, known)
+    return otherwise if meant is None else f"Did you mean '{meant}'?"
+
+
+def nearest_word(word: str, known: Iterable[str]) -> str | None:
 
     def plain(text: str) -> str:
         return unicodedata.normalize("NFKC", text).lower().replace("_", "")
 
     by_plain_form = {plain(name): name for name in known}
     nearest = difflib.get_close_matches(plain(word), by_plain_form, n=1)
-    return f"Did you mean '{by_plain_form[nearest[0]]}'?" if nearest else otherwise
+    return by_plain_form[nearest[0]] if nearest else None
 
 
 @dataclass(frozen=True)
 class Failure:
     """Why an author's code gave no result, and the point at which it did not.
 
-    `error` continues the words "the check ...", as 'timed out' does, unless it `is_sentence` of its own.
+    `error` completes "the check ...", as in 'timed out'. If `is_sentence` is true, it stands alone.
     """
 
     error: str

@@ -35,7 +35,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _is_sheet(root: Path, config: pytest.Config) -> bool:
-    """Other projects have folders named formulas too."""
+    """Whether formulas/ holds any record. Other projects have folders of that name too."""
     from formulasheet.records.toml import looks_like_record
 
     known = config.stash.setdefault(_IS_SHEET, {})
@@ -45,7 +45,7 @@ def _is_sheet(root: Path, config: pytest.Config) -> bool:
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    """A test's properties are all that comes back from pytest-xdist's workers."""
+    """List weak and unchecked formulas, and print annotations. Test properties carry both, even under xdist."""
     failed, passed = (terminalreporter.stats.get(outcome, []) for outcome in ("failed", "passed"))
     for status in ("weak", "unchecked"):
         reports = [report for report in passed if ("formula_status", status) in _properties(report)]
@@ -58,6 +58,6 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
 
 
 def _properties(report: object) -> list[tuple[str, object]]:
-    """Only ours: other tests may record anything."""
+    """The properties that this plugin recorded on a report. Other tests may record anything."""
     recorded = getattr(report, "user_properties", ())
     return [(entry[0], entry[1]) for entry in recorded if str(entry[0]).startswith("formula_")]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from formulasheet import SheetError
 from formulasheet.publish.lessons.lesson import LessonReader
+from sheets import OHM, check
 
 
 @pytest.fixture
@@ -218,3 +219,15 @@ def test_no_file_from_outside_the_folder_is_published(circuits, problems, tmp_pa
 def test_a_page_saved_on_windows_reads_the_same(page, encoding):
     text = "# Größe\n\n@formula(E1.01)\n\nSee @cite(gum, “§5, 6”).\n"
     assert page(text.replace("\n", "\r\n").encode(encoding)) == page(text)
+
+
+def test_an_id_with_no_digit_is_a_use_too(circuits, pages_of):
+    sheet = circuits({"formulas/o.toml": OHM.replace("E1", "ohms-law"), "site/a.md": "See ohms-law."})
+    assert pages_of(sheet)[0]["lessons/a.md"].uses == ("ohms-law",)
+
+
+def test_a_page_may_link_to_whatever_the_site_always_has(problems):
+    checked = OHM + check("rows = [{ V = 6, I = 2, R = 3 }]")
+    text = "[a](../reports/E1.html) [b](../sheet.json) [c](../sources.bib) [d](../reports/E1.01.html)"
+    (found,) = problems({"formulas/o.toml": checked, "site/a.md": text})
+    assert "'../reports/E1.01.html' leads nowhere" in found

@@ -27,7 +27,7 @@ from formulasheet.verification.run import Options, verify
 PREVIEW_FOLDER = "build/preview"
 _WAKE_MILLISECONDS = 200
 _SHEET_FOLDERS = ("formulas", "checks", "site")
-#: Beside the sheet's folders only settings, code and data count, and not, say, the log of this very command.
+#: Outside `_SHEET_FOLDERS`, only saving a file like these starts a run. A log of this command's output must not.
 _INPUT = re.compile(r".*\.(ya?ml|toml|py|csv|tsv|dat|xlsx|json|xml|urdf|np[yz]|css|js|html)", re.IGNORECASE)
 _NO_INPUT = re.compile(r"[.~#].*|.*(~|\.(swp|tmp|log|pyc))|__pycache__|node_modules")
 
@@ -59,7 +59,7 @@ class Session:
         self._root = root
         self._server = server
         self._options = options
-        self._reported: dict[str, tuple[str, str, str]] = {}
+        self._reported: dict[str, tuple[str, str, str]] = {}  # By ID: the last record text, mark and details.
 
     def refresh(self, on_news: Callable[[Formula, FormulaResult], None] = lambda *_: None) -> Refreshed:
         """Bring the pages up to date, whatever is wrong, and report each formula that has changed.
@@ -120,7 +120,7 @@ def saves(root: Path, stop: threading.Event) -> Iterator[list[str]]:
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
-    next(batches, None)  # The watch begins with the first request.
+    next(batches, None)  # watchfiles starts watching only when its first batch is asked for.
     yield []
     for batch in filter(None, batches):
         yield sorted({Path(path).relative_to(root).as_posix() for _, path in batch})

@@ -77,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
         # The state is read before the file, so that a page is never older than the version that it carries.
         state = self.server.state
         path = unquote(self.path.partition("?")[0])
-        # Another site could give its own name to this address, and so read the sheet.
+        # Against DNS rebinding: another site could point its own name at this address, and read the sheet.
         if not re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", self.headers.get("Host", HOST).lower()):
             self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.url}".encode())
         elif path == STATE_PATH:

@@ -23,7 +23,7 @@ _SHEETS = pytest.StashKey[dict[Path, "_SheetUnderTest"]]()
 
 
 class SheetFile(pytest.File):
-    """sources.toml and sheet.toml are no formulas, and get a test only to fail it."""
+    """A TOML file of formulas/. A record gives one test; sources.toml and sheet.toml give one only if faulty."""
 
     def __init__(self, *, root: Path, **node: Any) -> None:
         super().__init__(**node)
@@ -64,10 +64,10 @@ class _SheetUnderTest:
         documents = {*self._records, SOURCES_FILE, SHEET_FILE}
         in_tables = [p for p in self._problems if p.file not in documents and Path(p.file or "").name in text]
         cause = "the record rests on another that cannot be used"
-        return own + in_tables or [Problem(cause, "Mend the formulas in its follows_from", file, 1)]
+        return (own + in_tables) or [Problem(cause, "Mend the formulas in its follows_from", file, 1)]
 
     def result(self, id_: str) -> FormulaResult:
-        """The first test to ask has all selected formulas verified, unless pytest-xdist shares them out."""
+        """A formula's result. The first call verifies all selected formulas; under pytest-xdist, only this one."""
         if id_ not in self._results:
             config = self._session.config
             shared_out = hasattr(config, "workerinput")
@@ -93,7 +93,7 @@ class _Test(pytest.Item):
             self.user_properties += [("formula_annotation", line) for line in lines]
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        # pytest would print the dots of a name that ends the test's ID as '::'.
+        # Without the word 'formula' before it, pytest would print F6.07 as F6::07.
         return self.path, self.line - 1, f"formula {self.name}"
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

@@ -59,20 +59,17 @@ def schema_text(name: str) -> str:
 
 @dataclass(frozen=True)
 class Started:
-    """What `init` did. `kept` are files that were there already.
-
-    `source` is where the workflow gets the engine, if known.
-    """
+    """What `init` did."""
 
     written: list[str]
-    kept: list[str]
-    source: str | None
+    kept: list[str]  # Files that were there already, with other content.
+    source: str | None  # Where the workflow gets the engine, if known.
 
 
 def start_sheet(root: Path, example: bool = False) -> Started:
     """Write a sheet into a folder, which may hold a project. No file is ever replaced.
 
-    Files that are as they should be are no obstacle, so a start that was cut short can be finished.
+    A file that already has the right content is skipped, so an interrupted `init` can be run again.
     """
     origin, parts = (first_sheet(), FIRST_SHEET_PARTS) if example else (TEMPLATES / "sheet", (".",))
     sheet = _read_files(origin, parts)
@@ -173,7 +170,7 @@ def _folder_of_kin(id_: str, files: Mapping[str, str]) -> PurePosixPath:
 
 
 def _family(id_: str) -> str:
-    """The ID without its last part or its closing number; empty for one that is a plain word."""
+    """The start that related IDs share: 'f6.' for F6.07, 'optics-' for optics-3, 'eq' for eq12, '' for ohm."""
     return re.sub(r"(?<=[._-])[^._-]+$|(?<![\d._-])\d+$|^[a-z]+$", "", id_.lower())
 
 

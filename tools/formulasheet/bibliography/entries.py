@@ -58,7 +58,7 @@ _MONTHS = "January February March April May June July August September October N
 
 @dataclass(frozen=True)
 class BibtexEntry:
-    """One entry. `kind` and the names of `fields` are in lower case, and a repeated field's ends in "-2"."""
+    """One entry. `kind` and the names of `fields` are in lower case, and a second `url` is `url-2`."""
 
     key: str
     kind: str
@@ -115,8 +115,9 @@ def _expanded_fields(
         if not name:  # The whole field is a comment.
             continue
         line = field.start_line + 1
-        value = _expand(name, field.value, line, strings, {} if name == "month" else undefined).strip()
-        if value:
+        noted = {} if name == "month" else undefined  # BibTeX predefines jan, feb and so on.
+        if value := _expand(name, field.value, line, strings, noted).strip():
+            # A repeated field with another value becomes name-2, name-3 and so on.
             fields[next(place for place in numbered(name) if fields.get(place, value) == value)] = value
     return fields
 
@@ -224,9 +225,9 @@ def _surname_first(words: list[str]) -> str:
     name = " ".join(words)
     if name == "others":
         return "et al."
-    if "," in name or name[-1:].isdigit():  # Surname first already, or a body that lacks its braces.
+    if "," in name or name[-1:].isdigit():  # Surname first already, or a group such as 'Working Group 1'.
         return plain_text(name).rstrip(", ")
-    # Names are split by the case of their words, which is plain to see once the accents are letters.
+    # The surname starts at the first lower-case word after the first, such as 'van', or else is the last word.
     plain = [word for word in map(plain_text, words) if word]
     particles = (index for index, word in enumerate(plain) if index and word[0].islower())
     start = next(particles, len(plain) - 1)

@@ -8,7 +8,7 @@ from formulasheet.naming import unused_name
 from formulasheet.records.formula import Sheet
 from formulasheet.records.models import Source
 
-_NO_ENTRIES = ("comment", "preamble", "string")
+_NO_ENTRIES = ("comment", "preamble", "string")  # After an @, these do not start an entry.
 _PARTS_OF_BOOKS = ("inbook", "incollection", "inproceedings", "conference")
 _PUBLISHERS = {"techreport": "institution", "phdthesis": "school", "mastersthesis": "school"}
 _ESCAPES = str.maketrans(

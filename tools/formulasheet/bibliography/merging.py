@@ -85,7 +85,7 @@ def _merge(
         return notes
     old = merged[key]
     if "title" not in entry.fields:
-        del new["title",]
+        del new[("title",)]  # It is only a stand-in, which must not conflict with the real one.
     # A field that the author has emptied is neither a conflict nor filled again.
     if differing := [name for name in new if old.get(name) and not _same(old[name], new[name])]:
         outcome.conflicting.append(key)
@@ -155,7 +155,7 @@ def _table(key: str, fields: Fields) -> str:
 def _completed(text: str, gained: Mapping[str, Fields]) -> tuple[str, dict[str, int]]:
     """Put each new field at the end of its table, before the comments that lead into the next.
 
-    Sources that are no tables with headers cannot gain lines; they are returned with their line.
+    Returns the new text, and the line of each source that cannot be extended, such as an inline table.
     """
     lines = text.split("\n")
     places = key_lines(parse_toml(text, SOURCES_FILE)[1])
@@ -174,7 +174,7 @@ def _completed(text: str, gained: Mapping[str, Fields]) -> tuple[str, dict[str, 
             for index, section in grown.items():
                 sections[index] = section
         else:
-            closed[key] = places[key,]
+            closed[key] = places[(key,)]
     return "\n".join(line for section in sections for line in section), closed
 
 

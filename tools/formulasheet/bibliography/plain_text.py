@@ -46,7 +46,7 @@ def plain_text(value: str) -> str:
     value = re.sub(r"&(?:#\d+|#x[0-9a-fA-F]+|[A-Za-z]+);", lambda entity: html.unescape(entity[0]), value)
     value = _ADDRESS.sub(_literal_address, _SILENT.sub("", value))
     value = re.sub(r"\\text(sub|super)script\s*\{([^{}]*)\}", r"<\1>\2</\1>", value)
-    stray = "%&#$" if len(re.findall(r"(?<!\\)\$", value)) % 2 else "%&#"
+    stray = "%&#$" if len(re.findall(r"(?<!\\)\$", value)) % 2 else "%&#"  # An unpaired $ is not math.
     value = re.sub(rf"\\.|[{stray}]", lambda sign: _LITERAL.get(sign[0], sign[0]), value)
     text = _converted(value.replace(r"\~{}", _LITERAL["~"]).replace(r"\^{}", r"\textasciicircum{}"))
     text = re.sub(r"<(su[bp])(?:er)?>(.*?)</\1(?:er)?>", lambda tag: _shifted(tag[2], tag[1] == "sup"), text)

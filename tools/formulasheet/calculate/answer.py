@@ -35,9 +35,9 @@ class Answer:
 def answer(
     formula: Formula, symbol: str | None, inputs: Mapping[str, Input], equation: int | None, **options: Any
 ) -> Answer:
-    """Solve for `symbol`; or, with none, for all that the inputs determine, and judge the inequalities.
+    """Solve for `symbol`. If it is None, find every symbol that the inputs determine and judge the inequalities.
 
-    `options` are those of `Calculator.solve`. `unit` and `within` are about the first result.
+    `options` are those of `Calculator.solve`. `unit` and `within` apply only to the first result.
     """
     calculator, solver = Calculator(formula), Solver.of(formula).only(equation)
     verdicts, warnings = solver.verdicts(values_of(inputs)) if symbol is None else ([], [])
@@ -50,12 +50,22 @@ def answer(
     options.update(unit=None, within=None)
     for other in unknowns[1:]:
         try:
-            results.append(calculator.solve(other, inputs, equation=equation, **options))
+            results.append(
+                _agreeing(calculator.solve(other, inputs, equation=equation, **options), results[0])
+            )
         except SheetError as error:  # Nobody asked for this symbol, so it does not spoil the others.
             warnings.append(error.problems[0].cause)
     warnings += [warning for result in results for warning in result.warnings]
     warnings += _ignored(inputs, results, verdicts)
     return Answer(formula, tuple(results), tuple(verdicts), tuple(dict.fromkeys(warnings)))
+
+
+def _agreeing(later: Result, first: Result) -> Result:
+    """The later result, unless it rests on another root than the one that `within` chose for the first."""
+    for step in later.steps:
+        if step.symbol == first.symbol and not np.allclose(step.si, first.si, atol=0, equal_nan=True):
+            raise SheetError(f"{later.symbol} is left out; give {first.symbol} as an input to find it")
+    return later
 
 
 def _ignored(inputs: Mapping[str, Input], results: list[Result], verdicts: list[Verdict]) -> Iterator[str]:
@@ -83,16 +93,11 @@ def as_json(answer: Answer) -> dict[str, Any]:
 
 def _result_json(result: Result) -> Any:
     fields = ("value", "u", "unit", "relation", "method", "dof", "coverage", "interval", "warnings")
-    return for_json(
-        {
-            **{name: getattr(result, name) for name in fields},
-            "equations": sorted({step.equation for step in result.steps}),
-            "budget": [
-                {key: each for key, each in vars(term).items() if key != "origin"} for term in result.budget
-            ],
-            "monte_carlo": result.monte_carlo and asdict(result.monte_carlo),
-        }
-    )
+    found = {name: getattr(result, name) for name in fields}
+    found["equations"] = sorted({step.equation for step in result.steps})
+    found["budget"] = [{k: v for k, v in vars(term).items() if k != "origin"} for term in result.budget]
+    found["monte_carlo"] = asdict(result.monte_carlo) if result.monte_carlo else None
+    return for_json(found)
 
 
 def _verdict_lines(formula: Formula, verdict: Verdict) -> Iterator[str]:

@@ -76,13 +76,11 @@ class Calculator:
     ) -> Result:
         """`evaluate`, with every choice. `equation` counts from 1; `draws=0` skips Monte Carlo."""
         read = read_inputs(self.formula, inputs)
-        stated: Any = {
-            tuple(symbol_named(self.formula, name).name for name in pair)
-            if isinstance(pair, tuple)
-            else pair: r
-            for pair, r in (correlations or {}).items()
-        }
-        group_inputs(list(read), stated)
+        stated: Any = {}
+        for pair, r in (correlations or {}).items():
+            is_tuple = isinstance(pair, tuple)
+            stated[tuple(symbol_named(self.formula, name).name for name in pair) if is_tuple else pair] = r
+        group_inputs(list(read), stated)  # Called only to refuse unusable correlations.
         if exact_ones := [name for pair in stated for name in pair if not read[name].is_uncertain]:
             raise SheetError(f"a correlation names {exact_ones[0]}, which has no uncertainty", "Give it one")
         settings = Settings(stated, method, coverage, draws, seed)
@@ -111,8 +109,9 @@ class Calculator:
         return Solver.of(self.formula)
 
     def _report(self, cautions: Iterable[str]) -> None:
-        for caution in cautions if self._warn else ():
-            warnings.warn(caution, stacklevel=3)
+        if self._warn:
+            for caution in cautions:
+                warnings.warn(caution, stacklevel=3)
 
 
 def _exact_result(
@@ -125,7 +124,7 @@ def _exact_result(
     route, steps = solver.find(symbol.name, values_of(inputs), interval, strict=asked is not None)
     used = {name: inputs[name] for move in route for name in move.needs if name in inputs}
     si = np.asarray(steps[-1].si if steps else formula.constants[symbol.name])
-    value = plain(symbol.unit.from_si(si) + 0.0)
+    value = plain(symbol.unit.from_si(si) + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
     seen = {**values_of(used), **{step.symbol: np.asarray(step.si) for step in steps}}
     exact = Result(
         symbol=symbol.name,

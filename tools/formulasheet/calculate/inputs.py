@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias
 
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from formulasheet.calculate.result import Result
 from formulasheet.equations.meaning import fit_shape
-from formulasheet.equations.spelling import input_name
+from formulasheet.equations.symbol_names import input_name
 from formulasheet.errors import SheetError, about, suggest
 from formulasheet.quantities.arrays import Floats, as_floats
 from formulasheet.quantities.formatting import PLAIN
@@ -23,7 +24,7 @@ from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import from_readings
-from formulasheet.uncertainty.distributions import Distribution, Estimate, Normal
+from formulasheet.uncertainty.distributions import Bounded, Distribution, Estimate, Normal
 
 _LIST = re.compile(r"\s*(\[.*\])([^\[\]]*)", re.DOTALL)
 _KINDS = "Give a number, an array, a text such as '168 ± 0.5 mm', a Pint quantity or a distribution"
@@ -112,7 +113,8 @@ def reshaped(given: Input, shape: type[Distribution], dof: float) -> Input:
     if not given.is_uncertain:
         raise SheetError("a distribution needs an uncertainty", "Write the value like '168 ± 0.5 mm'")
     shape(0, 1, dof=dof)  # Refuses an unusable `dof`.
-    return Input(given.value, given.u / getattr(shape, "half_width_per_u", 1), shape, dof)
+    u = given.u / shape.half_width_per_u if issubclass(shape, Bounded) else given.u
+    return Input(given.value, u, shape, dof)
 
 
 def values_of(inputs: Mapping[str, Input]) -> dict[str, Floats]:
@@ -173,16 +175,17 @@ def _in_si(given: Input, unit: Unit) -> Input:
 
 
 def _cells(brackets: str, unit: str) -> list[Any]:
-    """'[1, 2]' and 'mm' as ['1 mm', '2 mm'], at any depth."""
+    """'[1, 2]' and 'mm' as ['1 mm', '2 mm']. Lists nest up to three deep."""
+    shown, remedy = " ".join(brackets.split())[:60], "Write it like '[1.5, 2, 3] mm'"
+    if re.search(r"\d \d", brackets) or (re.search(r"\d,\d", brackets) and re.search(r"\d, ", brackets)):
+        raise SheetError(f"the list {shown} is ambiguous: where does each number end?", remedy)
+    # With each cell in quotes, the list is JSON.
     quoted = re.sub(r"[^\[\],\s][^\[\],]*", lambda cell: json.dumps(f"{cell[0]} {unit}"), brackets)
-    try:
-        cells: list[Any] = json.loads(quoted) if "[[[[" not in "".join(brackets.split()) else []
-    except (ValueError, RecursionError):
-        cells = []
-    if not cells:
-        remedy = "Write it like '[1.5, 2, 3] mm'"
-        raise SheetError(f"cannot read the list {' '.join(brackets.split())[:60]}", remedy)
-    return cells
+    is_too_deep = "[[[[" in "".join(brackets.split())
+    with suppress(ValueError, RecursionError):
+        if not is_too_deep and (cells := json.loads(quoted)):
+            return list(cells)
+    raise SheetError(f"cannot read the list {shown}", remedy)
 
 
 def _check_sizes(formula: Formula, inputs: Mapping[str, Input]) -> None:
@@ -190,7 +193,6 @@ def _check_sizes(formula: Formula, inputs: Mapping[str, Input]) -> None:
     for name, shape in formula.shapes.items():
         if name in inputs and not fit_shape(inputs[name].value.shape, shape, named):
             sizes = "".join(f", where {size} is {length}" for size, length in named.items() if size in shape)
-            raise SheetError(
-                f"{name} has shape {list(inputs[name].value.shape)}, but needs [{', '.join(map(str, shape))}]{sizes}",
-                "Write a vector like '[1, 2]' and a matrix like '[[1, 0], [0, 1]]'",
-            )
+            needed = f"[{', '.join(map(str, shape))}]{sizes}"
+            cause = f"{name} has shape {list(inputs[name].value.shape)}, but needs {needed}"
+            raise SheetError(cause, "Write a vector like '[1, 2]' and a matrix like '[[1, 0], [0, 1]]'")

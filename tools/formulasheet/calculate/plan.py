@@ -62,7 +62,7 @@ def _keeps_shape(node: Node, index: int, symbol: str, ranks: Mapping[str, int]) 
 
 
 def _undo(node: Node, index: int, result: Node) -> list[Branch]:
-    """What child number `index` must be for `node` to equal `result`. With none, the search takes over."""
+    """What child number `index` must be for `node` to equal `result`; empty if that has no closed form here."""
     match node:
         case tree.Group():
             return [Branch(result)]
@@ -93,7 +93,7 @@ def _operand(operator: str, index: int, other: Node, result: Node) -> Node:
 
 
 def _bases(exponent: Node, result: Node) -> list[Branch]:
-    """Each real number that this exponent raises to the result."""
+    """Each real solution x of `x^exponent = result`."""
     power = constant_value(exponent)
     if power == 0:
         return []
@@ -160,7 +160,7 @@ def inequalities(equations: Mapping[int, Equation]) -> list[tuple[int, Link]]:
 
 
 def _links(equation: Equation) -> Iterator[Link]:
-    """The links that can be solved. Members with two inequalities between them share no boundary."""
+    """The links that can be solved. Sides with two inequalities between them share no boundary."""
     for link in equation.all_links():
         inequalities_between = sum(step.is_bound for step in equation.part(*link.pair).links())
         if inequalities_between <= 1 and not tree.has_derivative(link):
@@ -186,11 +186,11 @@ def _has_shape(branch: Branch, shape: Shape, shapes: Mapping[str, Shape]) -> boo
 def _cancels(link: Link, symbol: str) -> bool:
     """Whether the symbol drops out, as T does from `dT / T = dt / (N * T)`.
 
-    It does if, at arbitrary values of the others, it changes neither the sides' ratio nor their difference.
+    It does if varying it from 0.1 to 1.5 leaves the ratio of the sides unchanged, or else their difference.
     """
     rng = np.random.default_rng(0)
     values = {name: rng.uniform(0.1, 1.5, (24, 6 if name == symbol else 1)) for name in tree.names(link)}
-    left, right = np.broadcast_arrays(*(evaluate(member, values) for member in link.members))
+    left, right = np.broadcast_arrays(*(evaluate(side, values) for side in link.sides))
     usable = np.isfinite(left).all(axis=1) & np.isfinite(right).all(axis=1)
     left, right = left[usable], right[usable]
     with np.errstate(all="ignore"):
@@ -203,7 +203,7 @@ def _cancels(link: Link, symbol: str) -> bool:
 def routes(moves: Sequence[Move], known: Collection[str]) -> dict[str, Route]:
     """The best route to each symbol that can be reached: the fewest approximations, then the fewest moves.
 
-    A boundary is no value of its symbol, so nothing further is built on one.
+    Inequalities are left out: a bound on a symbol is not its value, so no other symbol can be found from it.
     """
     found: dict[str, Route] = dict.fromkeys(known, ())
     equalities = [move for move in moves if not move.is_boundary]

@@ -95,7 +95,7 @@ def _first_order(exact: Result, uncertain: Mapping[str, Input]) -> Result:
                     distribution=each.distribution.name,
                     dof=each.dof,
                     sensitivity=plain(slopes[name] * unit.scale),
-                    contribution=plain(parts[name] + 0.0),
+                    contribution=plain(parts[name] + 0.0),  # Turns -0.0 into 0.0.
                     share=plain(np.where(u > 0, (parts[name] / u) ** 2, 0)),
                     origin=each.origin,
                 )
@@ -156,7 +156,7 @@ def _doubts(
     if sampled.undefined:
         share = PLAIN.share(sampled.undefined / sampled.draws, 2)
         doubts.append(f"{share} of the Monte Carlo draws give no real {linear.symbol}, and are left out")
-    # A draw's spread owes nothing to the degrees of freedom of any input but a Student one.
+    # Monte Carlo uses the degrees of freedom of Student inputs only, so this comparison ignores all others.
     dofs = {name: each.dof if each.distribution is Student else math.inf for name, each in uncertain.items()}
     if heavy := [name for name, dof in dofs.items() if dof <= 2]:
         doubts.append(

@@ -102,7 +102,7 @@ class Result:
     def si(self) -> Value:
         """The value in coherent SI."""
         if self.method == "first-order" and self.steps:
-            return self.steps[-1].si  # Unrounded by the way to `unit` and back.
+            return self.steps[-1].si  # Converting to `unit` and back would add rounding.
         unit = parse_unit(self.unit)
         return self.value * unit.scale + unit.offset
 

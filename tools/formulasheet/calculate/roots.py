@@ -36,8 +36,8 @@ EVERYWHERE: Span = (-math.inf, math.inf)
 _STEPS = 2048
 _DECADES = 40  # An unbounded interval is scanned from 1e-40 to 1e40.
 _NOISE = 4 * float(np.finfo(np.float64).eps)
-_HAIR = 1e-9  # Of a grid step.
-_CELLS = 2**20  # Grid points times batch points, at a time.
+_HAIR = 1e-9  # How far an end of the grid is nudged to see if it is a root, as a share of one step.
+_CELLS = 2**20  # The most values (grid points times batch points) evaluated at once, to bound memory.
 _RANGE_SLACK = 1e-9  # A value this near an end of its range, as 90° is after rounding, is inside.
 _SHOWN_ROOTS = 6
 
@@ -113,7 +113,7 @@ def _grid(low: float, high: float) -> Floats:
 
 
 def _scan(at: Residual, grid: Floats, points: Indices, has_plateaus: bool) -> tuple[Indices, Floats]:
-    """The roots for these points of the batch. `x`, `f` and `size` have a row for each, and a column for each step."""
+    """The roots for these points of the batch. Arrays have a row for each of them, and a column for each of `grid`."""
     x = np.tile(grid, (len(points), 1))
     f, size = at(x, points[:, None])
 
@@ -124,7 +124,8 @@ def _scan(at: Residual, grid: Floats, points: Indices, has_plateaus: bool) -> tu
     # Move each undefined grid point that lies beside a defined one to the edge between them.
     defined = ~np.isnan(f)
     rows, columns = np.nonzero(defined[:, 1:] != defined[:, :-1])
-    inside, outside = columns + defined[rows, columns + 1], columns + defined[rows, columns]
+    inside = np.where(defined[rows, columns], columns, columns + 1)
+    outside = np.where(defined[rows, columns], columns + 1, columns)
     edges, _ = _bisect(lambda t: ~np.isnan(at(t, points[rows])[0]), x[rows, inside], x[rows, outside])
     move(rows, outside, edges)
 
@@ -175,7 +176,9 @@ def _bisect(holds: Callable[[Floats], NDArray[np.bool_]], yes: Floats, no: Float
 
 def _lowest(height: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
     """The bottom of each dip, by ternary search."""
-    for _ in range(90 if len(low) else 0):
+    if not len(low):
+        return low
+    for _ in range(90):
         first, second = low + (high - low) / 3, high - (high - low) / 3
         falling = height(first) > height(second)
         low, high = np.where(falling, first, low), np.where(falling, high, second)
@@ -227,7 +230,7 @@ def show(symbol: Symbol, *values: float, between: str = ", ") -> str:
 
 
 def _preferences(symbol: Symbol) -> list[Span]:
-    return [*filter(None, [symbol.range]), POSITIVE, EVERYWHERE]
+    return [symbol.range, POSITIVE, EVERYWHERE] if symbol.range else [POSITIVE, EVERYWHERE]
 
 
 def _value(branch: Branch, values: Mapping[str, Floats]) -> Floats:
@@ -261,7 +264,7 @@ def _roots(move: Move, values: Mapping[str, Floats], count: int, within: Span) -
     found = np.sort([np.broadcast_to(_value(branch, values), count) for branch in move.branches], axis=0)
     # Undoing a division can give a value at which the link itself is undefined.
     usable = np.isfinite(found) & ~np.isnan(residual(move.link, {**values, move.symbol: found})[0])
-    usable[1:] &= found[1:] != found[:-1]
+    usable[1:] &= found[1:] != found[:-1]  # Two branches that give the same value are one root.
     usable &= is_inside(found, within)
     return np.nonzero(usable)[1], found[usable]
 
@@ -280,9 +283,8 @@ def _no_root(
         remedy = f"It holds for every {symbol.name} or for none; give one to see which"
         return SheetError(f"{cause}: the sides of {to_text(move.link)} are never equal", remedy)
     if not len(elsewhere):
-        return SheetError(
-            f"{cause}: no real value fits {to_text(move.link)}", "Check the inputs and their units"
-        )
+        remedy = "Check the inputs and their units"
+        return SheetError(f"{cause}: no real value fits {to_text(move.link)}", remedy)
     nearest = elsewhere[np.argsort(np.abs(elsewhere - np.clip(elsewhere, *within)))]
     return SheetError(
         f"{cause}; outside there: {_listed_roots(symbol, nearest[: _SHOWN_ROOTS + 1])}",

@@ -58,9 +58,12 @@ class Solver:
         return list(dict.fromkeys(name for equation in self.equations.values() for name in names(equation)))
 
     def subject(self, equation: Equation) -> str:
-        """What an equation is written to give: a symbol that stands alone, or the first with no example."""
+        """The symbol that an equation is written to give, which is a constant only as a last resort.
+
+        It is the first that is a whole side by itself; if there is none, the first that has no example.
+        """
         symbols = self.formula.symbols
-        alone = [member.name for member in equation.members if isinstance(member, Name)]
+        alone = [side.name for side in equation.sides if isinstance(side, Name)]
 
         def rank(name: str) -> tuple[bool, ...]:
             is_constant, has_example = symbols[name].value is not None, symbols[name].example is not None
@@ -69,7 +72,7 @@ class Solver:
         return min(names(equation), key=rank, default="")
 
     def unknowns(self, given: Collection[str]) -> list[str]:
-        """The symbols that these determine."""
+        """The other symbols that can be found from the `given` ones and the constants."""
         reachable = routes(self.moves, {*given, *self.formula.constants})
         return [name for name in self.symbols if name in reachable]
 
@@ -89,12 +92,13 @@ class Solver:
     def find(
         self, name: str, given: Mapping[str, Floats], within: Span | None, strict: bool
     ) -> tuple[Route, list[Step]]:
-        """The route to a symbol, and its steps. A `strict` search keeps to the symbol's range."""
+        """The route to a symbol, and its steps. If `strict`, a root must be in its range, or positive if none."""
         symbol = self.formula.symbols[name]
         walked, errors = [], []
         for route in self._routes(name, given):
-            solves = strict and route and not route[-1].is_direct
-            interval = within or ((symbol.range or POSITIVE) if solves else None)
+            interval = within
+            if within is None and strict and route and not route[-1].is_direct:
+                interval = symbol.range or POSITIVE
             try:
                 walked.append((route, self._walk(route, self._with_constants(given), interval)))
             except SheetError as error:
@@ -120,7 +124,7 @@ class Solver:
         return verdicts, list(range_warnings(self.formula, {n: v for n, v in values.items() if n in used}))
 
     def _verdict(self, number: int, link: Link, values: Mapping[str, Floats]) -> Verdict:
-        left, right = (evaluate(member, values, self.formula.ranks) for member in link.members)
+        left, right = (evaluate(side, values, self.formula.ranks) for side in link.sides)
         if not (np.isfinite(left).all() and np.isfinite(right).all()):
             raise SheetError(f"{to_text(link)} is undefined for these inputs", "Check them and their units")
         holds = _COMPARE[link.relation](left, right)
@@ -153,15 +157,16 @@ class Solver:
 
 
 def relation(steps: Sequence[Step]) -> str:
-    """How the last step's symbol stands to its value: equal, about equal, or on which side of a boundary."""
+    """The result's "=" or "~="; for a boundary, the side on which the inequality holds, or "=" if that is unclear."""
     if not steps or steps[-1].link.relation not in _COMPARE:
         return "~=" if any(step.link.relation == "~=" for step in steps) else "="
     last = steps[-1]
     sign = last.link.relation
 
-    def holds(side: int) -> Floats:
-        nudged = last.si + side * 1e-6 * np.where(last.si, np.abs(last.si), 1)
-        sides = (evaluate(member, {**last.inputs, last.symbol: nudged}) for member in last.link.members)
+    def holds(direction: int) -> Floats:
+        """1 where the inequality holds just above the boundary (direction 1) or just below (-1); else 0."""
+        nudged = last.si + direction * 1e-6 * np.where(last.si, np.abs(last.si), 1)
+        sides = (evaluate(side, {**last.inputs, last.symbol: nudged}) for side in last.link.sides)
         return np.asarray(_COMPARE[sign](*sides), dtype=np.float64)
 
     if any(np.ndim(value) > np.ndim(last.si) for value in last.inputs.values()):  # Vectors or matrices.
@@ -174,7 +179,7 @@ def relation(steps: Sequence[Step]) -> str:
 
 
 _SHOWN_CHOICES = 3
-_WHOLE = 1e-6
+_WHOLE = 1e-6  # A value this near a whole number counts as one.
 
 
 def _unreachable(

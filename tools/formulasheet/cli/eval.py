@@ -116,21 +116,25 @@ def _described(
         pairs = _assignments(getattr(arguments, flag), form)
         return [(named(names), _number(value, f"--{flag}")) for names, value in pairs]
 
-    students = {name: dof for names, dof in numbered("student", "NAME=DOF") for name in names}
-    dofs = {name: dof for names, dof in numbered("dof", "NAME=DOF") for name in names}
+    students = [(name, dof) for names, dof in numbered("student", "NAME=DOF") for name in names]
+    dofs = [(name, dof) for names, dof in numbered("dof", "NAME=DOF") for name in names]
     bounded = [(text, SHAPES[shape]) for shape in _BOUNDED for text in getattr(arguments, shape)]
     shapes = [(name, shape) for text, shape in bounded for name in named(text)]
     together = [named(text) for text in arguments.readings]
-    settled = [*students, *(name for names in together for name in names)]
-    for others in ([name for name, _ in shapes], list(dofs)):
-        if twice := [name for name in settled + others if (settled + others).count(name) > 1]:
+    # --student and --readings set both an input's shape and its degrees of freedom. Each may be set once.
+    both = [name for name, _ in students] + [name for names in together for name in names]
+    for described in (both + [name for name, _ in shapes], both + [name for name, _ in dofs]):
+        if twice := [name for name in described if described.count(name) > 1]:
             raise SheetError(f"two options describe {twice[0]}", "Give one of them")
-    shape_of: dict[str, type[Distribution]]
-    shape_of = {**dict.fromkeys(dofs, Normal), **dict(shapes), **dict.fromkeys(students, Student)}
+    shape_of: dict[str, type[Distribution]] = {name: Normal for name, _ in dofs}
+    shape_of |= shapes + [(name, Student) for name, _ in students]
     for name, shape in shape_of.items():
         with about(name):
-            inputs[name] = reshaped(inputs[name], shape, (dofs | students).get(name, math.inf))
-    correlations = {tuple(names): r for names, r in numbered("correlation", "A,B=R")}
+            inputs[name] = reshaped(inputs[name], shape, dict(dofs + students).get(name, math.inf))
+    stated = numbered("correlation", "A,B=R")
+    correlations = {tuple(names): r for names, r in stated}
+    if len(correlations) < len(stated):
+        raise SheetError("two options give the same correlation", "Give one of them")
     for names in together:
         means, found = from_repeats({name: inputs[name] for name in names})
         if any(pair in correlations or pair[::-1] in correlations for pair in found):

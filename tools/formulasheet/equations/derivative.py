@@ -20,7 +20,7 @@ _OPERATOR_SLOPES: dict[Operator, tuple[str, str]] = {
     "*": ("dx * y", "x * dy"),
     "@": ("dx @ y", "x @ dy"),
     "/": ("dx / y", "-(x / y) * (dy / y)"),
-    # The logarithm takes 1 in place of an x of 0: a power of 0 stays 0 when its exponent moves.
+    # 1 - abs(sign(x)) is 1 at x = 0 and 0 elsewhere. It avoids ln(0), so that 0^y has the slope 0 in y.
     "^": ("y * x^(y - 1) * dx", "x^y * ln(x + (1 - abs(sign(x)))) * dy"),
 }
 
@@ -33,7 +33,7 @@ def derivative(node: Node, rates: Mapping[str, Node]) -> Node | None:
     match node:
         case tree.Name():
             return rates.get(node.name)
-        case tree.Number() | tree.Pi() | tree.Bound():
+        case tree.Number() | tree.Pi() | tree.BoundName():
             return None
         case tree.Group():
             return derivative(node.inner, rates)
@@ -61,15 +61,15 @@ def partials(link: Link) -> dict[str, Node]:
 def worked_out(
     root: Node,
     expressions: Mapping[str, Node],
-    rates: Mapping[str, str],
-    sizes: Mapping[str, tuple[int, ...]],
+    rate_names: Mapping[str, str],
+    shapes: Mapping[str, tuple[int, ...]],
 ) -> Node:
     """The tree with each `diff` and `partial` carried out.
 
-    Inside a derivative, a symbol in `expressions` stands for that function of others. `rates` names each
-    symbol's time derivative, and `sizes` has the shape of each vector and matrix.
+    Inside a derivative, a symbol in `expressions` stands for that function of others. `rate_names` names each
+    symbol's time derivative, and `shapes` has the shape of each vector and matrix.
     """
-    velocities = {name: expressions.get(rate, tree.Name(rate)) for name, rate in rates.items()}
+    velocities = {name: expressions.get(rate, tree.Name(rate)) for name, rate in rate_names.items()}
 
     def carried_out(node: Node) -> Node:
         if not isinstance(node, tree.Derivative):
@@ -77,11 +77,12 @@ def worked_out(
         if node.variable in expressions:
             cause = f"cannot differentiate by {node.variable}, which is given as an expression"
             raise SheetError(cause, f"Give {node.variable} as a number")
-        result: Node | None = tree.substitute(carried_out(node.operand), expressions)
+        result: Node | None = tree.substitute(tree.without_groups(carried_out(node.operand)), expressions)
         also_moving = velocities if node.kind == "diff" else {}
         for _ in range(node.order):
-            result = result and _by_symbol(result, node.variable, sizes.get(node.variable, ()), also_moving)
-        return result or _zeros(shape_of(node, sizes))
+            if result is not None:
+                result = _by_symbol(result, node.variable, shapes.get(node.variable, ()), also_moving)
+        return result or _zeros(shape_of(node, shapes))
 
     return carried_out(root)
 
@@ -95,7 +96,7 @@ def _by_symbol(
     places = range(shape[0])
     axes = (tree.Array(tuple(ONE if place == axis else ZERO for place in places)) for axis in places)
     columns = _array([derivative(node, {variable: axis}) for axis in axes])
-    return columns and tree.Call("transpose", (columns,))
+    return None if columns is None else tree.Call("transpose", (columns,))
 
 
 def _chain_rule(slopes: Sequence[str], arguments: Sequence[Node], rates: Mapping[str, Node]) -> Node | None:

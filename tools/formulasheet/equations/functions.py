@@ -36,7 +36,7 @@ class Prefix(NamedTuple):
     """LaTeX that stands before the arguments.
 
     They are in brackets, except that a lone symbol needs none after a "bare" or a "trigonometric" prefix: ln x.
-    The latter also carries a whole power itself: sin² x.
+    A whole power of a "trigonometric" function is written on the prefix: sin² x.
     """
 
     latex: str
@@ -69,7 +69,7 @@ class Spelling(NamedTuple):
 
 
 class Inverse:
-    """An argument at which the function is y. It counts only where none of its `conditions` is negative."""
+    """One solution x of f(x) = y, written in y. It holds only where each of its `conditions` is 0 or more."""
 
     def __init__(self, argument: str, *conditions: str) -> None:
         self.argument, self.conditions = argument, conditions

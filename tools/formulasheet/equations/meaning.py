@@ -21,18 +21,17 @@ _CHECK_SHAPES = "Check each symbol's shape"
 
 def check_shapes(equation: Equation, shapes: Mapping[str, Shape]) -> None:
     """Raise unless every operation and every link has operands that fit."""
-    _common(equation.members, shapes, equation)
+    _common(equation.sides, shapes, equation)
 
 
 def with_rows_marked(root: Node, shapes: Mapping[str, Shape]) -> Node:
-    """The same tree with the transpose that `v @ M` leaves unsaid, so that it is typeset."""
+    """The tree for typesetting: a vector on the left of @ is a row, so `v @ M` becomes `transpose(v) @ M`."""
 
     def marked(node: Node) -> Node:
         match node:
-            case tree.Binary("@", left, right) if len(shape_of(left, shapes)) == 1 and not _is_row(
-                left, shapes
-            ):
-                return tree.Binary("@", tree.Call("transpose", (left,)), right)
+            case tree.Binary("@", left, right):
+                if len(shape_of(left, shapes)) == 1 and not _is_row(left, shapes):
+                    return tree.Binary("@", tree.Call("transpose", (left,)), right)
         return node
 
     return tree.transform(root, marked)
@@ -45,13 +44,13 @@ def has_arrays(root: Node | Equation, shapes: Mapping[str, Shape]) -> bool:
 
 
 def fit_shape(given: tuple[int, ...], shape: Shape, named: dict[str, int]) -> bool:
-    """Whether an array ends in a declared shape. `named` collects what sizes such as n stand for."""
-    own = given[max(0, len(given) - len(shape)) :]
+    """Whether an array's last axes have a declared shape. `named` collects what sizes such as n stand for."""
+    last_axes = given[max(0, len(given) - len(shape)) :]
     wanted = [
         named.setdefault(size, length) if isinstance(size, str) else size
-        for size, length in zip(shape, own, strict=False)
+        for size, length in zip(shape, last_axes, strict=False)
     ]
-    return len(own) == len(shape) and list(own) == wanted
+    return len(last_axes) == len(shape) and list(last_axes) == wanted
 
 
 def _is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
@@ -94,21 +93,22 @@ def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
             return shape
         case tree.Call():
             return _of_call(node, shapes)
-        case tree.Bound():
+        case tree.BoundName():
             raise tree.unsupported("the shape check", node)
     assert_never(node)
 
 
 def _common(parts: tuple[Node, ...], shapes: Mapping[str, Shape], whole: Node | Equation) -> Shape:
+    """The one shape that all the parts must have. A literal 0 fits any."""
     found = [(part, shape_of(part, shapes)) for part in parts if not tree.is_zero(part)]
-    for part, shape in found[1:]:
-        if shape != found[0][1]:
-            raise _misfit(
-                whole,
-                f"joins {_describe(found[0][1])}, '{to_text(found[0][0])}', to {_describe(shape)}, '{to_text(part)}'",
-                _CHECK_SHAPES,
-            )
-    return found[0][1] if found else ()
+    if not found:
+        return ()
+    (first, wanted), *others = found
+    for part, shape in others:
+        if shape != wanted:
+            cause = f"joins {_describe(wanted)}, '{to_text(first)}', to {_describe(shape)}, '{to_text(part)}'"
+            raise _misfit(whole, cause, _CHECK_SHAPES)
+    return wanted
 
 
 def _of_product(node: tree.Binary, shapes: Mapping[str, Shape]) -> Shape:
@@ -117,9 +117,8 @@ def _of_product(node: tree.Binary, shapes: Mapping[str, Shape]) -> Shape:
         if not left or not right:
             raise _misfit(node, "has a scalar beside @", "Multiply by a scalar with *")
         if _is_row(node.right, shapes):
-            raise _misfit(
-                node, "has a row vector on the right", "Give both vectors a matrix shape, such as [3, 1]"
-            )
+            remedy = "Give both vectors a matrix shape, such as [3, 1]"
+            raise _misfit(node, "has a row vector on the right", remedy)
         if left[-1] != right[0]:
             raise _misfit(node, f"multiplies {_describe(left)} by {_describe(right)}", _CHECK_SHAPES)
         return left[:-1] + right[1:]
@@ -179,7 +178,7 @@ class Dimensions:
     constants: Mapping[str, float]
 
     def of_equation(self, equation: Equation) -> Dimension | None:
-        return self._shared(equation.members)
+        return self._shared(equation.sides)
 
     def of(self, node: Node) -> Dimension | None:
         match node:
@@ -199,10 +198,10 @@ class Dimensions:
                 return self._shared(node.entries)
             case tree.Derivative():
                 above = self.of(node.operand)
-                return above and above / self.symbols[node.variable] ** node.order
+                return None if above is None else above / self.symbols[node.variable] ** node.order
             case tree.Call():
                 return self._of_call(node)
-            case tree.Bound():
+            case tree.BoundName():
                 raise tree.unsupported("the dimension check", node)
         assert_never(node)
 
@@ -235,9 +234,8 @@ class Dimensions:
         constants = {name: tree.number(value) for name, value in self.constants.items()}
         power = constant_value(tree.substitute(exponent, constants))
         if power is None or not abs(power) < _LARGEST_POWER:
-            raise UnitMismatch(
-                f"{_state(base, dimension)}, so its exponent '{to_text(exponent)}' must be fixed"
-            )
+            cause = f"{_state(base, dimension)}, so its exponent '{to_text(exponent)}' must be fixed"
+            raise UnitMismatch(cause)
         return dimension**power
 
     def _of_call(self, call: tree.Call) -> Dimension | None:
@@ -254,7 +252,7 @@ class Dimensions:
                 return DIMENSIONLESS
             case "root" | "inverse":
                 dimension = self.of(first)
-                return dimension and dimension ** (0.5 if rule == "root" else -1)
+                return None if dimension is None else dimension ** (0.5 if rule == "root" else -1)
             case "determinant":
                 return self._of_determinant(call)
             case "product":
@@ -268,9 +266,8 @@ class Dimensions:
         if dimension is None or dimension == DIMENSIONLESS:
             return dimension
         if isinstance(side, str):
-            raise UnitMismatch(
-                f"the unit of '{to_text(call)}' depends on the size {side}, which must be a number"
-            )
+            cause = f"the unit of '{to_text(call)}' depends on the size {side}, which must be a number"
+            raise UnitMismatch(cause)
         return dimension**side
 
 

@@ -9,7 +9,7 @@ _AGM_STEPS = 14  # Enough for any two floats: the digits double at each step.
 
 
 class Ranked(NamedTuple):
-    """A batch of scalars, vectors or matrices. Its last `rank` axes are their own, and any others count points."""
+    """A batch of scalars (rank 0), vectors (1) or matrices (2). Any axes before the last `rank` count points."""
 
     value: Any
     rank: int
@@ -82,7 +82,7 @@ def det(matrix: Ranked) -> Ranked:
 
 
 def det_slope(matrix: Ranked, change: Ranked) -> Ranked:
-    """How fast a determinant moves with its matrix, row by row. Unlike Jacobi's formula, it needs no inverse."""
+    """The determinant's slope, with no inverse: put in each row of `change` in turn, and add the determinants."""
     rows = np.arange(matrix.value.shape[-1])[:, None]
     return Ranked(sum(np.linalg.det(np.where(rows == row, change.value, matrix.value)) for row in rows), 0)
 

@@ -11,7 +11,7 @@ from typing import Literal, cast, get_args
 from formulasheet import limits
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
-from formulasheet.equations.spelling import find_name, spelled_out
+from formulasheet.equations.symbol_names import find_name, spelled_out
 from formulasheet.equations.tree import Equation, Node, Operator, Relation
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import Problem, SheetError, suggest
@@ -24,12 +24,10 @@ _TOKEN = re.compile(
     |(?P<sign>\*\*|~=|<=|>=|==|!=|\.T\b|[-+*/^@()\[\],=<>√])""",
     re.VERBOSE,
 )
-
-
 _IN_ASCII = str.maketrans({"≈": "~=", "≃": "~=", "≅": "~=", "ᵀ": ".T"})
 _IN_ASCII |= str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">="})
-
-
+_COMBINING_ACCENTS = "\u0302\u0303\u0304\u0305\u0307\u0308\u20d7"
+#: The remedy for each character or token that is unexpected.
 _HINTS = {
     "==": "Write a single =",
     "!=": "Use <, > or =",
@@ -40,9 +38,7 @@ _HINTS = {
     "'": "Give the derivative a name of its own, such as x_dot, or write diff(x, t)",
     "°": "Angles inside an equation are in radians: write pi / 2 for 90°",
     "%": "Write 0.05 for 5 %",
-    **dict.fromkeys(
-        "\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", "Name an accent, as in v_bar, x_hat or q_dot"
-    ),
+    **dict.fromkeys(_COMBINING_ACCENTS, "Name an accent, as in v_bar, x_hat or q_dot"),
     "~": "Write ~= for 'approximately equal'",
 }
 _RELATIONS = get_args(Relation)
@@ -88,16 +84,16 @@ def tokenize(text: str) -> list[Token]:
 def parse_equation(text: str, symbols: Collection[str]) -> Equation:
     """Parse a chain of relations over the declared symbols."""
     parser = _Parser(text, symbols)
-    members, relations = [parser.sum()], []
+    sides, relations = [parser.sum()], []
     while parser.next.text in _RELATIONS:
         relations.append(cast(Relation, parser.take().text))
-        members.append(parser.sum())
-    parser.finish(members)
+        sides.append(parser.sum())
+    parser.finish(sides)
     if not relations:
         raise SheetError("the equation has no relation", "Join two sides with =, ~=, <, <=, > or >=")
     if {relation[0] for relation in relations} >= {"<", ">"}:
         raise SheetError("the chain mixes < and >", "Write two equations")
-    return Equation(tuple(members), tuple(relations))
+    return Equation(tuple(sides), tuple(relations))
 
 
 def parse_expression(text: str, symbols: Collection[str]) -> Node:
@@ -113,11 +109,11 @@ def apply_rule(
 ) -> Node:
     """A rule of `functions.py`, such as 'cos(x) * dx', with trees in place of its names.
 
-    `tidy` may rewrite each node that the rule itself adds.
+    `tidy` may rewrite each node that the rule itself adds. A minus of the rule cancels one that follows it.
     """
 
     def filled(node: Node) -> Node:
-        if isinstance(node, tree.Bound):
+        if isinstance(node, tree.BoundName):
             return parts[node.name]
         return tidy(tree.negated(node.operand) if isinstance(node, tree.Negative) else node)
 
@@ -129,11 +125,12 @@ def _parsed_rule(rule: str) -> Node:
     parser = _Parser(rule, _BOUND_IN_RULES, ALL_FUNCTIONS)
     node = parser.sum()
     parser.finish([node])
-    return tree.substitute(tree.without_groups(node), {name: tree.Bound(name) for name in _BOUND_IN_RULES})
+    bound = {name: tree.BoundName(name) for name in _BOUND_IN_RULES}
+    return tree.substitute(tree.without_groups(node), bound)
 
 
 class _Parser:
-    """Each method from `sum` to `atom` reads one level of precedence."""
+    """From the loosest binding to the tightest: `sum`, `product`, `signed` (signs, ^ and .T) and `atom`."""
 
     def __init__(
         self, text: str, symbols: Collection[str], functions: Mapping[str, Function] = FUNCTIONS
@@ -153,13 +150,13 @@ class _Parser:
         self.position += 1
         return self.tokens[self.position - 1]
 
-    def finish(self, members: list[Node]) -> None:
+    def finish(self, sides: list[Node]) -> None:
         if self.next.kind != "end":
             raise self.unexpected("Remove it, or add what is missing before it")
         if self.undeclared:
             raise SheetError.of(self.undeclared)
-        for member in members:
-            _check_size(member)
+        for side in sides:
+            _check_size(side)
 
     def sum(self) -> Node:
         node = self.product()
@@ -184,7 +181,8 @@ class _Parser:
             raise SheetError(f"the equation nests more than {limits.NESTING} deep", remedy)
         node: Node
         if self.next.text in ("+", "-"):
-            node = tree.Negative(self.signed()) if self.take().text == "-" else self.signed()
+            sign, operand = self.take().text, self.signed()
+            node = tree.Negative(operand) if sign == "-" else operand
         else:
             node = self.atom()
             while self.next.text == ".T":
@@ -284,33 +282,30 @@ class _Parser:
         token = self.next
         if token.kind == "end":
             return SheetError("the equation ends too soon", remedy)
-        return SheetError(
-            f"unexpected '{token.text}' at column {token.column}", _HINTS.get(token.text, remedy)
-        )
+        cause = f"unexpected '{token.text}' at column {token.column}"
+        return SheetError(cause, _HINTS.get(token.text, remedy))
 
 
 def _derivative(kind: Literal["diff", "partial"], arguments: tuple[Node, ...]) -> tree.Derivative:
+    orders = range(1, limits.DERIVATIVE_ORDER + 1)
     match arguments:
         case (operand, tree.Name(variable)):
             return tree.Derivative(kind, operand, variable)
-        case (operand, tree.Name(variable), tree.Number(order)) if order in range(
-            1, limits.DERIVATIVE_ORDER + 1
-        ):
+        case (operand, tree.Name(variable), tree.Number(order)) if order in orders:
             return tree.Derivative(kind, operand, variable, int(order))
     cause = f"{kind} takes an expression, a symbol and perhaps an order from 1 to {limits.DERIVATIVE_ORDER}"
     raise SheetError(cause, f"Write {kind}(x, t) or {kind}(x, t, 2)")
 
 
-def _check_size(member: Node) -> None:
-    level = [member]
+def _check_size(side: Node) -> None:
+    """Refuse a tree that is too deep, or a power of plain numbers that is too large to work with."""
+    level = [side]
     for _ in range(limits.TREE_DEPTH):
         level = [child for node in level for child in tree.children(node)]
-        if not level:
-            break
-    else:
+    if level:
         remedy = "Split it, and name its parts"
         raise SheetError(f"one side chains more than {limits.TREE_DEPTH} operations", remedy)
-    for node in tree.walk(member):
+    for node in tree.walk(side):
         if isinstance(node, tree.Binary) and node.operator == "^":
             exponent, whole = constant_value(node.right), constant_value(node)
             if exponent is not None and not abs(exponent) <= limits.EXPONENT:

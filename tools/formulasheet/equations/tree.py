@@ -1,4 +1,4 @@
-"""The syntax tree of an equation, and the only code that walks or rewrites it.
+"""The syntax tree of an equation, and the shared functions that walk and rewrite it.
 
 Whatever takes a tree apart matches every kind of node by name, and ends in `assert_never`. So a new kind of
 node fails the type check, and raises, in each place that has not been taught it.
@@ -16,7 +16,7 @@ from formulasheet.quantities.unit import Unit
 
 Operator: TypeAlias = Literal["+", "-", "*", "/", "^", "@"]
 Relation: TypeAlias = Literal["=", "~=", "<", "<=", ">", ">="]
-#: The places of two members in their chain, counted from 0.
+#: The places of two sides in their chain, counted from 0.
 Pair: TypeAlias = tuple[int, int]
 
 
@@ -42,7 +42,7 @@ class Name:
 
 
 @dataclass(frozen=True, slots=True)
-class Bound:
+class BoundName:
     """A name that is no symbol, and means something only inside its own tree: the x of the rule 'cos(x) * dx'.
 
     `names` does not list it and `substitute` leaves it alone, so it never collides with a symbol named x.
@@ -103,16 +103,18 @@ class Group:
     inner: Node
 
 
-Node: TypeAlias = Number | Pi | Name | Bound | Entry | Negative | Binary | Call | Derivative | Array | Group
+Node: TypeAlias = (
+    Number | Pi | Name | BoundName | Entry | Negative | Binary | Call | Derivative | Array | Group
+)
 
 _WEAKEST_FIRST: tuple[Relation, ...] = ("<", ">", "<=", ">=", "~=", "=")
 
 
 @dataclass(frozen=True)
 class Equation:
-    """A chain of members, with one relation between each two neighbours: a = b <= c."""
+    """A chain of two or more sides, with one relation between each two neighbours: a = b <= c."""
 
-    members: tuple[Node, ...]
+    sides: tuple[Node, ...]
     relations: tuple[Relation, ...]
 
     @property
@@ -122,47 +124,47 @@ class Equation:
 
     @property
     def lone_names(self) -> list[str]:
-        """The symbols that are a member by themselves."""
-        return [member.name for member in map(ungrouped, self.members) if isinstance(member, Name)]
+        """The symbols that are a side by themselves."""
+        return [side.name for side in map(ungrouped, self.sides) if isinstance(side, Name)]
 
     def link(self, first: int, second: int) -> Link:
-        """What the chain says of two of its members: the weakest relation between them."""
+        """What the chain says of two of its sides: the weakest relation between them."""
         relation = min(self.relations[first:second], key=_WEAKEST_FIRST.index)
-        return Link((self.members[first], self.members[second]), (relation,), (first, second))
+        return Link((self.sides[first], self.sides[second]), (relation,), (first, second))
 
     def links(self) -> list[Link]:
         """The link between each two neighbours."""
         return [self.link(index, index + 1) for index in range(len(self.relations))]
 
     def all_links(self) -> list[Link]:
-        """The link between every two members, whether they are neighbours or not."""
-        return [self.link(*pair) for pair in itertools.combinations(range(len(self.members)), 2)]
+        """The link between every two sides, whether they are neighbours or not."""
+        return [self.link(*pair) for pair in itertools.combinations(range(len(self.sides)), 2)]
 
     def part(self, first: int, last: int) -> Equation:
-        """The chain from one member to another."""
-        return Equation(self.members[first : last + 1], self.relations[first:last])
+        """The chain from one side to another."""
+        return Equation(self.sides[first : last + 1], self.relations[first:last])
 
-    def with_member(self, index: int, member: Node) -> Equation:
-        return Equation((*self.members[:index], member, *self.members[index + 1 :]), self.relations)
+    def with_side(self, index: int, side: Node) -> Equation:
+        return Equation((*self.sides[:index], side, *self.sides[index + 1 :]), self.relations)
 
     def map(self, rewrite: Callable[[Node], Node]) -> Self:
-        """The same chain with each member rewritten."""
-        return replace(self, members=tuple(map(rewrite, self.members)))
+        """The same chain with each side rewritten."""
+        return replace(self, sides=tuple(map(rewrite, self.sides)))
 
 
 @dataclass(frozen=True)
 class Link(Equation):
-    """An equation of two members, taken from a chain. `pair` has their places there."""
+    """An equation of two sides, taken from a chain. `pair` has their places there."""
 
     pair: Pair = field(default=(0, 1), compare=False)
 
     @property
     def left(self) -> Node:
-        return self.members[0]
+        return self.sides[0]
 
     @property
     def right(self) -> Node:
-        return self.members[1]
+        return self.sides[1]
 
     @property
     def relation(self) -> Relation:
@@ -178,7 +180,7 @@ def children(node: Node) -> tuple[Node, ...]:
     match node:
         case Binary():
             return (node.left, node.right)
-        case Name() | Number() | Pi() | Bound():
+        case Name() | Number() | Pi() | BoundName():
             return ()
         case Negative(operand) | Group(operand) | Derivative(_, operand) | Entry(operand):
             return (operand,)
@@ -191,7 +193,7 @@ def with_children(node: Node, parts: Sequence[Node]) -> Node:
     match node:
         case Binary():
             return Binary(node.operator, parts[0], parts[1])
-        case Name() | Number() | Pi() | Bound():
+        case Name() | Number() | Pi() | BoundName():
             return node
         case Negative():
             return Negative(parts[0])
@@ -210,7 +212,7 @@ def with_children(node: Node, parts: Sequence[Node]) -> Node:
 
 def walk(root: Node | Equation, into: Callable[[Node], bool] | None = None) -> Iterator[Node]:
     """Every node, in reading order. With `into`, only the nodes that it accepts are opened."""
-    waiting = list(reversed(root.members)) if isinstance(root, Equation) else [root]
+    waiting = list(reversed(root.sides)) if isinstance(root, Equation) else [root]
     while waiting:
         node = waiting.pop()
         yield node
@@ -292,6 +294,6 @@ def binding(node: Node) -> int:
             return _BINDING[node.operator]
         case Negative():
             return SIGN
-        case Name() | Number() | Group() | Call() | Pi() | Bound() | Entry() | Derivative() | Array():
+        case Name() | Number() | Group() | Call() | Pi() | BoundName() | Entry() | Derivative() | Array():
             return ATOM
     assert_never(node)

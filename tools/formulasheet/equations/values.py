@@ -33,7 +33,7 @@ def evaluate_ranked(
     ranks: Mapping[str, int],
     of_derivative: Callable[[tree.Derivative], Ranked] | None = None,
 ) -> Ranked:
-    """The value and its rank. Numbers alone do not give a derivative, so `of_derivative` must."""
+    """The value and its rank. `of_derivative` evaluates each `diff` and `partial`; without it, they raise."""
 
     def value_of(part: Node) -> Ranked:
         match part:
@@ -66,7 +66,7 @@ def evaluate_ranked(
                     remedy = "Use a formula without one"
                     raise SheetError("a derivative has no value at a single point", remedy)
                 return of_derivative(part)
-            case tree.Bound():
+            case tree.BoundName():
                 raise tree.unsupported("the evaluator", part)
         assert_never(part)
 

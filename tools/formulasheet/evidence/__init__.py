@@ -1,8 +1,8 @@
-"""The ways in which a check gets its evidence. To add one, write its module and name it twice below."""
+"""The ways in which a check gets its evidence. A new one goes into `METHODS`, and its keys into `CheckRecord`."""
 
-from formulasheet.evidence.call import CallKeys, LibraryCall
 from formulasheet.evidence.consequence import Consequence, ConsequenceKeys
 from formulasheet.evidence.function import FunctionKeys, SheetFunction
+from formulasheet.evidence.library import CallKeys, LibraryCall
 from formulasheet.evidence.rows import RowKeys, Rows
 from formulasheet.evidence.special_case import SpecialCase, SpecialCaseKeys
 from formulasheet.records.formula import Method

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,7 +12,9 @@ from pydantic import Field
 
 from formulasheet.equations.tree import Link, Name, Node, names
 from formulasheet.errors import SheetError
-from formulasheet.evidence.kinds import Proof, read_expression
+from formulasheet.evidence.methods import Proof, read_expression
+from formulasheet.naming import unused_name
+from formulasheet.quantities.dimension import Dimension
 from formulasheet.records.document import Model
 from formulasheet.records.formula import Check, CheckTable, Formula
 from formulasheet.records.models import Texts, TypedQuantity
@@ -20,6 +22,9 @@ from formulasheet.records.symbols import Symbol
 
 if TYPE_CHECKING:
     from formulasheet.judge.proofs import Known
+
+#: The premises' symbols that the formula lacks. Those of one name and one dimension are one unknown.
+_Eliminated = dict[tuple[str, Dimension], Any]
 
 
 class ConsequenceKeys(Model):
@@ -31,7 +36,7 @@ class ConsequenceKeys(Model):
 
 @dataclass(frozen=True)
 class Consequence(Proof):
-    """The formula follows from others, whose symbols are this one's by name unless `substitute` says more."""
+    """The formula follows from others. Their symbols match this one's by name, except those in `substitute`."""
 
     ids: tuple[str, ...]
     substitute: Mapping[str, Node]
@@ -71,8 +76,11 @@ class Consequence(Proof):
         symbols = proofs.unknowns_of(formula)
         approximate = not any("=" in equation.relations for equation in formula.equations_for(check).values())
         equalities = []
+        eliminated: _Eliminated = {}
         for premise in premises:
-            theirs = {name: self._meaning(each, formula, symbols) for name, each in premise.symbols.items()}
+            theirs = {
+                s.name: self._meaning(s, formula, symbols, eliminated) for s in premise.symbols.values()
+            }
             for link in _usable_links(premise, approximate):
                 equalities.append((to_sympy(link.left, theirs), to_sympy(link.right, theirs)))
         solutions = proofs.solve_together(equalities, formula, set(symbols.values()))
@@ -80,10 +88,12 @@ class Consequence(Proof):
             raise SheetError(f"{listed} have no solution together", "Check substitute and the ranges")
         solved = {name for name, symbol in symbols.items() if any(symbol in each for each in solutions)}
         reductions = [operator.methodcaller("subs", solution) for solution in solutions]
-        unmet = [each for premise in premises if approximate for each in self._overreach(formula, premise)]
+        unmet = [each for p in premises for each in self._overreach(formula, p)] if approximate else []
         return proofs.Known(symbols, solved, reductions, unmet)
 
-    def _meaning(self, theirs: Symbol, formula: Formula, symbols: Mapping[str, Any]) -> Any:
+    def _meaning(
+        self, theirs: Symbol, formula: Formula, symbols: Mapping[str, Any], eliminated: _Eliminated
+    ) -> Any:
         """What a premise's symbol stands for here. One that this formula lacks is a new unknown."""
         from formulasheet.judge import proofs
 
@@ -92,8 +102,12 @@ class Consequence(Proof):
             dimension, value = formula.dimensions.of(node), proofs.exact(node, symbols)
         elif theirs.name in symbols and theirs.value is None:
             dimension, value = formula.symbols[theirs.name].unit.dimension, symbols[theirs.name]
-        else:
+        elif theirs.value is not None:
             return proofs.unknown_for(theirs)
+        else:
+            name = unused_name(theirs.name, [unknown.name for unknown in eliminated.values()], "_")
+            unknown = proofs.unknown_for(replace(theirs, name=name))
+            return eliminated.setdefault((theirs.name, theirs.unit.dimension), unknown)
         if dimension not in (None, theirs.unit.dimension):
             raise SheetError(
                 f"the premises' {theirs.name} is in {theirs.unit}, but here it stands for something in {dimension}",
@@ -102,7 +116,7 @@ class Consequence(Proof):
         return value
 
     def _overreach(self, formula: Formula, premise: Formula) -> Iterator[str]:
-        """A condition for each symbol that the formula takes beyond its range in an approximate premise."""
+        """An unmet condition for each symbol that may leave the range in which the premise's `~=` holds."""
         from formulasheet.judge.probes import Probes
 
         probes = Probes(formula)

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from formulasheet.equations.spelling import find_name
+from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import SheetError, suggest
-from formulasheet.evidence.calling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
+from formulasheet.evidence.sampling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
 from formulasheet.records.formula import CheckTable, PythonSource
 from formulasheet.records.symbols import Declared, read_point
 from formulasheet.running.calls import Parameters, run_function

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import AfterValidator, Field, WithJsonSchema
 
 from formulasheet import limits
-from formulasheet.equations.spelling import find_name
+from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import SheetError, located, suggest
-from formulasheet.evidence.kinds import Experiment, Laboratory, Pending
+from formulasheet.evidence.methods import Experiment, Laboratory, Pending
 from formulasheet.points import Evidence, Point
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.reading import read_quantity
@@ -117,7 +117,7 @@ def _find(name: str, root: Path, record: str) -> str:
     """The table's path from the root. It lies beside the record, in checks/ or at the root."""
     name = name.replace("\\", "/")
     places = (folder / name for folder in ((root / record).parent, root / "checks", root))
-    # Unlike pathlib, os.path takes an impossible name for a missing file.
+    # For an impossible name, such as one that is too long, os.path.isfile is False where Path.is_file raises.
     found = list(dict.fromkeys(place.resolve() for place in places if os.path.isfile(place)))  # noqa: PTH113
     if not found:
         raise SheetError(f"there is no file '{name}'", "Put the table beside the record or in checks/")

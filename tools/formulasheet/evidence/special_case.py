@@ -13,7 +13,7 @@ from pydantic import Field
 from formulasheet.equations.parser import parse_equation
 from formulasheet.equations.tree import Equation, Name, Node, Number, names
 from formulasheet.errors import SheetError
-from formulasheet.evidence.kinds import Proof, read_expression
+from formulasheet.evidence.methods import Proof, read_expression
 from formulasheet.records.document import Model
 from formulasheet.records.formula import Check, CheckTable, Formula
 from formulasheet.records.models import Texts, TypedQuantity
@@ -47,10 +47,10 @@ class SpecialCase(Proof):
         "SymPy takes the equation to the stated case or limit, and compares it with what is known there."
     )
     configuration = """
-        {% for lead, sign, values in [("", "=", method.given), ("", "→", method.limit),
+        {% for lead, relation, values in [("", "=", method.given), ("", "→", method.limit),
                                       ("Known there: ", "=", method.gives)] %}
         {% for name, tree in values.items() %}
-        <li>{{ lead }}{{ view.symbol(name) }} {{ sign }} {{ view.formula.latex(tree) | math }}</li>
+        <li>{{ lead }}{{ view.symbol(name) }} {{ relation }} {{ view.formula.latex(tree) | math }}</li>
         {% endfor %}
         {% endfor %}
     """
@@ -61,13 +61,14 @@ class SpecialCase(Proof):
             remedy = 'Add gives = "symbol = expression"'
             raise SheetError("the check does not say what is known of this case", remedy)
         given, limit = _read_values(keys.given, table.symbols), _read_values(keys.limit, table.symbols)
-        gives = dict(_read_known(text, table.symbols) for text in keys.gives)
-        if twice := [name for name, count in Counter([*given, *limit, *gives]).items() if count > 1]:
+        gives = [_read_known(text, table.symbols) for text in keys.gives]
+        counts = Counter([*given, *limit, *(name for name, _ in gives)])
+        if twice := [name for name, count in counts.items() if count > 1]:
             raise SheetError(f"{twice[0]} is set twice", "Keep it in one of given, limit and gives")
         for name, node in given.items():
             if isinstance(node, Number) and math.isinf(node.value):
                 raise SheetError(f"{name} cannot be infinite", "Move it from given to limit")
-        return cls(given, limit, gives)
+        return cls(given, limit, dict(gives))
 
     def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
         from formulasheet.judge import proofs

@@ -4,14 +4,14 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Name, Pair, names
 from formulasheet.equations.values import evaluate
-from formulasheet.judge.comparison import Comparison, Judged
+from formulasheet.judge.comparison import Comparison, JudgedLink
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import SurvivorGroup
@@ -21,10 +21,9 @@ from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
 #: Each link on which a planted error was tried, with the comparison that it gave there.
-Seen = Sequence[tuple[Judged, Comparison]]
+Seen = Sequence[tuple[JudgedLink, Comparison]]
 
-
-# The true equation may use up the allowance in the other direction, so a change must be well above twice it.
+# To be caught for sure, a change must exceed this many allowances: the true equation may be off by one the other way.
 _MARGIN = 3
 
 
@@ -45,39 +44,38 @@ _TOO_SMALL = _Cause(
 def explain(
     formula: Formula,
     survivors: Sequence[PlantedError],
-    judged: Sequence[Judged],
+    judged: Sequence[JudgedLink],
     compared: Collection[tuple[int, Pair]],
     probes: Probes,
 ) -> list[SurvivorGroup]:
     """Group the survivors by cause, each group with its remedy."""
     groups: dict[tuple[int, _Cause], dict[PlantedError, Seen]] = {}
     for error in survivors:
-        own = [link for link in judged if link.number == error.number and error.index in link.sides]
-        seen = [(link, found) for link in own if (found := link.with_member(error.index, error.member))]
+        own = [link for link in judged if link.number == error.number and error.index in link.values]
+        seen = [(link, found) for link in own if (found := link.with_side(error.index, error.side))]
         is_compared = any(number == error.number and error.index in pair for number, pair in compared)
         cause = _cause(formula, error, own, seen) if is_compared else _never_compared(formula, error)
         groups.setdefault((error.number, cause), {})[error] = seen
-    return [_group(formula, cause, members, probes) for (_, cause), members in groups.items()]
+    return [_group(formula, cause, survived, probes) for (_, cause), survived in groups.items()]
 
 
 def _never_compared(formula: Formula, error: PlantedError) -> _Cause:
     equation = to_text(formula.equations[error.number - 1])
     if not any(check.is_independent for check in formula.checks):
         return _Cause("consistency checks catch no planted errors", "Add a check of another kind")
-    return _Cause(
-        f"no independent check judges this part of {equation}", "Add one whose evidence holds its symbols"
-    )
+    cause = f"no independent check judges this part of {equation}"
+    return _Cause(cause, "Add one whose evidence holds its symbols")
 
 
-def _cause(formula: Formula, error: PlantedError, own: Sequence[Judged], seen: Seen) -> _Cause:
+def _cause(formula: Formula, error: PlantedError, own: Sequence[JudgedLink], seen: Seen) -> _Cause:
     if not own:
         return _Cause("the proofs hold with this change too", "Add a check away from the special case", True)
     if not seen:
-        lacking = ", ".join(name for name in names(error.member) if name not in own[0].batch.values)
+        lacking = ", ".join(name for name in names(error.side) if name not in own[0].batch.values)
         cause = f"no check that judges this side also gives {lacking or 'what the change needs'}"
         return _Cause(cause, "Return it from the same check, or add it to the rows")
     links = [link for link, _ in seen]
-    if all(_agree(link.batch.evaluate(error.member), link.sides[error.index]) for link in links):
+    if all(_agree(link.batch.evaluate(error.side), link.values[error.index]) for link in links):
         nouns = {link.check.method.point_noun for link in links}
         noun = nouns.pop() if len(nouns) == 1 else "point"
         otherwise = f"the change makes no difference at any {noun}"
@@ -86,9 +84,8 @@ def _cause(formula: Formula, error: PlantedError, own: Sequence[Judged], seen: S
     if all(comparison.compares == "rate" for _, comparison in seen):
         return _Cause("the rate moves by less than five standard errors", "Draw more, or change the inputs")
     if any(comparison.compares == "bound" for _, comparison in seen):
-        return _Cause(
-            "no point lies between this boundary and the true one", "Put points close to it on both sides"
-        )
+        cause = "no point lies between this boundary and the true one"
+        return _Cause(cause, "Put points close to it on both sides")
     return _TOO_SMALL
 
 
@@ -96,13 +93,15 @@ def _agree(first: Floats, second: Floats) -> bool:
     return first.shape == second.shape and bool(np.allclose(first, second, rtol=1e-12, atol=0))
 
 
-def _coincidences(formula: Formula, error: PlantedError, links: Sequence[Judged], noun: str) -> Iterator[str]:
-    """Facts about the evidence without which the change would show, the plainest first."""
-    original = formula.equations[error.number - 1].members[error.index]
+def _coincidences(
+    formula: Formula, error: PlantedError, links: Sequence[JudgedLink], noun: str
+) -> Iterator[str]:
+    """Coincidences in the evidence that hide the error, such as 'x is 1 in every row', the simplest first."""
+    original = formula.equations[error.number - 1].sides[error.index]
     batch = links[0].batch
     columns = {
         name: np.concatenate([link.batch.values[name].reshape(-1) for link in links])
-        for name in dict.fromkeys([*names(original), *names(error.member)])
+        for name in dict.fromkeys([*names(original), *names(error.side)])
         if name not in formula.constants and all(name in link.batch.values for link in links)
     }
 
@@ -111,18 +110,18 @@ def _coincidences(formula: Formula, error: PlantedError, links: Sequence[Judged]
         values = dict(batch.values)
         for step, name in enumerate(moved, 1):
             values[name] = np.where(values[name] == 0, 0.37, values[name]) * (1 - 0.13 * step)
-        return not _agree(batch.evaluate(original, values), batch.evaluate(error.member, values))
+        return not _agree(batch.evaluate(original, values), batch.evaluate(error.side, values))
 
     fixed = {name: float(column[0]) for name, column in columns.items() if not np.ptp(column)}
-    plain = [name for value in (0, 1) for name in fixed if fixed[name] == value]
-    for name in filter(shows_if_moved, plain):
+    zero_or_one = [name for value in (0, 1) for name in fixed if fixed[name] == value]
+    for name in filter(shows_if_moved, zero_or_one):
         yield f"{name} is {_in_own_unit(formula, name, fixed[name]) if fixed[name] else 0} in every {noun}"
     for first, second in itertools.combinations(columns, 2):
         if _agree(columns[first], columns[second]) and shows_if_moved(first):
             yield f"{first} equals {second} in every {noun}"
     for name in filter(shows_if_moved, fixed):
         yield f"{name} is {_in_own_unit(formula, name, fixed[name])} in every {noun}"
-    for first, second in filter(lambda pair: shows_if_moved(*pair), itertools.combinations(plain, 2)):
+    for first, second in filter(lambda pair: shows_if_moved(*pair), itertools.combinations(zero_or_one, 2)):
         yield f"{first} is {PLAIN.value(fixed[first])} and {second} is {PLAIN.value(fixed[second])} in every {noun}"
 
 
@@ -131,61 +130,60 @@ def _in_own_unit(formula: Formula, name: str, value: float) -> str:
 
 
 def _group(
-    formula: Formula, cause: _Cause, members: Mapping[PlantedError, Seen], probes: Probes
+    formula: Formula, cause: _Cause, survivors: Mapping[PlantedError, Seen], probes: Probes
 ) -> SurvivorGroup:
     remedies = []
     point: dict[str, float] = {}
     if cause.a_point_helps:
-        links = [link for seen in members.values() for link, _ in seen]
+        links = [link for seen in survivors.values() for link, _ in seen]
         allowed = min((_allowed_share(link) for link in links), default=0.0)
-        point, exposed = _exposing_point(formula, list(members), probes, allowed)
+        point, exposed = _exposing_point(formula, list(survivors), probes, allowed)
         if point:
             place = ", ".join(f"{name} = {_in_own_unit(formula, name, si)}" for name, si in point.items())
-            share = "" if exposed == len(members) else f", which exposes {exposed} of them"
+            share = "" if exposed == len(survivors) else f", which exposes {exposed} of them"
             remedies.append(f"Add evidence at {place}{share}")
-    tolerance = _tolerance_needed(members) if cause == _TOO_SMALL else None
+    tolerance = _tolerance_needed(survivors) if cause == _TOO_SMALL else None
     if tolerance:
         tighter = PLAIN.value(tolerance)
         remedies.append(f"a tolerance of {tighter} would catch them, if the method is that exact")
-    if remedies:
-        remedy = "; or ".join(remedies)
-        cause = replace(cause, remedy=remedy[0].upper() + remedy[1:])
+    remedy = "; or ".join(remedies) if remedies else cause.remedy
     return SurvivorGroup(
         cause=cause.cause,
-        remedy=cause.remedy,
-        survivors=[error.text for error in members],
+        remedy=remedy[0].upper() + remedy[1:],
+        survivors=[error.text for error in survivors],
         suggested_point=point,
         suggested_tolerance=tolerance,
     )
 
 
-def _allowed_share(link: Judged) -> float:
+def _allowed_share(link: JudgedLink) -> float:
     """What the check typically allows on this link, as a share of the larger side."""
     sized = link.comparison.size > 0
     shares = link.comparison.allowed[sized] / link.comparison.size[sized]
     return float(np.median(shares)) if shares.size else link.check.tolerance
 
 
-def _tolerance_needed(members: Mapping[PlantedError, Seen]) -> float | None:
+def _tolerance_needed(survivors: Mapping[PlantedError, Seen]) -> float | None:
     """A one-digit tolerance at which a check would catch each survivor, and the true equation still pass."""
     needed, worst_true = math.inf, 0.0
-    for seen in members.values():
-        options = [(_share(link, wrong), link) for link, wrong in seen if wrong.compares == "values"]
+    for seen in survivors.values():
+        options = [(_min_tolerance(link, wrong), link) for link, wrong in seen if wrong.compares == "values"]
         share, link = max(options, key=lambda option: option[0])
         same_check = [other for other, _ in seen if other.check is link.check]
         needed = min(needed, share)
-        worst_true = max(worst_true, *(_share(other, other.comparison) for other in same_check))
+        worst_true = max(worst_true, *(_min_tolerance(other, other.comparison) for other in same_check))
     if needed <= 0:
         return None
-    decade = 10 ** math.floor(math.log10(needed * 0.99))
+    decade = 10 ** math.floor(math.log10(needed * 0.99))  # The 0.99 keeps the result below `needed`.
     tolerance = float(to_digits(math.floor(needed * 0.99 / decade) * decade, 1))
     return tolerance if tolerance >= worst_true else None
 
 
-def _share(link: Judged, comparison: Comparison) -> float:
+def _min_tolerance(link: JudgedLink, comparison: Comparison) -> float:
     """The smallest tolerance at which this comparison passes, given its other allowances."""
     stated = np.maximum(link.check.tolerance * comparison.size, link.check.absolute)
-    excess = comparison.error - (comparison.allowed - stated)  # The bracket is the standard errors' part.
+    for_standard_errors = comparison.allowed - stated
+    excess = comparison.error - for_standard_errors
     beyond = excess > link.check.absolute
     return float(np.max(excess[beyond] / comparison.size[beyond], initial=0.0))
 
@@ -197,22 +195,23 @@ def _exposing_point(
     equation = formula.equations[survivors[0].number - 1]
     if not formula.is_scalar(equation):
         return {}, 0
-    # The symbols of one member can be chosen freely. A lone symbol on another side then follows from them.
+    # Choose the symbols of one side freely; a side that is a lone symbol then takes the same value.
+    # Prefer a side that is no lone symbol, then the one with the most survivors, then the rightmost.
     places = Counter(error.index for error in survivors)
-    members = equation.members
-    index = max(range(len(members)), key=lambda i: (not isinstance(members[i], Name), places[i], i))
-    chosen = equation.members[index]
+    sides = equation.sides
+    index = max(range(len(sides)), key=lambda i: (not isinstance(sides[i], Name), places[i], i))
+    chosen = equation.sides[index]
     lone = set(equation.lone_names) - set(names(chosen))
-    wanted = [*names(chosen), *(name for m in survivors if m.index == index for name in names(m.member))]
+    wanted = [*names(chosen), *(name for e in survivors if e.index == index for name in names(e.side))]
     inputs = [name for name in dict.fromkeys(wanted) if name not in lone and name not in formula.constants]
     values = {name: _rounded(formula.symbols[name], probes.batch.values[name][:PLAUSIBLE]) for name in inputs}
     values |= {name: np.full(PLAUSIBLE, value) for name, value in formula.constants.items()}
     if not inputs or not values.keys() >= set(names(chosen)):
         return {}, 0
-    side = evaluate(chosen, values)
-    values |= dict.fromkeys(lone, side)
-    changes = np.array([_change(error, values, side) for error in survivors])
-    exposed = (changes > max(_MARGIN * allowed, 1e-9)) & np.isfinite(side)
+    true = evaluate(chosen, values)
+    values |= dict.fromkeys(lone, true)
+    changes = np.array([_change(error, values, true) for error in survivors])
+    exposed = (changes > max(_MARGIN * allowed, 1e-9)) & np.isfinite(true)
     smallest = np.min(changes, axis=0, where=exposed, initial=np.inf)
     # The probe that exposes the most; of those, the one at which the smallest change is largest.
     best = int(np.lexsort((smallest, exposed.sum(axis=0)))[-1])
@@ -220,13 +219,13 @@ def _exposing_point(
     return ({name: float(values[name][best]) for name in inputs} if count else {}), count
 
 
-def _change(error: PlantedError, values: Mapping[str, Floats], side: Floats) -> Floats:
+def _change(error: PlantedError, values: Mapping[str, Floats], true: Floats) -> Floats:
     """How far the error moves the side at each probe, as a share of the larger value."""
-    if not values.keys() >= set(names(error.member)):
+    if not values.keys() >= set(names(error.side)):
         return np.zeros(PLAUSIBLE)
-    wrong = evaluate(error.member, values)
+    wrong = evaluate(error.side, values)
     with np.errstate(all="ignore"):
-        change = np.abs(wrong - side) / np.maximum(np.abs(wrong), np.abs(side))
+        change = np.abs(wrong - true) / np.maximum(np.abs(wrong), np.abs(true))
     return np.where(np.isfinite(wrong), np.nan_to_num(change), 1.0)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from formulasheet.equations.derivative import worked_out
 from formulasheet.equations.meaning import fit_shape
 from formulasheet.equations.numerics import Ranked
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.spelling import find_name
+from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import evaluate, evaluate_ranked
 from formulasheet.errors import SheetError, about
@@ -32,8 +31,9 @@ class Missing(Exception):
 class Batch:
     """Points that hold the same names. Each of `values` has one leading axis, of length `size`.
 
-    `found` names what the check returned without being passed it. `holds` is None where the check did not say;
-    `rate` is set where it stated one. `ends` has, for each of `labels`, the index after that point's last entry.
+    `found` names what the check returned without being passed it, and any constant that it returned altered.
+    `holds` says at each point whether a bound holds, if the check said; `rate` is set if it stated one instead.
+    `ends` has, for each of `labels`, the index after that point's last entry.
     """
 
     formula: Formula
@@ -67,6 +67,8 @@ class Batch:
         try:
             return evaluate_ranked(node, values, ranks or self.formula.ranks, of_derivative)
         except KeyError as error:
+            if error.args[0] not in tree.names(node):
+                raise
             raise Missing(error.args[0]) from None
 
     def at_every_point(self, found: Ranked) -> Floats:
@@ -95,9 +97,9 @@ class Batch:
         for name in tree.names(node):
             if name not in self.values and name not in variables:
                 raise Missing(name)
-        sizes = {name: value.shape[1:] for name, value in self.values.items()}
-        result = worked_out(node, self.expressions, self.formula.rates, sizes)
-        # Of plain numbers, a derivative of 0 says only that the check did not tell how they change.
+        shapes = {name: value.shape[1:] for name, value in self.values.items()}
+        result = worked_out(node, self.expressions, self.formula.rates, shapes)
+        # A symbol that came as a number, not an expression, looks constant. A derivative of 0 is then no evidence.
         vanishes = all(isinstance(part, tree.Array) or tree.is_zero(part) for part in tree.walk(result))
         if vanishes and self.expressions.keys().isdisjoint(tree.names(node)):
             raise Missing(to_text(node))
@@ -128,9 +130,9 @@ def stack(formula: Formula, points: Iterable[Point]) -> tuple[list[Batch], list[
             batch = _batch(formula, point, ignored)
         layout = frozenset((name, value.shape[1:]) for name, value in batch.values.items())
         expressions = frozenset(batch.expressions.items())
-        kind = (layout, batch.found, frozenset(batch.u), expressions, batch.holds is None, batch.denies)
+        form = (layout, batch.found, frozenset(batch.u), expressions, batch.holds is None, batch.denies)
         # A rate is about its own draws, so a point that states one is joined to no other.
-        alike.setdefault(kind if batch.rate is None else number, []).append(batch)
+        alike.setdefault(form if batch.rate is None else number, []).append(batch)
     return [_joined(batches) for batches in alike.values()], list(ignored)
 
 
@@ -208,14 +210,14 @@ def _expression_value(
 
 
 def _lacking_values(expression: Node, shapes: Mapping[str, tuple[int, ...]]) -> Iterator[str]:
-    """The scalars and entries in a check's expression that values of these shapes do not give."""
+    """Each `x` or `x[i]` in a check's expression that has no value, given the shapes of the values at hand."""
     for node in tree.walk(expression, into=lambda part: not isinstance(part, tree.Entry)):
         match node:
             case tree.Name(name) if shapes.get(name) != ():
                 yield name
             case tree.Entry(tree.Name(name), index):
                 shape = shapes.get(name, ())
-                if len(index) != len(shape) or any(map(operator.ge, index, shape)):
+                if len(index) != len(shape) or any(i >= size for i, size in zip(index, shape, strict=True)):
                     yield f"{name}{list(index)}"
 
 

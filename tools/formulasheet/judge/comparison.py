@@ -29,7 +29,7 @@ _DIRECTION = "the direction"  # It has a space, so no symbol can have this name.
 class Comparison:
     """Two sides held against each other, at each point of a batch or as a single rate. `size` is the larger side.
 
-    For a bound, `error` is how far the point lies on the wrong side: negative where it lies on the right one.
+    For a bound, `error` is the distance from the boundary: positive on the wrong side of it, and else negative.
     """
 
     compares: Compares
@@ -46,18 +46,19 @@ class Comparison:
     def usage(self) -> Floats:
         """How much of its allowance each point uses. Above 1 fails, and an undefined point uses infinitely much."""
         with np.errstate(all="ignore"):
+            # Where a bound is met, the result is negative, and highest for the point nearest the boundary.
             used = np.where(self.error > 0, self.error / self.allowed, self.error / self.size)
         return np.where(np.isnan(self.error), np.inf, np.nan_to_num(used, nan=0.0, posinf=1e300))
 
 
-def compare(links: Sequence[Link], members: Mapping[int, Floats], batch: Batch, check: Check) -> Comparison:
-    """Judge one equality, or all the links of a bound. `members` has the value of each side, by its place."""
+def compare(links: Sequence[Link], values: Mapping[int, Floats], batch: Batch, check: Check) -> Comparison:
+    """Judge one equality, or all the links of a bound. `values` has the value of each side, by its place."""
     with np.errstate(all="ignore"):
-        sides = [_sides(link, members, batch, check) for link in links]
+        terms = [_terms(link, values, batch, check) for link in links]
         if not links[0].is_bound:
-            left, right, allowed, size = sides[0]
+            left, right, allowed, size = terms[0]
             return _worst_entries("values", left, right, np.abs(left - right), allowed, size)
-        left, right, allowed, size = (np.concatenate(parts, axis=1) for parts in zip(*sides, strict=True))
+        left, right, allowed, size = (np.concatenate(parts, axis=1) for parts in zip(*terms, strict=True))
         beyond = left - right if links[0].relation in ("<", "<=") else right - left
         bound = _worst_entries("bound", left, right, beyond, allowed, size)
         if batch.rate is not None:
@@ -65,6 +66,7 @@ def compare(links: Sequence[Link], members: Mapping[int, Floats], batch: Batch, 
         if batch.holds is None:
             return bound
         # Where the bound should not hold, one entry that breaks it, or lies on its boundary, is enough.
+        # Negating the allowance finds that entry. Negating its error, below, makes breaking the bound a pass.
         nearest = _worst_entries("bound", left, right, beyond, -allowed, size)
         return Comparison(
             "bound",
@@ -76,11 +78,11 @@ def compare(links: Sequence[Link], members: Mapping[int, Floats], batch: Batch, 
         )
 
 
-def _sides(
-    link: Link, members: Mapping[int, Floats], batch: Batch, check: Check
+def _terms(
+    link: Link, values: Mapping[int, Floats], batch: Batch, check: Check
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Left, right, allowance and larger side, each with a row for every point and a column for every entry."""
-    left, right = _in_rows(*(members[place] for place in link.pair))
+    left, right = _in_rows(*(values[place] for place in link.pair))
     size = np.maximum(np.abs(left), np.abs(right))
     if size.shape[1] > 1:
         size = np.broadcast_to(size.max(axis=1, keepdims=True), size.shape)
@@ -143,11 +145,11 @@ def _rate(bound: Comparison, stated: float) -> Comparison:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedLink:
     """One equality, or all the links of one bound, compared on one batch.
 
-    `number` is the equation's, or None for a constant that is held against its value. `sides` has the value of
-    each member that took part, by its place.
+    `number` is the equation's, or None where a check measured one of the constants. `values` has the value of
+    each side that took part, by its place.
     """
 
     number: int | None
@@ -155,22 +157,22 @@ class Judged:
     pairs: tuple[Pair, ...]
     batch: Batch
     check: Check
-    sides: Mapping[int, Floats]
+    values: Mapping[int, Floats]
     comparison: Comparison
 
-    def with_member(self, index: int, member: Node) -> Comparison | None:
-        """The comparison with one member changed; None if this evidence has nothing to say of that."""
-        if index not in self.sides:
+    def with_side(self, index: int, side: Node) -> Comparison | None:
+        """The comparison with one side changed; None if this evidence has nothing to say of that."""
+        if index not in self.values:
             return None
         try:
-            sides = {**self.sides, index: self.batch.evaluate(member)}
+            values = {**self.values, index: self.batch.evaluate(side)}
         except Missing:
             return None
-        changed = self.equation.with_member(index, member)
-        return compare([changed.link(*pair) for pair in self.pairs], sides, self.batch, self.check)
+        changed = self.equation.with_side(index, side)
+        return compare([changed.link(*pair) for pair in self.pairs], values, self.batch, self.check)
 
 
-def judge_batch(batch: Batch, check: Check) -> Iterator[Judged]:
+def judge_batch(batch: Batch, check: Check) -> Iterator[JudgedLink]:
     """Every comparison that the batch allows: of the equations, and of any constant that the check returned."""
     formula = batch.formula
     complete = batch.with_constants()
@@ -182,24 +184,26 @@ def judge_batch(batch: Batch, check: Check) -> Iterator[Judged]:
                 yield from _judge_equation(None, definition_of(formula.symbols[name]), batch, check)
 
 
-def _judge_equation(number: int | None, equation: Equation, batch: Batch, check: Check) -> Iterator[Judged]:
-    """Compare each two members that the evidence gives, if the check found out something about one of them."""
-    sides = {}
-    for index, member in enumerate(equation.members):
+def _judge_equation(
+    number: int | None, equation: Equation, batch: Batch, check: Check
+) -> Iterator[JudgedLink]:
+    """Compare each two sides that the evidence gives, if the check found out something about one of them."""
+    values = {}
+    for index, side in enumerate(equation.sides):
         with suppress(Missing):
-            sides[index] = batch.evaluate(member)
-    informed = {index for index in sides if batch.found & _needs(equation.members[index], batch)}
+            values[index] = batch.evaluate(side)
+    informed = {index for index in values if batch.found & _needs(equation.sides[index], batch)}
     says_whether = batch.holds is not None or batch.rate is not None
-    links = [link for link in equation.all_links() if sides.keys() >= set(link.pair)]
+    links = [link for link in equation.all_links() if values.keys() >= set(link.pair)]
     groups = [[link] for link in links if not link.is_bound and informed.intersection(link.pair)]
     bound = [link for link in links if link.is_bound and (says_whether or informed.intersection(link.pair))]
-    # That a whole chain fails says nothing of a part of it.
+    # Evidence that a < b < c is false does not say which link is, so it can only judge the whole chain.
     if bound and (not batch.denies or _covers_every_inequality(bound, equation)):
         groups.append(bound)
     for group in groups:
-        own = {index: sides[index] for link in group for index in link.pair}
+        own = {index: values[index] for link in group for index in link.pair}
         pairs = tuple(link.pair for link in group)
-        yield Judged(number, equation, pairs, batch, check, own, compare(group, own, batch, check))
+        yield JudgedLink(number, equation, pairs, batch, check, own, compare(group, own, batch, check))
 
 
 def _covers_every_inequality(links: Sequence[Link], equation: Equation) -> bool:
@@ -218,7 +222,7 @@ def _needs(node: Node, batch: Batch) -> set[str]:
 
 def describe(formula: Formula, number: int | None, equation: Equation, pairs: tuple[Pair, ...]) -> LinkResult:
     first, last = min(pairs)[0], max(second for _, second in pairs)
-    left, right = equation.members[first], equation.members[last]
+    left, right = equation.sides[first], equation.sides[last]
     whole = equation.part(first, last) if len(pairs) > 1 else equation.link(first, last)
     return LinkResult(
         equation=number,
@@ -252,8 +256,8 @@ def unjudged_links(formula: Formula, compared: Collection[tuple[int, Pair]]) -> 
     unjudged = []
     for number, equation in enumerate(formula.equations, 1):
         pairs = [pair for own, pair in compared if own == number]
-        # Members that were found equal get one label.
-        labels = list(range(len(equation.members)))
+        # Sides that were found equal get one label.
+        labels = list(range(len(equation.sides)))
         for first, second in pairs:
             if not equation.link(first, second).is_bound:
                 labels = [labels[first] if label == labels[second] else label for label in labels]

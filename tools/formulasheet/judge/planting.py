@@ -29,17 +29,17 @@ _ROUNDING = 1e-13
 
 @dataclass(frozen=True)
 class PlantedError:
-    """A wrong equation: number `number`, with `member` in the place `index`."""
+    """A wrong version of equation `number`, which has `side` in place of its side at `index`."""
 
     number: int
     index: int
-    member: Node
+    side: Node
     text: str
     description: str
     breaks_units: bool
 
     def equation(self, formula: Formula) -> Equation:
-        return formula.equations[self.number - 1].with_member(self.index, self.member)
+        return formula.equations[self.number - 1].with_side(self.index, self.side)
 
 
 def plant(formula: Formula, probes: Probes) -> list[PlantedError]:
@@ -47,7 +47,7 @@ def plant(formula: Formula, probes: Probes) -> list[PlantedError]:
     with np.errstate(all="ignore"):
         for index in range(len(formula.equations)):
             planter = _Planter(formula, index + 1, probes)
-            planted += list(planter.errors()) or list(planter.offset())
+            planted += list(planter.errors()) or list(planter.offset())  # The offset is the last resort.
     return planted
 
 
@@ -58,16 +58,16 @@ class _Planter:
         self.formula, self.number, self.probes = formula, number, probes
         self.equation = formula.equations[number - 1]
         self.has_arrays = has_arrays(self.equation, formula.shapes)
-        self.sides = [probes.evaluate(member) for member in self.equation.members]
+        self.values = [probes.evaluate(side) for side in self.equation.sides]
 
     def errors(self) -> Iterator[PlantedError]:
         equation, context = self.equation, self._context()
-        texts = [to_text(member) for member in equation.members]
+        texts = [to_text(side) for side in equation.sides]
         seen: set[Any] = set()
         # From the right: of two equivalent errors, the one on the right reads better.
         for index in reversed(range(len(texts))):
             position = self._position(index)
-            for change in changes(equation.members[index], context):
+            for change in changes(equation.sides[index], context):
                 if self.has_arrays and not self._shapes_fit(index, change.node):
                     continue
                 value = self.probes.evaluate(change.node)
@@ -85,15 +85,15 @@ class _Planter:
 
     def offset(self) -> Iterator[PlantedError]:
         """For `F = 0`, where every change leaves the equation true: a tenth of a typical F in place of the 0."""
-        index = next((i for i, member in enumerate(self.equation.members) if tree.is_zero(member)), None)
+        index = next((i for i, side in enumerate(self.equation.sides) if tree.is_zero(side)), None)
         if index is None:
             return
-        sizes = np.abs(self.sides[index - 1][:PLAUSIBLE])
+        sizes = np.abs(self.values[index - 1][:PLAUSIBLE])  # For `0 = F` this is index -1: F again.
         sizes = sizes[np.isfinite(sizes)]
         if sizes.size and (size := float(to_digits(float(np.median(sizes)) / 10, 1))):
-            member = tree.number(size, si_unit(self.formula.dimensions.of(self.equation.members[index - 1])))
-            text = to_text(self.equation.with_member(index, member))
-            yield PlantedError(self.number, index, member, text, "not quite 0", breaks_units=False)
+            side = tree.number(size, si_unit(self.formula.dimensions.of(self.equation.sides[index - 1])))
+            text = to_text(self.equation.with_side(index, side))
+            yield PlantedError(self.number, index, side, text, "not quite 0", breaks_units=False)
 
     def _context(self) -> Context:
         symbols = [self.formula.symbols[name] for name in tree.names(self.equation)]
@@ -102,28 +102,28 @@ class _Planter:
         return Context(alike, self.formula.shapes)
 
     def _position(self, index: int) -> _Position:
-        members = self.equation.members
-        others = [*members[:index], *members[index + 1 :]]
-        alone = (other.name for other in others if isinstance(other, tree.Name))
-        lone = (name for name in alone if name not in tree.names(members[index]))
+        sides = self.equation.sides
+        others = [*sides[:index], *sides[index + 1 :]]
+        lone_names = (other.name for other in others if isinstance(other, tree.Name))
+        subjects = (name for name in lone_names if name not in tree.names(sides[index]))
         return _Position(
-            original=self.sides[index],
-            defined=np.asarray(np.isfinite(self.sides[index]).all(axis=1)),
+            original=self.values[index],
+            defined=np.asarray(np.isfinite(self.values[index]).all(axis=1)),
             dimension=next(filter(None, map(self.formula.dimensions.of, others)), None),
             against_zero=all(map(tree.is_zero, others)),
             against_one=all(isinstance(other, tree.Number) and other.value == 1 for other in others),
-            subject=None if self.equation.is_bound or self.has_arrays else next(lone, None),
+            subject=None if self.equation.is_bound or self.has_arrays else next(subjects, None),
         )
 
     def _is_still_true(self, position: _Position, change: Change, value: Floats) -> bool:
         """Whether the changed equation holds wherever the original does, so that no evidence could catch it."""
         defined = position.defined
         # The side has not changed, or has become another side.
-        if any(_same(value, side, defined) for side in self.sides):
+        if any(_same(value, side, defined) for side in self.values):
             return True
         # 2 F = 0 has the solutions of F = 0.
         changed, original = value[defined], position.original[defined]
-        if position.against_zero and self._keeps_the_zeros(change, changed, original):
+        if position.against_zero and self._is_a_rescaling(change, changed, original):
             return True
         # x^2 = 1 has the solutions of x = 1, if x is never negative.
         if position.against_one and self._is_a_power_of(changed, original):
@@ -134,7 +134,7 @@ class _Planter:
             return _same(implied, position.original, defined)
         return False
 
-    def _keeps_the_zeros(self, change: Change, value: Floats, original: Floats) -> bool:
+    def _is_a_rescaling(self, change: Change, value: Floats, original: Floats) -> bool:
         """Whether the value is a multiple or a power of the original. In a bound, it must keep the sign too."""
         ratios = value / original
         ratios = ratios[np.isfinite(ratios)]
@@ -149,16 +149,16 @@ class _Planter:
         powers = powers[telling]
         return _is_constant(powers) and (powers[0] > 0 or not self.equation.is_bound)
 
-    def _shapes_fit(self, index: int, member: Node) -> bool:
+    def _shapes_fit(self, index: int, side: Node) -> bool:
         try:
-            check_shapes(self.equation.with_member(index, member), self.formula.shapes)
+            check_shapes(self.equation.with_side(index, side), self.formula.shapes)
         except SheetError:
             return False
         return True
 
-    def _breaks_units(self, member: Node, dimension: Dimension | None) -> bool:
+    def _breaks_units(self, side: Node, dimension: Dimension | None) -> bool:
         try:
-            own = self.formula.dimensions.of(member)
+            own = self.formula.dimensions.of(side)
         except UnitMismatch:
             return True
         return own is not None and dimension is not None and own != dimension
@@ -166,25 +166,26 @@ class _Planter:
     def _fingerprint(self, index: int, value: Floats) -> Any:
         """The same for errors that say the same, such as 2 a = b and a = b / 2."""
         place: int | None = index
-        if len(self.sides) == 2 and not self.equation.is_bound and all(side.any() for side in self.sides):
+        if len(self.values) == 2 and not self.equation.is_bound and all(side.any() for side in self.values):
             # The ratio of right to left does not depend on which side was changed.
-            left, right = (self.sides[0], value) if index else (value, self.sides[1])
+            left, right = (self.values[0], value) if index else (value, self.values[1])
             place, value = None, right / left
         mantissa, exponent = np.frexp(np.where(np.isfinite(value), value, np.inf))
-        return place, (mantissa * 2.0**36).round().tobytes(), exponent.tobytes()
+        rounded = (mantissa * 2.0**36).round()  # To 36 bits, about 11 digits, so that rounding errors vanish.
+        return place, rounded.tobytes(), exponent.tobytes()
 
 
 class _Position(NamedTuple):
-    """One member of an equation, and what the other members make of it."""
+    """One side's values at the probes, and what is known of it from the other sides."""
 
     original: Floats
     #: The probes at which it has a value.
     defined: NDArray[np.bool_]
     #: The dimension that it must have, if the others say.
     dimension: Dimension | None
-    against_zero: bool
-    against_one: bool
-    #: The symbol that it gives the value of.
+    against_zero: bool  # Every other side is 0.
+    against_one: bool  # Every other side is 1.
+    #: The symbol that it gives the value of: y, for the right side of y = 2 * x.
     subject: str | None
 
 
@@ -241,7 +242,7 @@ def _within(node: Node, context: Context, is_factor: bool) -> Iterator[Change]:
 
 
 def _keeps_zeros(node: Node, index: int) -> bool:
-    """Whether rescaling this child rescales the node. Saying no only plants more errors."""
+    """Whether rescaling this child rescales the node. False is the safe answer: it only plants more errors."""
     match node:
         case tree.Binary(operator):
             return operator in ("*", "/", "@") or (operator == "^" and index == 0)
@@ -270,7 +271,7 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
                 yield Change(replace(node, variable=other), f"{other} for {node.variable}")
         case tree.Number() | tree.Pi() | tree.Negative() | tree.Group() | tree.Array():
             pass  # A factor, a sign and the changes of its parts are all that can go wrong here.
-        case tree.Entry() | tree.Bound():
+        case tree.Entry() | tree.BoundName():
             raise tree.unsupported("the planter", node)
         case _:
             assert_never(node)
@@ -279,16 +280,16 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
 def _of_operation(node: tree.Binary, context: Context) -> Iterator[Change]:
     operator, left, right = node.operator, node.left, node.right
     # In a + b + c the left operand is a + b, and dropping both at once is no likely slip.
-    left_is_one = tree.binding(left) != tree.binding(node)
+    left_is_single = tree.binding(left) != tree.binding(node)
     match operator:
         case "+" | "-":
             yield Change(tree.Binary("-" if operator == "+" else "+", left, right), "a flipped sign")
             yield Change(left, f"{to_text(right)} dropped")
-            if left_is_one:
+            if left_is_single:
                 yield Change(right if operator == "+" else _negated(right), f"{to_text(left)} dropped")
         case "*" | "@":
             yield Change(left, f"{to_text(right)} dropped")
-            if left_is_one:
+            if left_is_single:
                 yield Change(right, f"{to_text(left)} dropped")
             # With a vector, the other order has no meaning on paper, so no reader could copy that slip.
             if operator == "@" and len(shape_of(node, context.shapes)) == 2:

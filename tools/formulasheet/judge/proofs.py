@@ -35,7 +35,7 @@ def prove(formula: Formula, check: Check, known: Known) -> Trial:
     probes = Probes(formula)
     fields: dict[str, Any] = {}
     for (number, link), reduce in itertools.product(links, known.reductions):
-        left, right = (within_ranges(reduce(to_sympy(side, known.symbols)), formula) for side in link.members)
+        left, right = (within_ranges(reduce(to_sympy(side, known.symbols)), formula) for side in link.sides)
         witnesses = witnesses_for((left, right), probes)
         against = next((at for at in witnesses if differ(left, right, at)), None)
         fields = _shown(left, right, against or witnesses[0])
@@ -56,7 +56,7 @@ def prove(formula: Formula, check: Check, known: Known) -> Trial:
 
 
 def _links(formula: Formula, check: Check, spoken_of: set[str]) -> Iterator[tuple[int, Link]]:
-    """The scalar equalities that hold one of these symbols, each with the number of its equation."""
+    """The scalar equalities that contain one of these symbols, each with the number of its equation."""
     for number, equation in formula.equations_for(check).items():
         if formula.is_scalar(equation):
             for link in equation.all_links():
@@ -90,7 +90,7 @@ def _refutes(
     for pair, reduce in itertools.product(pairs, known.reductions):
         wrong = error.equation(formula).link(*pair)
         try:
-            left, right = (reduce(to_sympy(side, known.symbols)) for side in wrong.members)
+            left, right = (reduce(to_sympy(side, known.symbols)) for side in wrong.sides)
         except (NotImplementedError, ValueError, sympy.PoleError):
             continue  # A limit that SymPy cannot take refutes nothing.
         if any(differ(left, right, at) for at in witnesses_for((left, right), probes)):
@@ -100,10 +100,10 @@ def _refutes(
 
 @dataclass(frozen=True)
 class Known:
-    """What a proof knows, in terms of `symbols`, which has a SymPy symbol or value for each of the formula's.
+    """What a proof may assume. `symbols` has a SymPy symbol or value for each symbol of the formula.
 
-    It speaks of the symbols in `names`. Each of its `reductions` takes a side to what that becomes; premises with
-    several roots give several. It earns no mark until its `unmet` conditions hold.
+    Only links that contain one of `names` are proved. Each of `reductions` rewrites a side by what is assumed; there
+    is one for each solution of the premises. A proof with `unmet` conditions does not count towards the mark.
     """
 
     symbols: Mapping[str, Any]
@@ -126,12 +126,10 @@ def unknown_for(symbol: Symbol) -> Any:
     """A constant's value, or a SymPy symbol. That is positive unless the range or the example says otherwise."""
     if symbol.value is not None:
         return sympy.Rational(repr(symbol.value))
-    if symbol.range:
-        is_positive, is_negative = symbol.range[0] >= 0, symbol.range[1] <= 0
-    else:
-        is_positive, is_negative = not isinstance(symbol.example, float) or symbol.example > 0, False
-    if is_negative:
+    if symbol.range and symbol.range[1] <= 0:
         return sympy.Symbol(symbol.name, negative=True)
+    example_says_otherwise = isinstance(symbol.example, float) and symbol.example <= 0
+    is_positive = symbol.range[0] >= 0 if symbol.range else not example_says_otherwise
     return sympy.Symbol(symbol.name, positive=True) if is_positive else sympy.Symbol(symbol.name, real=True)
 
 
@@ -141,7 +139,8 @@ def exact(node: Node, symbols: Mapping[str, Any]) -> Any:
         if math.isinf(node.value):
             return math.copysign(1, node.value) * sympy.oo
         degrees = round(math.degrees(node.value), 6)  # "90 deg" arrives as a float, and means π/2.
-        if degrees and math.isclose(math.radians(degrees), node.value, rel_tol=1e-15) and degrees % 0.5 == 0:
+        is_round = 0 < abs(degrees) < 1e6 and degrees % 0.5 == 0  # Every huge float would look round.
+        if is_round and math.isclose(math.radians(degrees), node.value, rel_tol=1e-15):
             return sympy.pi * sympy.Rational(repr(degrees)) / 180
     return to_sympy(node, symbols)
 
@@ -153,7 +152,7 @@ def limit(side: Any, symbol: Any, target: Any, span: Span | None) -> Any:
 
 
 def within_ranges(side: Any, formula: Formula) -> Any:
-    """The side with asin(sin(x)) and its kin made x, where the range of x allows. SymPy knows no ranges."""
+    """Simplify asin(sin(x)), acos(cos(x)) and atan(tan(x)) to x if x's range allows it. SymPy knows no ranges."""
     quarter = math.pi / 2
     principal = {
         (sympy.asin, sympy.sin): -quarter,
@@ -196,7 +195,7 @@ def differ(left: Any, right: Any, at: Mapping[Any, Any]) -> bool:
 def solve_together(
     equalities: Iterable[tuple[Any, Any]], formula: Formula, own: Collection[Any]
 ) -> list[Solution]:
-    """Every solution within the formula's ranges. Each equality is solved for another's symbol before its `own`."""
+    """Every solution within the formula's ranges. Its `own` symbols are solved for only if no other can be."""
     solutions: list[Solution] = [{}]
     for left, right in equalities:
         solutions = [more for solved in solutions for more in _eliminate(left, right, solved, own)]
@@ -210,6 +209,7 @@ def _eliminate(left: Any, right: Any, solved: Solution, own: Collection[Any]) ->
         yield solved
         return
     unknowns = residual.free_symbols
+    # Prefer a symbol that the formula lacks, then one that is the whole left side, then the one that occurs least.
     easiest_first = sorted(unknowns, key=lambda s: (s in own, s != left, residual.count(s), s.name))
     for unknown in easiest_first:
         try:

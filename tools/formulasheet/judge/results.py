@@ -4,6 +4,7 @@ Every number is in coherent SI, and None where it is undefined. New fields need 
 must keep opening.
 """
 
+import math
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -18,7 +19,7 @@ MARKS: dict[Status, str] = {"checked": "✓", "weak": "◐", "unchecked": "○",
 
 
 def _defined(number: float | None) -> float | None:
-    return number if number is not None and abs(number) < float("inf") else None
+    return number if number is not None and math.isfinite(number) else None
 
 
 #: A number, with None in place of NaN and infinity, which JSON lacks.
@@ -32,9 +33,9 @@ class Stored(BaseModel):
 
 
 class LinkResult(Stored):
-    """Two members of one equation that were compared: `equation` counts from 1, `left` and `right` from 0.
+    """Two sides of one equation that were compared: `equation` counts from 1, `left` and `right` from 0.
 
-    For a chain of bounds they are its two ends. `equation` is None where a constant was held against its value.
+    For a chain of bounds they are its two ends. `equation` is None where a check measured one of the constants.
     """
 
     equation: int | None
@@ -165,6 +166,9 @@ class FormulaResult(Stored):
     @property
     def mark(self) -> str:
         """Such as '✓ 2/2 checked'."""
+        return f"{MARKS[self.status]} {self.mark_words}"
+
+    @property
+    def mark_words(self) -> str:
         passed = sum(check.passed for check in self.checks)
-        count = f" {passed}/{len(self.checks)}" if self.status == "checked" else ""
-        return f"{MARKS[self.status]}{count} {self.status}"
+        return f"{passed}/{len(self.checks)} checked" if self.status == "checked" else self.status

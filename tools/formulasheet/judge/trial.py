@@ -9,7 +9,7 @@ import numpy as np
 from formulasheet.equations.tree import Pair, names
 from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.judge.batches import Batch, stack
-from formulasheet.judge.comparison import Judged, describe, judge_batch
+from formulasheet.judge.comparison import JudgedLink, describe, judge_batch
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.results import CheckResult, Series, SweepCurve, SweepResult
 from formulasheet.points import Evidence
@@ -31,7 +31,7 @@ class Trial:
     result: CheckResult
     counts: bool = False
     compared: Collection[tuple[int, Pair]] = ()
-    judged: tuple[Judged, ...] = ()
+    judged: tuple[JudgedLink, ...] = ()
     refuted: Collection[str] = ()
     notices: tuple[str, ...] = ()
 
@@ -39,7 +39,7 @@ class Trial:
         if error.text in self.refuted:
             return True
         links = (link for link in self.judged if link.number == error.number)
-        own = (link.with_member(error.index, error.member) for link in links)
+        own = (link.with_side(error.index, error.side) for link in links)
         return any(comparison is not None and not comparison.passed for comparison in own)
 
 
@@ -76,7 +76,7 @@ def try_evidence(formula: Formula, check: Check, evidence: Evidence | Failure) -
         return failed_trial(check, Failure(cause, is_sentence=True))
     if not judged:
         return failed_trial(check, Failure(_why_nothing_is_judged(formula, check, batches, ignored)))
-    used = {link.batch.labels: link.batch for link in judged}
+    used = {link.batch.labels: link.batch for link in judged}  # The labels identify a batch and its copies.
     notices = [f"'{check.title}' returned '{name}', which is no symbol and was ignored" for name in ignored]
     notices += [f"'{check.title}' {notice}" for notice in check.method.notices()]
     if idle := [label for batch in batches if batch.labels not in used for label in batch.labels]:
@@ -111,7 +111,7 @@ def _why_nothing_is_judged(formula: Formula, check: Check, batches: list[Batch],
     )
 
 
-def _worst(formula: Formula, judged: tuple[Judged, ...]) -> dict[str, Any]:
+def _worst(formula: Formula, judged: tuple[JudgedLink, ...]) -> dict[str, Any]:
     """The fields of the result that describe the link and point that use most of their allowance."""
     link = max(judged, key=lambda link: link.comparison.usage().max())
     comparison, batch = link.comparison, link.batch
@@ -143,16 +143,16 @@ def _worst(formula: Formula, judged: tuple[Judged, ...]) -> dict[str, Any]:
     }
 
 
-def _series(formula: Formula, judged: tuple[Judged, ...]) -> list[Series]:
+def _series(formula: Formula, judged: tuple[JudgedLink, ...]) -> list[Series]:
     """The points to plot for each link: some at even steps, and the worst."""
-    by_link: dict[Any, list[Judged]] = {}
+    by_link: dict[Any, list[JudgedLink]] = {}
     for link in judged:
         key = (link.number, link.equation, link.pairs, link.comparison.compares)
         by_link.setdefault(key, []).append(link)
     return [_one_series(formula, links) for links in by_link.values()]
 
 
-def _one_series(formula: Formula, links: list[Judged]) -> Series:
+def _one_series(formula: Formula, links: list[JudgedLink]) -> Series:
     first = links[0]
     usage = np.concatenate([link.comparison.usage() for link in links])
     evenly = np.linspace(0, len(usage) - 1, min(len(usage), _PLOTTED_POINTS)).astype(int)
@@ -161,7 +161,7 @@ def _one_series(formula: Formula, links: list[Judged]) -> Series:
     def column(parts: list[Any]) -> list[Any]:
         return list(np.concatenate(parts)[kept].tolist())
 
-    def inputs_of(link: Judged) -> Mapping[str, Any]:
+    def inputs_of(link: JudgedLink) -> Mapping[str, Any]:
         scalars = {name: value for name, value in link.batch.values.items() if value.ndim == 1}
         if link.comparison.compares != "rate":
             return scalars
@@ -185,7 +185,7 @@ def _one_series(formula: Formula, links: list[Judged]) -> Series:
 
 def judge_sweep(formula: Formula, sweep: Sweep, evidence: Evidence | Failure) -> SweepResult:
     trial = try_evidence(formula, sweep.check, evidence)
-    by_link: dict[Any, list[Judged]] = {}
+    by_link: dict[Any, list[JudgedLink]] = {}
     for link in trial.judged:
         if link.number and link.comparison.compares == "values" and sweep.over in link.batch.values:
             by_link.setdefault((link.number, link.pairs), []).append(link)
@@ -194,7 +194,7 @@ def judge_sweep(formula: Formula, sweep: Sweep, evidence: Evidence | Failure) ->
     return SweepResult(title=sweep.check.title, over=sweep.over, curves=curves, error=error)
 
 
-def _curve(formula: Formula, sweep: Sweep, links: list[Judged]) -> SweepCurve:
+def _curve(formula: Formula, sweep: Sweep, links: list[JudgedLink]) -> SweepCurve:
     batches = [link.batch for link in links]
     values = np.concatenate([batch.values[sweep.over].reshape(batch.size, -1)[:, 0] for batch in batches])
     with np.errstate(all="ignore"):
@@ -210,13 +210,14 @@ def _curve(formula: Formula, sweep: Sweep, links: list[Judged]) -> SweepCurve:
 
 
 def _crossing(values: Floats, errors: Floats, level: float) -> float | None:
-    """The first crossing from the end at which the approximation is better, as a power law between steps."""
+    """Where the error first reaches `level`, from the sweep's better end. Interpolated log-log where possible."""
     values, errors = values[np.isfinite(errors)], errors[np.isfinite(errors)]
     if len(errors) and errors[0] > errors[-1]:
         values, errors = values[::-1], errors[::-1]
-    for index in np.flatnonzero((errors[:-1] < level) & (errors[1:] >= level)):
-        x, y = values[index : index + 2], errors[index : index + 2]
-        if x.min() > 0 and y.min() > 0:
-            return float(np.exp(np.interp(np.log(level), np.log(y), np.log(x))))
-        return float(np.interp(level, y, x))
-    return None
+    steps = np.flatnonzero((errors[:-1] < level) & (errors[1:] >= level))
+    if not steps.size:
+        return None
+    x, y = values[steps[0] : steps[0] + 2], errors[steps[0] : steps[0] + 2]
+    if x.min() > 0 and y.min() > 0:
+        return float(np.exp(np.interp(np.log(level), np.log(y), np.log(x))))
+    return float(np.interp(level, y, x))

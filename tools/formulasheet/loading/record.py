@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 
@@ -11,12 +12,12 @@ from pydantic import AfterValidator, Field
 from formulasheet import limits
 from formulasheet.equations.meaning import check_shapes
 from formulasheet.equations.parser import parse_equation
-from formulasheet.equations.spelling import find_name
+from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tree import Equation
 from formulasheet.errors import SheetError, suggest
 from formulasheet.evidence import METHODS, CheckRecord
-from formulasheet.evidence.calling import Sampling
 from formulasheet.evidence.function import Arguments, SheetFunction
+from formulasheet.evidence.sampling import Sampling
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.reading import read_quantity, split_quantity
 from formulasheet.quantities.unit import parse_unit, require_convertible
@@ -57,32 +58,32 @@ class SweepRecord(Model):
 
 
 def read_check(table: CheckTable, typed: Any, number: int, equation_count: int) -> Check | None:
-    """The check; None if it has problems that leave none. Every problem is noted in the document."""
+    """The check, or None if it is too faulty to build. Every problem is noted in the document."""
     document = table.document
     earlier_problems = len(document.problems)
     record = document.salvage(CheckRecord, typed, *table.path)
     has_faulty_keys = len(document.problems) > earlier_problems
-    if record is None and isinstance(
-        typed, dict
-    ):  # Look for more problems, as if its title and kind were right.
+    if record is None and isinstance(typed, dict):
+        # Look for more problems, as if its title and kind were right.
         known = {key: typed[key] for key in typed.keys() & CheckRecord.model_fields.keys()}
         record = document.salvage(CheckRecord, known | {"title": "-", "kind": "reference"}, *table.path)
     if record is None:
         return None
-    tolerance = _allowance(table, "tolerance", record.tolerance, _relative)
-    absolute = _allowance(table, "absolute", record.absolute, _absolute)
+    tolerance = _read_tolerance(table, "tolerance", record.tolerance, _relative)
+    absolute = _read_tolerance(table, "absolute", record.absolute, _absolute)
     equations = _equation_numbers(table, record.equations, equation_count)
-    kind = _chosen_method(table, record.model_fields_set, has_faulty_keys)
-    if kind is None:
+    chosen = _chosen_method(table, record.model_fields_set, has_faulty_keys)
+    if chosen is None:
         return None
-    with document.reading(*table.path, kind.key):
-        method = kind.read(record, table)
+    with document.reading(*table.path, chosen.key):
+        method = chosen.read(record, table)
+        python_code = method.python.code if method.python else ""
         return Check(
             number=number,
             title=record.title,
             kind=record.kind,
             method=method,
-            code=(method.python and method.python.code) or _as_typed(document, number),
+            code=python_code or _as_typed(document, number),
             tolerance=tolerance,
             absolute=absolute,
             why=record.why,
@@ -104,6 +105,7 @@ def read_sweep(table: CheckTable, typed: Any, number: int, equation_count: int) 
         unit = parse_unit(record.unit or (symbol.unit.text if symbol else "1"))
         if symbol:
             require_convertible(unit, symbol.unit)
+            unit = replace(unit, is_difference=symbol.unit.is_difference)
         steps = spread_over(read_span(record.range, unit), np.linspace(0, 1, record.steps))
         if symbol and symbol.integer:
             steps = np.unique(steps.round())
@@ -138,7 +140,7 @@ def _chosen_method(table: CheckTable, used: set[str], has_faulty_keys: bool) -> 
     return method
 
 
-def _allowance(
+def _read_tolerance(
     table: CheckTable, key: str, given: str | float, read: Callable[[str | float], float]
 ) -> float:
     with table.document.reading(*table.path, key):
@@ -154,7 +156,7 @@ def _relative(given: str | float) -> float:
 
 
 def _absolute(given: str | float) -> float:
-    """It is a difference, so the offset of a temperature scale does not apply."""
+    """An absolute tolerance is a difference, so the offset of a temperature scale does not apply."""
     unit = split_quantity(given)[1] if isinstance(given, str) else None
     return read_quantity(given, None) - (unit.offset if unit else 0)
 
@@ -169,6 +171,7 @@ def _equation_numbers(table: CheckTable, numbers: list[int], count: int) -> tupl
 
 def _as_typed(document: Document, number: int) -> str:
     """The check's table, cut from the record; the whole record if its checks are written inline."""
+    # The start of each line that is a [header] or a [[header]], except a check's own [checks.settings] and the like.
     header = r"(?m)^(?=[ \t]*\[(?!checks\.)\[?[ \t]*[A-Za-z][^\n,]*\][ \t]*(?:#.*)?$)"
     tables = (table.strip() for table in re.split(header, document.text))
     checks = [table for table in tables if re.match(r"\[\[\s*checks\s*\]\]", table)]
@@ -194,7 +197,7 @@ def read_formula(document: Document, root: Path, source_keys: Collection[str] | 
     record = document.salvage(Record, document.data)
     tables = _part(document, "symbols", dict)
     if len(tables) > limits.SYMBOLS or len(_part(document, "equations", list)) > limits.EQUATIONS:
-        return None
+        return None  # `salvage` has reported that there are too many.
     declared = read_symbols(document, tables)
     symbols = {name: symbol for name, symbol in declared.items() if symbol}
     texts = _equation_texts(document)
@@ -202,7 +205,7 @@ def read_formula(document: Document, root: Path, source_keys: Collection[str] | 
     definitions = [definition_of(symbol) for symbol in symbols.values() if symbol.value is not None]
     if not texts and not definitions and not document.problems:
         document.report(("equations",), "the record has no equation", "Add one, or give a symbol a value")
-    count = len(texts) or len(definitions) or limits.EQUATIONS  # With neither, any number is let pass.
+    count = len(texts) or len(definitions) or limits.EQUATIONS  # With neither, accept any equation number.
 
     def read_each(key: str, read: Callable[[CheckTable, Any, int, int], T | None]) -> tuple[T, ...]:
         typed = _part(document, key, list) if tables else []

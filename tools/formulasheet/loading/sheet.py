@@ -52,8 +52,9 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     records = [document for file, document in documents.items() if file not in (SOURCES_FILE, SHEET_FILE)]
     if not records and not problems:
         raise SheetError(f"{root / 'formulas'} holds no record", "Write one with 'formulasheet new ID'")
-    header = documents.get(SHEET_FILE)
-    settings = (header and header.salvage(SheetRecord, header.data)) or SheetRecord()
+    sheet_file = documents.get(SHEET_FILE)
+    typed_header = sheet_file.salvage(SheetRecord, sheet_file.data) if sheet_file else None
+    header = typed_header or SheetRecord()
     sources, keys = _read_sources(documents.get(SOURCES_FILE))
     unreadable_sources = any(problem.file == SOURCES_FILE for problem in problems)
     ids = _claim_ids(records)
@@ -62,11 +63,10 @@ def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
     _check_premises(formulas, ids)
     problems += [problem for document in documents.values() for problem in document.problems]
     usable = sorted(_usable(formulas), key=lambda formula: id_order(formula.id))
-    modules = _modules(usable, settings)
+    modules = _modules(usable, header)
     place = {folder: index for index, folder in enumerate(modules)}
     ordered = {formula.id: formula for formula in sorted(usable, key=lambda formula: place[formula.module])}
-    texts = (settings.title, settings.description, settings.sources_note)
-    sheet = Sheet(root, *texts, modules, ordered, sources)
+    sheet = Sheet(root, header.title, header.description, header.sources_note, modules, ordered, sources)
     return sheet, in_order(problems)
 
 
@@ -90,7 +90,7 @@ def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str
 
 
 def _claim_ids(records: list[Document]) -> set[str]:
-    """Every record's ID. Two that differ only in case are reported as one, as some file systems would make them."""
+    """Every record's ID. Duplicates are reported, ignoring case: some file systems would give them one page."""
     first: dict[str, Document] = {}
     for document in records:
         id_ = document.data.get("id")
@@ -124,10 +124,11 @@ def _usable(formulas: Mapping[str, Formula]) -> list[Formula]:
     return list(usable.values())
 
 
-def _modules(formulas: list[Formula], settings: SheetRecord) -> dict[str, str]:
+def _modules(formulas: list[Formula], header: SheetRecord) -> dict[str, str]:
+    """The title of each folder that has formulas: first those that sheet.toml lists, in its order."""
     present = dict.fromkeys(formula.module for formula in formulas)
-    folders = [folder for folder in {**settings.modules, **present} if folder in present]
-    return {folder: settings.modules.get(folder) or _title(folder) for folder in folders}
+    folders = [folder for folder in {**header.modules, **present} if folder in present]
+    return {folder: header.modules.get(folder) or _title(folder) for folder in folders}
 
 
 def _title(folder: str) -> str:

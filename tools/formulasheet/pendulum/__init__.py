@@ -1,1 +1,1 @@
-"""The commands `swing` and `bench`. Nothing else in the engine knows of pendulums, or imports this."""
+"""The commands `swing` and `bench`. Only `cli` imports this; no other part knows of pendulums."""

@@ -16,11 +16,14 @@ from formulasheet.quantities.reading import scan_number
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.quantities.vocabulary import ANGLE_WORDS, TIME_WORDS
 from formulasheet.tables.table import Column, Table
+from formulasheet.tables.text import MONITOR_CLOCK
 
 _ANGLE = "|".join(ANGLE_WORDS.values())
 _SECOND = TIME_WORDS["s"]
 _ANGLE_UNIT = re.compile(
-    rf"(?:^| )(?P<angle>{_ANGLE})(?P<per>(?: ?/ ?| )(?:{_SECOND})(?P<squared> ?-?2|/s| s)?(?: ?-1)?)?(?= |$)"
+    rf"(?:^| )(?P<angle>{_ANGLE})"  # In the form that `words` gives: 'deg',
+    rf"(?P<per>(?: ?/ ?| )(?:{_SECOND})"  # 'deg/s' or 'deg s',
+    r"(?P<squared> ?-?2|/s| s)?(?: ?-1)?)?(?= |$)"  # 'deg/s2', 'deg/s/s' or 'deg s-1'.
 )
 _NAMES: dict[Signal, re.Pattern[str]] = {
     "acceleration": re.compile(r"\b(?:accel\w*|acc|beschleunigung|ddot|ddq|qacc|a ?[xyz])\b"),
@@ -47,10 +50,10 @@ class SignalUnit:
 
 def words(text: str) -> str:
     """`AngleDeg`, `angle_deg` and `Angle (°)` all as `angle deg`."""
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=^t)(?=[A-Z][a-z])", " ", text).lower()
-    text = re.sub(r"(?:[°º˚]|\bdeg) ?[cf]\b", " temperature ", text)
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=^t)(?=[A-Z][a-z])", " ", text).lower()  # camelCase, tMs
+    text = re.sub(r"(?:[°º˚]|\bdeg) ?[cf]\b", " temperature ", text)  # °C is no angle.
     text = re.sub(r"[°º˚]", " deg", text).translate(str.maketrans("²¹⁻−", "21--", "^{}$\\"))
-    text = re.sub(r"[_()\[\],·*.\s]+|-(?![12])", " ", text)
+    text = re.sub(r"[_()\[\],·*.\s]+|-(?![12])", " ", text)  # The minus of s-1 and s-2 stays.
     return re.sub(r" per ", "/", text).strip()
 
 
@@ -64,6 +67,12 @@ def time_unit(text: str) -> tuple[str, float] | None:
         if re.search(rf"(?:^|[ /])(?:{spellings})$", plain):
             return name, parse_unit(name).scale
     return None
+
+
+def has_factor(unit: str | None) -> bool:
+    """Whether a number scales the unit, as in '10 ms' or '0.1 deg'."""
+    number = scan_number(unit or "", ".")
+    return number is not None and float(number) != 1 and bool(re.match(r"[^\W\d]|°", number.rest))
 
 
 def is_time(column: Column) -> bool:
@@ -92,11 +101,16 @@ def header_unit(column: Column) -> SignalUnit | None:
         r"(?:^|\s)[-+]?[\d.,]+\s*(?:°|deg|rad)", column.header, re.IGNORECASE
     ):
         return None  # "Released from 20 deg" is a title above one column, and says nothing of its unit.
-    if unit := _angle_unit(column.unit or "") or _angle_unit(column.header):
-        # `theta_rad (V)` is in volts, but `omega_rad/s` was only split at the wrong place.
-        return unit if not column.header.endswith((")", "]")) or _is_about_angles(column) else _other(column)
+    if has_factor(column.unit):
+        return None  # The user is asked, since the readings may or may not be multiplied already.
+    if unit := _angle_unit(column.unit or ""):
+        return unit
+    # A unit in brackets is final: `theta_rad (V)` is in volts. But `omega_rad/s` is not in seconds.
+    in_brackets = column.unit is not None and column.header.endswith((")", "]"))
+    if not in_brackets and (unit := _angle_unit(column.header)):
+        return unit
     if column.unit:
-        return _other(column)
+        return SignalUnit(column.unit, None, _linear_signal(words(column.unit)))
     ending = re.search(r" (mm|cm|m|px|v|mv|volts?)$", words(column.header))
     return SignalUnit(ending[1], None) if ending else None
 
@@ -112,22 +126,15 @@ def given_unit(text: str, name: Wording) -> SignalUnit:
         rest = re.sub(rf" ?/ ?(?:{counts})$", "", rest)
         if (unit := _angle_unit(rest)) and (_ANGLE_UNIT.fullmatch(rest) or rest in ("dps", "rpm")):
             shown = unit.text if factor == 1 else f"× {PLAIN.value(factor)} {unit.text}"
-            return SignalUnit(shown, unit.radians and unit.radians * factor, unit.signal)
+            return SignalUnit(shown, unit.radians * factor if unit.radians else None, unit.signal)
         if re.fullmatch(r"(?:[cm]?m|px|m?v|g|raw|unknown)(?:/s2?)?", rest):
             return SignalUnit(text.strip(), None, _linear_signal(rest))
     remedy = "Use deg, rad, deg/s, rad/s, rad/s^2, '4096 counts/turn', or 'unknown'"
     raise SheetError(f"{name('unit')} '{text}' is not a unit of a swing", remedy)
 
 
-def _is_about_angles(column: Column) -> bool:
-    return column.unit is None or _angle_unit(column.unit) is not None
-
-
-def _other(column: Column) -> SignalUnit:
-    return SignalUnit(column.unit or "", None, _linear_signal(words(column.unit or "")))
-
-
 def _linear_signal(unit: str) -> Signal | None:
+    """What a unit that is no angle measures: m/s a rate, and m/s² or g an acceleration."""
     if unit == "g" or re.search(r"s ?-?2$|/s/s$", unit):
         return "acceleration"
     return "rate" if re.search(r"/s$|s ?-1$", unit) else None
@@ -162,7 +169,8 @@ def named_column(table: Table, wanted: str, flag: str) -> Column:
         lambda column: words(wanted) in (words(column.header), words(column.name)),
         lambda column: words(column.header).startswith(words(wanted) + " "),
     ):
-        found = found or list(filter(same, table.columns))
+        if found := list(filter(same, table.columns)):
+            break
     if not found:
         hint = suggest(wanted, [column.header for column in table.columns])
         remedy = f"{hint} There are {_listed(table.columns)}".strip()
@@ -180,14 +188,15 @@ def time_column(table: Table, but: Column | None, name: Wording) -> Column | Non
     columns = [column for column in table.columns if column.has_numbers and column is not but]
     clocks = [column for column in columns if is_time(column)]
     for preferred in (
-        lambda column: column.name != "monitor clock",  # The board's own clock beats the computer's.
+        lambda column: column.header != MONITOR_CLOCK,  # The board's own clock beats the computer's.
         _counts_up,
         names_time,
     ):
         clocks = list(filter(preferred, clocks)) or clocks
-    if not clocks and len(columns) + (but is not None) > 1:
+    needed = 2 if but is None else 1  # One column must be left for the swing.
+    if not clocks and len(columns) >= needed:
         clocks = [column for column in columns if _counts_up(column) and not is_index(column)]
-        clocks = [column for column in clocks if not _numbers_rows(column)] or clocks
+        clocks = [column for column in clocks if not _steps_by_one(column)] or clocks
     if len(clocks) > 1:
         remedy = f"Choose with {name('time')}"
         raise SheetError(f"the time could be {_listed(clocks)}", remedy, line=table.header_line)
@@ -228,7 +237,9 @@ def _are_axes_of_one_sensor(columns: list[Column]) -> bool:
 
 def _kind(column: Column) -> Signal | None:
     unit = header_unit(column)
-    return (unit and unit.signal) or named_signal(column) or ("angle" if unit and unit.radians else None)
+    if unit is None:
+        return named_signal(column)
+    return unit.signal or named_signal(column) or ("angle" if unit.radians else None)
 
 
 def _spread(column: Column) -> float:
@@ -242,7 +253,7 @@ def _counts_up(column: Column) -> bool:
     return bool(np.sum(steps < 0) <= min(2, len(steps) // 20) and np.sum(steps > 0) > len(steps) / 50)
 
 
-def _numbers_rows(column: Column) -> bool:
+def _steps_by_one(column: Column) -> bool:
     return bool(np.median(np.diff(column.values[~np.isnan(column.values)])) == 1)
 
 

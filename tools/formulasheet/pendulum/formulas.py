@@ -11,7 +11,7 @@ from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.inputs import Input
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.solver import Solver
-from formulasheet.equations.spelling import find_name
+from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import Problem, SheetError, located
 from formulasheet.files import first_sheet
 from formulasheet.loading.sheet import find_root, load_usable_part, record_files

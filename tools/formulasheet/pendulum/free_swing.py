@@ -49,6 +49,7 @@ class Stretch:
 
     @property
     def energy(self) -> float:
+        """The squared travel, integrated over time: large for a swing that is wide and long."""
         return float(np.sum(self.travel**2) * np.median(np.diff(self.crossings)))
 
     def part(self, start: int, stop: int) -> Stretch:
@@ -88,11 +89,10 @@ def find_free_swing(
     start, end = best.crossings[[0, -1]]
     apart = (run for run in free if run.crossings[0] >= end or run.crossings[-1] <= start)
     others = [run for run in apart if run.decays and run.energy > best.energy / 4]
-    notes = [
-        f"Another free swing lies between {PLAIN.value(run.crossings[0], 6)}"
-        f" and {PLAIN.value(run.crossings[-1], 6)} s; {name('window')} chooses it."
-        for run in others[:1]
-    ]
+    notes = []
+    if others:
+        first, last = (PLAIN.value(moment, 6) for moment in others[0].crossings[[0, -1]])
+        notes.append(f"Another free swing lies between {first} and {last} s; {name('window')} chooses it.")
     return _before_sticking(best), notes
 
 
@@ -107,7 +107,7 @@ def _lobes_at_each_scale(time: Floats, values: Floats) -> Iterator[Stretch]:
         turns = _turning_points(values, threshold)
         samples = float(np.median(np.diff(turns))) if len(turns) >= FEWEST_LOBES + 2 else 0.0
         if samples >= (6 if width > 1 else 3):
-            missed = span / 2 * (1 - np.cos(np.pi / 2 / samples))
+            missed = span / 2 * (1 - np.cos(np.pi / 2 / samples))  # of a peak that falls between samples
             turns, levels = _moves(values, turns)
             crossings = _crossings(time, values, turns, levels)
             yield Stretch(crossings, values[turns[1:-1]], 2 * noise + count / 2 + missed)
@@ -140,14 +140,16 @@ def _turning_points(values: Floats, threshold: float) -> NDArray[np.intp]:
 def _moves(values: Floats, turns: NDArray[np.intp]) -> tuple[NDArray[np.intp], Floats]:
     """The turning points, and the level halfway along each move between them.
 
-    The log may begin or end within a move, which is dropped unless it gets well past its level.
+    A move runs from one turning point to the next. The log may cut the first and the last short, so these
+    take their level from their neighbours, and are dropped unless they reach well past it.
     """
     ends = values[turns]
     levels = (ends[1:] + ends[:-1]) / 2
     levels[0], levels[-1] = levels[1:3].mean(), levels[-3:-1].mean()
     # A rate that starts from zero at the release has not crossed its level.
     past = (levels[[0, -1]] - ends[[0, -1]]) / (ends[[1, -2]] - levels[[0, -1]] + 1e-300)
-    start, stop = int(past[0] < 0.2), len(levels) - int(past[1] < 0.2)
+    start = 1 if past[0] < 0.2 else 0
+    stop = len(levels) - 1 if past[1] < 0.2 else len(levels)
     return turns[start : stop + 1], levels[start:stop]
 
 
@@ -182,19 +184,22 @@ def _free_parts(run: Stretch) -> Iterator[Stretch]:
     slack = 3 * run.slack + 0.01 * travel[1:]
     pushed = loss < -slack
     caught = np.concatenate([[False], loss[1:] > 3 * np.maximum(loss[:-1], 0) + 3 * slack[1:]])
-    for part in _split(run, np.flatnonzero(pushed | caught) + 2):
+    for part in _split(run, np.flatnonzero(pushed | caught) + 2):  # Loss n shows first in peak n + 2.
         while (knee := _knee(part)) and len(part.peaks) - knee >= FEWEST_LOBES:
             part = part.part(knee, len(part.peaks))
         if not knee:
             yield part
-        elif knee >= FEWEST_LOBES:
+        elif knee >= FEWEST_LOBES:  # Too little follows the knee. Keep what precedes it, unless that grows.
             steady = part.part(0, knee)
             if steady.travel[0] + part.slack >= steady.travel[-1]:
                 yield steady
 
 
 def _knee(run: Stretch) -> int:
-    """The first lobe after a stretch that loses too little height to be free, or 0."""
+    """The first lobe after a driven start, or 0 if the run is free from its start.
+
+    Free travel falls along a straight line or sags below it. Driven travel rises, or bulges above the line.
+    """
     travel = run.travel
     top = int(np.argmax(travel))
     if travel[top] - travel[0] > 3 * run.slack + 0.01 * travel[0]:
@@ -218,7 +223,8 @@ def _before_sticking(run: Stretch) -> Stretch:
 
 
 def noise_of(values: Floats) -> float:
-    """The standard deviation of white noise, from fourth differences, which a smooth swing hardly reaches."""
+    """The standard deviation of white noise, from fourth differences, which all but cancel a smooth swing."""
+    # The median of |x| is 0.6745 σ, and a fourth difference has 1 + 16 + 36 + 16 + 1 times the variance.
     return float(np.median(np.abs(np.diff(values, 4))) / 0.6745 / math.sqrt(70))
 
 

@@ -16,6 +16,7 @@ from formulasheet.pendulum.free_swing import Stretch
 from formulasheet.pendulum.regression import Measured, fit_linear
 from formulasheet.quantities.arrays import Floats
 
+FEWEST_CROSSINGS = 5  # With fewer away from a log's gaps, the others are used too.
 _BINS = 24
 _EDGES = np.linspace(-1, 1, _BINS + 1)
 _REACH = 0.42  # of a lobe's duration, to either side: short of the turning points, where friction reverses
@@ -33,6 +34,7 @@ class Lobes:
 
     @property
     def heights_at_crossings(self) -> Floats:
+        """The geometric mean of the lobes on either side, extrapolated at the two ends."""
         logs = np.log(self.heights)
         padded = np.concatenate([[2 * logs[0] - logs[1]], logs, [2 * logs[-1] - logs[-2]]])
         return np.asarray(np.exp((padded[1:] + padded[:-1]) / 2))
@@ -59,7 +61,7 @@ def measure_lobes(time: Floats, values: Floats, run: Stretch) -> Lobes:
         start, stop = np.maximum(crossings - reach, time[0]), np.minimum(crossings + reach, time[-1])
         curves = _polynomials(integral, start, stop, 5)
         curves[0] -= shift
-        scaled = (2 * crossings - start - stop) / (stop - start)  # From -1 to 1 in each stretch.
+        scaled = (2 * crossings - start - stop) / (stop - start)  # From -1 at start to 1 at stop.
         crossings = (start + stop) / 2 + _root(curves, scaled) * (stop - start) / 2
         middles, reach = (crossings[1:] + crossings[:-1]) / 2, 0.5 * np.diff(crossings)
         curves = _polynomials(integral, middles - reach, middles + reach, 6)
@@ -73,7 +75,7 @@ def measure_lobes(time: Floats, values: Floats, run: Stretch) -> Lobes:
 
 
 def _rest(peaks: Floats) -> float:
-    """Where each move would end if it kept the usual share of its height."""
+    """The rest position: the level from which each peak is the same share of the peak before it."""
     travel = np.abs(np.diff(peaks))
     kept = np.median(travel[1:] / travel[:-1])
     centres = (peaks[1:] + kept * peaks[:-1]) / (1 + kept)
@@ -82,15 +84,14 @@ def _rest(peaks: Floats) -> float:
 
 def _integral(time: Floats, values: Floats, samples_a_lobe: float) -> Callable[[Floats], Floats]:
     """The running integral of the trace, from which a mean over any bin follows, however it was sampled."""
+    steps = np.diff(time)
     if samples_a_lobe < 60 and len(time) < 500_000:
-        steps = np.diff(time)
         # A spline rings where two samples nearly share a time, as they do when a computer stamps bursts.
         starts = np.flatnonzero(np.concatenate([[True], steps > 0.3 * steps.mean()]))
         counts = np.diff(starts, append=len(time))
         spline = CubicSpline(np.add.reduceat(time, starts) / counts, np.add.reduceat(values, starts) / counts)
         antiderivative: Callable[[Floats], Floats] = spline.antiderivative()
         return antiderivative
-    steps = np.diff(time)
     totals = np.concatenate([[0], np.cumsum(steps * (values[1:] + values[:-1]) / 2)])
 
     def trapezoids(at: Floats) -> Floats:
@@ -103,7 +104,7 @@ def _integral(time: Floats, values: Floats, samples_a_lobe: float) -> Callable[[
 
 
 def _polynomials(integral: Callable[[Floats], Floats], start: Floats, stop: Floats, degree: int) -> Floats:
-    """Least-squares coefficients, a column for each stretch, in a variable that runs from -1 to 1."""
+    """Least-squares coefficients, a column for each interval, in a variable that runs from -1 to 1."""
     powers = np.arange(1, degree + 2)
     mean_powers = np.diff(_EDGES[:, None] ** powers / powers, axis=0) / (2 / _BINS)
     solver = np.linalg.pinv(mean_powers)
@@ -116,6 +117,7 @@ def _polynomials(integral: Callable[[Floats], Floats], start: Floats, stop: Floa
 
 
 def _root(curves: Floats, guess: Floats) -> Floats:
+    """The zero of each polynomial within 0.5 of its guess, by Newton's method."""
     slopes = polynomial.polyder(curves)
     root = guess
     for _ in range(6):
@@ -141,17 +143,17 @@ def pendulum_law(amplitudes: Floats) -> Floats:
     return np.asarray(2 / np.pi * special.ellipk(np.sin(amplitudes / 2) ** 2))
 
 
-def fit_crossings(lobes: Lobes, stretch: Floats, delay: Floats) -> CrossingFit:
+def fit_crossings(lobes: Lobes, slowing: Floats, delay: Floats) -> CrossingFit:
     """Fit t_n = t_0 + T x_n + c (-1)^n / A_n, with weights A_n².
 
-    x_n counts the cycles so far, each lobe lengthened by its `stretch`. The term in c absorbs an error in the
-    rest position. `delay` is the time by which dry friction puts off each crossing.
+    x_n counts the cycles so far, each lobe's length times its `slowing`. The term in c absorbs an error in
+    the rest position. `delay` is the time by which dry friction puts off each crossing.
     """
     heights = lobes.heights_at_crossings / lobes.heights[0]
     count = np.arange(len(heights))
-    columns = [np.ones(len(count)), _cycles(stretch), (-1.0) ** count / heights]
+    columns = [np.ones(len(count)), _cycles(slowing), (-1.0) ** count / heights]
     times = lobes.crossings - lobes.crossings[0] - delay
-    used = lobes.sampled if lobes.sampled.sum() >= 5 else np.ones(len(count), bool)
+    used = lobes.sampled if lobes.sampled.sum() >= FEWEST_CROSSINGS else np.ones(len(count), bool)
 
     def fit(columns: list[Floats]) -> list[Measured]:
         return fit_linear([column[used] for column in columns], times[used], heights[used])

@@ -121,13 +121,12 @@ def _seconds(
             rate = name("rate", placeholder="HZ")
             remedy = f"Give the samples per second with {rate}, or name the column with {name('time')}"
             raise SheetError("the log has no time column", remedy)
-        counter = next((c for c in table.columns if columns.is_index(c) and c.has_numbers), None)
-        if counter is None:
+        clock = next((c for c in table.columns if columns.is_index(c) and c.has_numbers), None)
+        if clock is None:  # No column numbers the samples either.
             times = np.arange(len(table.lines)) / options.rate
             return times, f"one row every 1/{PLAIN.value(options.rate)} s"
-        clock = counter
     source = columns.label(clock)
-    stated = columns.time_unit(clock.header)
+    stated = None if columns.has_factor(clock.unit) else columns.time_unit(clock.header)
     if options.rate:
         if stated or options.time_unit:
             remedy = f"Leave out {name('rate')} or {name('time')}"
@@ -135,7 +134,7 @@ def _seconds(
         return clock.values / options.rate, f"{source}, counting {PLAIN.value(options.rate)} a second"
     if options.time_unit is not None:
         given = columns.time_unit(options.time_unit)
-        if given is None:
+        if given is None or columns.has_factor(options.time_unit):
             remedy = "Use s, ms, us, ns or min"
             raise SheetError(f"{name('time_unit')} '{options.time_unit}' is not known", remedy)
         if stated and stated != given:
@@ -161,16 +160,19 @@ def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[
     stated = columns.header_unit(column)
     unit = stated if options.unit is None else columns.given_unit(options.unit, name)
     if options.counts_per_turn:
+        remedy = "Leave out one of them"
+        radians = math.tau / options.counts_per_turn
+        if unit and unit.text == "counts" and unit.radians and not math.isclose(unit.radians, radians):
+            raise SheetError(f"{name('counts_per_turn')} contradicts {name('unit')}", remedy)
         if unit and not unit.text.startswith("counts") and (unit.radians or options.unit):
-            remedy = "Leave out one of them"
             raise SheetError(f"{name('counts_per_turn')} does not fit readings in {unit.text}", remedy)
-        unit = SignalUnit("counts", math.tau / options.counts_per_turn, unit.signal if unit else None)
+        unit = SignalUnit("counts", radians, unit.signal if unit else None)
     if stated and stated.radians and unit and unit.radians and not math.isclose(stated.radians, unit.radians):
         warnings.append(f"The header gives the unit as {stated.text}; it was read in {unit.text} as asked.")
     if options.signal and unit and unit.signal not in (None, options.signal):
         remedy = f"Correct one, or give {name('unit')}"
         raise SheetError(f"{name('signal')} {options.signal} does not fit the unit {unit.text}", remedy)
-    by_unit = (unit and unit.signal) or (stated and stated.signal)
+    by_unit = next((each.signal for each in (unit, stated) if each and each.signal), None)
     signal = options.signal or by_unit or columns.named_signal(column) or "angle"
     if unit is None:
         if signal == "angle" and not options.spring:

@@ -53,7 +53,7 @@ class Agreement:
 class Timing:
     """What timing only the first and the last crossing would give."""
 
-    first: float  # the time that one count takes there
+    first: float  # the time in which the angle changes by one count, at the first crossing
     last: float
     relative_u: float
     best_cycles: float | None
@@ -174,11 +174,11 @@ def _budget(
     period: Measured,
     gravity: Measured,
 ) -> tuple[float, tuple[BudgetLine, ...]]:
-    """The uncertainty of the inertia, and each input's part: the budget with every uncertainty, then with each."""
+    """The uncertainty of the inertia, and each input's part, found with the other inputs taken as exact."""
     measured = {"m_read": reading, "L_s": record.lever, "T": period, "g": gravity}
     values = {"I": inertia} | {name: each.value for name, each in measured.items()}
     timing = "time more cycles, with a finer encoder or a freer bearing"
-    if record.clock * period.value > period.u / math.sqrt(2):
+    if record.clock * period.value > period.u / math.sqrt(2):  # The clock is over half of the variance.
         timing = "calibrate the logger's clock"
     inputs = {
         "delta_m": (reading.u, "scale", "use a finer scale, calibrated where it stands"),
@@ -223,12 +223,16 @@ def _timing(formulas: Formulas, swing: Swing) -> Timing | None:
 
 
 def _armature(formulas: Formulas, stiffness: Measured, clock: float, free: Swing, motor: Swing) -> Measured:
-    """The rotor's inertia. The same k and the same clock serve both runs, so their errors scale only this."""
+    """The rotor's inertia. Both runs share k and the clock, whose errors only scale the difference."""
     inertias = [_inertia(formulas, stiffness.value, swing) for swing in (free, motor)]
     rotor = inertias[1] - inertias[0]
     periods = (free.period, motor.period)
     timing = [2 * I * T.u / T.value for I, T in zip(inertias, periods, strict=True)]
     return Measured(rotor, math.hypot(rotor * stiffness.u / stiffness.value, 2 * rotor * clock, *timing))
+
+
+def shows_a_rotor(armature: Measured) -> bool:
+    return armature.value > 2 * armature.u
 
 
 def _doubts(record: BenchRecord, model: ModelValues, armature: Measured | None) -> Iterator[str]:
@@ -237,5 +241,5 @@ def _doubts(record: BenchRecord, model: ModelValues, armature: Measured | None) 
         yield "The model has no uncertainty for its stiffness or inertia, which was taken as exact."
     if abs(above - below) > _LARGEST_SPREAD * max(above, below):
         yield "The scale readings from above and below differ by over 10 %. Check them, and free the pivot."
-    if armature is not None and armature.value <= 2 * armature.u:
+    if armature is not None and not shows_a_rotor(armature):
         yield "The run on the motor is not measurably slower, so it gives no armature. Are the logs swapped?"

@@ -62,7 +62,9 @@ def _compile(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Meshes that give no mass are left out, since a model often travels without them."""
     meshed = [geom for geom in spec.geoms if geom.meshname]
     from_shapes = spec.compiler.inertiafromgeom == mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-    massless = all(g.parent.explicitinertial or g.parent.name == "world" or g.density == 0 for g in meshed)
+    # A geom's mass is NaN unless it is given, and overrides its density if it is.
+    heavy = [geom for geom in meshed if (geom.density if np.isnan(geom.mass) else geom.mass) != 0]
+    massless = all(geom.parent.explicitinertial or geom.parent.name == "world" for geom in heavy)
     if massless and not from_shapes:
         for element in (*meshed, *spec.meshes):
             spec.delete(element)

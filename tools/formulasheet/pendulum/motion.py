@@ -41,7 +41,7 @@ class Motion(NamedTuple):
 
     omega: float  # undamped, at small amplitude
     start: float  # the time of the first turning point
-    amplitude: float  # there
+    amplitude: float  # at `start`, in units of `Frame.size`
     offset: float
     viscous: float  # the damping ratio
     dry: float  # the angle within which dry friction holds the pendulum
@@ -56,11 +56,11 @@ class Frame:
     """What a fit keeps fixed."""
 
     signal: Signal
-    size: float
+    size: float  # the first lobe's amplitude in radians, which is the unit of angle
     side: int  # of the first turning point
     half_swings: int
     amplitudes: tuple[float, float]  # the range that is tabulated
-    omega: float  # the unit of a rate, and the root of that of an acceleration
+    omega: float  # a rate is in units of size × omega, and an acceleration of size × omega²
 
 
 def reading(motion: Motion, frame: Frame, time: Floats) -> Floats:
@@ -81,9 +81,10 @@ def reading(motion: Motion, frame: Frame, time: Floats) -> Floats:
 
 
 def _path(motion: Motion, frame: Frame) -> CubicHermiteSpline:
+    """The angle against the phase ω (t - start): half swings, each from where the one before ended."""
     low, high = frame.amplitudes
     series = _half_swings(frame.size, low, high, motion.viscous, motion.dry, motion.drag)
-    ending = (-series[:, 1, -1]).tolist()
+    ending = (-series[:, 1, -1]).tolist()  # the series of the amplitude at which a half swing ends
     places, amplitude = [], motion.amplitude
     for _ in range(frame.half_swings):
         place = min(max((2 * amplitude - low - high) / (high - low), -1.0), 1.0)
@@ -94,7 +95,7 @@ def _path(motion: Motion, frame: Frame) -> CubicHermiteSpline:
         amplitude = ending[0] + place * sooner - later
     basis = chebyshev.chebvander(np.array(places), len(_NODES) - 1)
     phase, angle, speed = np.einsum("hn,nqs->qhs", basis, series)
-    pauses = np.clip(motion.reversal / angle[:, 0], -0.09, 0.09)
+    pauses = np.clip(motion.reversal / angle[:, 0], -0.09, 0.09)  # less than one step, π / _STEPS
     starts = np.cumsum(np.concatenate([[0], phase[:-1, -1] + pauses[1:]]))
     sides = (-1.0) ** np.arange(len(places))[:, None]
     knots = (starts[:, None] + phase)[:, :-1].ravel()
@@ -113,10 +114,10 @@ def _half_swings(size: float, low: float, high: float, viscous: float, dry: floa
     def slopes(psi: float, radius: Floats) -> tuple[Floats, Floats]:
         sine, cosine = np.sin(psi), np.cos(psi)
         chord, speed = dry + radius * cosine, -sine * radius
-        shortening = np.sqrt(np.maximum(1 - (size / 2 * chord) ** 2, 1e-6))
-        push = dry - chord * shortening + speed * (drag * speed - 2 * viscous)
-        delay = 1 / np.maximum(sine**2 * shortening - cosine * push / radius, 1e-3)
-        return delay, (cosine * speed * shortening - sine * push) * delay
+        dx_du = np.sqrt(np.maximum(1 - (size / 2 * chord) ** 2, 1e-6))
+        acceleration = dry - chord * dx_du + speed * (drag * speed - 2 * viscous)
+        dt_dpsi = 1 / np.maximum(sine**2 * dx_du - cosine * acceleration / radius, 1e-3)
+        return dt_dpsi, (cosine * speed * dx_du - sine * acceleration) * dt_dpsi  # and d(radius)/dψ
 
     amplitudes = (low + high) / 2 + (high - low) / 2 * _NODES
     radius = np.maximum(2 * np.sin(size * amplitudes / 2) / size - dry, 1e-3 * low)
@@ -162,21 +163,23 @@ def fit_motion(
 ) -> MotionFit:
     """Fit from the first crossing to the last.
 
-    `amplitudes` are each lobe's, in radians, and tiny for a spring. `scale` is the reading, from rest, of a
-    small swing enlarged to the first of them. Air drag and the friction's reversal are fitted only where
-    the data show them, since each costs precision.
+    `amplitudes` are each lobe's, in radians, and tiny for a spring. `scale` is what the sensor would read,
+    from rest, at the first of them if the swing were linear. Air drag and the friction's reversal are
+    fitted only where the data show them, since each costs precision.
     """
     crossings, amplitudes = lobes.crossings[: MOST_LOBES + 1], amplitudes[:MOST_LOBES]
     size = float(amplitudes[0])
     viscous, dry, drag = _losses(amplitudes)
     relative = amplitudes / size
-    high = min(1.5 * max(relative.max(), 1 / relative[1]), (np.pi + size) / 2 / size)
+    # Half swings are tabulated for amplitudes from `low` to `high`, with room for the fit to move in.
+    high = min(1.5 * max(relative.max(), 1 / relative[1]), (np.pi + size) / 2 / size)  # short of upright
     low = np.clip(2 * dry, 0.1 * relative.min(), 0.8 * relative.min())  # The table must end above sticking.
     side = lobes.first_side * (1 if signal == "acceleration" else -1)
     frame = Frame(signal, size, side, len(amplitudes) + 3, (float(low), float(high)), omega)
     # The first turning point is a lobe before the first peak; in a rate it is the first crossing itself.
     before = 0.5 if signal == "rate" else 1.0
     start = crossings[0] - (before - 0.5) * (crossings[1] - crossings[0])
+    # First guess: the share of its amplitude that a half swing loses to each friction, added back.
     loss = np.exp(np.pi * viscous) - 1 + 2 * dry + 4 / 3 * drag
     amplitude = min(1 + before * loss * size / np.sin(size), 0.99 * high)
     motion = Motion(omega, start, amplitude, 0.0, viscous, dry, drag, 0.0)
@@ -211,7 +214,7 @@ def fit_motion(
 def _friction(
     motion: Motion, u: Motion, from_peaks: tuple[float, float, float], misfit: float
 ) -> tuple[Measured, Measured, Measured]:
-    """The fitted terms; or the split that the peaks give, if one is negative or the curve is out of step."""
+    """Viscous, dry and drag as fitted; or from the peaks alone, if the fit is poor or makes one negative."""
     fitted = [Measured(getattr(motion, name), getattr(u, name)) for name in ("viscous", "dry", "drag")]
     if misfit > 0.01 or any(term.value < -term.u - 1e-3 * sum(from_peaks) for term in fitted):
         pairs = zip(fitted, from_peaks, strict=True)
@@ -225,7 +228,7 @@ def _losses(amplitudes: Floats) -> tuple[float, float, float]:
     size = amplitudes[0]
     mean = (amplitudes[1:] + amplitudes[:-1]) / 2
     m = np.sin(mean / 2) ** 2
-    per_half_swing = [
+    per_half_swing = [  # the energy lost to one unit of viscous, of dry and of drag
         4 * np.pi * m * special.hyp2f1(0.5, 0.5, 2, m),
         2 * mean * size,
         4 * mean**2 * special.spherical_jn(1, mean) / size,

@@ -71,15 +71,15 @@ class _BenchKeys(Model):
 class LoggedRun:
     """One logged swing of the record."""
 
-    table: str  # of the record
+    table: str  # its TOML table: "swing" or "motor"
     path: Path
     name: str  # as the record gives it
     options: LogOptions
 
 
 @dataclass(frozen=True)
-class Tolerance:
-    """A standard uncertainty for a value that is not known yet."""
+class ModelUncertainty:
+    """A standard uncertainty, absolute or relative, for a value that the model file has yet to give."""
 
     absolute: float = 0.0
     relative: float = 0.0
@@ -95,8 +95,8 @@ class ModelFile:
     path: Path
     name: str
     joint: str | None
-    stiffness: Tolerance
-    inertia: Tolerance
+    stiffness: ModelUncertainty
+    inertia: ModelUncertainty
 
 
 @dataclass(frozen=True)
@@ -134,9 +134,8 @@ def read_record(path: Path) -> BenchRecord:
     version = document.data.get("version")
     if isinstance(version, int) and version != VERSION:
         remedy = "Upgrade formulasheet" if version > VERSION else f"Write version = {VERSION}"
-        raise SheetError(
-            f"this release cannot read version {version}", remedy, path, document.line("version")
-        )
+        cause = f"this release cannot read version {version}"
+        raise SheetError(cause, remedy, path, document.line("version"))
     typed = document.validate(_BenchKeys)
     fields = _KeyReader(document, path.parent)
     record = BenchRecord(
@@ -170,7 +169,7 @@ class _KeyReader:
     def bounded(self, table: str, key: str, unit: str, low: float, high: float, default: str = "") -> float:
         with self.document.reading(table, key):
             given, wanted = self.document.data[table].get(key, default), parse_unit(unit)
-            if default:
+            if default:  # A key with a default needs a unit. Latitude and height may be bare numbers.
                 _require_unit(key, given, default)
             value = _quantity(key, _without_hemisphere(given) if key == "latitude" else given, unit)
             if not low <= round(wanted.from_si(value), 9) <= high:
@@ -229,22 +228,22 @@ class _KeyReader:
             self._file("model", "file", typed.file),
             typed.file,
             typed.joint,
-            self._tolerance("stiffness_uncertainty", typed.stiffness_uncertainty, "N m/rad"),
-            self._tolerance("inertia_uncertainty", typed.inertia_uncertainty, "kg m^2"),
+            self._model_uncertainty("stiffness_uncertainty", typed.stiffness_uncertainty, "N m/rad"),
+            self._model_uncertainty("inertia_uncertainty", typed.inertia_uncertainty, "kg m^2"),
         )
 
-    def _tolerance(self, key: str, text: str | None, unit: str) -> Tolerance:
+    def _model_uncertainty(self, key: str, text: str | None, unit: str) -> ModelUncertainty:
         if text is None:
-            return Tolerance()
+            return ModelUncertainty()
         with self.document.reading("model", key):
             _require_unit(key, text, "0.2 %")
             number, given = split_quantity(text)
             if number < 0:
                 raise SheetError(f"'{key}' is negative", "Give a standard uncertainty of 0 or more")
             if given and given.dimension == DIMENSIONLESS:
-                return Tolerance(relative=_quantity(key, text, "1"))
-            return Tolerance(absolute=_quantity(key, text, unit))
-        return Tolerance()
+                return ModelUncertainty(relative=_quantity(key, text, "1"))
+            return ModelUncertainty(absolute=_quantity(key, text, unit))
+        return ModelUncertainty()
 
     def _file(self, table: str, key: str, name: str) -> Path:
         path = self.folder / name.replace("\\", "/")

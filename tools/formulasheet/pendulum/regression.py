@@ -15,7 +15,7 @@ from scipy import special
 from formulasheet.quantities.arrays import Floats
 
 COVERAGE_FACTOR = 1.959963984540054
-_ENOUGH_TO_DOUBT_WEIGHTS = 20  # degrees of freedom, from which each residual can speak for its own error
+_ENOUGH_TO_DOUBT_WEIGHTS = 20  # degrees of freedom; from here on, u does not rely on the weights
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Measured:
     u: float
 
     def exceeds(self, times_u: float) -> bool:
+        """Whether it is farther from zero than this many standard uncertainties."""
         return abs(self.value) > times_u * self.u
 
     def times(self, factor: float) -> Measured:
@@ -45,7 +46,7 @@ def fit_linear(columns: list[Floats], observed: Floats, precision: Floats) -> li
     freedom = max(len(observed) - len(columns), 1)
     scatter = np.sqrt(residuals @ residuals / freedom) * _student(freedom) * wander(residuals)
     errors = scatter * np.linalg.norm(solver, axis=1)
-    if freedom >= _ENOUGH_TO_DOUBT_WEIGHTS:
+    if freedom >= _ENOUGH_TO_DOUBT_WEIGHTS:  # Each observation is then a block of its own.
         errors = block_uncertainties(design, residuals, np.arange(len(observed))) * wander(residuals)
     return [Measured(float(value), float(u)) for value, u in zip(values, errors, strict=True)]
 
@@ -53,9 +54,12 @@ def fit_linear(columns: list[Floats], observed: Floats, precision: Floats) -> li
 def block_uncertainties(jacobian: Floats, residuals: Floats, starts: NDArray[np.intp]) -> Floats:
     """Each parameter's u, if errors may be correlated in any way within blocks that begin at `starts`.
 
-    This is the cluster-robust estimate with Bell and McCaffrey's corrections for few blocks.
+    Each block's residuals pull a parameter by some amount, and u is the root sum of squares of those pulls.
+    With few blocks, that is too small: the fit absorbs a share of each block's error, its leverage. So the
+    residuals are scaled back by 1 / √(1 - leverage), and Student's factor is applied (Bell and McCaffrey).
     """
     norms = np.maximum(np.linalg.norm(jacobian, axis=0), 1e-12)
+    # The columns of `left` are orthonormal, so each block's leverage is a small square matrix.
     left, singular, right = np.linalg.svd(jacobian / norms, full_matrices=False)
     to_parameters = right.T / np.maximum(singular, 1e-12) / norms[:, None]
     leverage = np.stack([np.add.reduceat(left * column[:, None], starts) for column in left.T], axis=1)
@@ -66,9 +70,10 @@ def block_uncertainties(jacobian: Floats, residuals: Floats, starts: NDArray[np.
     for row in to_parameters:
         weights = restore @ row
         pulled = np.einsum("bij,bj->bi", leverage, weights)
+        # The mean of the estimated variance is own - shared, and `squares` is half of its own variance.
         own, shared = np.sum(weights * pulled, axis=1), np.sum(pulled**2, axis=1)
         squares = np.sum(own**2 - 2 * own * shared) + np.sum((pulled.T @ pulled) ** 2)
-        freedom = max(np.sum(own - shared) ** 2 / max(squares, 1e-300), 1)
+        freedom = max(np.sum(own - shared) ** 2 / max(squares, 1e-300), 1)  # Satterthwaite's approximation
         result.append(np.linalg.norm(np.sum(weights * scores, axis=1)) * _student(freedom))
     return np.array(result)
 

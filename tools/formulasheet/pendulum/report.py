@@ -18,6 +18,7 @@ from formulasheet.pendulum.plot import is_free_for_plot, save_nearby, swing_plot
 
 # Markdown shows nothing of a link definition. The digest tells an untouched report from an edited one.
 _SEAL = "[//]: # (formulasheet bench {})\n"
+# Markup characters; an underscore that is not inside a word; and what would start a list, as - or 1. does.
 _MARKUP = re.compile(
     r"[\\`*\[\]<>#$@|&~]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|(?<=\d\d)[.)](?= )"
 )

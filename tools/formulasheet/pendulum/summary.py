@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from formulasheet.pendulum.formulas import Role
 from formulasheet.pendulum.log import Log
-from formulasheet.pendulum.measurement import Agreement, Measurement
+from formulasheet.pendulum.measurement import Agreement, Measurement, shows_a_rotor
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import Swing
 from formulasheet.quantities.formatting import PLAIN, to_decimals, to_digits, to_place_of
@@ -62,7 +62,7 @@ def swing_json(log: Log, swing: Swing) -> dict[str, object]:
     }
     result: dict[str, object] = {}
     for key, number in numbers.items():
-        result |= {key: number and number.value, f"u_{key}": number and number.u}
+        result[key], result[f"u_{key}"] = (number.value, number.u) if number else (None, None)
     return result | {
         "period_interval_s": _interval(swing.period),
         "method": swing.method,
@@ -127,23 +127,20 @@ def improvement(result: Measurement) -> str:
 def armature_attribute(result: Measurement) -> str | None:
     """The joint attribute to paste into an MJCF file, if the run on the motor showed a rotor."""
     armature = result.armature
-    if armature is None or armature.value <= 2 * armature.u:
+    if armature is None or not shows_a_rotor(armature):
         return None
     return f'armature="{PLAIN.number(to_place_of(armature.value, armature.u))}"'
 
 
 def step_rows(result: Measurement) -> list[tuple[str, str]]:
     """The way from the readings to the inertia, each step with its formula."""
+    period, cycles = shown(result.period, "s"), PLAIN.value(result.free.swing.cycles)
     rows = [
         (f"Gravity ({Role.GRAVITY.id})", shown(result.gravity, "m/s²")),
         ("Scale reading", shown(result.reading.times(1e3), "g") + ", the mean of two"),
         ("Lever", shown(result.record.lever.times(1e3), "mm")),
         (f"Stiffness k ({Role.STIFFNESS.id})", shown(result.stiffness.bench, STIFFNESS_UNIT)),
-        (
-            f"Period ({Role.PERIOD_LAW.id})",
-            shown(result.period, "s")
-            + f", from {PLAIN.value(result.free.swing.cycles)} cycles and the clock",
-        ),
+        (f"Period ({Role.PERIOD_LAW.id})", f"{period}, from {cycles} cycles and the clock"),
         (f"Inertia I ({Role.INERTIA.id})", shown(result.inertia.bench, INERTIA_UNIT)),
     ]
     if result.armature:
@@ -170,22 +167,16 @@ def terminal_rows(result: Measurement) -> list[tuple[str, str]]:
     rows += step_rows(result)
     if attribute := armature_attribute(result):
         rows.append(("For the joint", attribute))
+    budget = ", ".join(f"{term.instrument} {percent(term.relative_u)}" for term in result.budget)
+    stiffness, inertia = result.stiffness, result.inertia
+    judged_by = Role.AGREEMENT.id
     return [
         *rows,
-        (
-            f"Budget ({Role.BUDGET.id})",
-            ", ".join(f"{term.instrument} {percent(term.relative_u)}" for term in result.budget),
-        ),
+        (f"Budget ({Role.BUDGET.id})", budget),
         ("Improve", improvement(result)),
         ("Model", result.model_source),
-        (
-            f"Model k ({Role.AGREEMENT.id})",
-            f"{shown(result.stiffness.model, STIFFNESS_UNIT)}, E_n = {e_n(result.stiffness)}",
-        ),
-        (
-            f"Model I ({Role.AGREEMENT.id})",
-            f"{shown(result.inertia.model, INERTIA_UNIT)}, E_n = {e_n(result.inertia)}",
-        ),
+        (f"Model k ({judged_by})", f"{shown(stiffness.model, STIFFNESS_UNIT)}, E_n = {e_n(stiffness)}"),
+        (f"Model I ({judged_by})", f"{shown(inertia.model, INERTIA_UNIT)}, E_n = {e_n(inertia)}"),
         ("Detects", detectable(result)),
     ]
 
@@ -202,12 +193,12 @@ def measurement_json(result: Measurement) -> dict[str, object]:
         "inertia": _compared(result.inertia, "kg m^2"),
         "gravity": _quantity(result.gravity, "m/s^2"),
         "period": _quantity(result.period, "s"),
-        "armature": result.armature and _quantity(result.armature, "kg m^2"),
+        "armature": _quantity(result.armature, "kg m^2") if result.armature else None,
         "budget": [asdict(term) for term in result.budget],
         "improve": result.budget[0].instrument,
-        "end_crossings": result.timing and asdict(result.timing),
+        "end_crossings": asdict(result.timing) if result.timing else None,
         "swing": swing_json(result.free.log, result.free.swing),
-        "motor": result.motor and swing_json(result.motor.log, result.motor.swing),
+        "motor": swing_json(result.motor.log, result.motor.swing) if result.motor else None,
         "warnings": result.warnings,
     }
 

@@ -10,6 +10,7 @@ import numpy as np
 from formulasheet.errors import SheetError, located
 from formulasheet.pendulum.free_swing import FEWEST_LOBES, clean, find_free_swing, resolution_of
 from formulasheet.pendulum.lobes import (
+    FEWEST_CROSSINGS,
     CrossingFit,
     Lobes,
     PeriodLaw,
@@ -41,7 +42,7 @@ class Swing:
 
     period: Measured  # undamped, at small amplitude
     damped_period: float  # at small amplitude
-    sigma: float  # the decay rate that sets the two apart
+    sigma: float  # the decay rate in ω² = ω_d² + σ², which relates those two periods
     mean_period: Measured
     decay: Measured  # of the amplitude, from all friction together
     viscous: Measured  # b/(2I)
@@ -82,11 +83,11 @@ def analyse_swing(
     origin = float(run.crossings[0])  # A clock that counts from 1970 leaves too few digits for the fits.
     time = time - origin
     run = replace(run, crossings=run.crossings - origin)
-    known = trace.unit.radians is not None and not spring
+    known = trace.unit.radians is not None and not spring  # whether amplitudes are known as a pendulum's
     inside = replace(trace, time=time, values=values)
-    for _ in range(_MOST_TRIMS + 1):
+    for _ in range(_MOST_TRIMS + 1):  # Drop a disturbed lobe at either end, and fit again.
         lobes = measure_lobes(time, values, run)
-        amplitudes, stretch, fit = _fit_lobes(inside, lobes, law if known else None, name)
+        amplitudes, slowing, fit = _fit_lobes(inside, lobes, law if known else None, name)
         first_is_disturbed, last_is_disturbed = fit.disturbed
         start = 1 if first_is_disturbed else 0
         stop = len(run.peaks) - 1 if last_is_disturbed else len(run.peaks)
@@ -103,10 +104,11 @@ def analyse_swing(
     delay = np.zeros(len(lobes.crossings))
     if has_dry_friction and trace.signal == "angle":
         delay = np.arcsin(np.minimum(dry.value * scale / lobes.heights_at_crossings, 1)) / omega
-    crossing_fit = fit_crossings(lobes, stretch, delay)
+    crossing_fit = fit_crossings(lobes, slowing, delay)
     decay = decay_rate(lobes, amplitudes)
     # Friction moves the crossings of a swing whose amplitude changes, and only the motion's equation says how.
-    calls_for_motion = has_dry_friction or fit.u.drag > 0 or fit.motion.viscous * (stretch[0] - 1) > 1e-4
+    has_drag = fit.u.drag > 0  # A term that was not fitted has no uncertainty.
+    calls_for_motion = has_dry_friction or has_drag or fit.motion.viscous * (slowing[0] - 1) > 1e-4
     by_motion = calls_for_motion and fit.misfit < _FAILED_MISFIT and len(amplitudes) <= MOST_LOBES
     if by_motion:
         period = Measured(math.tau / fit.motion.omega, math.tau * fit.u.omega / fit.motion.omega**2)
@@ -119,7 +121,7 @@ def analyse_swing(
     if by_motion and fit.misfit < _EXACT_MISFIT:  # Then it was friction that moved the crossings.
         law_warnings, law_shift = [], 0.0
     # The floor is the numerical error of the peak heights and of the integration.
-    floor = period.value * (1e-7 + 2e-4 * float(np.mean(stretch) - 1))
+    floor = period.value * (1e-7 + 2e-4 * float(np.mean(slowing) - 1))
     bound = max(law_shift, fit.unexplained * period.value)  # the half-width of a rectangular distribution
     period = Measured(period.value, math.hypot(period.u, bound / math.sqrt(3), floor))
 
@@ -136,8 +138,8 @@ def analyse_swing(
         decay=decay,
         viscous=viscous,
         dry=dry.times(2 * scale),
-        dry_angle=_in_radians(dry, trace, scale, omega),
-        drag=fit.drag.times(1 / size) if known and fit.u.drag else None,
+        dry_angle=dry.times(scale * _radians_a_unit(trace, omega)) if trace.unit.radians else None,
+        drag=fit.drag.times(1 / size) if known and has_drag else None,
         amplitudes=(size, float(amplitudes[-1])) if known else None,
         rest=lobes.rest + fit.motion.offset * scale if fit.misfit < _FAILED_MISFIT else lobes.rest,
         window=used,
@@ -172,18 +174,18 @@ def _fit_lobes(
     no_delay = np.zeros(len(lobes.crossings))
     for _ in range(40 if law and trace.signal != "angle" else 1):  # A rate's amplitude depends on ω.
         amplitudes, scale = _amplitudes(lobes, trace, omega, name, known=law is not None)
-        stretch = law(amplitudes) if law else np.ones(len(amplitudes))
-        previous, omega = omega, math.tau / fit_crossings(lobes, stretch, no_delay).period.value
+        slowing = law(amplitudes) if law else np.ones(len(amplitudes))
+        previous, omega = omega, math.tau / fit_crossings(lobes, slowing, no_delay).period.value
         if math.isclose(previous, omega, rel_tol=1e-8):
             break
     fit = fit_motion(trace.time, trace.values, lobes, trace.signal, amplitudes, scale, omega)
-    return amplitudes, stretch, fit
+    return amplitudes, slowing, fit
 
 
 def _amplitudes(
     lobes: Lobes, trace: Readings, omega: float, name: Wording, known: bool
 ) -> tuple[Floats, float]:
-    """Each lobe's amplitude in radians, and the reading that stands for the first in a linear swing."""
+    """Each lobe's amplitude in radians, and what the sensor would read at the first in a linear swing."""
     if not known:
         return _SPRING_SIZE * lobes.heights / lobes.heights[0], float(lobes.heights[0])
     radians = _radians_a_unit(trace, omega)
@@ -208,10 +210,6 @@ def _radians_a_unit(trace: Readings, omega: float) -> float:
     """The amplitude of a small swing whose reading peaks at one unit."""
     assert trace.unit.radians
     return trace.unit.radians / {"angle": 1.0, "rate": omega, "acceleration": omega**2}[trace.signal]
-
-
-def _in_radians(relative: Measured, trace: Readings, scale: float, omega: float) -> Measured | None:
-    return relative.times(scale * _radians_a_unit(trace, omega)) if trace.unit.radians else None
 
 
 def _undamped(damped: Measured, sigma: Measured) -> Measured:
@@ -268,7 +266,8 @@ def _doubts(
     if lobes.heights[0] < 8 * resolution_of(inside):
         yield "The swing spans so few counts that the sensor's steps distort it. Release it from higher up."
     if not lobes.sampled.all():
-        yield "The log has gaps; the crossings near them were left out."
+        fate = "were left out" if lobes.sampled.sum() >= FEWEST_CROSSINGS else "had to be used"
+        yield f"The log has gaps; the crossings near them {fate}."
     if _is_clipped(inside, lobes, decay):
         yield "The largest peaks are cut off flat: the sensor seems to be at the end of its range."
     if fit.misfit > _NOTABLE_MISFIT:

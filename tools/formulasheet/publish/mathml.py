@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from xml.etree.ElementTree import Element
@@ -89,9 +90,9 @@ def _mend_token(token: Element) -> None:
     is_name = text.isascii() and text.isalnum() and text[0].isalpha()
     if is_name and (token.tag == "mo" or (token.tag == "mi" and len(text) > 1 and not variant)):
         token.tag, variant = "mi", "normal"
-        token.attrib = {"function": ""}
+        token.attrib = {"function": ""}  # Our own flag for `_is_function`; `_allowed` drops it.
     elif token.tag == "mo" and text in ("∂", "∇", "%"):
-        token.tag = "mi"
+        token.tag = "mi"  # So that it gets no operator's spacing.
     elif token.tag == "mo" and text in ("/", "|", "‖", "∘"):
         token.attrib |= _TIGHT
     if "minsize" in token.attrib:  # \Big( and \Big)^2 would come out in two sizes.
@@ -108,11 +109,14 @@ def _mend_token(token: Element) -> None:
 def _styled(character: str, variant: str) -> str:
     """The Unicode letter in this style, such as bold. MathML Core has no other way to style one."""
     name = re.sub("LATIN |GREEK |LETTER |LUNATE ", "", unicodedata.name(character, ""))
-    for style in (variant.upper().replace("BOLD-", "BOLD "), "BOLD" if "bold" in variant else ""):
-        try:
-            return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
-        except KeyError:
-            continue
+    style = variant.upper().replace("BOLD-", "BOLD ")
+    # A few letters, such as ℝ, are older than Unicode's mathematical alphabets, and are named differently.
+    prefixes = [f"MATHEMATICAL {style}", style.replace("FRAKTUR", "BLACK-LETTER")]
+    if "bold" in variant:
+        prefixes.append("MATHEMATICAL BOLD")
+    for prefix in prefixes:
+        with suppress(KeyError):
+            return unicodedata.lookup(f"{prefix} {name}")
     return character
 
 
@@ -131,7 +135,7 @@ def _is_upright_word(element: Element) -> bool:
 
 
 def _space(row: Element) -> None:
-    """Put thin spaces around 'sin', and none after the sign of '= −x'."""
+    """Put thin spaces around a function such as 'sin', and none after the minus in '= −x'."""
     spaced = list(row)[:1]
     if len(row) == 1 and row[0].tag == "mo":  # As in 1{,}000.
         row[0].attrib |= _TIGHT

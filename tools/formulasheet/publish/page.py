@@ -1,4 +1,4 @@
-"""A page, and the Markdown file from which either site builder makes it."""
+"""A page, and the Markdown file from which a site builder, MkDocs or Zensical, makes it."""
 
 import json
 import re
@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from markupsafe import escape
 
+# A heading marked `data-toc` in a page's HTML. It is rewritten as Markdown, from which the builder makes the contents.
 _HEADING = re.compile(
     r'<h([1-6]) id="([\w-]+)" data-toc(?:="")?( data-search-exclude)?>(.*?)</h\1>', re.DOTALL
 )
 _TAG_OR_TEXT = re.compile(r"(<[^>]*>|&#?\w+;)|[^\w ]|_")
-# The builders look for code fences and snippets before they set raw HTML aside, and they expand tabs.
+# Even in raw HTML, the builders act on ```, ~~~, the snippet mark --8<-- and tabs. These become character references.
 _NOT_LEFT_ALONE = re.compile(r"`(?=``)|~(?=~~)|-(?=-8&lt;)|\t")
 
 

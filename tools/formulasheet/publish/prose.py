@@ -18,7 +18,7 @@ from formulasheet.publish.mathml import mathml
 from formulasheet.records.models import ID_PATTERN
 
 _SCHEMES = ("http", "https", "mailto")
-_WORD = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
+ID_LIKE = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
 # Pandoc's rule, by which "$5 or $6" is no math: no space inside either dollar, and no digit after.
 _MATH = re.compile(r"\$\$((?:\\.|[^\\$])+)\$\$|\$(?!\s)((?:\\.|[^\\$])+)(?<!\s)\$(?!\d)", re.DOTALL)
 _PUNCTUATION = re.compile(r"[.,;:?!)]+")
@@ -28,19 +28,16 @@ _TABLE = {
 }
 
 
-def prose(
-    text: str, ids: Container[str], top: str = "../", inline: bool = False, headings: bool = False
-) -> Markup:
-    """Render Markdown for a page from which `top` leads to the top of the site.
-
-    With `headings`, its headings enter the page's contents. Without, they rank below the page's own.
-    """
-    parser = _parser()
-    return rendered(parser.parseInline(text) if inline else parser.parse(text), ids, top, headings)
+def prose(text: str, ids: Container[str], top: str = "../") -> Markup:
+    """Render a record's Markdown for a page from which `top` leads to the top of the site."""
+    return rendered(_parser().parse(text), ids, top, headings=False)
 
 
 def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool) -> Markup:
-    """`prose`, from the tokens of `new_parser`."""
+    """Render the tokens of `new_parser`, and make the IDs in them links.
+
+    With `headings`, their headings enter the page's contents. Without, they rank below the page's own.
+    """
     parser = _parser()
     anchors: set[str] = set()
     for index, token in enumerate(tokens):
@@ -61,8 +58,15 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
 
 def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
     """The IDs that `prose` would link, each once."""
-    linked = (_linked(token.children, ids, "") for token in _parser().parse(text) if token.children)
-    return tuple(dict.fromkeys(part.meta["id"] for parts in linked for part in parts if "id" in part.meta))
+    tokens = _parser().parse(text)
+    rendered(tokens, ids, "", headings=False)  # Only for the links that it puts into the tokens.
+    return linked_ids(tokens)
+
+
+def linked_ids(tokens: list[Token]) -> tuple[str, ...]:
+    """The IDs that `rendered` has linked in these tokens, each once."""
+    parts = (part for token in tokens for part in token.children or ())
+    return tuple(dict.fromkeys(part.meta["id"] for part in parts if "id" in part.meta))
 
 
 def is_web_address(address: str) -> bool:
@@ -140,9 +144,9 @@ def _with_math_unbroken(tokens: list[Token]) -> list[Token]:
     for index, (token, after) in enumerate(itertools.pairwise(tokens)):
         closing = _PUNCTUATION.match(after.content) if after.type == "text" else None
         if closing and "latex" in token.meta and not token.meta["block"]:
-            before = tokens[index - 1]
-            opening = "(" if index and before.type == "text" and before.content.endswith("(") else ""
-            before.content = before.content.removesuffix(opening)
+            opening = ""
+            if index > 0 and (before := tokens[index - 1]).type == "text" and before.content.endswith("("):
+                opening, before.content = "(", before.content.removesuffix("(")
             after.content = after.content[closing.end() :]
             token.content = f'<span class="fs-unbroken">{opening}{token.content}{closing[0]}</span>'
     return tokens
@@ -171,7 +175,7 @@ def _linked(tokens: list[Token], ids: Container[str], top: str) -> Iterator[Toke
 
 def _with_ids_linked(text: str, ids: Container[str], top: str) -> Iterator[Token]:
     start = 0
-    for word in _WORD.finditer(text):
+    for word in ID_LIKE.finditer(text):
         # An ID such as "energy" or "2" is also an ordinary word, and is linked only as [text](ID).
         if word[0] in ids and not re.fullmatch(r"[A-Za-z]+|[\d.]+", word[0]):
             yield _html(escape(text[start : word.start()]))

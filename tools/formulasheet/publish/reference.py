@@ -34,8 +34,8 @@ class Reference:
         source = self.source
         has_both = source.volume and source.number
         volume = f"{source.volume}({source.number})" if has_both else source.volume or source.number
-        edition = source.edition and f"Edition {source.edition}"
-        isbn = source.isbn and f"ISBN {source.isbn}"
+        edition = f"Edition {source.edition}" if source.edition else ""
+        isbn = f"ISBN {source.isbn}" if source.isbn else ""
         journal = f"{source.container} {volume}".strip()
         return ", ".join(filter(None, (journal, source.pages, edition, source.publisher, source.year, isbn)))
 
@@ -46,9 +46,9 @@ class Reference:
             if is_web_address(address.strip()):
                 return address.strip()
         doi = self.source.doi.strip().removeprefix("doi:").strip()
-        return doi and f"https://doi.org/{quote(doi)}"
+        return f"https://doi.org/{quote(doi)}" if doi else ""
 
     @property
     def anchor(self) -> str:
-        """Its place in the index of sources, apart from the theme's own anchors."""
+        """Its anchor in the index of sources. The prefix keeps it from clashing with the theme's anchors."""
         return "source-" + quote(self.key, safe="").replace("%", "~")

@@ -19,7 +19,7 @@ def render(template: str | Template, /, **context: object) -> Markup:
 
 @cache
 def template_of(text: str) -> Template:
-    """A template that stands in the code, as a method's wording of its report does."""
+    """A template made from a string, such as a check method's `configuration`."""
     return _environment().from_string(inspect.cleandoc(text) + "\n\n")
 
 
@@ -34,7 +34,7 @@ def quantity(si: Value, unit: Unit | None, digits: int = USUAL_DIGITS) -> Markup
 
 
 def share(value: float | None, digits: int = 2, beside: float | None = None) -> Markup:
-    """A relative error or a rate. It is in percent unless it, or the one that it stands `beside`, is tiny."""
+    """A relative error or a rate, in percent unless it is tiny. With `beside`, it takes the same form as that."""
     if value is None or abs(beside or value) < 1e-4:
         return number(value, digits)
     return Markup(HTML.share(value, digits))

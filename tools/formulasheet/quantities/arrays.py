@@ -27,7 +27,7 @@ def spread_over(span: Span, fractions: ArrayLike) -> Floats:
     """The values that lie these fractions of the way along: by logarithm, if the span covers a decade."""
     low, high = span
     along: Any = np.asarray(fractions, dtype=np.float64)
-    # The slack keeps a decade one when its ends were rounded by a change of units.
+    # The 1e-12 lets a span of just one decade count, even if a change of units has rounded its ends.
     if low > 0 and high >= 10 * low * (1 - 1e-12):
         values = np.exp(np.log(low) + along * (np.log(high) - np.log(low)))
     else:
@@ -36,7 +36,7 @@ def spread_over(span: Span, fractions: ArrayLike) -> Floats:
 
 
 def midpoint(span: Span) -> float:
-    return span[0] / 2 + span[1] / 2
+    return span[0] / 2 + span[1] / 2  # Adding first could overflow.
 
 
 def for_json(value: Any) -> Any:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd")
+#: The names of the units that are multiplied to make another, each with its power.
+Factors = tuple[tuple[str, Fraction], ...]
 
-# Powers are whole multiples of this step, so that sums of thirds or of decimals compare exactly.
+# A power is held as a whole number of 1/_STEPS, so that sums compare exactly. 1 to 12 all divide 27,720.
 _STEPS = 27_720 * 10_000
 
 
@@ -32,14 +34,23 @@ class Dimension:
     def __pow__(self, power: float) -> Dimension:
         return Dimension(tuple(round(step * power) for step in self.steps))
 
+    @property
+    def factors(self) -> Factors:
+        """The base units that it holds, those with a positive power first."""
+        powers = ((name, Fraction(step, _STEPS)) for name, step in zip(BASE_UNITS, self.steps, strict=True))
+        return tuple(sorted((each for each in powers if each[1]), key=lambda each: each[1] < 0))
+
     def __str__(self) -> str:
-        powers = [(name, Fraction(step, _STEPS)) for name, step in zip(BASE_UNITS, self.steps, strict=True)]
-        above = [_factor(name, power) for name, power in powers if power > 0]
-        below = [_factor(name, -power) for name, power in powers if power < 0]
-        text = " ".join(above) or "1"
-        if len(below) > 1:
-            return f"{text}/({' '.join(below)})"
-        return f"{text}/{below[0]}" if below else text
+        return as_fraction(self.factors, _factor, " ") or "1"
+
+
+def as_fraction(factors: Factors, factor: Callable[[str, Fraction], str], space: str) -> str:
+    """The factors, each written by `factor` from its name and power, above and below one '/'."""
+    above = space.join(factor(name, power) for name, power in factors if power > 0)
+    below = [factor(name, -power) for name, power in factors if power < 0]
+    if not below:
+        return above
+    return f"{above or 1}/" + (below[0] if len(below) == 1 else f"({space.join(below)})")
 
 
 def _factor(name: str, power: Fraction) -> str:

@@ -16,6 +16,7 @@ from fractions import Fraction
 import numpy as np
 
 from formulasheet.quantities.arrays import Span, Value
+from formulasheet.quantities.dimension import as_fraction
 from formulasheet.quantities.signs import superscript
 from formulasheet.quantities.unit import Unit, text_factor
 
@@ -25,7 +26,7 @@ _U_DIGITS = 2
 _EXACT_DIGITS = 10  # Shown of a value that has no uncertainty.
 #: Between these powers of ten, a number is written out in full.
 _SMALLEST_PLAIN, _LARGEST_PLAIN = -4, 5
-_WIDE = Context(prec=700, rounding=ROUND_HALF_EVEN)  # Spans every float.
+_WIDE = Context(prec=700, rounding=ROUND_HALF_EVEN)  # Enough digits to write any float in full.
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class Rounded:
         return cls(digits, int(exponent) if exponent else None)
 
     def __float__(self) -> float:
-        return float(f"{self.digits}e{self.exponent or 0}")
+        return float(self.digits if self.exponent is None else f"{self.digits}e{self.exponent}")
 
 
 def to_digits(value: float, digits: int) -> Rounded:
     """Exactly so many significant digits: 0.30, 1200 or 1.20e-7."""
     if value == 0 or not math.isfinite(value):
-        return Rounded(f"{value + 0.0:g}")
+        return Rounded(f"{value:zg}")
     scientific = Rounded.from_literal(f"{value:.{digits - 1}e}")
     exponent = scientific.exponent or 0
     if _SMALLEST_PLAIN <= exponent <= max(_LARGEST_PLAIN, digits - 1):
@@ -67,7 +68,7 @@ def to_at_most(value: float, digits: int = USUAL_DIGITS) -> Rounded:
 
 def to_decimals(value: float, decimals: int) -> Rounded:
     """So many places after the point, for a column or a clock."""
-    return Rounded(f"{value:.{decimals}f}")
+    return Rounded(f"{value:z.{decimals}f}")
 
 
 def to_fewest(value: float, limit: int = 14) -> Rounded:
@@ -85,11 +86,12 @@ def to_uncertainty(value: float, u: float) -> Rounded:
     last_place = (u_alone.exponent or 0) - _U_DIGITS + 1
     numbers = [_WIDE.quantize(Decimal(repr(float(x))), Decimal(1).scaleb(last_place)) for x in (value, u)]
     first_place = max(number.adjusted() for number in numbers)
-    if first_place - last_place >= FLOAT_DIGITS:
+    if first_place - last_place >= FLOAT_DIGITS:  # u is finer than the value's last digit.
         return replace(Rounded.from_literal(repr(float(value))), u=u_alone)
-    ends_in_zeros = last_place > 2 or (last_place > 0 and first_place > _LARGEST_PLAIN)
-    exponent = first_place if first_place < _SMALLEST_PLAIN or ends_in_zeros else None
-    digits, u_digits = (f"{_WIDE.plus(number.scaleb(-(exponent or 0))):f}" for number in numbers)
+    # Zeros that only fill places, as in 12300 ± 1500, are allowed up to two, and only below a million.
+    needs_power = last_place > 2 or (last_place > 0 and first_place > _LARGEST_PLAIN)
+    exponent = first_place if first_place < _SMALLEST_PLAIN or needs_power else None
+    digits, u_digits = (f"{number.scaleb(-(exponent or 0)):zf}" for number in numbers)
     return Rounded(digits, exponent, Rounded(u_digits, exponent))
 
 
@@ -161,7 +163,7 @@ class Notation:
 
     def si_value(self, si: Value, unit: Unit | None, digits: int = USUAL_DIGITS) -> str:
         """A number or an array that is in SI, shown in `unit`."""
-        return self.value(si if unit is None else (si - unit.offset) / unit.scale, digits, unit)
+        return self.value(si if unit is None else unit.from_si(si), digits, unit)
 
     def measurement(self, value: Value, u: Value, unit: Unit | None = None) -> str:
         """A number or an array that is in `unit`, each entry rounded to its uncertainty."""
@@ -169,7 +171,7 @@ class Notation:
         return self._listed(values.shape, lambda i: to_uncertainty(values.flat[i], us.flat[i]), unit)
 
     def _listed(self, shape: tuple[int, ...], entry: Callable[[int], Rounded], unit: Unit | None) -> str:
-        """Nested lists, of which NumPy leaves out the middle if they are very long."""
+        """Nested lists on one line. NumPy lays out the flat indices, and cuts the middle of long lists."""
         if not shape:
             return self.quantity(entry(0), unit)
         indices = np.arange(math.prod(shape)).reshape(shape)
@@ -179,7 +181,7 @@ class Notation:
             max_line_width=10**9,
             formatter={"int": lambda i: self.number(entry(int(i)))},
         )
-        return ", ".join(line.strip().rstrip(",") for line in text.splitlines() if line) + self.suffix(unit)
+        return " ".join(line.strip() for line in text.splitlines() if line) + self.suffix(unit)
 
     def _signed(self, digits: str | int) -> str:
         return str(digits).replace("-", self.minus)
@@ -233,7 +235,7 @@ class _Latex(Notation):
     degree_sign = r"\mathrm{°}"
 
     def unit(self, unit: Unit) -> str:
-        return _upright(unit.as_fraction(_latex_factor, r"\,")) if unit.factors else ""
+        return _upright(as_fraction(unit.factors, _latex_factor, r"\,")) if unit.factors else ""
 
     def percent(self, rounded: Rounded) -> str:
         return rf"{self.number(rounded)}{self.space}\%"
@@ -273,8 +275,8 @@ def _shares_a_power(rounded: Rounded) -> bool:
 
 
 def _latex_factor(name: str, power: Fraction) -> str:
-    sign = text_factor(name, Fraction(1)).replace("%", r"\%").replace("_", r"\_")
-    return sign if power == 1 else f"{sign}^{{{power}}}"
+    written = text_factor(name, Fraction(1)).replace("%", r"\%").replace("_", r"\_")
+    return written if power == 1 else f"{written}^{{{power}}}"
 
 
 def _upright(latex: str) -> str:

@@ -139,8 +139,12 @@ def parse_quantity(text: str) -> Written:
     """A number, perhaps with a unit and an uncertainty, which is typed as '1.5 ± 0.2' or as '1.5(2)'."""
     plain = plain_signs(text).strip()
     if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{POWER_OF_TEN})?(?P<unit>.*)", plain):
-        scaled = (part.strip() + (bracketed["scale"] or "") for part in _PLUS_MINUS.split(bracketed["pair"]))
-        plain = f"{' ± '.join(scaled)} {bracketed['unit']}"
+        # What follows the brackets is for both numbers: '(5 ± 1)e3 m' is read as '5e3 m ± 1e3 m'.
+        shared = f"{bracketed['scale'] or ''} {bracketed['unit']}"
+        parts = [part.strip() + shared for part in _PLUS_MINUS.split(bracketed["pair"])]
+        if relative := re.fullmatch(r"[^%]*(?:±|\+/?-)([^%]*%)\s*", bracketed["pair"]):
+            parts[-1] = relative[1]  # But the 5 % of '(100 ± 5 %) ohm' is relative, and takes no unit.
+        plain = " ± ".join(parts)
     first, *others = _PLUS_MINUS.split(plain)
     written = _parse_one(first)
     if not others:

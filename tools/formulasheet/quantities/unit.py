@@ -5,18 +5,16 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from formulasheet import limits
 from formulasheet.errors import SheetError
-from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
+from formulasheet.quantities.arrays import Floats, Value
+from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension, Factors, as_fraction
 from formulasheet.quantities.signs import plain_signs, superscript
 from formulasheet.quantities.vocabulary import (
     DERIVED,
@@ -30,13 +28,15 @@ from formulasheet.quantities.vocabulary import (
     look_up,
 )
 
-_Amount = TypeVar("_Amount", float, NDArray[np.float64])
-_Factors = list[tuple[str, Fraction]]
+_Amount = TypeVar("_Amount", float, Floats, Value)
+_FactorList = list[tuple[str, Fraction]]
 
 _NAME = re.compile(r"° ?[CFRK]\b|[°%‰]|g_[n0]\b|(?:mm|cm|in)H2O|[^\W\d]+")
+#: ^2, **-1, ^(1/2) or ^{0.5}; or digits with no sign of a power, as in 'm2' and 's-1'.
 _POWER = re.compile(
     r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))|(-?\d+)"
 )
+#: What stands between two factors: spaces, a *, or the . or - of 'N.m' and 'N-m'.
 _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
 _PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
@@ -49,7 +49,7 @@ class Unit:
     """
 
     text: str
-    factors: tuple[tuple[str, Fraction], ...]
+    factors: Factors
     dimension: Dimension
     exact_scale: Fraction
     exact_offset: Fraction
@@ -99,15 +99,7 @@ class Unit:
     @property
     def pretty(self) -> str:
         """The unit for a reader, as 'kg m²' or 'J/(kg K)'; empty for a pure number."""
-        return self.as_fraction(text_factor, " ")
-
-    def as_fraction(self, factor: Callable[[str, Fraction], str], space: str) -> str:
-        """The factors, each written by `factor` from its name and power, above and below one '/'."""
-        above = space.join(factor(name, power) for name, power in self.factors if power > 0)
-        below = [factor(name, -power) for name, power in self.factors if power < 0]
-        if not below:
-            return above
-        return f"{above or 1}/" + (below[0] if len(below) == 1 else f"({space.join(below)})")
+        return as_fraction(self.factors, text_factor, " ")
 
     def __str__(self) -> str:
         return self.text
@@ -115,15 +107,16 @@ class Unit:
 
 def text_factor(name: str, power: Fraction) -> str:
     """One factor of a unit for a reader, as 'm²' or 'Hz^(1/2)'."""
-    sign = SIGNS.get(name, name)
+    written = SIGNS.get(name, name)
     if power == 1:
-        return sign
-    return sign + (superscript(int(power)) if power.denominator == 1 else f"^({power})")
+        return written
+    return written + (superscript(int(power)) if power.denominator == 1 else f"^({power})")
 
 
 def si_unit(dimension: Dimension | None) -> Unit:
     """The dimension's coherent unit, in base units. None, the dimension of 0, gives a pure number."""
-    return parse_unit(str(dimension or DIMENSIONLESS))
+    dimension = dimension or DIMENSIONLESS
+    return Unit(str(dimension), dimension.factors, dimension, Fraction(1), Fraction(0))
 
 
 @lru_cache(maxsize=4096)
@@ -143,7 +136,10 @@ def parse_unit(text: str) -> Unit:
             remedy = "Use a smaller one"
             raise SheetError(f"a power in the unit '{text}' is above {limits.UNIT_EXPONENT}", remedy)
         named = look_up(name)
-        scale *= Fraction(named.scale**power)
+        try:
+            scale *= Fraction(named.scale**power)
+        except OverflowError:
+            scale = Fraction(0)  # Refused below.
         dimension *= named.dimension ** float(power)
         if not 1e-200 < scale < 1e200:
             raise SheetError(f"the unit '{text}' is too far from its SI unit", "Use other prefixes")
@@ -152,19 +148,20 @@ def parse_unit(text: str) -> Unit:
     return Unit(text.strip(), tuple(factors), dimension, scale, offset)
 
 
-def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
+def _read_product(plain: str, position: int, text: str) -> tuple[_FactorList, int]:
     """The factors from `position` up to the end or a closing bracket, and where they end."""
     start = position
-    factors: _Factors = []
+    factors: _FactorList = []
     if not plain.startswith("/", position):
         factors, position = _read_factor(plain, position, text)
     divided = False
     while True:
         gap = _TIMES.match(plain, position)
         assert gap is not None
+        has_operator = bool(gap.group().strip())
         if gap.end() == len(plain) or plain[gap.end()] == ")":
-            return factors, position if gap.group().strip() else gap.end()
-        divides = plain[gap.end()] == "/" and not gap.group().strip()
+            return factors, position if has_operator else gap.end()  # The caller refuses a dangling '*'.
+        divides = plain[gap.end()] == "/" and not has_operator
         more, position = _read_factor(plain, gap.end() + 1 if divides else gap.end(), text)
         if divided and not divides:
             above, below = plain[start:position].rsplit("/", 1)
@@ -174,9 +171,10 @@ def _read_product(plain: str, position: int, text: str) -> tuple[_Factors, int]:
         factors += [(name, -power if divides else power) for name, power in more]
 
 
-def _read_factor(plain: str, position: int, text: str) -> tuple[_Factors, int]:
+def _read_factor(plain: str, position: int, text: str) -> tuple[_FactorList, int]:
+    """A name, a bracket or 1, with its power. In 'kgm2' only m is squared, and kg is `leading`."""
     position += len(plain[position:]) - len(plain[position:].lstrip())
-    leading: _Factors = []
+    leading: _FactorList = []
     if plain.startswith("(", position):
         factors, position = _read_product(plain, position + 1, text)
         if not plain.startswith(")", position):
@@ -255,8 +253,13 @@ def _family_of(own: Unit) -> list[Unit]:
     """The only family of this kind of quantity, or else the one that the unit belongs to; empty if neither."""
     of_its_kind = (texts for first, texts in _families() if _kind(first) == _kind(own))
     families = [[unit for unit in map(parse_unit, texts) if _converts(unit, own)] for texts in of_its_kind]
-    closest = max(families, key=lambda family: _kinship(own, family), default=[])
-    return closest if len(families) == 1 or any(_kinship(own, closest)) else []
+    if len(families) == 1:
+        return families[0]
+    for name in filter(None, (own.pretty, own.pretty[1:])):  # As it is, and then without a prefix: GJ as J.
+        for family in families:
+            if name in (unit.pretty for unit in family):
+                return family
+    return []
 
 
 @cache
@@ -268,13 +271,8 @@ def _kind(unit: Unit) -> tuple[Dimension, float]:
     return unit.dimension, unit.angle
 
 
-def _kinship(own: Unit, family: list[Unit]) -> tuple[bool, int]:
-    """Whether the family holds this unit, and how many members it has that are this unit without its prefix."""
-    holds = any(unit.pretty == own.pretty for unit in family)
-    return holds, sum(own.pretty[1:] == unit.pretty != "" for unit in family)
-
-
 def _prefixed(own: Unit) -> list[Unit]:
+    """The unit with µ, m and k before it, where that scales it as a prefix should."""
     found = []
     for prefix, size in _PREFIXES.items():
         try:

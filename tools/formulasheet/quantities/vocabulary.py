@@ -1,6 +1,6 @@
 """Every table of unit names: how people spell them, mistake them and group them.
 
-No size is typed here. Pint defines each unit, and `look_up` puts its silent misreadings right.
+Pint defines the size of each unit. `look_up` corrects or refuses the names that Pint would misread.
 """
 
 import math
@@ -10,17 +10,11 @@ from functools import cache
 from typing import Any
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.quantities.dimension import Dimension
+from formulasheet.quantities.dimension import BASE_UNITS, Dimension
 
-_ROOTS = {
-    "gram": "kg",
-    "meter": "m",
-    "second": "s",
-    "ampere": "A",
-    "kelvin": "K",
-    "mole": "mol",
-    "candela": "cd",
-}
+_PINT_ROOTS = ("gram", "meter", "second", "ampere", "kelvin", "mole", "candela")
+#: The units to which Pint reduces all others, each with the SI base unit of its dimension.
+_ROOTS = dict(zip(_PINT_ROOTS, BASE_UNITS, strict=True))
 _PURE_NUMBERS = {"radian", "count", "bit"}
 
 _SPELLINGS = {
@@ -67,8 +61,7 @@ _COMMON = (
     "meter second gram kilogram newton joule watt pascal kelvin ampere volt hertz radian degree liter inch"
 )
 
-
-#: Names that people often mean as something else: what each is, and what they then wanted.
+#: Names that people often misuse. Each has what it really is, the unit that they wanted, and what that is for.
 MISTAKEN = {
     "g": ("gram", "g_n", "standard gravity"),
     "C": ("coulomb", "degC", "Celsius"),
@@ -77,13 +70,10 @@ MISTAKEN = {
     "ms": ("millisecond", "m s", "a metre times a second"),
 }
 
-
 #: Radians count as 1, but a quantity in one of these holds no angle: a rate in Hz is not one in rad/s.
 NEVER_ANGULAR = {"hertz", "becquerel", "count", "joule", "percent"}
-
-
+#: These never convert to a unit without an angle, since 60 rpm could mean 1/s or 2π/s.
 TURNS = {"turn", "revolutions_per_minute", "revolutions_per_second"}
-
 
 #: Units that a calculator offers in place of each other. Energy and torque share a dimension, but no family.
 FAMILIES = (
@@ -113,7 +103,6 @@ FAMILIES = (
     "F, µF, nF, pF",
     "K, degC, degF",
 )
-
 
 #: The coherent units that a derived quantity is reported in, where one fits. A torque is in N m, not J.
 DERIVED = ("N m", "N", "Pa", "W", "C", "V", "ohm", "F", "H", "T", "Wb")
@@ -200,7 +189,7 @@ def _from_pint(written: str) -> NamedUnit:
         raise SheetError(f"'{written}' has no SI equivalent", "Use an SI unit")
     return NamedUnit(
         base=base,
-        scale=_exact(factor) / Fraction(1000) ** int(powers.get("gram", 0)),
+        scale=_exact(factor) / Fraction(1000) ** int(powers.get("gram", 0)),  # Pint's root is g, not kg.
         offset=_exact(offset),
         dimension=Dimension.of({_ROOTS[root]: power for root, power in powers.items() if root in _ROOTS}),
         angle=powers.get("radian", 0),

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError, in_order, suggest
+from formulasheet.errors import Problem, SheetError, in_order, nearest_word, suggest
 from formulasheet.files import read_text
 from formulasheet.records.toml import KeyPath, key_lines, parse_toml, swallowed_backslash
 
@@ -58,7 +58,7 @@ class Document:
 
     @contextmanager
     def reading(self, *path: str | int) -> Iterator[None]:
-        """Note any `SheetError` as a problem at this key, and carry on after the block."""
+        """Note a `SheetError` of the block as a problem at this key, and carry on after the block."""
         try:
             yield
         except SheetError as error:
@@ -106,18 +106,19 @@ class Document:
         elif kind == "missing":
             siblings = (other for other in every if other["loc"][:-1] == inside[:-1])
             unknown = [other["loc"][-1] for other in siblings if other["type"] == "extra_forbidden"]
-            if not any(f"'{key}'" in suggest(str(typo), _keys_at(model, inside[:-1])) for typo in unknown):
-                fields = _model_at(model, inside[:-1]).model_fields
+            # A key that is only misspelt is reported once, as unknown.
+            if not any(nearest_word(str(typo), _keys_at(model, inside[:-1])) == key for typo in unknown):
+                fields = _type_at(model, inside[:-1]).model_fields
                 literal = fields[key].annotation if key in fields else None
                 options = get_args(literal) if get_origin(literal) is Literal else ()
                 choices = " or ".join(f'"{option}"' for option in options)
-                owner = "".join(f" of '{part}'" for part in path[-2:-1] if isinstance(part, str))
+                owner = f" of '{path[-2]}'" if len(path) > 1 and isinstance(path[-2], str) else ""
                 self.report(path, f"the key '{key}'{owner} is missing", f"Add {key} = {choices or '...'}")
         elif kind == "model_type" and path[:-1] == ("symbols",) and key in _TOP_LEVEL:
             self.report(path, f"'{key}' stands among the symbols", _MOVE_UP)
         elif kind == "literal_error":
-            choices = detail["ctx"]["expected"]
-            nearest = suggest(str(given), choices.split("'")[1::2], f"Use {choices}")
+            allowed = map(str, get_args(_type_at(model, inside)))
+            nearest = suggest(str(given), allowed, f"Use {detail['ctx']['expected']}")
             self.report(path, f"{_shown(given)} is no choice for '{key}'", nearest)
         else:
             rule = detail["msg"].removeprefix("Value error, ").replace("Input should", "It should")
@@ -143,11 +144,11 @@ def _shown(value: object) -> str:
 
 
 def _keys_at(model: type[BaseModel], path: KeyPath) -> list[str]:
-    return [field.alias or name for name, field in _model_at(model, path).model_fields.items()]
+    return [field.alias or name for name, field in _type_at(model, path).model_fields.items()]
 
 
-def _model_at(model: type[BaseModel], path: KeyPath) -> Any:
-    """The model that stands at `path` inside `model`."""
+def _type_at(model: type[BaseModel], path: KeyPath) -> Any:
+    """The type that stands at `path` inside `model`."""
     current: Any = model
     for part in path:
         is_model = isinstance(current, type) and issubclass(current, BaseModel)

@@ -31,9 +31,9 @@ def _quantity(value: Any) -> Any:
 
 
 def _size(value: Any) -> Any:
-    if not (isinstance(value, str) and value.isidentifier()) and not (
-        type(value) is int and 1 <= value <= limits.MATRIX_SIDE
-    ):
+    is_name = isinstance(value, str) and value.isidentifier()
+    is_number = type(value) is int and 1 <= value <= limits.MATRIX_SIDE
+    if not is_name and not is_number:
         raise ValueError(f'A size is a whole number from 1 to {limits.MATRIX_SIDE}, or a name such as "n"')
     return value
 
@@ -69,7 +69,7 @@ class SymbolRecord(Model):
 
     unit: TextOrWhole = Field(description='Such as "kg m^2"; "1" for a pure number.')
     meaning: Text
-    latex: str = Field(default="", description="Its sign, in single quotes; by default made from its name.")
+    latex: str = Field(default="", description="Its LaTeX, in single quotes; by default made from its name.")
     example: Any = Field(
         default=None, description="A typical value: a number in the unit, or a quantity in quotes."
     )

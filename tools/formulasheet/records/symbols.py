@@ -9,7 +9,7 @@ import numpy as np
 
 from formulasheet.equations.meaning import Shape
 from formulasheet.equations.parser import is_name
-from formulasheet.equations.spelling import find_name, spelled_out, symbol_latex
+from formulasheet.equations.symbol_names import find_name, spelled_out, symbol_latex
 from formulasheet.equations.tree import Equation, Name, Negative, Number
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.arrays import Span, Value
@@ -74,7 +74,7 @@ def _check_name(name: str, first_spelling: str) -> None:
 def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: Unit) -> Symbol:
     shape = tuple(record.shape)
     if unit.dimension == Dimension.of({"K": 1}) and _is_difference(name, record):
-        if unit.offset:
+        if unit.offset:  # A rise of 10 °C would be read as 283.15 K.
             remedy = 'Use unit = "K"; or, if it is a temperature, add difference = false'
             raise SheetError(f"{name} is a temperature difference, but '{unit}' is for a temperature", remedy)
         unit = replace(unit, is_difference=True)
@@ -97,7 +97,7 @@ def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: Unit
 
 
 def _is_difference(name: str, record: SymbolRecord) -> bool:
-    """Read as a temperature, a rise of 10 °C would be 283.15 K. So a symbol that looks like one refuses °C."""
+    """Whether it is a temperature difference: as the record states, or else as its name or meaning suggests."""
     if record.difference is not None:
         return record.difference
     step = "(difference|rise|change|increase|decrease|uncertainty)"
@@ -130,12 +130,12 @@ def read_value(given: Any, unit: Unit | None, shape: Shape = ()) -> Value:
             remedy = 'Give a number, or a quantity such as "168 mm"'
             raise SheetError(f"{given!r} is no value of a scalar", remedy)
         return read_quantity(given, unit)
-    fits = isinstance(given, list) and given and shape[0] in (len(given), str(shape[0]))
-    entries = [read_value(entry, unit, shape[1:]) for entry in given] if fits else []
-    if len({np.shape(entry) for entry in entries}) != 1:
-        remedy = "Give a list, or a list of equal rows"
-        raise SheetError(f"the value does not have the shape {list(shape)}", remedy)
-    return np.array(entries)
+    if isinstance(given, list) and (isinstance(shape[0], str) or len(given) == shape[0]):
+        entries = [read_value(entry, unit, shape[1:]) for entry in given]
+        if len({np.shape(entry) for entry in entries}) == 1:
+            return np.array(entries)
+    remedy = "Give a list, or a list of equal rows"
+    raise SheetError(f"the value does not have the shape {list(shape)}", remedy)
 
 
 def read_span(ends: list[Any], unit: Unit | None) -> Span:
@@ -152,7 +152,7 @@ def read_span(ends: list[Any], unit: Unit | None) -> Span:
 
 
 def read_point(given: Mapping[str, Any], symbols: Declared) -> dict[str, Value]:
-    """Values of symbols, and of other inputs, whose bare numbers are in SI."""
+    """Values in SI. A bare number is in its symbol's unit, or in SI if its name is no symbol."""
     point: dict[str, Value] = {}
     for written, value in given.items():
         name = find_name(written, symbols) or written

@@ -1,4 +1,4 @@
-"""TOML as people type it: what has one meaning is read, and the rest gets a remedy.
+"""TOML as people type it: a mistake with one clear meaning is repaired, and any other gets a remedy.
 
 It also finds the line on which each key stands, which TOML libraries do not keep, and writes keys and text.
 """
@@ -18,6 +18,7 @@ from formulasheet.errors import SheetError
 from formulasheet.files import read_text
 
 _MOST_REPAIRS = 1_000
+_MOST_REREAD = 10_000_000  # Characters. Each repair parses the whole text again.
 _PLAIN = {"−": "-", "\u00a0": " ", "\u202f": " ", "\ufeff": " "}
 _QUOTES = "Put LaTeX in single quotes, as in '\\omega', where a backslash is a backslash"
 
@@ -37,6 +38,7 @@ _SWALLOWED = re.compile(
     r"|\n(?:u|abla|e|eq|eg|ot)(?![A-Za-z])"
 )
 KeyPath: TypeAlias = tuple[str | int, ...]
+#: A string in any of TOML's four kinds of quotes, a comment, a punctuation mark or line end, or a bare word.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|\#[^\n]*|[\[\]{}=,\n]|[^\s\[\]{}=,"'\#]+''',
     re.DOTALL,
@@ -49,7 +51,7 @@ def parse_toml(text: str, file: str) -> tuple[dict[str, Any], str]:
         try:
             return tomli.loads(text), text
         except tomli.TOMLDecodeError as error:
-            repaired = _repair(text, error.pos) if attempt * len(text) < 10_000_000 else None
+            repaired = _repair(text, error.pos) if attempt * len(text) < _MOST_REREAD else None
             if repaired is None or attempt == _MOST_REPAIRS:
                 raise _explain(error, text, file) from None
             text = repaired
@@ -59,6 +61,7 @@ def parse_toml(text: str, file: str) -> tuple[dict[str, Any], str]:
 
 
 def _repair(text: str, position: int) -> str | None:
+    """The text with the character at the error made plain, or its non-ASCII key quoted; None if neither fits."""
     for index in (position, position + 1):  # In "1e−3" the error points at the "e".
         if text[index : index + 1] in _PLAIN:
             return text[:index] + _PLAIN[text[index]] + text[index + 1 :]
@@ -87,9 +90,11 @@ def _explain(error: tomli.TOMLDecodeError, text: str, file: str) -> SheetError:
 
 def swallowed_backslash(value: str, source: str) -> SheetError | None:
     """In double quotes, TOML silently turns the start of \\theta, \\nu or \\frac into a control character."""
-    for found in _SWALLOWED.findall(value):
+    for found in dict.fromkeys(_SWALLOWED.findall(value)):
         typed = f"\\{_ESCAPES.get(found[0], f'x{ord(found[0]):02x}')}{found[1:]}"
-        if found[0] not in "\t\n" or typed in source:
+        in_double_quotes = (token for token in _TOKEN.findall(source) if token.startswith('"'))
+        # A tab or a line break may be just that, unless it was typed with a backslash.
+        if found[0] not in "\t\n" or any(typed in token for token in in_double_quotes):
             return SheetError(f"'{typed}' in double quotes is read as a control character", _QUOTES)
     return None
 
@@ -100,6 +105,8 @@ def key_lines(text: str) -> dict[KeyPath, int]:
 
 
 class _Scanner:
+    """Goes through the tokens of valid TOML, and notes the line on which each path first appears."""
+
     def __init__(self, text: str) -> None:
         self.tokens: list[tuple[str, int]] = []
         line = 1
@@ -109,7 +116,7 @@ class _Scanner:
             line += token.count("\n")
         self.tokens.reverse()
         self.lines: dict[KeyPath, int] = {}
-        self.table_counts: dict[KeyPath, int] = {}
+        self.table_counts: dict[KeyPath, int] = {}  # How often each [[header]] has appeared.
 
     def accept(self, *wanted: str) -> bool:
         found = bool(self.tokens) and self.tokens[-1][0] in wanted
@@ -138,12 +145,12 @@ class _Scanner:
         for parent in parents:
             path += (parent,)
             if path in self.table_counts:
-                path += (self.table_counts[path],)
+                path += (self.table_counts[path] - 1,)
         path += (last,)
         if repeated:
             self.accept("]")
-            self.table_counts[path] = self.table_counts.get(path, -1) + 1
-            path += (self.table_counts[path],)
+            self.table_counts[path] = self.table_counts.get(path, 0) + 1
+            path += (self.table_counts[path] - 1,)
         self.note(path, line)
         return path
 
@@ -151,7 +158,7 @@ class _Scanner:
         text = ""
         while not self.accept(closing):
             text += self.tokens.pop()[0]
-        path, nested = [], tomli.loads(f"{text} = 0")
+        path, nested = [], tomli.loads(f"{text} = 0")  # The key a."b" gives {"a": {"b": 0}}.
         while nested:
             name, nested = nested.popitem()
             path.append(name)
@@ -175,7 +182,7 @@ class _Scanner:
 
 
 def toml_value(value: str | list[str]) -> str:
-    """JSON's escapes are TOML's, but TOML escapes one more character."""
+    """A text or a list of texts as TOML. That is its JSON, with the DEL character escaped too."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -189,7 +196,7 @@ def toml_pairs(values: Mapping[tuple[str, ...], str | list[str]]) -> list[str]:
 
 
 def claimed_id(path: Path) -> str | None:
-    """The ID that a record gives itself."""
+    """The ID that a record gives itself. It is searched for, so that a file of invalid TOML has one too."""
     found = re.search(r"""(?m)^[ \t]*["']?id["']?[ \t]*=[ \t]*["'“‘]*([\w.-]+)""", _text(path))
     return found[1] if found else None
 
@@ -197,8 +204,8 @@ def claimed_id(path: Path) -> str | None:
 def looks_like_record(path: Path) -> bool:
     """Whether it has two of the three things that every record has and other TOML files seldom do."""
     text = _text(path)
-    signs = (r"^[ \t]*equations[ \t]*=", r"^[ \t]*(\[[ \t]*)?symbols[ \t]*[].=]", r"\bmeaning[ \t]*=")
-    return sum(bool(re.search(sign, text, re.MULTILINE)) for sign in signs) >= 2
+    patterns = (r"^[ \t]*equations[ \t]*=", r"^[ \t]*(\[[ \t]*)?symbols[ \t]*[].=]", r"\bmeaning[ \t]*=")
+    return sum(bool(re.search(pattern, text, re.MULTILINE)) for pattern in patterns) >= 2
 
 
 def _text(path: Path) -> str:

@@ -1,11 +1,10 @@
-"""The cache on disk. A missing, cut or altered entry is a miss, and an entry that cannot be written is none."""
+"""The cache on disk. A missing, cut or altered entry is a miss, and a failure to write one is ignored."""
 
 import contextlib
 import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, cached_property
 from pathlib import Path
@@ -82,7 +81,7 @@ def _seal(key: str, content: bytes) -> bytes:
 class Outputs:
     """What an author's code produced, kept for as long as nothing that it read or ran has changed.
 
-    Of the engine, that covers this package and whichever modules were loaded when the code ended.
+    An edit to the engine counts if it is in running/, or in a module that was loaded when the code ended.
     """
 
     def __init__(self, root: Path, environment: Environment, store: Cache) -> None:
@@ -134,9 +133,9 @@ class Outputs:
         return str(Path(file).relative_to(self._root)) if Path(file).is_relative_to(self._root) else file
 
 
-@contextmanager
+@contextlib.contextmanager
 def known_units(root: Path, read: bool = True) -> Iterator[None]:
-    """Start from what is kept, and afterwards keep what was learnt."""
+    """Load the cached definitions of units, which spares importing Pint, and afterwards cache any new ones."""
     kept = recall_units(root) if read else set()
     yield
     if vocabulary.KNOWN.keys() - kept:
@@ -146,7 +145,7 @@ def known_units(root: Path, read: bool = True) -> Iterator[None]:
 
 
 def recall_units(root: Path) -> set[str]:
-    """Learn the names that are kept, and return them."""
+    """Put the cached definitions of units into `vocabulary.KNOWN`, and return their names."""
     kept = json.loads(load(root / UNITS_FILE, _units_key()) or b"{}")
     for written, (base, scale, offset, steps, angle) in kept.items():
         unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), angle)

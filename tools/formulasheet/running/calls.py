@@ -15,7 +15,7 @@ import numpy as np
 
 from formulasheet import limits
 from formulasheet.equations.meaning import Shape
-from formulasheet.equations.spelling import input_name
+from formulasheet.equations.symbol_names import input_name
 from formulasheet.equations.tree import Array, Node
 from formulasheet.errors import SheetError, suggest
 from formulasheet.points import Point
@@ -31,7 +31,7 @@ Parameters = Mapping[str, bool]
 
 @dataclass(frozen=True)
 class PlannedInput:
-    """Something that a check may ask for. `varied` says that the span is the check's own."""
+    """Something that a check may ask for. `varied` says that `span` is from the check's `vary`, not a range."""
 
     example: Any = None
     span: Span | None = None
@@ -84,7 +84,9 @@ class Plan:
         """The example, the check's own points and the samples, for the inputs that the function takes."""
         inputs = {name: self.inputs[name] for name in taken}
         typical = {name: value for name, given in inputs.items() if (value := given.typical) is not None}
-        complete = len(typical) == len(inputs) and not self.only_points
+        # An input that one of the check's own points leaves out is optional, so the example may lack it too.
+        required = [name for name in taken if all(name in point for point in self.points)]
+        complete = all(name in typical for name in required) and not self.only_points
         points = {}
         is_only_point = not (self.points or self.samples)
         if complete and (is_only_point or all(given.example_fits for given in inputs.values())):
@@ -92,9 +94,10 @@ class Plan:
         for number, point in enumerate(self.points, 1):
             points[f"point {number}"] = typical | {name: point[name] for name in taken if name in point}
         columns = {name: self._samples(name) for name, given in inputs.items() if given.can_be_sampled}
-        for index in range(self.samples if complete and columns else 0):
-            sample = {name: column[index] for name, column in columns.items()}
-            points[f"sample {index + 1}"] = typical | sample
+        if complete and columns:
+            for index in range(self.samples):
+                sample = {name: column[index] for name, column in columns.items()}
+                points[f"sample {index + 1}"] = typical | sample
         return points
 
     def _samples(self, name: str) -> Any:
@@ -140,28 +143,28 @@ def _parameters_of(function: Callable[..., Any]) -> Parameters:
     return parameters
 
 
-def bind(parameters: Parameters, plan: Plan) -> dict[str, str]:
+def argument_sources(parameters: Parameters, plan: Plan) -> dict[str, str]:
     """For each parameter that gets a value, the input, the setting or the `rng` that gives it."""
     usable = [*plan.settings, *(name for name in plan.inputs if plan.has_value(name)), "rng"]
-    bound = {parameter: name for parameter in parameters if (name := input_name(parameter, usable))}
+    sources = {parameter: name for parameter in parameters if (name := input_name(parameter, usable))}
     if "**" in parameters:
         own = [*plan.settings, *(name for name, given in plan.inputs.items() if given.varied)]
         own += [name for point in plan.points for name in point]
-        bound |= {name: name for name in own if name not in bound.values()}
-    return bound
+        sources |= {name: name for name in own if name not in sources.values()}
+    return sources
 
 
 def call_at_points(
     progress: Progress, function: Callable[..., Any], parameters: Parameters, plan: Plan
 ) -> tuple[Point, ...]:
-    bound = bind(parameters, plan)
-    for parameter in parameters.keys() - bound.keys():
+    sources = argument_sources(parameters, plan)
+    for parameter in parameters.keys() - sources.keys():
         if parameters[parameter]:
             otherwise = "Give it an example or a range, or put it in vary or settings"
             remedy = suggest(parameter, plan.inputs, otherwise)
             raise SheetError(f"the check takes '{parameter}', which has no value", remedy)
-    settings = {name: plan.settings[name] for name in bound.values() if name in plan.settings}
-    taken = [name for name in bound.values() if name != "rng" and name not in settings]
+    settings = {name: plan.settings[name] for name in sources.values() if name in plan.settings}
+    taken = [name for name in sources.values() if name != "rng" and name not in settings]
     # A setting that is a number, or that fixes a symbol, is evidence too.
     fixed = {n: value for n, value in settings.items() if type(value) in (int, float) or n in plan.inputs}
     points: list[Point] = []
@@ -172,7 +175,7 @@ def call_at_points(
         _seed_global_generators(plan, label)
         arguments = copy.deepcopy(settings) | {"rng": plan.generator(f"rng at {label}")}
         arguments |= {name: _argument(passed[name], plan.inputs[name].integer) for name in values}
-        returned = function(**{key: arguments[name] for key, name in bound.items() if name in arguments})
+        returned = function(**{key: arguments[name] for key, name in sources.items() if name in arguments})
         for point in read_returned(returned, passed, label):
             points.append(point)
             size += sum(value.size for value in point.returned.values())
@@ -257,4 +260,4 @@ def _tree(value: Any) -> Node:
         value = list(value) if value.cols == 1 else value.tolist()
     if isinstance(value, list | tuple):
         return Array(tuple(map(_tree, value)))
-    return from_sympy(sympy.S.Zero + value)
+    return from_sympy(sympy.S.Zero + value)  # Adding zero makes a plain number a SymPy one.

@@ -8,6 +8,8 @@ import platform
 import re
 import sys
 from collections.abc import Iterable
+from datetime import date, time
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,9 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if dataclasses.is_dataclass(value):
         return [type(value).__name__, *(getattr(value, field.name) for field in dataclasses.fields(value))]
-    return repr(value)
+    if isinstance(value, bytes | Fraction | Path | date | time):
+        return repr(value)
+    raise TypeError(f"no digest for a {type(value).__name__}")
 
 
 def content_digest(path: str | Path) -> str | None:
@@ -64,7 +68,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def library_path() -> list[str]:
-    """This process's import path, less the working folder, which says only how the run was started."""
+    """This process's import path, less the working folder, unless PYTHONPATH names that or the engine lies in it."""
     asked_for = {str(ENGINE.parent)}
     if "PYTHONPATH" in os.environ:
         asked_for.update(os.environ["PYTHONPATH"].split(os.pathsep))
@@ -79,16 +83,12 @@ class Environment:
         self.versions = installed_versions()
         files = ENGINE.rglob("*.py")
         self._code = {path.relative_to(ENGINE).as_posix(): content_digest(path) for path in files}
+        self.engine_files = list(self._code)  # Every module, as a path such as 'judge/trial.py'.
         self._platform = digest(sys.version, sys.platform, platform.machine(), sorted(self.versions.items()))
 
     def digest_with(self, code: Iterable[str]) -> str:
         """Changes with Python, the kind of machine, any library's version, and these files of the engine."""
         return digest(self._platform, [(file, self._code.get(file)) for file in sorted(code)])
-
-    @property
-    def engine_files(self) -> list[str]:
-        """Every module of the engine, as a path such as 'judge/trial.py'."""
-        return list(self._code)
 
 
 def unseen_files_digest(root: Path) -> str:

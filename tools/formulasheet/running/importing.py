@@ -17,7 +17,7 @@ from formulasheet.running.reads import Reads, installed_folders, is_installed, w
 
 @contextmanager
 def inside_sheet(root: Path) -> Iterator[Reads]:
-    """Run a task in the sheet's root, with checks/ importable, and note its reads. Nothing is undone."""
+    """Run a task in the sheet's root, with checks/ importable, and note its reads. The changes outlast the block."""
     reads = watch()
     before = set(sys.modules)
     # checks/ comes before every library but the standard one, which the engine and its libraries still need.
@@ -39,7 +39,7 @@ def inside_sheet(root: Path) -> Iterator[Reads]:
 
 
 def import_file(root: Path, file: str) -> ModuleType:
-    """Import a Python file of the sheet, such as 'checks/arm/dynamics.py', once `inside_sheet`."""
+    """Import a Python file of the sheet, such as 'checks/arm/dynamics.py'. Call it within `inside_sheet`."""
     path = root / file
     if not (path.parent / "__init__.py").exists() and str(path.parent) not in sys.path:
         sys.path.insert(sys.path.index(str(root / "checks")), str(path.parent))
@@ -68,7 +68,7 @@ def _is_library(name: str) -> bool:
 
 
 class _SourceLoader(importlib.machinery.SourceFileLoader):
-    """Compiles the source every time. Bytecode would hide an edit that keeps a file's size and second."""
+    """Compiles the source every time. Bytecode would hide an edit of the same size within the same second."""
 
     reads: Reads
 
@@ -97,7 +97,7 @@ def _watch_imports(root: Path, reads: Reads) -> None:
 
     def authors_folder(path: str) -> Any:
         if is_installed(path + os.sep) or not Path(path).is_dir():
-            raise ImportError
+            raise ImportError  # This is how a path hook passes a folder on to the next hook.
         extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
         return Finder(path, extensions, (_SourceLoader, machinery.SOURCE_SUFFIXES))
 

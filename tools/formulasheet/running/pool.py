@@ -90,6 +90,8 @@ class Workers:
 
 
 class _Worker:
+    """One worker process, as the run sees it. process.py is the code that runs in it."""
+
     def __init__(self) -> None:
         path = library_path()
         if str(ENGINE.parent) not in path:
@@ -114,11 +116,12 @@ class _Worker:
         outcome = status = None
         log_start = self._log.seek(0, os.SEEK_END)
         try:
-            while not self._ready:
+            while not self._ready:  # Skip whatever Python printed while it started.
                 line = self._replies.readline()
                 self._ready = not line or line.endswith(READY)
-            self._requests.write(pickle.dumps(task))
+            self._requests.write(pickle.dumps(task))  # Pickled twice, so that only the fork unpacks it.
             self._requests.flush()
+            # A forking worker follows the outcome with the fork's exit status, which must be read too.
             while status is None and (outcome is None or FORKS):
                 kind, content = self._receive(timeout + (0 if label else IMPORT_SECONDS))
                 if kind == "at":

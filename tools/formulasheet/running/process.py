@@ -25,12 +25,12 @@ READY = b"formulasheet worker\n"
 #: Importing a check's libraries is allowed this many seconds more than a point is.
 IMPORT_SECONDS = 20
 
-# Once a task has imported one of these, later tasks get it for nothing. They start no threads, so they can be forked.
+# Once a task has imported one of these, the parent does too, for later forks. That is safe: they start no threads.
 _KEPT = ("formulasheet", "numpy", "scipy", "mujoco", "sympy", "mpmath", "pint", "pydantic")
 
 
 class Progress:
-    """A task's line to the run."""
+    """How a task tells the run which point it is at. It also ends the process if a point takes too long."""
 
     def __init__(self, replies: IO[bytes], timeout: float) -> None:
         self._replies = replies
@@ -59,7 +59,7 @@ def main(forks: bool) -> NoReturn:
     replies.flush()
     with contextlib.suppress(EOFError, BrokenPipeError):
         if forks:
-            _fork_for_each_task(requests, replies)
+            _fork_for_each_task(requests, replies)  # Never returns.
         task = pickle.load(requests)
         threading.Thread(target=_listen, args=(requests,), daemon=True).start()
         _serve(task, replies)

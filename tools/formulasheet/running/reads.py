@@ -3,7 +3,6 @@
 import functools
 import importlib.abc
 import importlib.machinery
-import importlib.util
 import os
 import re
 import site
@@ -45,7 +44,7 @@ class Reads:
     def note(self, path: str) -> None:
         path = os.path.abspath(path)  # noqa: PTH100
         if path not in self.files and path not in self.written and not is_installed(path):
-            self.files[path] = None  # Taking the digest opens the file, which comes back here.
+            self.files[path] = None  # Stops a recursion: taking the digest opens the file, a read too.
             self.files[path] = content_digest(path)
 
 
@@ -89,7 +88,7 @@ def _audit(reads: Reads, event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _watch_stat(reads: Reads) -> None:
-    """Asking whether a file exists raises no audit event. Folders are left out: most paths pass through one."""
+    """Wrap os.stat, which raises no audit event. Folders are not noted, or any new file in one would be a change."""
     stat = os.stat
 
     @functools.wraps(stat)
@@ -106,7 +105,7 @@ def _watch_stat(reads: Reads) -> None:
         return found
 
     for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-        if stat in abilities:
+        if stat in abilities:  # Libraries such as shutil look os.stat up in these sets.
             abilities.add(noting)
     os.stat = noting
 
@@ -140,6 +139,8 @@ def watch_mujoco(note: Callable[[str], None]) -> None:
 
 
 class _WhenImported(importlib.abc.MetaPathFinder):
+    """Wraps MuJoCo's loaders once it is imported, so that a check without MuJoCo never waits for it."""
+
     def __init__(self, note: Callable[[str], None]) -> None:
         self.note = note
 
@@ -170,7 +171,7 @@ def _wrap_loaders(mujoco: ModuleType, note: Callable[[str], None]) -> None:
 
         return load_and_report
 
-    # A check that steps MuJoCo outside the guard must not leave MUJOCO_LOG.TXT in the sheet either.
+    # Without a handler, MuJoCo writes its warnings to MUJOCO_LOG.TXT in the sheet's root.
     mujoco.set_mju_user_warning(lambda message: print(f"MuJoCo: {message}", file=sys.stderr))
     for owner, names in _LOADERS.items():
         for name in names:

@@ -12,9 +12,7 @@ _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"}
 _TRUTH = {"true": 1.0, "false": 0.0}
 _CLOCK = re.compile(r"(?:(\d+):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
-
-
-_UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%]).{0,23})?")
+_UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%]).{0,23})?")  # empty, or short and led by a letter, ° or %
 _TRAILING_MINUS = re.compile(r"^([\d.,' ]*\d)[-−](?!\d)")
 _LONGEST = 80
 
@@ -37,7 +35,7 @@ def read_cell(text: str, decimal: str = ".") -> Cell | None:
     if len(text) > _LONGEST:
         return None
     if not text.isascii():
-        # Only full-width signs and blanks are normalised: NFKC would turn m² into m2.
+        # Only full-width characters and blanks are normalised: NFKC would turn m² into m2.
         text = re.sub(r"[\s！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     if text.lower() in _TRUTH:
         return Cell(_TRUTH[text.lower()])

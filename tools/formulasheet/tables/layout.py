@@ -11,7 +11,7 @@ from formulasheet.tables.table import MAX_COLUMNS, GridRow, too_large
 
 HEAD_ROWS = 1000
 
-_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|```)[#%/`\s]*")
+_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|```)[#%/`\s]*")  # but not Excel's #N/A or #DIV/0!
 _WIDE_BRACKETS = str.maketrans("（）［］【】／", "()[][]/")
 _BRACKETED = re.compile(r"(?P<name>.*?)[\s_]*(?:\((?P<round>.*)\)|\[(?P<square>[^\[\]]*)\])")
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{UNIT_WORD}(?:[ */·]{UNIT_WORD})*")
@@ -41,10 +41,10 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 
 def find_layout(head: list[GridRow], separator: str) -> Layout:
-    """Take the commonest pattern of numbers for the data, and look above its first row for the header."""
+    """Take the pattern that accounts for most numbers as the data's, and look above it for the header."""
     if any(_filled(cells) > MAX_COLUMNS for _, cells in head):
         raise too_large("the table", MAX_COLUMNS, "columns")
-    patterns = [_numeric(cells) for _, cells in head]
+    patterns = [_numeric(cells) for _, cells in head]  # for each row, the columns that hold numbers
     counts = Counter(pattern for pattern in reversed(patterns) if pattern)
     if not counts:
         cause = "the file has no rows of numbers" if head else "the file is empty"
@@ -52,14 +52,14 @@ def find_layout(head: list[GridRow], separator: str) -> Layout:
     usual = max(counts, key=lambda pattern: counts[pattern] * len(pattern))
     like_usual = [index for index, pattern in enumerate(patterns) if pattern == usual]
     first = like_usual[0]
-    # Settings that happen to look like data lie above a header that is followed by most of the rows.
+    # A row of names soon after the first rows of numbers shows that those were settings, and not data.
     for index in range(first, like_usual[len(like_usual) // 10]):
         if first < index < first + 10 and _names_all(head[index][1], usual) and len(usual) > 1:
             first = next(later for later in like_usual if later > index)
     width = max(_filled(head[index][1]) for index in like_usual if index >= first)
     found = _find_header(head[:first], usual, width)
+    _refuse_split_decimals(head, first, width, separator)
     if found is None:
-        _refuse_split_decimals(head, first, width, separator)
         while first and patterns[first - 1] and _fits(head[first - 1][1], usual):
             first -= 1
         widths = Counter(len(cells) for _, cells in head[first:])
@@ -85,7 +85,8 @@ def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tup
         names = _cells(cells)
         named = sum(i < len(names) and bool(names[i]) and not read_cell(names[i]) for i in usual)
         below = above[index + 1][1] if index + 1 < len(above) else [""]
-        is_settings = len(_numeric(below)) == _filled(names) > width and len(usual) == width == 1
+        # Above a table of one column, a wider row of names over as many numbers holds settings.
+        is_settings = len(usual) == width == 1 and len(_numeric(below)) == _filled(names) > 1
         if 2 * named <= len(usual) or is_settings or names[0].lower().startswith("sep="):
             continue
         if not is_comment(cells[0]):
@@ -137,6 +138,7 @@ def _cells(cells: list[str]) -> list[str]:
 
 
 def _filled(cells: list[str]) -> int:
+    """The width of a row, without the empty cells at its end."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
 
 

@@ -157,7 +157,7 @@ class ColumnReader:
     number: int
     header: str
     decimal: str | None = None
-    cell_unit: str | None = None
+    cell_unit: str | None = None  # "" if the numbers are bare; None until a number was read
     unreadable: Tally = field(default_factory=Tally)
     blocks: list[NDArray[np.float64]] = field(default_factory=list)
 
@@ -212,7 +212,9 @@ class ColumnReader:
             if stated and self.cell_unit and self.cell_unit != stated:
                 cause = f"column '{self.header}' holds values in {self.cell_unit}"
                 raise SheetError(cause, "Give the unit in the header only", line=lines[0])
-        allowed = {self.cell_unit, stated, "" if stated or not strict else None}
+        allowed = {self.cell_unit, stated}
+        if stated or not strict:  # A bare number is then taken to be in the column's unit.
+            allowed.add("")
         values = [np.nan] * len(cells)
         for index, cell in enumerate(cells):
             number = known[cell]

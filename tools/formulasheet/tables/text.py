@@ -14,9 +14,10 @@ from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridR
 Line = tuple[int, str]
 
 _SEPARATORS = ";\t,| "
+_ONE_COLUMN = ";"  # As a separator that the rows lack, it leaves each of them one cell.
 # The Arduino serial monitor can put "12:34:56.789 -> " before each line, and its plotter reads "name:value".
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
-_MONITOR_CLOCK = "monitor clock (s)"
+MONITOR_CLOCK = "monitor clock (s)"
 _LABELLED = re.compile(r"[\s,;|]*([^\W\d][^:=,;|\t]{0,40}?)\s*[:=]\s*([-+−]?[\d.]+(?:[eE][-+]?\d+)?)")
 _LABELLED_UNIT = re.compile(r" ?([^\W\d][\w/]*|°(?:/s)?)(?=\s*$|\s*[,;|\t]|\s+[^\W\d])")
 _HEADER_WORD = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]]|\s+/\s+\S+)?|\S+')
@@ -35,14 +36,14 @@ def text_grid(content: str) -> Grid:
     separator = "," if labels else _separator(sample)
 
     def cut(text: str) -> list[str]:
-        return (_labelled_cells(text, labels) or [text]) if labels else _split(text, separator)
+        return _labelled_cells(text, labels) if labels else _split(text, separator)
 
     def cut_stamped(text: str) -> list[str]:
         stamp = _MONITOR_STAMP.match(text)
         if not stamp:
             return cut(text)
         cells = cut(text[stamp.end() :])
-        return [stamp[1] if any(map(read_cell, cells)) else _MONITOR_CLOCK, *cells]
+        return [stamp[1] if any(map(read_cell, cells)) else MONITOR_CLOCK, *cells]
 
     cutter = cut_stamped if stamped else cut
     plain = not (stamped or labels or separator == " ")  # Most of a long log's time goes here.
@@ -50,8 +51,8 @@ def text_grid(content: str) -> Grid:
         (number, text.split(separator) if plain and '"' not in text else cutter(text))
         for number, text in chain(head, lines)
     )
-    if labels:
-        names = [_MONITOR_CLOCK, *labels] if stamped else labels
+    if labels:  # Make a header of the labels, and comments of the lines above the first sample.
+        names = [MONITOR_CLOCK, *labels] if stamped else labels
         first = next((row for row in rows if len(row[1]) == len(names) and read_cell(row[1][-1])), (1, [""]))
         preamble = [(number, [f"# {text}"]) for number, text in head if number < first[0]]
         rows = chain(preamble, [(first[0], names), first], rows)
@@ -113,7 +114,7 @@ def _words(text: str) -> list[str]:
 
 
 def _separator(sample: list[str]) -> str:
-    """The standard sniffer proposes; a separator that turns more of the rows into numbers overrules it."""
+    """The separator that turns most cells into numbers. `csv.Sniffer` only breaks a tie."""
     if sample and (told := re.fullmatch(r'"?sep=(.)"?', sample[0], re.IGNORECASE)):
         return told[1]
     rows = [text for text in sample if re.search(r"\d", text)][-60:]
@@ -127,21 +128,18 @@ def _separator(sample: list[str]) -> str:
     # Semicolons and tabs are never part of a number; commas and blanks may be.
     best = max(used, key=lambda mark: (mark in ";\t", _share_of_numbers(rows, mark), mark == proposed))
     if best == "," and _one_column_of_decimals(sample, rows):
-        return ";"
+        return _ONE_COLUMN
     if best == "\t" and _share_of_numbers(rows, " ") > _share_of_numbers(rows, best) + 0.5:
         return " "
     if best == "\t" and "," in used and all(",\t" in row for row in rows[-3:]):
         return ","
-    if best == "\t" and all("\t\t" in row for row in rows[-20:]) and len(rows) > 20:
-        return " " if not any(" " in row for row in rows[-20:]) and _is_padded(sample) else best
+    # Doubled tabs are padding, and not empty cells, if the lines differ in how many tabs they have.
+    doubled = len(rows) > 20 and all("\t\t" in row and " " not in row for row in rows[-20:])
+    if best == "\t" and doubled and len({text.count("\t") for text in sample if "\t" in text}) > 1:
+        return " "
     if best == " " and all((number := read_cell(row)) and number.unit for row in rows[-3:]):
-        return ";"
+        return _ONE_COLUMN  # The blank only parts a number from its unit.
     return best
-
-
-def _is_padded(sample: list[str]) -> bool:
-    """Whether doubled tabs only line the columns up, so that header and data differ in their number."""
-    return len({text.count("\t") for text in sample if "\t" in text}) > 1
 
 
 def _share_of_numbers(rows: Iterable[str], separator: str) -> float:
@@ -182,5 +180,6 @@ def _labels(sample: list[str]) -> list[str]:
 
 
 def _labelled_cells(text: str, labels: list[str]) -> list[str]:
+    """The values on a line with exactly these labels. Any other line is one cell."""
     pairs = _labelled_pairs(text)
-    return [value for _, value in pairs] if [label for label, _ in pairs] == labels else []
+    return [value for _, value in pairs] if [label for label, _ in pairs] == labels else [text]

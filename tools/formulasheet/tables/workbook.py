@@ -20,7 +20,7 @@ _ROW_NUMBER = re.compile(rb"""\sr=["'][A-Za-z]*(\d{1,12})""")
 
 
 def workbook_grid(data: bytes) -> Grid:
-    """The first visible worksheet with a table of numbers, or failing that with the most numbers."""
+    """The first visible worksheet with a long table, or else the one with most rows of numbers."""
     try:
         _check_size(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))

@@ -30,7 +30,7 @@ def group_inputs(names: Sequence[str], correlations: Correlations | None) -> lis
     """Split the uncertain inputs into independent groups, refusing correlations that cannot hold."""
     matrix = _matrix(list(names), correlations or {})
     linked = matrix != 0
-    while not np.array_equal(linked, further := linked @ linked):
+    while not np.array_equal(linked, further := linked @ linked):  # Also link through other inputs.
         linked = further
     groups = []
     for members in dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in linked):

@@ -14,8 +14,8 @@ from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, as_floats
 from formulasheet.quantities.formatting import PLAIN
 
-_CELLS = 2**13
-_EXACT_CELLS = 2**6  # At each end.
+_CELLS = 2**13  # For speed, a quantile function is tabulated as a straight line in each of this many cells.
+_EXACT_CELLS = 2**6  # So many cells at each end curve too much for a line, and use SciPy's function.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Student(Distribution):
     (JCGM 101, 6.4.9).
     """
 
-    dof: float = field()
+    dof: float = field()  # Required and positional here, unlike in the base class.
 
     name = "student"
 
@@ -185,11 +185,11 @@ def exact_quantile(dof: float) -> Callable[[Floats], Floats]:
 
 @lru_cache(maxsize=32)
 def _table(dof: float) -> tuple[Floats, Floats]:
-    quantile = exact_quantile(dof)
+    """The intercept and slope of each cell's line. They are NaN in the cells at the ends, which have none."""
     middles = (np.arange(_CELLS) + 0.5) / _CELLS
-    reach = 0.5 / math.sqrt(3) / _CELLS
-    below = quantile(middles - reach)
-    above = -below[::-1]
+    reach = 0.5 / math.sqrt(3) / _CELLS  # A line through the two Gauss points keeps the cell's mean.
+    below = exact_quantile(dof)(middles - reach)
+    above = -below[::-1]  # The distribution is symmetric.
     slopes = (above - below) / (2 * reach)
     slopes[:_EXACT_CELLS] = slopes[-_EXACT_CELLS:] = np.nan
     return (above + below) / 2 - slopes * middles, slopes

@@ -39,7 +39,8 @@ def coverage_factor(coverage: float, dof: float | Floats) -> Floats:
         return np.full(np.shape(dof), NormalDist().inv_cdf((1 + coverage) / 2))
     from scipy import special
 
-    return np.asarray(special.stdtrit(np.floor(np.multiply(dof, 1 + 1e-12)), (1 + coverage) / 2))
+    whole = np.floor(np.multiply(dof, 1 + 1e-12))  # A 4 that was computed as 3.999... stays 4.
+    return np.asarray(special.stdtrit(whole, (1 + coverage) / 2))
 
 
 def output_correlation(
@@ -55,8 +56,7 @@ def output_correlation(
     return float(np.clip(covariance[0, 1] / scale, -1, 1)) if scale else 0.0
 
 
-# The standard allows half a unit in the second digit of u: 5 % of 1.0, but 0.5 % of 9.9. Taking the widest
-# keeps the verdict the same in every unit.
+# JCGM 101 lets the ends differ by half the second digit of u: 0.5 % to 5 % of u. A fixed 5 % suits every unit.
 _SHARE_OF_U = 0.05
 _STANDARD_ERRORS = 4  # Sampling noise alone must not raise the warning.
 _ROUNDING = 1e-14

@@ -29,7 +29,7 @@ _REPLICATES = 32  # Fewer make a standard error too rough for the judge, which a
 _SHORTEST_REPLICATE = 2**7
 _CHUNK = 2**15  # Smaller chunks pay for more calls, and larger ones leave the processor's cache.
 _KEPT = 2**20  # Outputs kept for the coverage intervals, at most.
-_REFINED_DRAWS = 2**27  # Where the pursuit of a `relative_error` is given up.
+_REFINED_DRAWS = 2**27  # `spread` stops doubling its draws here, if it has not reached its `relative_error`.
 Inputs = Mapping[str, Distribution | float]
 Seed = np.random.Generator | int
 MAX_DRAWS = 2**30
@@ -74,9 +74,9 @@ class _Replicates:
         draws = max(checked_draws(draws), replicates * _SHORTEST_REPLICATE)
         length = _power_of_two_within(draws // replicates)
         source = generator(rng)
-        self.replicates = [_Replicate(sampler.sequence(source)) for _ in range(-(-draws // length))]
+        self.replicates = [_Replicate(sampler.sequence(source)) for _ in range(math.ceil(draws / length))]
         self._model = model
-        self._keep = keep and _power_of_two_within(keep // len(self.replicates))
+        self._keep = _power_of_two_within(keep // len(self.replicates)) if keep else 0
         self._centre: float | None = None
         self.extend(length)
 
@@ -120,7 +120,8 @@ class _Replicates:
         mean = float(means.mean())
         variances = squares - 2 * mean * means + mean * mean  # About the common mean.
         u = math.sqrt(max(variances.mean(), 0))
-        return self._centre + mean, _standard_error(means), u, u and _standard_error(variances / (2 * u))
+        u_error = _standard_error(variances / (2 * u)) if u else 0.0
+        return self._centre + mean, _standard_error(means), u, u_error
 
 
 def monte_carlo(
@@ -134,7 +135,7 @@ def monte_carlo(
 ) -> MonteCarlo:
     """Propagate distributions through `model`, which takes an array for each input, by name.
 
-    `draws` is rounded up, by 3 % at most, to whole replicates whose length is a power of two.
+    `draws` is raised to 4,096 or more, then by 3 % at most to whole replicates whose length is a power of two.
     """
     check_coverage(coverage)
     run = _Replicates(model, Sampler(inputs, correlations), rng, draws, _REPLICATES, _KEPT)
@@ -186,10 +187,9 @@ def spread(
         if relative_error is None or u_error <= relative_error * u:
             return Estimate(u, u_error)
         if run.draws >= _REFINED_DRAWS:
-            raise SheetError(
-                f"after {run.draws:,} draws the spread's relative error is still {PLAIN.value(u_error / u, 2)}",
-                "Ask for less, and check that the output has a finite variance",
-            )
+            error = PLAIN.value(u_error / u, 2)
+            cause = f"after {run.draws:,} draws the spread's relative error is still {error}"
+            raise SheetError(cause, "Ask for less, and check that the output has a finite variance")
         run.extend(run.replicates[0].drawn)
     remedy = "Narrow the inputs to where the model is defined"
     raise SheetError(f"{run.undefined:,} of {run.draws:,} draws give no finite result", remedy)
@@ -253,7 +253,7 @@ class Sampler:
         self._blocks = [_block(group, [self._inputs[name] for name in group.names]) for group in uncertain]
 
     def sequence(self, rng: np.random.Generator) -> Callable[[int], dict[str, Floats]]:
-        """Start an independently scrambled sequence. The function returned gives its next so many draws."""
+        """Start an independently scrambled sequence. The function returned takes n and gives the next n draws."""
         from scipy.stats import qmc
 
         dimensions = sum(block.dimensions for block in self._blocks)
@@ -314,8 +314,9 @@ def _block(group: CorrelatedGroup, inputs: list[Distribution]) -> _Block:
 
 
 def _correlated_normals(matrix: Floats) -> Callable[[Floats], Floats]:
-    """Unlike a Cholesky factor, this one exists at a correlation of ±1. The best coordinates do the most."""
-    variances, axes = np.linalg.eigh(matrix)
+    """A function from uniform draws to standard normal ones that have this correlation matrix."""
+    variances, axes = np.linalg.eigh(matrix)  # Cholesky would fail at a correlation of ±1.
+    # Reversed, so that Sobol's first coordinates, which are the most even, drive the largest variances.
     factor = (axes * np.sqrt(variances.clip(min=0)))[:, ::-1]
     factor /= np.linalg.norm(factor, axis=1, keepdims=True)
     return lambda cube: factor @ student_quantile(cube.ravel(), math.inf).reshape(cube.shape)

@@ -98,10 +98,10 @@ def _failed_check(formula: Formula, check: CheckResult) -> Iterator[str]:
             yield f"  expected   {_side(check.expected, check.got, unit)}  ({link.right_text})"
             yield f"  got        {_side(check.got, check.expected, unit)}  ({link.left_text})"
             yield from _allowance(check, unit)
-        equation = formula.equations[(link.equation or 1) - 1]
-        if scaled := [name for name in names(equation) if formula.symbols[name].unit.offset]:
+        used = names(formula.equations[link.equation - 1]) if link.equation else ()
+        if on_offset_scale := [name for name in used if formula.symbols[name].unit.offset]:
             remedy = "for a fit in °C, subtract a constant of 0 °C"
-            yield f"  hint       the equation gets {', '.join(scaled)} in kelvin; {remedy}"
+            yield f"  hint       the equation gets {', '.join(on_offset_scale)} in kelvin; {remedy}"
     if check.traceback:
         yield textwrap.indent(check.traceback, "  ")
 
@@ -121,7 +121,7 @@ def _allowance(check: CheckResult, unit: Unit) -> Iterator[str]:
         yield "  hint       a side is NaN or infinite, which never passes"
     elif check.holds is None and not check.absolute and 0 in (check.expected, check.got):
         yield "  hint       no relative tolerance helps beside 0; if the rest is rounding, give 'absolute'"
-    elif not check.tolerance and (check.relative_error or 1) < 1e-13:
+    elif not check.tolerance and check.relative_error and check.relative_error < 1e-13:
         yield "  hint       this is rounding, and the tolerance is 0 unless the check gives one"
 
 

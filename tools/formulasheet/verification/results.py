@@ -74,4 +74,5 @@ def commit_of(folder: Path) -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     commit = re.search(rb"(?m)^# branch.oid ([0-9a-f]+)$", status)
-    return commit and commit[1].decode() + ("-dirty" if re.search(rb"(?m)^[^#]", status) else "")
+    suffix = "-dirty" if re.search(rb"(?m)^[^#]", status) else ""  # Each line without a # is a changed file.
+    return commit[1].decode() + suffix if commit else None

@@ -3,7 +3,6 @@
 import graphlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import tomli
 
 from formulasheet.errors import Failure, SheetError, suggest
 from formulasheet.evidence.function import read_settings
-from formulasheet.evidence.kinds import Experiment, Laboratory, Pending, Proof
+from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Proof
 from formulasheet.judge.results import FormulaResult
 from formulasheet.judge.trial import Trial, failed_trial, judge_sweep, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
@@ -61,8 +60,7 @@ def select(sheet: Sheet, options: Options) -> list[Formula]:
         otherwise = f"The settings are {listed}" if known else "These formulas have no settings"
         remedy = suggest(unknown[0], known, otherwise)
         raise SheetError(f"--set {unknown[0]}: no check has this setting", remedy)
-    overridden = partial(_overridden, typed=options.settings)
-    return [replace(f, checks=tuple(overridden(f, check) for check in f.checks)) for f in ordered.values()]
+    return [_with_settings(formula, options.settings) for formula in ordered.values()]
 
 
 def _with_premises(sheet: Sheet, id_: str) -> list[str]:
@@ -75,6 +73,12 @@ def _with_premises(sheet: Sheet, id_: str) -> list[str]:
     return list(graphlib.TopologicalSorter(graph).static_order())
 
 
+def _with_settings(formula: Formula, typed: Mapping[str, str]) -> Formula:
+    checks = tuple(_overridden(formula, check, typed) for check in formula.checks)
+    sweeps = tuple(replace(each, check=_overridden(formula, each.check, typed)) for each in formula.sweeps)
+    return replace(formula, checks=checks, sweeps=sweeps)
+
+
 def _overridden(formula: Formula, check: Check, typed: Mapping[str, str]) -> Check:
     usual = check.method.settings
     own = {name: text for name, text in typed.items() if name in usual}
@@ -85,7 +89,7 @@ def _overridden(formula: Formula, check: Check, typed: Mapping[str, str]) -> Che
 
 
 def _like(usual: Any, name: str, text: str) -> Any:
-    """The typed value, of the same kind as the record's. A file is found from where the user stands."""
+    """Parse a --set value as the type of the record's `usual`. A path that exists here is made absolute."""
     if isinstance(usual, str):
         path = Path(text).expanduser() if text.startswith("~/") else Path(text)
         return str(path.resolve()) if text and path.exists() else text
@@ -116,7 +120,7 @@ def verify(
         started = [run.start(formula) for formula in formulas]
         for done, formula in enumerate(formulas):
             on_start(formula, done, len(formulas))
-            result = run.finish(started.pop(0))
+            result = run.finish(started.pop(0))  # Popped, so that its evidence is freed once it is judged.
             if formula.id in options.ids or not options.ids:
                 reported.append(result)
                 on_result(result)
@@ -142,6 +146,8 @@ class _Gathering:
 
 
 class _Run:
+    """One run. `start` sets a formula's experiments going, and `finish` waits for them and judges it."""
+
     def __init__(
         self, sheet: Sheet, seed: int, environment: Environment, cache: Cache, workers: Workers
     ) -> None:
@@ -214,7 +220,8 @@ class _Run:
         if isinstance(trial, Failure):
             return failed_trial(check, trial)
         if unsure := [id_ for id_ in ids if self.results[id_].status != "checked"]:
-            notice = f"'{check.title}' catches no planted errors until {', '.join(unsure)} is checked"
+            verb = "is" if len(unsure) == 1 else "are"
+            notice = f"'{check.title}' catches no planted errors until {' and '.join(unsure)} {verb} checked"
             return replace(trial, counts=False, notices=(*trial.notices, notice))
         return trial
 

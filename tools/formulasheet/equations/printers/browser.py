@@ -33,7 +33,7 @@ def to_data(node: Node) -> TreeData:
         case tree.Call():
             if ALL_FUNCTIONS[node.function].spelling.browser:
                 return [node.function, *map(to_data, node.arguments)]
-        case tree.Derivative() | tree.Array() | tree.Entry() | tree.Bound():
+        case tree.Derivative() | tree.Array() | tree.Entry() | tree.BoundName():
             pass
         case _:
             assert_never(node)

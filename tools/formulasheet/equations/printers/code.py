@@ -13,7 +13,7 @@ from typing import ClassVar, assert_never
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Function
 from formulasheet.equations.meaning import Shape, shape_of
-from formulasheet.equations.spelling import spelled_out
+from formulasheet.equations.symbol_names import spelled_out
 from formulasheet.equations.tree import Node
 from formulasheet.naming import unused_name
 
@@ -71,7 +71,7 @@ class Language(ABC):
                 return self._call(node)
             case tree.Array():
                 return self._array(node)
-            case tree.Derivative() | tree.Entry() | tree.Bound():
+            case tree.Derivative() | tree.Entry() | tree.BoundName():
                 raise tree.unsupported(self.title, node)
         assert_never(node)
 
@@ -127,7 +127,7 @@ class Python(Language):
     keywords = (*keyword.kwlist, "np")
 
     def function_name(self, function: Function) -> str | None:
-        return function.spelling.python and function.spelling.python.removeprefix(_SCIPY)
+        return function.spelling.python.removeprefix(_SCIPY) if function.spelling.python else None
 
     def preamble(self, trees: Sequence[Node]) -> list[str]:
         nodes = [node for root in trees for node in tree.walk(root) if not self._is_left_out(node)]
@@ -197,6 +197,7 @@ class C(Language):
         return repr(float(value))
 
     def _held(self, node: Node, needed: int) -> str:
+        """A power is the call pow(a, b), so it never needs brackets."""
         return self._written(node) if tree.binding(node) == tree.POWER else super()._held(node, needed)
 
     def _operation(self, node: tree.Binary) -> str:

@@ -10,7 +10,7 @@ from typing import Literal, assert_never
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS, Enclosure, Prefix, Superscript
 from formulasheet.equations.printers.text import chained
-from formulasheet.equations.spelling import symbol_latex
+from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.tree import Equation, Node, Operator
 from formulasheet.quantities.formatting import LATEX, Rounded
 from formulasheet.quantities.unit import Unit
@@ -35,6 +35,7 @@ class Typeset:
     @classmethod
     def of_symbol(cls, latex: str) -> Typeset:
         """A symbol's LaTeX. An author may have written anything there, so this looks at the text."""
+        # It is not single if it is negative, a power, a product, a fraction, a number with a unit or a sum.
         single = not re.search(r"^-|\^|\\times|\\frac|^[\d.]+\\[,; ]|\s[-+]\s", latex)
         bracketed = latex.startswith(r"\left(") and latex.endswith(r"\right)")
         piece = cls(latex, "other", "digit" if latex[-1].isdigit() else "other", single, single or bracketed)
@@ -69,8 +70,8 @@ def latex(root: Node | Equation, symbols: Mapping[str, Typeset] | None = None, t
     """Typeset a tree. `symbols` has what to show for a name, and `times` is what stands between two factors."""
     printer = _Printer(symbols or {}, times)
     if isinstance(root, Equation):
-        members = [printer.whole(member).latex for member in root.members]
-        return chained(members, [RELATIONS[relation] for relation in root.relations])
+        written = [printer.whole(side).latex for side in root.sides]
+        return chained(written, [RELATIONS[relation] for relation in root.relations])
     return printer.whole(root).latex
 
 
@@ -78,7 +79,7 @@ class _Printer:
     def __init__(self, symbols: Mapping[str, Typeset], times: str) -> None:
         self.symbols = symbols
         self.times = f" {times} "
-        #: The functions whose form their row cannot spell.
+        #: The functions that are typeset as operators, and so have no LaTeX in `functions.py`.
         self.overrides = {"solve": self.solve, "cross": self.cross}
 
     def whole(self, node: Node) -> Typeset:
@@ -102,7 +103,7 @@ class _Printer:
             case tree.Array():
                 rows = (row.entries if isinstance(row, tree.Array) else (row,) for row in node.entries)
                 return Typeset.of_matrix((self.whole(entry).latex for entry in row) for row in rows)
-            case tree.Entry() | tree.Bound():
+            case tree.Entry() | tree.BoundName():
                 raise tree.unsupported("LaTeX", node)
         assert_never(node)
 
@@ -157,6 +158,7 @@ class _Printer:
         return first.joined(r" \cdot " if needs_dot else self.times, second)
 
     def power(self, base: Node, exponent: Node) -> Typeset:
+        """sin(x)^2 is written sin² x, and a simple fraction in an exponent is written with a slash."""
         match base, tree.ungrouped(exponent):
             case tree.Call(function, arguments), tree.Number(_, digits) if digits.isdigit():
                 form = FUNCTIONS[function].spelling.latex
@@ -198,7 +200,9 @@ class _Printer:
         return head.joined("", Typeset(", ".join(map(self.bare, arguments))).bracketed())
 
     def solve(self, matrix: Node, right: Node) -> Typeset:
-        return self.raised(matrix, "-1").joined(self.times, self.held(right, tree.ATOM))
+        is_cross = isinstance(right, tree.Call) and right.function == "cross"
+        operand = self.factor(right) if is_cross else self.held(right, tree.ATOM)
+        return self.raised(matrix, "-1").joined(self.times, operand)
 
     def cross(self, left: Node, right: Node) -> Typeset:
         first, second = (

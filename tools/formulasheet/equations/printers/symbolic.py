@@ -62,7 +62,7 @@ def to_sympy(root: Node, symbols: Mapping[str, Any]) -> Any:
                 return sympy.Matrix([list(row) if _is_matrix(row) else [row] for row in rows])
             case tree.Derivative():
                 return convert(worked_out(node, {}, {}, {}))
-            case tree.Entry() | tree.Bound():
+            case tree.Entry() | tree.BoundName():
                 raise tree.unsupported("SymPy", node)
         assert_never(node)
 
@@ -78,16 +78,17 @@ def _is_matrix(value: Any) -> bool:
     return isinstance(value, sympy.MatrixBase)
 
 
-def _operate(sign: Operator, left: Any, right: Any) -> Any:
-    if sign == "@":
-        if left.cols == 1 and left.rows == right.rows:
+def _operate(operation: Operator, left: Any, right: Any) -> Any:
+    if operation == "@":
+        if left.cols == 1 and left.rows == right.rows:  # A vector on the left acts as a row.
             return left.dot(right) if right.cols == 1 else right.T * left
         return left * right
-    if sign in ("+", "-") and _is_matrix(left) != _is_matrix(right):  # The scalar is 0, which fits any shape.
+    # The only scalar that the shape check allows beside a matrix is 0.
+    if operation in ("+", "-") and _is_matrix(left) != _is_matrix(right):
         if _is_matrix(left):
             return left
-        return right if sign == "+" else -right
-    return _OPERATORS[sign](left, right)
+        return right if operation == "+" else -right
+    return _OPERATORS[operation](left, right)
 
 
 def _apply(call: tree.Call, operands: list[Any]) -> Any:
@@ -124,9 +125,9 @@ def from_sympy(expression: Any) -> Node:
     return tree.Call(function, tuple(parts))
 
 
-def _balanced(sign: Operator, parts: list[Node]) -> Node:
+def _balanced(operation: Operator, parts: list[Node]) -> Node:
     """A sum or a product, halved again and again so that a long one makes no deep tree."""
     middle = len(parts) // 2
     if not middle:
         return parts[0]
-    return tree.Binary(sign, _balanced(sign, parts[:middle]), _balanced(sign, parts[middle:]))
+    return tree.Binary(operation, _balanced(operation, parts[:middle]), _balanced(operation, parts[middle:]))

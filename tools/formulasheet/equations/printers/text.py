@@ -9,7 +9,7 @@ from formulasheet.equations.tree import Equation, Node
 
 def to_text(node: Node | Equation) -> str:
     match node:
-        case tree.Name(name) | tree.Bound(name):
+        case tree.Name(name) | tree.BoundName(name):
             return name
         case tree.Binary():
             if node.operator == "^":
@@ -34,14 +34,14 @@ def to_text(node: Node | Equation) -> str:
         case tree.Entry():  # Counted from 1, as in print.
             return f"{_held(node.array, tree.ATOM)}{[place + 1 for place in node.index]}"
         case Equation():
-            return chained([to_text(member) for member in node.members], node.relations)
+            return chained([to_text(side) for side in node.sides], node.relations)
     assert_never(node)
 
 
-def chained(members: Sequence[str], relations: Sequence[str]) -> str:
-    """Members that are written already, with the relations between them."""
-    rest = (f" {relation} {member}" for relation, member in zip(relations, members[1:], strict=True))
-    return members[0] + "".join(rest)
+def chained(sides: Sequence[str], relations: Sequence[str]) -> str:
+    """Sides that are written already, with the relations between them."""
+    rest = (f" {relation} {side}" for relation, side in zip(relations, sides[1:], strict=True))
+    return sides[0] + "".join(rest)
 
 
 def _held(node: Node, needed: int) -> str:

@@ -20,7 +20,8 @@ from formulasheet.quantities.unit import coherent_relative
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
-_INSIDE_A_COMMENT_MARK = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)")  # A space there keeps text from ending it.
+# Between the two characters of /* or */. A space put there keeps an author's text from ending a C comment.
+_INSIDE_A_COMMENT_MARK = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Export:
     @property
     def trees(self) -> list[Node]:
         """What its code evaluates."""
-        sides = [side for link in self.bounds for side in link.members]
+        sides = [side for link in self.bounds for side in link.sides]
         return [self.expression] if self.expression else sides
 
 
@@ -59,7 +60,7 @@ def exports(formula: Formula) -> dict[str, str]:
 
 
 def functions(formula: Formula) -> list[_Export]:
-    """A function for each link to an equation's subject, and one for each chain of inequalities."""
+    """The functions to export: one for each link that gives its equation's subject, and one for each bound."""
     try:
         solver = Solver.of(formula)
     except SheetError:
@@ -78,10 +79,10 @@ def _functions_of(solver: Solver, number: int, equation: Equation) -> Iterator[_
         yield _Export(f"{formula.id}_holds", "holds", equation, bounds=bounds, remark="Whether it holds.")
         return
     subject = solver.subject(equation)
-    home = next((member for member in equation.members if subject in tree.names(member)), equation.members[0])
+    subject_side = next((side for side in equation.sides if subject in tree.names(side)), equation.sides[0])
     for link in equation.all_links():
         is_constant = set(tree.names(link)) <= set(formula.constants) and not formula.is_definition
-        if home not in link.members or is_constant or tree.has_derivative(link):
+        if subject_side not in link.sides or is_constant or tree.has_derivative(link):
             continue
         branches = next((m.branches for m in solver.moves if (m.link, m.symbol) == (link, subject)), ())
         if branches and not branches[0].conditions:
@@ -146,9 +147,8 @@ def _value(function: _Export, language: Language) -> str:
 def _description(identifier: str, symbol: Symbol) -> str:
     """A symbol with its meaning and the unit that the code needs, which is SI whatever the record shows."""
     unit = symbol.unit
-    if unit.is_coherent:
-        return f"{identifier} ({unit.text}), {symbol.meaning}"
-    return f"{identifier} ({coherent_relative(unit)}, not {unit.text}), {symbol.meaning}"
+    needed = unit.text if unit.is_coherent else f"{coherent_relative(unit)}, not {unit.text}"
+    return f"{identifier} ({needed}), {symbol.meaning}"
 
 
 def _one_line(text: str) -> str:

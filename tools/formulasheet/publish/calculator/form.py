@@ -54,8 +54,7 @@ def calculator_html(formula: Formula) -> Markup:
         return Markup()
     used = {name for way in offered for name in (way.target, *way.inputs)}
     symbols = [symbol for name, symbol in formula.symbols.items() if name in used]
-    moves = {move: None for way in offered for move in way.route}
-    numbers = {move: number for number, move in enumerate(moves)}
+    moves = list(dict.fromkeys(move for way in offered for move in way.route))
     links = list(dict.fromkeys(move.link for move in moves))
     examples = _examples(solver)
     data = {
@@ -64,7 +63,7 @@ def calculator_html(formula: Formula) -> Markup:
         "links": [_link_data(link) for link in links],
         "moves": [_move_data(move, links.index(move.link)) for move in moves],
         "ways": [
-            _way_data(way, [numbers[move] for move in way.route], len(formula.equations) > 1)
+            _way_data(way, [moves.index(move) for move in way.route], len(formula.equations) > 1)
             for way in offered
         ],
     }
@@ -74,7 +73,7 @@ def calculator_html(formula: Formula) -> Markup:
 
 def calculator_script() -> str:
     """The calculator's arithmetic in JavaScript, with every function that the browser has."""
-    return render("calculator-math.js", functions=browser_functions()) + "\n"
+    return f"{render('calculator-math.js', functions=browser_functions())}\n"
 
 
 def ways(solver: Solver) -> list[Way]:
@@ -101,8 +100,8 @@ def ways(solver: Solver) -> list[Way]:
             yield from (along((move,)) for move in moves if (move.equation, move.symbol) == (number, subject))
 
     subjects = {solver.subject(each) for each in solver.equations.values() if not each.is_bound}
-    chains = routes(moves, formula.symbols.keys() - (subjects - formula.constants.keys())).values()
-    every = [*usual_ways(), *map(along, chains), *(along((move,)) for move in moves)]
+    given = [name for name in formula.symbols if name not in subjects or name in formula.constants]
+    every = [*usual_ways(), *map(along, routes(moves, given).values()), *(along((move,)) for move in moves)]
     distinct: dict[tuple[str, str], Way] = {}
     for way in every:
         if way.inputs:
@@ -116,7 +115,7 @@ def _examples(solver: Solver) -> dict[str, Floats]:
     values = {name: np.asarray(each.example) for name, each in scalars.items() if each.example is not None}
     subjects = {solver.subject(equation) for equation in solver.equations.values()}
     lacking = [name for name, symbol in scalars.items() if name not in values and symbol.value is None]
-    for name in sorted(lacking, key=subjects.__contains__):
+    for name in sorted(lacking, key=lambda name: name in subjects):  # Subjects last: they need the others.
         if name in solver.unknowns(values):
             with suppress(SheetError):
                 values[name] = np.asarray(solver.find(name, values, None, strict=False)[1][-1].si)
@@ -144,9 +143,7 @@ def _symbol_data(symbol: Symbol, example: Floats | None) -> dict[str, Any]:
 
 def unit_choices(symbol: Symbol) -> tuple[Unit, ...]:
     """The symbol's own unit, and then the usual others."""
-    if symbol.integer:
-        return (symbol.unit,)
-    return related_units(symbol.unit)
+    return (symbol.unit,) if symbol.integer else related_units(symbol.unit)
 
 
 def _link_data(link: Link) -> dict[str, Any]:
@@ -183,7 +180,7 @@ def _way_data(way: Way, moves: list[int], numbered: bool) -> dict[str, Any]:
         "relation": "≈" if any(move.link.relation == "~=" for move in way.route) else "=",
         "isBoundary": any(move.is_boundary for move in way.route),
         "bounds": [
-            {"sides": [to_data(member) for member in link.members], "relation": link.relation}
+            {"sides": [to_data(side) for side in link.sides], "relation": link.relation}
             for link in way.bounds
         ],
     }

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -21,8 +22,8 @@ from formulasheet.quantities.formatting import COMPACT, to_fewest
 Style: TypeAlias = Literal["line", "points", "both"]
 _Place: TypeAlias = tuple[float, float]
 _WIDTH = 400
-_CHARACTER = 6.8
-_MARKERS = (
+_CHARACTER = 6.8  # The width of a character in a tick's label, in pixels.
+_MARKERS = (  # SVG paths around a point: a circle, a square, a triangle and a diamond.
     "m-3.4 0a3.4 3.4 0 1 0 6.8 0a3.4 3.4 0 1 0-6.8 0",
     "m-3-3h6v6h-6z",
     "m0-4.2l4 7h-8z",
@@ -50,7 +51,7 @@ class Curve:
             raise SheetError(f"the curve '{label}' holds NaN or infinity", "Leave those points out")
         if style not in get_args(Style):
             raise SheetError(f"'{style}' is no style of curve", f"Use one of {', '.join(get_args(Style))}")
-        vars(self).update(label=str(label), x=x.tolist(), y=y.tolist(), style=style)
+        vars(self).update(label=str(label), x=x.tolist(), y=y.tolist(), style=style)  # The class is frozen.
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis that counts has ticks at `whole` numbers only."""
+    """One axis of a chart. If it counts things, it is `whole`, and has ticks at whole numbers only."""
 
     label: str
     log: bool = False
@@ -90,7 +91,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Graph:
-    """Values that are undefined, or not positive on a log axis, are left out."""
+    """One series of a chart. Unlike a `Curve`, it may hold values that cannot be drawn, which leave gaps."""
 
     label: str
     x: Iterable[float | None]
@@ -109,11 +110,14 @@ class Level:
 
 @dataclass(frozen=True)
 class Chart:
-    """`description` is for those who cannot see it. `band` shades a range of y; `diagonal` labels y = x."""
+    """What is drawn, whether for a check or for an author's `Plot`.
+
+    `description` is for those who cannot see it. `band` shades a range of y, and `diagonal` labels y = x.
+    """
 
     x: Axis
     y: Axis
-    curves: Sequence[Graph]
+    graphs: Sequence[Graph]
     description: str
     caption: str = ""
     band: tuple[float, float] | None = None
@@ -137,7 +141,7 @@ class Scale:
     def around(cls, values: Sequence[float], log: bool, start: float, end: float) -> Scale:
         ends = [min(values, default=1.0), max(values, default=1.0)]
         low, high = map(math.log10, ends) if log else ends
-        if high - low <= max(1e-13 * abs(high), 1e-300):
+        if high - low <= max(1e-13 * abs(high), 1e-300):  # All values are the same.
             margin = 1.0 if log or abs(high) < 1e-300 else 0.1 * abs(high)
         else:
             margin = _MARGIN * high - _MARGIN * low
@@ -147,12 +151,15 @@ class Scale:
         share = ((math.log10(value) if self.log else value) - self.low) / (self.high - self.low)
         return round(self.start + share * (self.end - self.start), 1)
 
-    def ticks(self) -> list[tuple[float, str]]:
-        """Each tick's pixel and label."""
+    def ticks(self, whole: bool = False) -> list[tuple[float, str]]:
+        """Each tick's pixel and label; with `whole`, only at the numbers 0, 1, 2 and so on."""
         values = self._decades() if self.log else _round_values(self.low, self.high)
+        if whole:
+            values = [value for value in values if value >= 0 and value % 1 == 0]
         return [(self(value), COMPACT.number(to_fewest(value))) for value in values]
 
     def _decades(self) -> list[float]:
+        """The ticks of a log axis: powers of ten, or finer steps where it spans fewer than three of them."""
         powers = range(math.ceil(max(self.low, -307)), math.floor(min(self.high, 308)) + 1)
         if len(powers) >= 3:
             stride = math.ceil(len(powers) / _MOST_TICKS)
@@ -164,30 +171,30 @@ class Scale:
         return [value for value in values if self.low <= math.log10(value) <= self.high]
 
 
-def figure(plot: Chart) -> Markup:
-    """Curves differ in dashes and markers as well as in colour."""
-    runs = [_drawable(curve, plot) for curve in plot.curves]
-    xs = [x for curve in runs for run in curve for x, _ in run]
-    ys = [y for curve in runs for run in curve for _, y in run]
-    ys += [*(plot.band or ()), *(level.y for level in plot.levels)]
-    if plot.diagonal:
+def figure(chart: Chart) -> Markup:
+    """The chart as HTML. Its graphs differ in dashes and markers as well as in colour."""
+    runs = [_drawable(graph, chart) for graph in chart.graphs]
+    xs = [x for graph in runs for run in graph for x, _ in run]
+    ys = [y for graph in runs for run in graph for _, y in run]
+    ys += [*(chart.band or ()), *(level.y for level in chart.levels)]
+    if chart.diagonal:
         xs = ys = xs + ys
-    y = Scale.around(ys, plot.y.log, plot.height - 22, 6)
+    y = Scale.around(ys, chart.y.log, chart.height - 22, 6)
     y_ticks = y.ticks()
     left = round(10 + _CHARACTER * max([5, *(len(label) for _, label in y_ticks)]))
-    x = Scale.around(xs, plot.x.log, left, _WIDTH - 12)
-    x_ticks = _apart([tick for tick in x.ticks() if tick[1].isdigit() or not plot.x.whole])
-    in_pixels = [[[(x(a), y(b)) for a, b in run] for run in curve] for curve in runs]
-    drawn = [_drawn(index, curve, in_pixels[index]) for index, curve in enumerate(plot.curves)]
+    x = Scale.around(xs, chart.x.log, left, _WIDTH - 12)
+    x_ticks = _apart(x.ticks(chart.x.whole))
+    in_pixels = [[[(x(a), y(b)) for a, b in run] for run in graph] for graph in runs]
+    drawn = [_drawn(index, graph, in_pixels[index]) for index, graph in enumerate(chart.graphs)]
     axes = {"x": x, "y": y, "x_ticks": x_ticks, "y_ticks": y_ticks}
-    return render("plot.html", plot=plot, width=_WIDTH, curves=drawn, **axes)
+    return render("plot.html", chart=chart, width=_WIDTH, curves=drawn, **axes)
 
 
-def _drawable(curve: Graph, plot: Chart) -> list[list[_Place]]:
-    """The curve's unbroken runs."""
+def _drawable(graph: Graph, chart: Chart) -> list[list[_Place]]:
+    """The graph's unbroken runs."""
     runs: list[list[_Place]] = [[]]
-    for x, y in zip(curve.x, curve.y, strict=True):
-        if x is not None and y is not None and _fits(x, plot.x) and _fits(y, plot.y):
+    for x, y in zip(graph.x, graph.y, strict=True):
+        if x is not None and y is not None and _fits(x, chart.x) and _fits(y, chart.y):
             runs[-1].append((float(x), float(y)))
         elif runs[-1]:
             runs.append([])
@@ -206,15 +213,15 @@ def _apart(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
     return ticks[:: math.ceil(_CHARACTER * (1 + max(len(label) for _, label in ticks)) / room)]
 
 
-def _drawn(index: int, curve: Graph, runs: list[list[_Place]]) -> dict[str, object]:
-    marker = _MARKERS[index % len(_MARKERS)] if curve.style != "line" else ""
+def _drawn(index: int, graph: Graph, runs: list[list[_Place]]) -> dict[str, object]:
+    marker = _MARKERS[index % len(_MARKERS)] if graph.style != "line" else ""
     lines = ("M" + " ".join(f"{x:g} {y:g}" for x, y in _thinned(run)) for run in runs)
     places = dict.fromkeys((round(x), round(y)) for run in runs for x, y in run) if marker else {}
     return {
-        "label": curve.label,
-        "number": index % 4,
+        "label": graph.label,
+        "number": index % 4,  # plots.css has four styles, .fs-curve-0 to .fs-curve-3.
         "marker": marker,
-        "line": "".join(lines) if curve.style != "points" else "",
+        "line": "".join(lines) if graph.style != "points" else "",
         "points": "".join(f"M{x} {y}{marker}" for x, y in places),
     }
 
@@ -222,12 +229,10 @@ def _drawn(index: int, curve: Graph, runs: list[list[_Place]]) -> dict[str, obje
 def _thinned(run: list[_Place]) -> list[_Place]:
     """Of the points that follow one another in a column of pixels, keep the ends and the extremes."""
     kept: list[_Place] = []
-    start = 0
-    for end in range(1, len(run) + 1):
-        if end == len(run) or int(run[end][0]) != int(run[start][0]):
-            by_height = sorted(range(start, end), key=lambda index: run[index][1])
-            kept += [run[index] for index in sorted({start, by_height[0], by_height[-1], end - 1})]
-            start = end
+    for _, points in groupby(run, key=lambda place: int(place[0])):
+        column = list(points)
+        by_height = sorted(range(len(column)), key=lambda index: column[index][1])
+        kept += [column[index] for index in sorted({0, by_height[0], by_height[-1], len(column) - 1})]
     return kept
 
 

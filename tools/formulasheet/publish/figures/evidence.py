@@ -22,7 +22,7 @@ _LONG_SIDE = 60
 
 @dataclass(frozen=True)
 class _Along:
-    """What the points are laid out along."""
+    """The x axis of a plot of evidence, and each point's x. With `is_side`, x is the link's right side."""
 
     axis: Axis
     name: str
@@ -64,13 +64,15 @@ def _value_plots(formula: Formula, series: Series) -> list[Chart]:
 
 
 def _residual_plot(series: Series, along: _Along) -> Chart:
-    """In whichever measure gives every point the same band: relative, absolute, or over the allowance."""
-    sides = list(zip(series.got, series.expected, strict=True))
-    differences = [None if got is None or expected is None else got - expected for got, expected in sides]
-    sizes = [max(abs(got or 0), abs(expected or 0)) for got, expected in sides]
-    if (band := _common(_ratios(series.allowed, sizes))) is not None:
+    """Each point's error, as relative, absolute or a share of its allowance: whichever gives all points one band."""
+    differences, sizes = _differences_and_sizes(series)
+    # A point with both sides 0 and no allowance lies within any band, so it has no say in the choice.
+    deciding = [pair for pair in zip(series.allowed, sizes, strict=True) if pair != (0, 0)] or [(0, 0)]
+    allowed, their_sizes = zip(*deciding, strict=True)
+    values: Numbers
+    if (band := _common(_ratios(allowed, their_sizes))) is not None:
         label, values = "relative error", _ratios(differences, sizes)
-    elif (band := _common(series.allowed)) is not None or not all(series.allowed):
+    elif (band := _common(allowed)) is not None or not all(allowed):
         label, values = f"difference{_unit_text(series.link.unit)}", differences
         band = band or 0.0
     else:
@@ -88,27 +90,29 @@ def _residual_plot(series: Series, along: _Along) -> Chart:
     )
 
 
+def _differences_and_sizes(series: Series) -> tuple[Numbers, Numbers]:
+    """At each point, the left side minus the right, and the size of the larger one."""
+    sides = list(zip(series.got, series.expected, strict=True))
+    differences = [None if got is None or expected is None else got - expected for got, expected in sides]
+    return differences, [max(abs(got or 0), abs(expected or 0)) for got, expected in sides]
+
+
 def _bound_plots(_: Formula, series: Series) -> list[Chart]:
     link = series.link
     left, right = _sides(link)
     holds = series.holds or [True] * len(series.got)
     log = _spans_decades([*series.got, *series.expected])
-    sides = list(zip(series.got, series.expected, strict=True))
-    sizes = [max(abs(got or 0), abs(expected or 0)) for got, expected in sides]
-    margins = _ratios([None if a is None or b is None else a - b for a, b in sides], sizes)
+    differences, sizes = _differences_and_sizes(series)
+    margins = _ratios(differences, sizes)
     band = max(filter(None, _ratios(series.allowed, sizes)), default=0.0)
 
     def by_verdict(values: Numbers) -> list[Graph]:
-        return [
-            Graph(
-                label,
-                series.expected,
-                [v if h == verdict else None for v, h in zip(values, holds, strict=True)],
-                "points",
-            )
-            for label, verdict in (("holds in the evidence", True), ("does not hold", False))
-            if verdict in holds
-        ]
+        graphs = []
+        for label, wanted in (("holds in the evidence", True), ("does not hold", False)):
+            if wanted in holds:
+                own = [value if said == wanted else None for value, said in zip(values, holds, strict=True)]
+                graphs.append(Graph(label, series.expected, own, "points"))
+        return graphs
 
     x = Axis(_in_unit(right, link.unit), log)
     counts = f"it holds at {sum(holds)} of {len(holds)} points"
@@ -156,7 +160,7 @@ def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
     )
     return figure(
         Chart(
-            Axis(_in_unit(sweep_sign(formula, sweep), sweep.unit.text), _spans_decades(values)),
+            Axis(_in_unit(sweep_label(formula, sweep), sweep.unit.text), _spans_decades(values)),
             Axis("relative error (%)", log=True),
             [Graph("", values, errors, "both")],
             f"The error of {curve.link.text} against {sweep.meaning or sweep.over}: {findings}.",
@@ -165,7 +169,7 @@ def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
     )
 
 
-def sweep_sign(formula: Formula, sweep: Sweep) -> Markup:
+def sweep_label(formula: Formula, sweep: Sweep) -> Markup:
     symbol = formula.symbols.get(sweep.over)
     return mathml(symbol.latex) if symbol else Markup("{}").format(sweep.meaning or sweep.over)
 
@@ -179,7 +183,7 @@ def _along(formula: Formula, series: Series) -> _Along:
         values = [None if si is None else symbol.unit.from_si(si) for si in series.inputs[symbol.name]]
         axis = Axis(_in_unit(mathml(symbol.latex), symbol.unit.text), _spans_decades(values))
         return _Along(axis, symbol.name, values)
-    if 1 in (len(set(series.expected)), len(set(series.got))):
+    if 1 in (len(set(series.expected)), len(set(series.got))):  # One side never varies.
         return _counting(series)
     axis = Axis(_in_unit(_sides(link)[1], link.unit), _spans_decades([*series.got, *series.expected]))
     return _Along(axis, link.right_text, series.expected, is_side=True)
@@ -190,7 +194,7 @@ def _counting(series: Series) -> _Along:
 
 
 def _sides(link: LinkResult) -> tuple[Markup, Markup]:
-    """A side that is too long for an axis goes by its place."""
+    """The two sides as labels. One that is too long for an axis is called "left side" or "right side"."""
     return (
         mathml(link.left_latex) if len(link.left_text) <= _LONG_SIDE else Markup("left side"),
         mathml(link.right_latex) if len(link.right_text) <= _LONG_SIDE else Markup("right side"),
@@ -202,7 +206,7 @@ def _in_unit(label: Markup, unit: str) -> Markup:
 
 
 def _unit_text(unit: str) -> str:
-    pretty = unit and parse_unit(unit).pretty
+    pretty = parse_unit(unit).pretty if unit else ""
     return f" ({pretty})" if pretty else ""
 
 
@@ -212,6 +216,7 @@ def _spans_decades(values: Iterable[float | None]) -> bool:
 
 
 def _ratios(above: Numbers, below: Numbers) -> list[float | None]:
+    """Each quotient, or None where it is undefined. 0 divided by anything, even by 0, is 0."""
     pairs = zip(above, below, strict=True)
     return [0.0 if a == 0 else a / b if a is not None and b else None for a, b in pairs]
 

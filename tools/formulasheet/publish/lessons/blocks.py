@@ -19,7 +19,7 @@ from formulasheet.records.models import Citation, SourceStatus
 def worked_steps(formula: Formula, result: Solved, unit: str | None, digits: int | None, top: str) -> Markup:
     answer = result.answer
     if result.quantity or unit or digits or not answer:
-        quantity = single(result)
+        quantity = single(result)  # Raises for a batch, and for an array that is given a unit or digits.
         answer = quantity.to(unit or quantity.unit).written(LATEX, digits)
     if not result.lines:
         raise SheetError(f"{result.symbol} is a constant, with no step to show", "Show it with @value")
@@ -80,13 +80,13 @@ class Citations:
 
     @property
     def anchors(self) -> list[str]:
-        """Those of the section that `listed` gives."""
+        """The anchors in the page's list of sources, to which links may lead."""
         numbered = [f"source.{number}" for number in range(1, len(self._by_key) + 1)]
         return ["page_sources", *numbered] if numbered else []
 
     def cite(self, key: str, where: str, status: str) -> Markup:
         """The mark in the text, such as [1, §2.1]."""
-        self._reference(key)
+        reference = self._reference(key)
         statuses = get_args(SourceStatus)
         if status not in statuses:
             remedy = suggest(status, statuses, f"Use one of {', '.join(statuses)}")
@@ -95,7 +95,7 @@ class Citations:
         if citation not in self._by_key.setdefault(key, []):
             self._by_key[key].append(citation)
         number = list(self._by_key).index(key) + 1
-        return render("lesson-citation.html", number=number, where=where, item=self._reference(key))
+        return render("lesson-citation.html", number=number, where=where, item=reference)
 
     def in_full(self, key: str, where: str) -> Markup:
         return render("lesson-source.html", item=self._reference(key), where=where)

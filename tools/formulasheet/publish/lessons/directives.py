@@ -1,6 +1,6 @@
 """The directives of a page, `@name(argument, option=value)`. Their arguments are text, and never evaluated.
 
-Directives are rules of the Markdown parser, so code, math and escapes keep them out with no rule of their own.
+They are read by rules of the Markdown parser, so an `@name(` in code, in math or after a backslash stays text.
 """
 
 import re
@@ -20,7 +20,7 @@ from formulasheet.quantities.formatting import FLOAT_DIGITS
 
 @dataclass(frozen=True)
 class Signature:
-    """The first `positional` parameters may go unnamed, and the first of all is required."""
+    """What a directive takes. Its first parameter is required, and the first `positional` may go unnamed."""
 
     parameters: tuple[str, ...]
     example: str
@@ -168,7 +168,8 @@ def _read_block(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
 def _read_inline(state: StateInline, silent: bool) -> bool:
     start = state.pos
     opening = OPENING.match(state.src, start, state.posMax)
-    if not opening or (opening[1] not in SIGNATURES and state.src[:start][-1:].isalnum()):
+    follows_word = start > 0 and state.src[start - 1].isalnum()  # As the product in `J@inv(M)` does.
+    if not opening or (follows_word and opening[1] not in SIGNATURES):
         return False
     meta: dict[str, object] = {"lines_before": state.src.count("\n", 0, start)}
     try:

@@ -22,7 +22,7 @@ from formulasheet.running.reads import Reads
 
 @dataclass
 class _ExampleRun:
-    """`asked` holds the IDs that the example looked up, and None if it asked which there are."""
+    """What one run of an example gave. `asked` has the IDs that it looked up, plus None if it listed them all."""
 
     reads: Reads
     asked: set[str | None]
@@ -31,6 +31,8 @@ class _ExampleRun:
 
 
 class _Watched(Calculators):
+    """The sheet as an example gets it. It notes which formulas are used, as the cached values depend on those."""
+
     def __init__(self, sheet: Sheet) -> None:
         super().__init__(sheet)
         self.asked: set[str | None] = set()
@@ -142,6 +144,7 @@ def started_examples(
 
 
 def _still_valid(sheet: Sheet, entry: tuple[list[tuple[str | None, str]], bytes] | None) -> bytes | None:
+    """The cached content, unless there is none or a formula that the example used has changed since."""
     asked, content = entry or ([], None)
     return content if all(_answer(sheet, id_) == then for id_, then in asked) else None
 
@@ -150,4 +153,4 @@ def _answer(sheet: Sheet, id_: str | None) -> str:
     """A digest of what an example gets when it asks for this formula, or with None for the list of them."""
     if id_ is None:
         return digest(list(sheet.formulas))
-    return digest(id_ in sheet.formulas and sheet[id_].document.text)
+    return digest(sheet[id_].document.text if id_ in sheet.formulas else False)

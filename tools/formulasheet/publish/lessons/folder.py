@@ -19,9 +19,7 @@ from formulasheet.verification.results import Results
 
 PAGE_BYTES = 2_000_000
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
-
-_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html")
-
+_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html", "sheet.json")
 
 #: The pages, and other files by their path in the site.
 Published = tuple[list[Page], dict[str, bytes]]
@@ -68,7 +66,8 @@ def _files(
     wanted = {name for name in names if name.lower().endswith(_IMAGES)}
     for link in (link for lesson in lessons.values() for link in lesson.links):
         with noting(problems, f"site/{link.page}", link.line):
-            wanted.update(filter(None, [_linked_file(link, sheet, lessons, names)]))
+            if linked := _linked_file(link, sheet, lessons, names):
+                wanted.add(linked)
     files = {}
     for name in sorted(wanted):
         with noting(problems):
@@ -87,7 +86,7 @@ def _names(folder: Path) -> list[str]:
 
 
 def _within(sheet: Sheet, name: str) -> Path:
-    """The path of a file of site/. A link out of the sheet is refused, as it would publish some other file."""
+    """The path of a file of site/. A symbolic link out of the sheet is refused, lest it publish another file."""
     path = (sheet.root / "site" / name).resolve()
     if not path.is_relative_to(sheet.root) and not path.is_relative_to((sheet.root / "site").resolve()):
         remedy = "Copy the file here"
@@ -114,12 +113,22 @@ def _linked_file(
         return None
     if target in files:
         return target
-    formula = re.fullmatch(r"\.\./formulas/(.+)\.html", target)
-    if (formula and formula[1] in sheet.formulas) or target in (f"../{name}" for name in _GENERATED):
+    if target.startswith("../") and target.removeprefix("../") in _generated(sheet):
         return None
     known = [*lessons, *files, *sheet.formulas]
     remedy = suggest(target, known, "Link to a file in site/, or to a formula's ID")
     raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)
+
+
+def _generated(sheet: Sheet) -> Iterator[str]:
+    """The addresses that every build of this sheet has, besides its lessons. The PDF is optional."""
+    yield from _GENERATED
+    if sheet.sources:
+        yield "sources.bib"
+    for id_, formula in sheet.formulas.items():
+        yield f"formulas/{id_}.html"
+        if formula.checks:
+            yield f"reports/{id_}.html"
 
 
 def _require_anchor(anchor: str, lesson: Lesson) -> None:

@@ -19,11 +19,9 @@ from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.formula import formula_entry
-from formulasheet.publish.prose import rendered
+from formulasheet.publish.prose import ID_LIKE, linked_ids, rendered
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Sheet
-
-_WORD = re.compile(r"(?<![\w.])[A-Za-z0-9](?:[\w.-]*\w)?")
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class LessonReader:
         self.top = "../" * len(PurePosixPath(name).parts)
         self.id_shapes = {_shape(id_) for id_ in sheet.formulas if re.search(r"[A-Za-z].*\d", id_)}
         self.citations = Citations(sheet, self.top)
-        self.uses: dict[str, None] = {}
+        self.uses: list[str] = []
         self.links: list[Hyperlink] = []
         self.problems: list[Problem] = []
 
@@ -72,7 +70,7 @@ class LessonReader:
         opening = next((after for token, after in pairwise(tokens) if token.tag == "p"), None)
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
-        uses = tuple(id_ for id_ in self.uses if id_ in self.results)
+        uses = tuple(id_ for id_ in dict.fromkeys([*self.uses, *linked_ids(tokens)]) if id_ in self.results)
         page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.keys)
         headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)
         return Lesson(page, (*headings, *self.citations.anchors), tuple(self.links), tuple(self.problems))
@@ -90,17 +88,18 @@ class LessonReader:
             return plot_figure(self.values.plot(directive.subject))
         result = self.values.result(directive.subject)
         formula = self.sheet[result.formula]
-        self.uses[formula.id] = None
+        self.uses.append(formula.id)
         if directive.name == "budget":
             return budget_table(formula, result)
         return worked_steps(formula, result, directive.arguments.get("unit"), digits, self.top)
 
     def entry(self, id_: str) -> Markup:
         formula = self.sheet[id_]
-        self.uses[id_] = None
+        self.uses.append(id_)
         if id_ not in self.results:  # A preview of a partial run.
             return Markup()
         marks = [self.citations.cite(each.key, each.where, each.status) for each in formula.sources]
+        # The entry is shown without its own sources, as the page's numbered citations stand for them.
         entry = formula_entry(self.sheet, replace(formula, sources=()), self.results[id_], self.top)
         return render("lesson-entry.html", entry=entry, citations=marks)
 
@@ -114,16 +113,14 @@ class LessonReader:
         elif part.type == "text_special":
             part.type = "text"
         elif part.type == "text":
-            self.find_ids(block, part.content)
+            self.report_mistyped_ids(block, part.content)
         elif "latex" in part.meta and not can_typeset(part.meta["latex"]):
             with self.at(line_of(block, text=part.meta["latex"])):
                 cause = f"cannot typeset ${' '.join(part.meta['latex'].split())}$"
                 raise SheetError(cause, "Check its braces and commands; write \\$ for a plain dollar sign")
         elif part.type in ("link_open", "image"):
             address = str(part.attrs["src" if part.type == "image" else "href"])
-            if address in self.sheet.formulas:
-                self.uses[address] = None
-            else:
+            if address not in self.sheet.formulas:
                 self.links.append(Hyperlink(address, self.name, line_of(block, text=unquote(address))))
             for inner in part.children or ():
                 self.inline(block, inner, in_image=True)
@@ -147,17 +144,14 @@ class LessonReader:
             return ""
         return self.values.text(directive.subject, directive.arguments.get("unit"), digits)
 
-    def find_ids(self, block: Token, text: str) -> None:
-        """Note the IDs in a text. A word that is built like them, but is none, is reported as a slip."""
-        for word in _WORD.findall(text):
-            if _shape(word) not in self.id_shapes:
-                continue
-            if word in self.sheet.formulas:
-                self.uses[word] = None
-                continue
-            with self.at(line_of(block, text=word)):
-                guess = suggest(word, self.sheet.formulas, "Use the id of a record.")
-                raise SheetError(f"no formula has the ID '{word}'", f"{guess} If it is no ID, write `{word}`")
+    def report_mistyped_ids(self, block: Token, text: str) -> None:
+        """Report each word that is built like the sheet's IDs, but is none."""
+        for word in ID_LIKE.findall(text):
+            if _shape(word) in self.id_shapes and word not in self.sheet.formulas:
+                with self.at(line_of(block, text=word)):
+                    guess = suggest(word, self.sheet.formulas, "Use the id of a record.")
+                    remedy = f"{guess} If it is no ID, write `{word}`"
+                    raise SheetError(f"no formula has the ID '{word}'", remedy)
 
 
 def _shape(word: str) -> str:
@@ -173,7 +167,7 @@ def _take_title(tokens: list[Token]) -> str:
     if not headings:
         return ""
     title = _plain(tokens[headings[0] + 1])
-    del tokens[headings[0] : headings[0] + 3]
+    del tokens[headings[0] : headings[0] + 3]  # Its opening tag, its text and its closing tag.
     return title
 
 

@@ -37,7 +37,6 @@ from formulasheet.uncertainty.distributions import Distribution, Estimate
 
 _USUAL_DIGITS = 4
 _INPUT_DIGITS = 6
-_KINDS = "Return a result of solve, a number, (number, 'unit'), text such as '168 mm', or a Plot"
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Quantity:
         return Quantity(self.value * factor + shift, self.u * factor, unit, None if shift else self.digits)
 
     def written(self, notation: Notation, digits: int | None = None) -> str:
-        """With `digits`, the value alone, to so many."""
+        """The quantity as text. With `digits`, it has that many significant digits, and no uncertainty."""
         return notation.quantity(self.rounded(digits), parse_unit(self.unit))
 
     def rounded(self, digits: int | None = None) -> Rounded:
@@ -79,7 +78,7 @@ def to_telling_digits(value: float, digits: int) -> Rounded:
 class BudgetRow:
     """One input of a budget. `contribution` is in the unit of the result."""
 
-    sign: str
+    latex: str
     meaning: str
     given: Quantity
     contribution: float
@@ -124,7 +123,7 @@ def solved(result: Result) -> Solved:
 
 
 def _lines(formula: Formula, step: Step, relation: str) -> Iterator[list[str]]:
-    """The link, if it had to be rearranged; then the symbol in general, with its numbers, and its answer."""
+    """One step in LaTeX: the link if it had to be rearranged, then `x = symbols = numbers = `, without the answer."""
     numbers = dict(formula.typeset_symbols)
     for name, value in step.inputs.items():
         numbers[name] = _in_place(formula.symbols[name], value, degrees=_is_only_an_angle(name, step.link))
@@ -157,9 +156,11 @@ def _one_fraction(node: Node) -> Node:
         if shared in below and len(above) > 1:
             above.remove(shared)
             below.remove(shared)
-    product = partial(reduce, partial(tree.Binary, "*"))
-    top, *bottom = (product(map(_one_fraction, side)) for side in (above, below) if side)
-    return tree.Binary("/", top, bottom[0]) if bottom else top
+    return tree.Binary("/", _product(above), _product(below)) if below else _product(above)
+
+
+def _product(factors: list[Node]) -> Node:
+    return reduce(partial(tree.Binary, "*"), map(_one_fraction, factors))
 
 
 def _factors(node: Node) -> tuple[list[Node], list[Node]]:
@@ -181,7 +182,7 @@ def _is_only_an_angle(name: str, link: Link) -> bool:
 
 
 def _in_place(symbol: Symbol, si: Value, degrees: bool = False) -> Typeset:
-    """A symbol's value as it enters an equation, where °C would mislead, and so would degrees outside a sine."""
+    """A symbol's value, typeset to stand in an equation. °C is shown as K, and ° as rad unless `degrees`."""
     unit = symbol.unit
     if unit.offset or (unit.is_degree and not degrees):
         unit = coherent_relative(unit)
@@ -193,7 +194,7 @@ def _in_place(symbol: Symbol, si: Value, degrees: bool = False) -> Typeset:
 
 
 def _rows(result: Result, factor: float = 1.0) -> Iterator[BudgetRow]:
-    """An input that is itself a result gives way to its own inputs, where their squares add up to its own."""
+    """The budget's rows. An input that is itself a result is replaced by its inputs, if their variances add up."""
     correlated = {name for pair, r in result.correlations.items() if r for name in pair}
     for term in result.budget:
         contribution, origin = factor * float(term.contribution), term.origin
@@ -255,10 +256,10 @@ def read_value(returned: object) -> Shown:
         case Plot():
             return returned
         case str():
-            return returned if returned[:1].isalpha() else _typed(returned)
+            return returned if returned[:1].isalpha() else _from_text(returned)
         case (number, str(unit)):
-            return _counted(number, parse_unit(unit))
-    return _counted(returned, parse_unit("1"))
+            return _from_number(number, parse_unit(unit))
+    return _from_number(returned, parse_unit("1"))
 
 
 def single(result: Solved) -> Quantity:
@@ -267,18 +268,19 @@ def single(result: Solved) -> Quantity:
     return result.quantity
 
 
-def _counted(number: object, unit: Unit) -> Quantity:
+def _from_number(number: object, unit: Unit) -> Quantity:
     value, u = (number.value, number.u) if isinstance(number, Estimate | Distribution) else (number, 0.0)
     is_number = isinstance(value, int | float | np.number | np.ndarray) and not np.ndim(value)
     if not is_number or np.asarray(value).dtype.kind not in "iuf":
-        raise SheetError(f"a {type(value).__name__} cannot be shown", _KINDS)
+        remedy = "Return a result of solve, a number, (number, 'unit'), text such as '168 mm', or a Plot"
+        raise SheetError(f"a {type(value).__name__} cannot be shown", remedy)
     quantity = Quantity(float(np.asarray(value)), float(u), unit.text)
     if not math.isfinite(quantity.value):
         raise SheetError(f"it is {quantity.value}", "Check the calculation")
     return quantity
 
 
-def _typed(text: str) -> Quantity:
+def _from_text(text: str) -> Quantity:
     """A quantity given as text. It keeps the first unit that it names, and its digits."""
     written = parse_quantity(text)
     unit = written.unit or written.u_unit or parse_unit("1")

@@ -13,7 +13,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from formulasheet.evidence.kinds import Proof
+from formulasheet.evidence.methods import Proof
 from formulasheet.judge.results import CheckResult, Series
 from formulasheet.publish.figures.evidence import series_figures
 from formulasheet.publish.mathml import mathml
@@ -83,7 +83,7 @@ class CheckView:
         return Markup("<code>{}</code>").format(text)
 
     def formula_link(self, id_: str) -> Markup:
-        """A preview may lack the formula's page, and then has just its ID."""
+        """A link to a formula's page, or just its ID in a preview that lacks that page."""
         if id_ not in self.sheet.formulas:
             return escape(id_)
         return render("formula-link.html", formula=self.sheet.formulas[id_])

@@ -11,7 +11,7 @@ from formulasheet.errors import SheetError
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.calculator.exports import exports_html
 from formulasheet.publish.calculator.form import calculator_html
-from formulasheet.publish.figures.evidence import sweep_figure, sweep_sign
+from formulasheet.publish.figures.evidence import sweep_figure, sweep_label
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import CheckView
 from formulasheet.publish.prose import mentions, prose
@@ -42,12 +42,12 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         **shared,
         module_anchor=module_anchor(formula.module),
         sweeps=[
-            (sweep, swept, sweep_sign(formula, sweep), partial(sweep_figure, formula, sweep))
+            (sweep, swept, sweep_label(formula, sweep), partial(sweep_figure, formula, sweep))
             for sweep, swept in zip(formula.sweeps, result.sweeps, strict=False)
         ],
         calculator=calculator_html(formula) if result.status != "failed" else "",
         exports=exports_html(formula) if result.units_ok else "",
-        sources=source_list(sheet, formula.sources),
+        sources=render("source-list.html", sheet=sheet, sources=cited(sheet, formula.sources), top="../"),
     )
     pages = [Page(f"formulas/{formula.id}.md", f"{formula.id} {formula.title}", body, _uses(sheet, formula))]
     if views:
@@ -84,20 +84,15 @@ def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, 
 
 
 def formula_entry(
-    sheet: Sheet, formula: Formula, result: FormulaResult, top: str = "../", notes: bool = True
+    sheet: Sheet, formula: Formula, result: FormulaResult, top: str = "../", full: bool = True
 ) -> Markup:
-    """A formula as it stands on the sheet. With `notes`, its symbols and notes are shown too."""
+    """A formula as it stands on the sheet. If `full`, its symbols and notes are shown too."""
     return render(
         "entry.html",
         formula=formula,
         result=result,
         top=top,
-        full=notes,
-        notes=prose(formula.notes, sheet.formulas, top) if notes else "",
+        full=full,
+        notes=prose(formula.notes, sheet.formulas, top) if full else "",
         sources=cited(sheet, formula.sources),
     )
-
-
-def source_list(sheet: Sheet, citations: Iterable[Citation], top: str = "../") -> Markup:
-    """Full references, each with its status."""
-    return render("source-list.html", sheet=sheet, sources=cited(sheet, citations), top=top)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from formulasheet.judge.results import FormulaResult
+from formulasheet.judge.results import MARKS, FormulaResult
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import KINDS
 from formulasheet.publish.pages.formula import formula_entry, module_anchor
@@ -34,13 +34,12 @@ def index_pages(
         sheet=sheet,
         modules=modules,
         statuses=statuses,
+        marks=MARKS,
         lessons=lessons,
         downloads=downloads,
-        entry=lambda formula, result: formula_entry(sheet, formula, result, top="", notes=False),
+        entry=lambda formula, result: formula_entry(sheet, formula, result, top="", full=False),
     )
-    evidence = render(
-        "evidence.html", modules=modules, kinds=KINDS, statuses=statuses, results=shown, run=results
-    )
+    evidence = render("evidence.html", modules=modules, kinds=KINDS, statuses=statuses, results=shown)
     pages = [
         Page("index.md", sheet.title, front, summary=sheet.description, searchable=False),
         Page("evidence.md", "Evidence", evidence, searchable=False),
@@ -61,7 +60,7 @@ def _modules(sheet: Sheet, results: Results) -> list[Module]:
 
 
 def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
-    """Each name with its sign, meaning and unit, and the IDs of the formulas that use it so."""
+    """Each name with its LaTeX, meaning and unit, and the IDs of the formulas that use it so."""
     found = defaultdict(list)
     for formula in sheet.formulas.values():
         for symbol in formula.symbols.values():

@@ -9,7 +9,7 @@ from typing import Any
 from markdown_it.tree import SyntaxTreeNode
 
 from formulasheet.errors import SheetError
-from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.prose import new_parser
 from formulasheet.publish.reference import Reference
@@ -32,12 +32,11 @@ _KINDS = {
     "strong": "strong",
     "hardbreak": "break",
     "bullet_list": "list",
-    "ordered_list": "numbered",
 }
 
 
 def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
-    """None where Typst is not installed. The same content always gives the same bytes, so it is cached."""
+    """The PDF, or None where Typst is not installed. It is cached, as the same content gives the same bytes."""
     if util.find_spec("typst") is None:
         return None
     template, content = _TEMPLATE.read_bytes(), json.dumps(sheet_content(sheet, results), ensure_ascii=False)
@@ -92,10 +91,10 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
         "id": formula.id,
         "title": _line(formula.title),
         "status": result.status,
-        "mark": result.mark.removeprefix(MARKS[result.status]).strip() + excused,
+        "mark": result.mark_words + excused,
         "equations": [mathematics(formula.latex(equation)) for equation in formula.equations],
         "symbols": [
-            {"sign": mathematics(symbol.latex), "meaning": _line(symbol.meaning), "unit": _unit(symbol)}
+            {"typeset": mathematics(symbol.latex), "meaning": _line(symbol.meaning), "unit": _unit(symbol)}
             for symbol in formula.symbols.values()
         ],
         "sources": _line("; ".join(citations)),
@@ -135,6 +134,8 @@ def _prose(node: SyntaxTreeNode, depth: int = 0) -> Piece | str:
         case _ if depth >= _DEEPEST:
             leaves = (leaf for leaf in node.walk(include_self=False) if not leaf.children)
             return ["row", *(_prose(leaf, depth) for leaf in leaves)]
+        case "ordered_list":
+            return ["numbered", node.attrs.get("start", 1), *inside(node)]
         case "table":
             return ["table", *(inside(row) for part in node.children for row in part.children)]
     return [_KINDS.get(node.type, "row"), *inside(node)]

@@ -22,10 +22,10 @@ _ACCENTS = {
     "ˇ": "\u030c",
     "˘": "\u0306",
 }
-_OPENERS = [["signs", sign] for sign in "([{|‖⟨"]
-_CLOSERS = [["signs", sign] for sign in ")]}|‖⟩"]
+_OPENERS = [["glyphs", glyph] for glyph in "([{|‖⟨"]
+_CLOSERS = [["glyphs", glyph] for glyph in ")]}|‖⟩"]
 _DEEPEST = 20  # Typst allows 80 nested calls, and the template makes up to three for each level.
-_INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
+_INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # For `translate`: deletes the invisible operators.
 
 
 def mathematics(latex: str) -> Piece:
@@ -44,7 +44,9 @@ def _node(element: Element) -> Piece:
         return _token(tag, (element.text or "").translate(_INVISIBLE), "mathvariant" in element.attrib)
     if tag == "mtable":
         return ["table", *([_node(cell) for cell in row] for row in element)]
-    parts = [_node(child) for child in element if child.tag != "mphantom"]
+    if tag == "mphantom":
+        return ["row"]
+    parts = [_node(child) for child in element]
     match tag, parts:
         case "mspace", _:
             return ["space", _ems(element.get("width", ""))]
@@ -69,31 +71,31 @@ def _node(element: Element) -> Piece:
 
 def _row(parts: list[Piece]) -> Piece:
     """Brackets around a whole row, or around a table within it, are `fenced` and grow with what they hold."""
-    if parts[1:] and parts[0] in _OPENERS and parts[-1] in _CLOSERS and parts[1:-1].count(parts[-1]) == 0:
+    if len(parts) > 1 and parts[0] in _OPENERS and parts[-1] in _CLOSERS and parts[-1] not in parts[1:-1]:
         return ["fenced", ["row", *parts]]
     row: list[Piece] = []
     for part in parts:
         if part[0] == "table" and row and row[-1] in _OPENERS:
             row[-1] = ["fenced", ["row", row[-1], part]]
         elif part in _CLOSERS and row and row[-1][0] == "fenced" and row[-1][1][-1][0] == "table":
-            row[-1][1].append(part)
+            row[-1][1].append(part)  # The bracket closes the table that the branch above fenced.
         else:
             row.append(part)
     return row[0] if len(row) == 1 else ["row", *row]
 
 
 def _token(tag: str, text: str, is_upright: bool) -> Piece:
-    """A letter, a number or an operator. Typst slants and spaces "signs" as mathematics, and leaves "text" alone."""
+    """A letter, a number or an operator. Typst slants and spaces "glyphs" as mathematics, and leaves "text" alone."""
     if tag in ("mtext", "mn") or (tag == "mi" and len(text) > 1):
         return ["text", text]
-    return ["upright", ["signs", text]] if is_upright else ["signs", text]
+    return ["upright", ["glyphs", text]] if is_upright else ["glyphs", text]
 
 
-def _over(base: Piece, above: Piece, sign: str) -> Piece:
-    if sign in ("―", "‾", "_"):
+def _over(base: Piece, above: Piece, glyph: str) -> Piece:
+    if glyph in ("―", "‾", "_"):
         return ["overline", base]
-    if sign in _ACCENTS or (len(sign) == 1 and unicodedata.combining(sign)):
-        return ["accent", base, _ACCENTS.get(sign, sign)]
+    if glyph in _ACCENTS or (len(glyph) == 1 and unicodedata.combining(glyph)):
+        return ["accent", base, _ACCENTS.get(glyph, glyph)]
     return ["limits", base, None, above]
 
 

@@ -25,7 +25,7 @@
   let (kind, ..parts) = node
   let inner(index) = formula(parts.at(index))
   if kind == "row" { parts.map(formula).sum(default: []) }
-  else if kind == "signs" { parts.at(0).clusters().map(sign => [#symbol(sign)]).sum(default: []) }
+  else if kind == "glyphs" { parts.at(0).clusters().map(glyph => [#symbol(glyph)]).sum(default: []) }
   else if kind == "text" { math.upright(text(font: math-font, parts.at(0))) }
   else if kind == "space" { h(parts.at(0) * 1em) }
   else if kind == "upright" { math.upright(inner(0)) }
@@ -37,6 +37,7 @@
   else if kind == "accent" { math.accent(inner(0), parts.at(1)) }
   else if kind == "overline" { math.overline(inner(0)) }
   else if kind == "table" { math.mat(delim: none, column-gap: 1em, row-gap: 0.35em, ..parts.map(row => row.map(formula))) }
+  else { panic("no form for mathematics of the kind " + kind) }
 }
 
 // Equations share a line where they fit. One wider than its column is made smaller, or broken after an operator.
@@ -51,7 +52,7 @@
   block(width: 100%, align(center, nodes.pos().map(fitted).join([#h(2em, weak: true)#sym.zws])))
 })
 
-// A node of prose is text, or (kind, ...parts); see pdf/content.py.
+// A node of prose is text, or (kind, ...parts); see pdf/document.py.
 #let prose(node) = {
   if type(node) == str { return text(node) }
   let (kind, ..parts) = node
@@ -65,10 +66,11 @@
   else if kind == "math" { math.equation(formula(parts.at(0))) }
   else if kind == "display" { displayed(parts.at(0)) }
   else if kind == "list" { list(..parts.map(prose)) }
-  else if kind == "numbered" { enum(..parts.map(prose)) }
+  else if kind == "numbered" { enum(start: parts.at(0), ..parts.slice(1).map(prose)) }
   else if kind == "table" {
     table(columns: parts.at(0).len(), stroke: 0.3pt, inset: 2.5pt, ..parts.map(row => row.map(prose)).sum())
   }
+  else { panic("no form for prose of the kind " + kind) }
 }
 
 // The marks are drawn, so that they need no font and differ in shape as well as in colour.
@@ -76,15 +78,15 @@
 #let mark(status, words) = {
   let colour = colours.at(status)
   let ring = circle(radius: 0.3em, stroke: 0.6pt + colour)
-  let sign = if status == "checked" { sym.checkmark }
+  let glyph = if status == "checked" { sym.checkmark }
   else if status == "failed" { strong(sym.times) }
   else if status == "unchecked" { box(ring) }
   else { box(place(box(width: 0.3em, clip: true, circle(radius: 0.3em, fill: colour))) + ring) }
-  box(text(8pt, colour)[#sign #words])
+  box(text(8pt, colour)[#glyph #words])
 }
 
 #let explained(row) = {
-  math.equation(formula(row.sign)) + sym.space.nobreak + text(row.meaning)
+  math.equation(formula(row.typeset)) + sym.space.nobreak + text(row.meaning)
   if row.unit != none [ #box[(#math.equation(formula(row.unit)))]]
 }
 

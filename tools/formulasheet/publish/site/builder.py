@@ -53,6 +53,7 @@ def _own(sheet: Sheet, loader: type) -> dict[str, Any]:
 
 
 def _read(file: Path, loader: type, heirs: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A file's settings, laid over those of the file that it INHERITs. `heirs` are the files that led here."""
     import yaml
 
     try:
@@ -85,14 +86,14 @@ def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
 
 
 def _name(entry: object) -> str:
-    """Of a plugin, an extension or a script, with or without options."""
+    """The name of a listed plugin, extension or script, which may be written with options."""
     if isinstance(entry, dict):
         entry = entry.get("path") or next(iter(entry), "")
     return str(entry).removeprefix("material/")
 
 
 def _without_missing(nav: Any, pages: Path) -> Any:
-    """A sheet without lessons has no page that lists them."""
+    """The navigation, less its entry for lessons.md if the sheet has no lessons and so no such page."""
     if (pages / "lessons.md").exists() or not isinstance(nav, list):
         return nav
     return [item for item in nav if "lessons.md" not in (item.values() if isinstance(item, dict) else [item])]

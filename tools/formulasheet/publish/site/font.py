@@ -8,7 +8,7 @@ from pathlib import Path
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import content_digest, digest
 
-_FEATURES = ("ssty", "dtls", "flac", "kern", "mark")
+_FEATURES = ("ssty", "dtls", "flac", "kern", "mark")  # The OpenType features that mathematics needs.
 _ALWAYS = {
     *range(0x20, 0x7F),  # ASCII
     *range(0x391, 0x3F7),  # Greek
@@ -21,13 +21,11 @@ _ALWAYS = {
 def font_files(pages: Iterable[str], cache: Path) -> dict[str, bytes]:
     """The font, cut down to the characters in these pages, and its licence, by their paths in the site."""
     used = {ord(character) for page in pages for character in set(page)}
-    return {"assets/math.woff": _cached(sorted(_ALWAYS | used), cache), "assets/math-licence.txt": _licence()}
-
-
-def _cached(characters: list[int], cache: Path) -> bytes:
+    characters = sorted(_ALWAYS | used)
     whole = _package_file("ziamath", "fonts/STIXTwoMath-Regular.ttf")
     key = digest(content_digest(whole), content_digest(__file__), characters)
-    return remembered(cache, key, lambda: _subset(whole.read_bytes(), characters))
+    font = remembered(cache, key, lambda: _subset(whole.read_bytes(), characters))
+    return {"assets/math.woff": font, "assets/math-licence.txt": _licence()}
 
 
 def _subset(whole: bytes, characters: list[int]) -> bytes:

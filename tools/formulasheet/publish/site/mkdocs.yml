@@ -12,7 +12,7 @@ nav:
 
 theme:
   name: material
-  variant: classic  # Zensical's name for the same look
+  variant: classic  # Read only by Zensical, the other site builder, to which it means Material's look.
   font: false
   logo: assets/icon.svg
   favicon: assets/icon.svg

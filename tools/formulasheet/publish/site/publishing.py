@@ -63,7 +63,7 @@ def _built(sheet: Sheet, results: Results, place: Path, cache: bool = True) -> I
 
 
 def swap_in(new: Path, place: Path) -> None:
-    """Afterwards `new` is gone or holds the old content, and is the caller's to remove."""
+    """Move the folder `new` to `place`. The old content may be left at `new`, for the caller to remove."""
     recover(place)
     if not os.path.lexists(place):
         new.rename(place)
@@ -100,7 +100,7 @@ def _exchange(first: Path, second: Path) -> bool:
     if sys.platform == "win32":
         return False
     library, one, other = ctypes.CDLL(None), os.fsencode(first), os.fsencode(second)
-    exchange, working_directory = 2, -100  # RENAME_EXCHANGE or RENAME_SWAP, and AT_FDCWD
+    exchange, working_directory = 2, -100  # RENAME_EXCHANGE (on macOS RENAME_SWAP), and AT_FDCWD
     if hasattr(library, "renameat2"):
         return bool(library.renameat2(working_directory, one, working_directory, other, exchange) == 0)
     return hasattr(library, "renamex_np") and library.renamex_np(one, other, exchange) == 0

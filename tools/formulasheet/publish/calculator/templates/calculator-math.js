@@ -1,13 +1,13 @@
 // The calculator's arithmetic, in coherent SI. It evaluates the trees of equations/printers/browser.py, slopes
-// included, and finds roots as calculate/search.py does. It touches no page.
+// included, and finds roots as calculate/roots.py does. It touches no page.
 "use strict";
 
 globalThis.formulasheetMath = (() => {
-  const NOISE = 4 * Number.EPSILON;
+  const NOISE = 4 * Number.EPSILON; // A residual below this share of its terms is rounding.
   const STEPS = 2048;
-  const DECADES = 40;
-  const HAIR = 1e-9;
-  const RANGE_SLACK = 1e-9;
+  const DECADES = 40; // An unbounded interval is scanned from 1e-40 to 1e40.
+  const HAIR = 1e-9; // How far an end of the grid is nudged to see if it is a root, as a share of one step.
+  const RANGE_SLACK = 1e-9; // A value this near an end of its range, as 90° is after rounding, is inside.
   const POSITIVE = [0, Infinity];
   const EVERYWHERE = [-Infinity, Infinity];
 
@@ -46,7 +46,7 @@ globalThis.formulasheetMath = (() => {
     "-": (a, b) => a - b,
     "*": (a, b) => a * b,
     "/": (a, b) => a / b,
-    "^": (a, b) => (Number.isNaN(a) ? NaN : a ** b),
+    "^": (a, b) => (Number.isNaN(a) ? NaN : a ** b), // NaN ** 0 would be 1.
 {% for name, code in functions.items() %}
     {{ name }}: {{ code | safe }},
 {% endfor %}
@@ -56,9 +56,8 @@ globalThis.formulasheetMath = (() => {
   function evaluate(tree, values) {
     if (typeof tree === "number") return tree;
     if (typeof tree === "string") return values.get(tree);
-    const apply = OPERATIONS[tree[0]];
-    if (tree.length === 3) return apply(evaluate(tree[1], values), evaluate(tree[2], values));
-    return tree.length === 2 ? apply(evaluate(tree[1], values)) : apply();
+    const [operation, ...operands] = tree;
+    return OPERATIONS[operation](...operands.map((operand) => evaluate(operand, values)));
   }
 
   // Left minus right, and the summed size of their terms.
@@ -84,10 +83,12 @@ globalThis.formulasheetMath = (() => {
       if (low > 0 && 100 * low < high) return spread(2 * STEPS, (t) => low ** (1 - t) * high ** t);
       return spread(STEPS, (t) => low * (1 - t) + high * t);
     }
+    // Finest near 1, where most answers are.
     const sizes = spread(2 * STEPS, (t) => 10 ** ((DECADES * Math.sinh(6 * t - 3)) / Math.sinh(3)));
     return low === 0 ? sizes : [...sizes.map((size) => -size).reverse(), ...sizes];
   }
 
+  // Narrow the pair down to the two neighbours between which `holds` stops being true.
   function bisect(holds, yes, no) {
     for (let step = 0; step < 100; step++) {
       const middle = yes + (no - yes) / 2;
@@ -98,6 +99,7 @@ globalThis.formulasheetMath = (() => {
     return [yes, no];
   }
 
+  // The bottom of a dip, by ternary search.
   function lowest(height, low, high) {
     for (let step = 0; step < 90; step++) {
       const [first, second] = [low + (high - low) / 3, high - (high - low) / 3];
@@ -108,7 +110,7 @@ globalThis.formulasheetMath = (() => {
   }
 
   // The grid, with points moved to the edges of where the link is defined and to the bottoms of dips.
-  function probes(at, within) {
+  function adjustedGrid(at, within) {
     const scanned = grid(within).map(at);
     const edged = scanned.map((point, index) => {
       if (!Number.isNaN(point.f)) return point;
@@ -125,11 +127,13 @@ globalThis.formulasheetMath = (() => {
     });
   }
 
+  // Every root in `within`. At a point, `f` is the residual and `size` the summed size of its terms.
   function search(move, values, within) {
     const trial = new Map(values);
     const at = (x) => ({ x, ...residual(move.link, trial.set(move.symbol, x)) });
-    const points = probes(at, within);
+    const points = adjustedGrid(at, within);
     const signs = points.map(({ f, size }) => (Math.abs(f) <= NOISE * size ? 0 : Math.sign(f)));
+    // A root at an end of the interval: cos(90°) is not 0 in floating point, but a tiny move makes it so.
     for (const [end, inner] of [[0, 1], [points.length - 1, points.length - 2]]) {
       const { x, f } = points[end];
       const nudged = at(x + HAIR * (points[inner].x - x));
@@ -138,17 +142,19 @@ globalThis.formulasheetMath = (() => {
     return points.flatMap((point, index) => {
       const sign = signs[index];
       const standsAlone = signs[index - 1] !== 0 && signs[index + 1] !== 0;
+      // Where every term is 0 at several points in a row, that is underflow and no root, unless the link can be flat.
       if (sign === 0) return point.size > 0 || standsAlone || move.link.canBeFlat ? point.x : [];
       if (!(sign * signs[index + 1] < 0)) return [];
       const next = points[index + 1];
       const [near, far] = bisect((x) => sign * at(x).f > 0, point.x, next.x).map(at);
+      // A pole or a step changes sign too, but its jump does not shrink under bisection.
       const crosses = Math.abs(near.f - far.f) <= 1e-6 * Math.abs(point.f - next.f) + 4 * NOISE * near.size;
       return crosses ? (Math.abs(near.f) < Math.abs(far.f) ? near : far).x : [];
     });
   }
 
   function isInside(x, [low, high]) {
-    if (high === Infinity) return x > low;
+    if (high === Infinity) return x > low; // So 0 is not POSITIVE.
     const slack = (end) => RANGE_SLACK * (Math.abs(end) || high - low);
     return low - slack(low) <= x && x <= high + slack(high);
   }
@@ -173,6 +179,7 @@ globalThis.formulasheetMath = (() => {
   // Follow the moves until one has no single root. `slopes` holds the last symbol's derivative by each input.
   function solve(moves, inputs, rangeOf) {
     const values = new Map(inputs);
+    // For the chain rule: each known symbol's derivative by each input.
     const chain = new Map([...inputs.keys()].map((name) => [name, new Map([[name, 1]])]));
     for (const move of moves) {
       const found = roots(move, values, rangeOf(move.symbol));
@@ -200,16 +207,22 @@ globalThis.formulasheetMath = (() => {
     return bounds.every(({ relation }, index) => RELATIONS[relation](...sides[index]));
   }
 
-  // A number as people type it, read as quantities/numbers.py does; or a message that says what is wrong with it.
+  // A number as people type it, read as quantities/reading.py does; or a message that says what is wrong with it.
   function readNumber(typed) {
-    const text = typed.trim().replace(/[−–]/g, "-").replace(/(\d)[\s']+(?=\d{3}(\D|$))/g, "$1");
-    const plain = text.replace(/\s*[×x*·]\s*10\s*\^\s*/, "e");
+    const text = typed
+      .trim()
+      .replace(/[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (raised) => `^${raised.normalize("NFKC")}`)
+      .replace(/[−–—‐‑]/g, "-")
+      .replace(/(\d)[\s'’]+(?=\d{3}(\D|$))/g, "$1");
+    const plain = text.replace(/\s*[×x*·⋅]\s*10\s*(?:\^|\*\*)\s*\(?([+-]?\d+)\)?$/, "e$1");
     if (!plain) return "Enter a number.";
-    if (/^[+-]?[1-9]\d{0,2},\d{3}(\D|$)/.test(plain) && !/^[^,]*,\d{3}[,.]/.test(plain)) {
+    if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
       return `Write ${text.replace(",", "")} or ${text.replace(",", ".")}: the comma is ambiguous.`;
     }
-    const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(plain);
-    const digits = grouped ? plain.replaceAll(",", "") : plain.replace(",", ".");
+    // A comma is the decimal mark, unless the digits are grouped as in 1,234,567.8 or 1.234.567,8.
+    let digits = plain.replace(",", ".");
+    if (/^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(plain)) digits = plain.replaceAll(",", "");
+    if (/^[+-]?[1-9]\d{0,2}(\.\d{3})+(\.\d{3}|,\d+)$/.test(plain)) digits = plain.replaceAll(".", "").replace(",", ".");
     if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(digits)) return "Enter a number, such as 1.5 or 2e-3.";
     return Number.isFinite(Number(digits)) ? Number(digits) : "This number is too large.";
   }
@@ -220,17 +233,26 @@ globalThis.formulasheetMath = (() => {
     return plain ? String(rounded) : rounded.toExponential().replace("e+", "e");
   }
 
+  const HALF_TO_EVEN = new Intl.NumberFormat("en", { useGrouping: false, maximumFractionDigits: 0, roundingMode: "halfEven" });
+
+  // x times 10^power, by changing the exponent in its text. Multiplying would add a rounding error.
+  function timesPowerOfTen(x, power) {
+    const [digits, exponent] = x.toExponential().split("e");
+    return Number(`${digits}e${Number(exponent) + power}`);
+  }
+
   // The uncertainty to two digits, and the value to the same place, as quantities/formatting.py writes them.
   function plusMinus(value, u) {
     if (!(u > 0)) return significant(value, 10);
     const exponentOf = (x, digits) => Number(x.toExponential(digits).split("e")[1]);
+    // `place` and `first` are the powers of ten of the last and the first digit shown. A float has at most 17.
     const place = exponentOf(u, 1) - 1;
     const first = Math.abs(value) > u ? Math.max(exponentOf(value), place + 1) : place + 1;
     if (first - place >= 17) return `${value} ± ${u.toExponential(1)}`;
     const exponent = first < -4 || place > 2 || (place > 0 && first > 5) ? first : 0;
     const [text, uText] = [value, u].map((x) => {
-      const shown = place > exponent ? Math.round(x / 10 ** place) * 10 ** place : x / 10 ** exponent;
-      return shown.toFixed(Math.max(exponent - place, 0)).replace(/^-(?=[0.]*$)/, "");
+      const inLastPlaces = Number(HALF_TO_EVEN.format(timesPowerOfTen(x, -place)));
+      return timesPowerOfTen(inLastPlaces, place - exponent).toFixed(Math.max(exponent - place, 0));
     });
     return exponent ? `(${text} ± ${uText})e${exponent}` : `${text} ± ${uText}`;
   }

@@ -5,7 +5,7 @@
   const HOLDS = "?"; // In place of a symbol to solve for: whether the inequality holds.
   const SHOWN_ROOTS = 6;
   const FILLED_DIGITS = 10;
-  const CURVATURE = 0.1; // How far from a straight line, as a share of 2u, before the budget is doubted.
+  const CURVATURE = 0.1; // Warn if the result strays from first order by more than this share of twice its u.
 
   const math = () => globalThis.formulasheetMath;
   const part = (parent, name) => parent.querySelector(`[data-part="${name}"]`);
@@ -30,6 +30,7 @@
     select.classList.toggle("calculator-unitless", units.length < 2 && !units[0]?.label);
   }
 
+  // If the clipboard refuses, `otherwise` is called and gives the message to show.
   async function copy(text, status, otherwise) {
     try {
       await navigator.clipboard.writeText(text);
@@ -106,8 +107,8 @@
       return withUnit(math().plusMinus(fromSI(value, this.unit), u / this.unit.scale), this.unit);
     }
 
-    sign() {
-      return element("span", "", ...part(this.row, "sign").cloneNode(true).childNodes);
+    typeset() {
+      return element("span", "", ...part(this.row, "typeset").cloneNode(true).childNodes);
     }
   }
 
@@ -129,7 +130,7 @@
       this.way.addEventListener("change", () => this.carryOver());
       this.answerUnit.addEventListener("change", () => this.solved.chooseUnit(this.answerUnit.value));
       for (const field of this.fields.values()) field.select.addEventListener("change", () => (field.unknownUnit = ""));
-      // A select's own listener runs on "change", which follows its "input".
+      // For a select, wait for "change": its "input" comes earlier, before its own listener has applied the choice.
       this.form.addEventListener("input", ({ target }) => target.tagName === "INPUT" && this.changed());
       this.form.addEventListener("change", ({ target }) => target.tagName === "SELECT" && this.changed());
       this.form.addEventListener("submit", (event) => event.preventDefault());
@@ -174,6 +175,7 @@
       for (const field of this.fields.values()) {
         if (!field.row.hidden) query.set(`v.${field.name}`, field.value.value);
         if (!field.row.hidden && field.u.value) query.set(`u.${field.name}`, field.u.value);
+        // "?" is no unit, so that a link with an unknown unit still asks for one when it is shared again.
         if (!field.row.hidden || field === this.solved) query.set(`unit.${field.name}`, field.unknownUnit ? "?" : field.unit.text);
       }
       return query.toString();
@@ -251,7 +253,7 @@
       const known = Number.isFinite(u);
       this.found = value;
       Object.assign(this.answer.dataset, { value: fromSI(value, field.unit), u: u / field.unit.scale });
-      this.answer.replaceChildren(field.sign(), ` ${this.chosen.relation} ${field.show(value, known ? u : 0)}`);
+      this.answer.replaceChildren(field.typeset(), ` ${this.chosen.relation} ${field.show(value, known ? u : 0)}`);
       if (this.chosen.isBoundary) this.remark("This is the boundary, where the two sides are equal.");
       for (const { symbol } of moves) {
         const outside = this.fields.get(symbol).outside(solution.values.get(symbol));
@@ -259,12 +261,13 @@
       }
       if (field.integer && Math.abs(value - Math.round(value)) > 1e-6) this.remark(`${field.name} should be a whole number.`);
       if (known && u > 0) this.showBudget(terms, u);
-      if (!known || terms.some((term) => this.curves(moves, values, term, value, u))) {
+      if (!known || terms.some((term) => this.isNonlinear(moves, values, term, value, u))) {
         this.remark("The formula is far from linear within these uncertainties, so first order misleads. The command “formulasheet eval” has Monte Carlo.");
       }
     }
 
-    curves(moves, values, { name, u, contribution }, value, total) {
+    // Whether moving this input by 2u either way takes the result far from what first order predicts.
+    isNonlinear(moves, values, { name, u, contribution }, value, total) {
       return [-2, 2].some((reach) => {
         const moved = this.solve(moves, new Map(values).set(name, values.get(name) + reach * u));
         const gap = Math.min(...moved.roots.map((root) => Math.abs(root - value - reach * contribution)));
@@ -275,9 +278,9 @@
     showRoots({ symbol, roots }) {
       const field = this.fields.get(symbol);
       if (field === this.solved) this.answer.dataset.roots = JSON.stringify(roots.map((root) => fromSI(root, field.unit)));
-      if (!roots.length) return this.answer.replaceChildren("No real value of ", field.sign(), " fits these inputs.");
+      if (!roots.length) return this.answer.replaceChildren("No real value of ", field.typeset(), " fits these inputs.");
       const listed = roots.slice(0, SHOWN_ROOTS).map((root) => field.show(root)).join(" or ");
-      this.answer.replaceChildren(field.sign(), ` = ${listed}${roots.length > SHOWN_ROOTS ? " or …" : ""}`);
+      this.answer.replaceChildren(field.typeset(), ` = ${listed}${roots.length > SHOWN_ROOTS ? " or …" : ""}`);
       this.remark(this.chosen.isBoundary ? "These are the boundaries, where the two sides are equal." : "Several values fit these inputs.");
     }
 
@@ -288,7 +291,7 @@
         .sort((a, b) => b.size - a.size)
         .map(({ name, size }) => {
           const share = 100 * (size / total) ** 2;
-          const heading = Object.assign(element("th", "", this.fields.get(name).sign()), { scope: "row" });
+          const heading = Object.assign(element("th", "", this.fields.get(name).typeset()), { scope: "row" });
           const bar = element("td", "calculator-share", `${share.toFixed(1)} %`);
           bar.style.setProperty("--share", `${share}%`);
           const row = element("tr", "", heading, element("td", "", withUnit(math().significant(size / unit.scale, 2), unit)), bar);

@@ -28,7 +28,7 @@
         const hasMark = !mark.value || element.dataset.status === mark.value;
         element.hidden = !(hasMark && wanted.every((word) => words.includes(word)));
         element.classList.toggle("fs-full", symbols.checked);
-        shown += !element.hidden;
+        if (!element.hidden) shown += 1;
         total += 1;
       }
       section.hidden = entries.every(({ element }) => element.hidden);

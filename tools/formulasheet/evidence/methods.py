@@ -72,7 +72,7 @@ def read_expression(given: str | float, symbols: Declared, name: str = "") -> No
     symbol = symbols.get(name)
     unit = symbol.unit if symbol else None
     value = read_quantity(given, unit)
-    return Number(value, repr(value), unit and si_unit(unit.dimension))
+    return Number(value, repr(value), si_unit(unit.dimension) if unit else None)
 
 
 def _as_expression(text: str, symbols: Declared) -> Node | None:
@@ -84,4 +84,5 @@ def _as_expression(text: str, symbols: Declared) -> Node | None:
         if number is None or number.rest.startswith(("-", "+", "*", "/", "^")):
             raise
         return None
-    return None if isinstance(node.operand if isinstance(node, Negative) else node, Number) else node
+    unsigned = node.operand if isinstance(node, Negative) else node
+    return None if isinstance(unsigned, Number) else node

@@ -14,7 +14,6 @@ _LOWER_CASE_GREEK = (
 GREEK = {chr(ord("α") + index): name for index, name in enumerate(_LOWER_CASE_GREEK.split())}
 GREEK |= {letter.upper(): name.capitalize() for letter, name in GREEK.items() if name != "varsigma"}
 
-
 _ACCENTS = ("dot", "ddot", "hat", "bar", "tilde", "vec")
 _CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
 _COMMANDS = {name for name in GREEK.values() if name.islower() and name != "omicron"}
@@ -40,8 +39,9 @@ def input_name(parameter: str, known: Collection[str]) -> str | None:
 
 
 def symbol_latex(name: str, bold: bool = False) -> str:
-    """The usual sign for a name: 'omega_n' is ω with a subscript n, and 'q_dot' is q with a dot."""
-    base, *rest = [part for part in re.split(r"_|(?<=\D)(?=\d+$)", _greek_apart(name)) if part] or [name]
+    """The default LaTeX for a name: 'omega_n' is ω with a subscript n, and 'q_dot' is q with a dot."""
+    parts = re.split(r"_|(?<=\D)(?=\d+$)", _greek_apart(name))  # At each _, and before the 1 of 'x1'.
+    base, *rest = [part for part in parts if part] or [name]
     text = _letters(base)
     if bold:
         text = rf"\boldsymbol{{{text}}}"
@@ -53,7 +53,7 @@ def symbol_latex(name: str, bold: bool = False) -> str:
 
 
 def _greek_apart(name: str) -> str:
-    """Spell the name out, with a space after each Greek letter that another letter follows: 'Δt'."""
+    """Spell the name out, with a space after each Greek letter that a letter follows: 'Δt' is 'Delta t'."""
     return spelled_out(re.sub(f"([{''.join(GREEK)}])(?=[^\\W\\d_])", r"\1 ", name))
 
 

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from formulasheet.equations.parser import is_name
 from formulasheet.errors import SheetError
-from formulasheet.evidence.calling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
+from formulasheet.evidence.sampling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
 from formulasheet.quantities.unit import parse_unit, require_convertible
 from formulasheet.records.formula import CheckTable
 from formulasheet.records.models import Texts

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from formulasheet import limits
-from formulasheet.equations.spelling import find_name, input_name
+from formulasheet.equations.symbol_names import find_name, input_name
 from formulasheet.errors import Failure, SheetError, suggest
-from formulasheet.evidence.kinds import Experiment, Laboratory, Pending
+from formulasheet.evidence.methods import Experiment, Laboratory, Pending
 from formulasheet.points import Evidence, pack, unpack
 from formulasheet.quantities.arrays import Span, Value
 from formulasheet.records.document import Model
 from formulasheet.records.formula import CheckTable
 from formulasheet.records.models import Range
 from formulasheet.records.symbols import Declared, Symbol, read_point, read_span
-from formulasheet.running.calls import Gathered, Parameters, Plan, PlannedInput, bind
+from formulasheet.running.calls import Gathered, Parameters, Plan, PlannedInput, argument_sources
 from formulasheet.running.fingerprints import digest
 
 
@@ -64,11 +64,11 @@ class Calling(Experiment):
         task, outputs = self.task(), laboratory.outputs
         plan = self._plan(f"{owner} {task.name}", laboratory.seed, symbols)
         asked = (plan.name, plan.seed, plan.settings, self.sampling, task.arguments, timeout)
-        key = outputs.key(outputs.digest_of(__file__), *asked)
+        key = outputs.key(outputs.digest_of(__file__), *asked)  # This file makes the plan, so edits count.
         if stored := outputs.get(key):
             (parameters, digest_then), content = stored
             if digest_then == _arguments_digest(parameters, plan):
-                return lambda: Evidence(unpack(content), _digest_of(content), cached=True)
+                return lambda: Evidence(unpack(content), _evidence_digest(content), cached=True)
         # A setting may name a file that compiled code reads, unseen by the worker.
         named = {text: outputs.digest_of(text) for text in plan.settings.values() if isinstance(text, str)}
         arguments = (laboratory.root, *task.arguments, plan)
@@ -81,7 +81,7 @@ class Calling(Experiment):
             packed = pack(gathered.points)
             note = [gathered.parameters, _arguments_digest(gathered.parameters, plan)]
             outputs.put(key, note, packed, gathered.reads, named)
-            return Evidence(gathered.points, _digest_of(packed))
+            return Evidence(gathered.points, _evidence_digest(packed))
 
         return finish
 
@@ -129,7 +129,7 @@ def check_inputs(
     symbols: Declared,
     function: str,
 ) -> tuple[str, ...]:
-    """Raise unless each required parameter will get a value. Return the values that no parameter takes."""
+    """Raise unless each required parameter will get a value. Return the given names that no parameter takes."""
     given = {**sampling.vary, **{name: None for point in sampling.points for name in point}, **settings}
     errors = []
     for parameter, required in parameters.items():
@@ -161,18 +161,18 @@ def _has_value(name: str, sampling: Sampling, settings: Mapping[str, Any], symbo
         return True
     if name not in symbols:
         return name in sampling.vary
-    symbol = symbols[name]
+    symbol = symbols[name]  # None if its declaration is faulty, which has been reported already.
     if symbol is None or symbol.example is not None or symbol.value is not None:
         return True
     has_span = name in sampling.vary or symbol.range is not None
     return has_span and all(isinstance(size, int) for size in symbol.shape)
 
 
-def _digest_of(content: bytes) -> str:
+def _evidence_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
 def _arguments_digest(parameters: Parameters, plan: Plan) -> str:
     """A digest of just the symbols that the function takes, so that declaring another one reruns nothing."""
-    bound = bind(parameters, plan)
-    return digest([(parameter, name, plan.inputs.get(name)) for parameter, name in bound.items()])
+    sources = argument_sources(parameters, plan)
+    return digest([(parameter, name, plan.inputs.get(name)) for parameter, name in sources.items()])
