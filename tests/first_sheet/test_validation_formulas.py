@@ -92,7 +92,7 @@ def test_any_edit_of_a_factor_sign_exponent_or_term_fails_with_no_check_rerun(
         assert all(
             check.cached
             for check, own in zip(result.checks, formula.checks, strict=True)
-            if "rows" not in own.code
+            if own.method.key != "rows"
         )
 
 

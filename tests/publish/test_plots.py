@@ -106,3 +106,9 @@ def test_a_residual_lies_outside_the_band_exactly_where_it_passes_its_allowance(
     within = [d <= a for d, a in zip([0.005, 0.1, 0.01], allowed, strict=True)]
     assert measure in residuals
     assert [top <= y <= bottom for y in heights] == within
+
+
+def test_a_point_where_both_sides_are_zero_leaves_the_band_relative():
+    values = [0.0, 1.0, 2.0]
+    series = Series(link=LINK, compares="values", got=values, expected=values, allowed=[0, 0.01, 0.02])
+    assert "the largest relative error is 0, where 0.01 is allowed" in series_figures(None, series)

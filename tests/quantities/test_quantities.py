@@ -128,6 +128,7 @@ def test_any_text_is_a_finite_measurement_or_a_clear_error(text):
 
 def test_a_unit_after_brackets_is_for_both_numbers():
     assert read_measurement("(5 ± 1) %", parse_unit("1")) == (0.05, 0.01)
+    assert read_measurement("(100 ± 5 %) ohm", parse_unit("ohm")) == (100, 5)
     with pytest.raises(SheetError, match="does not convert"):
         read_measurement("(5 ± 1) %", parse_unit("m"))
 

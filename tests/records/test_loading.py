@@ -123,7 +123,7 @@ def test_loading_runs_none_of_the_authors_code(write_sheet, tmp_path):
     sheet = load_sheet(
         write_sheet({"formulas/a.toml": OHM + check('run = "c.py:measure"'), "checks/c.py": code})
     )
-    assert sheet["E1"].checks[0].code == "def measure(I, R): ..."
+    assert sheet["E1"].checks[0].method.python.code == "def measure(I, R): ..."
     assert not (tmp_path / "ran").exists()
 
 
@@ -246,3 +246,9 @@ def test_a_sweep_over_a_temperature_difference_refuses_a_temperature(write_sheet
     text = record("y = Delta_T", sweep, y="K", Delta_T="K; example = 1")
     (problem,) = problems_of(write_sheet({"formulas/a.toml": text, "checks/c.py": "def f(Delta_T): ..."}))
     assert "temperature difference" in problem.cause
+
+
+def test_a_table_is_shown_whole_even_if_its_text_holds_a_header(write_sheet):
+    first = check("why = '''As in\n[symbols]\nabove.'''\n[[checks.rows]]\nV = 6\nI = 2\nR = 3")
+    document = load_sheet(write_sheet({"formulas/a.toml": OHM + first + ROWS}))["E1"].document
+    assert [document.table_text("checks", index) for index in (0, 1)] == [first.strip(), ROWS.strip()]

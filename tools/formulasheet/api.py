@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
 from formulasheet.calculate.calculator import Calculator, Calculators
-from formulasheet.loading.sheet import find_root, load_sheet
+from formulasheet.loading.sheet import load_sheet, sheet_root
 
 
 def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]:
@@ -13,5 +12,4 @@ def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]
 
     The default `root` is the nearest folder, from the current one upward, that holds formulas/.
     """
-    folder = (find_root(Path.cwd()) or Path.cwd()) if root is None else Path(root)
-    return Calculators(load_sheet(folder), warn=True)
+    return Calculators(load_sheet(sheet_root(root)), warn=True)

@@ -286,10 +286,9 @@ def _no_root(
         remedy = "Check the inputs and their units"
         return SheetError(f"{cause}: no real value fits {to_text(move.link)}", remedy)
     nearest = elsewhere[np.argsort(np.abs(elsewhere - np.clip(elsewhere, *within)))]
-    return SheetError(
-        f"{cause}; outside there: {_listed_roots(symbol, nearest[: _SHOWN_ROOTS + 1])}",
-        "Check the inputs and their units, or look there with --within LOW HIGH",
-    )
+    cause = f"{cause}; outside there: {_listed_roots(symbol, nearest[: _SHOWN_ROOTS + 1])}"
+    remedy = "Check the inputs and their units, or look there with --within LOW HIGH"
+    return SheetError(cause, remedy)
 
 
 def _listed_roots(symbol: Symbol, roots: Floats) -> str:

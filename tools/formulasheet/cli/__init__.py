@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from formulasheet import __version__
 from formulasheet.errors import SheetError
@@ -70,3 +71,9 @@ def _overview() -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser
+
+
+def add_root(parser: argparse.ArgumentParser) -> None:
+    """The option `--root`, which several commands share."""
+    summary = "the sheet (default: the one around the current folder)"
+    parser.add_argument("--root", type=Path, metavar="DIR", help=summary)

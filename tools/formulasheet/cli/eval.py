@@ -9,9 +9,9 @@ from pathlib import Path
 
 from formulasheet.calculate.answer import answer, as_json, as_text
 from formulasheet.calculate.inputs import Input, from_repeats, read_inputs, reshaped, symbol_named
-from formulasheet.cli.root import add_root, chosen_root
+from formulasheet.cli import add_root
 from formulasheet.errors import SheetError, about
-from formulasheet.loading.sheet import load_usable_part
+from formulasheet.loading.sheet import load_usable_part, sheet_root
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula
@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    formula = _formula(chosen_root(arguments), arguments.id)
+    formula = _formula(sheet_root(arguments.root), arguments.id)
     given = dict(_assignments(arguments.inputs, "NAME=VALUE"))
     inputs, correlations = _described(formula, read_inputs(formula, given), arguments)
     found = answer(

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from formulasheet.authoring.starting import write_record
-from formulasheet.cli.root import add_root, chosen_root
+from formulasheet.cli import add_root
+from formulasheet.loading.sheet import sheet_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    path = write_record(chosen_root(arguments), arguments.id, arguments.title, arguments.module)
+    path = write_record(sheet_root(arguments.root), arguments.id, arguments.title, arguments.module)
     here = Path.cwd().resolve()
     print(f"Wrote {path.relative_to(here) if path.is_relative_to(here) else path}")
     return 0

@@ -8,9 +8,10 @@ import time
 import webbrowser
 
 from formulasheet.authoring.preview import Session, saves, serving
-from formulasheet.cli.root import add_root, chosen_root
+from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.judge.results import FormulaResult
+from formulasheet.loading.sheet import sheet_root
 from formulasheet.records.formula import Formula
 from formulasheet.verification.messages import details
 from formulasheet.verification.run import Options
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root = chosen_root(arguments)
+    root = sheet_root(arguments.root)
     terminal = Terminal(_ID_WIDTH)
     # Ctrl-C is the ordinary way to stop.
     with contextlib.suppress(KeyboardInterrupt), serving(root, arguments.port, Options()) as session:

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from formulasheet.bibliography.merging import import_sources
-from formulasheet.cli.root import add_root, chosen_root
-from formulasheet.loading.sheet import SOURCES_FILE
+from formulasheet.cli import add_root
+from formulasheet.loading.sheet import SOURCES_FILE, sheet_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    outcome = import_sources(chosen_root(arguments), arguments.files)
+    outcome = import_sources(sheet_root(arguments.root), arguments.files)
     for note in outcome.notes:
         print(note, file=sys.stderr)
     if outcome.completed:

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from formulasheet.cli.root import add_root, chosen_root
+from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.errors import SheetError
 from formulasheet.files import build_lock
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import load_sheet
+from formulasheet.loading.sheet import load_sheet, sheet_root
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
 from formulasheet.running.cache import known_units
@@ -53,7 +53,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root = chosen_root(arguments)
+    root = sheet_root(arguments.root)
     try:
         return _verify(root, arguments)
     except SheetError as error:

@@ -14,7 +14,7 @@ from pydantic import Field
 from formulasheet.equations.parser import is_name
 from formulasheet.errors import SheetError
 from formulasheet.evidence.sampling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
-from formulasheet.quantities.unit import parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.records.formula import CheckTable
 from formulasheet.records.models import Texts
 from formulasheet.records.symbols import Declared, declared_name
@@ -39,22 +39,18 @@ class CallKeys(SamplingKeys):
 
 @dataclass(frozen=True)
 class InUnit:
-    """A symbol as the library takes or gives it: its SI value is `number * scale + offset`."""
+    """A symbol, and the unit in which the library takes or gives it. None is SI, where a whole number stays one."""
 
     name: str
-    scale: float = 1.0
-    offset: float = 0.0
-
-    @property
-    def is_si(self) -> bool:
-        """Whether it needs no converting, so that a whole number stays one."""
-        return self.scale == 1 and self.offset == 0
+    unit: Unit | None = None
 
     def from_si(self, value: Any) -> Any:
-        return value if self.is_si else (value - self.offset) / self.scale
+        return self.unit.from_si(value) if self.unit else value
 
     def to_si(self, value: Any) -> Any:
-        return value if self.is_si else np.multiply(value, self.scale) + self.offset
+        if self.unit is None:
+            return value
+        return self.unit.to_si(np.array(value) if isinstance(value, list | tuple) else value)
 
 
 @dataclass(frozen=True)
@@ -127,7 +123,7 @@ def _in_unit(text: str, symbols: Declared, sampling: Sampling) -> InUnit:
     unit = parse_unit(unit_text)
     if symbol := symbols.get(name):
         require_convertible(unit, symbol.unit)
-    return InUnit(name, unit.scale, unit.offset)
+    return InUnit(name, None if unit.is_coherent else unit)
 
 
 def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Plan) -> Gathered:

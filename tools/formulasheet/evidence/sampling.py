@@ -10,7 +10,7 @@ from pydantic import Field
 
 from formulasheet import limits
 from formulasheet.equations.symbol_names import find_name, input_name
-from formulasheet.errors import Failure, SheetError, suggest
+from formulasheet.errors import Failure, Problem, SheetError, suggest
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending
 from formulasheet.points import Evidence, pack, unpack
 from formulasheet.quantities.arrays import Span, Value
@@ -131,26 +131,23 @@ def check_inputs(
 ) -> tuple[str, ...]:
     """Raise unless each required parameter will get a value. Return the given names that no parameter takes."""
     given = {**sampling.vary, **{name: None for point in sampling.points for name in point}, **settings}
-    errors = []
+    problems = []
     for parameter, required in parameters.items():
         name = input_name(parameter, {**symbols, **given, "rng": None})
         if name is None and required:
-            errors.append(
-                SheetError(
-                    f"{function} takes '{parameter}', which is no symbol and not in vary, points or settings",
-                    suggest(parameter, {**symbols, **given}, "Declare it, or give it a default"),
-                )
-            )
+            cause = f"{function} takes '{parameter}', which is no symbol and not in vary, points or settings"
+            remedy = suggest(parameter, {**symbols, **given}, "Declare it, or give it a default")
+            problems.append(Problem(cause, remedy))
         elif name and required and not _has_value(name, sampling, settings, symbols):
             remedy = "Give the symbol an example or a range, or put it in vary or in every point"
-            errors.append(SheetError(f"{function} takes '{parameter}', which has no value", remedy))
+            problems.append(Problem(f"{function} takes '{parameter}', which has no value", remedy))
     taken = {input_name(parameter, given) for parameter in parameters}
     unused = tuple(name for name in given if name not in taken)
     for name in unused:
         if name not in symbols and (nearest := suggest(name, parameters.keys() - given.keys())):
-            errors.append(SheetError(f"{function} does not take '{name}'", nearest))
-    if errors:
-        raise SheetError.of(problem for error in errors for problem in error.problems)
+            problems.append(Problem(f"{function} does not take '{name}'", nearest))
+    if problems:
+        raise SheetError.of(problems)
     return unused
 
 

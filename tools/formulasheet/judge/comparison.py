@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from formulasheet.equations import tree
 from formulasheet.equations.derivative import derivative
@@ -60,29 +61,19 @@ def compare(links: Sequence[Link], values: Mapping[int, Floats], batch: Batch, c
             return _worst_entries("values", left, right, np.abs(left - right), allowed, size)
         left, right, allowed, size = (np.concatenate(parts, axis=1) for parts in zip(*terms, strict=True))
         beyond = left - right if links[0].relation in ("<", "<=") else right - left
-        bound = _worst_entries("bound", left, right, beyond, allowed, size)
-        if batch.rate is not None:
-            return _rate(bound, batch.rate)
         if batch.holds is None:
-            return bound
-        # Where the bound should not hold, one entry that breaks it, or lies on its boundary, is enough.
-        # Negating the allowance finds that entry. Negating its error, below, makes breaking the bound a pass.
-        nearest = _worst_entries("bound", left, right, beyond, -allowed, size)
-        return Comparison(
-            "bound",
-            np.where(batch.holds, bound.got, nearest.got),
-            np.where(batch.holds, bound.expected, nearest.expected),
-            np.where(batch.holds, bound.error, -nearest.error),
-            np.where(batch.holds, bound.allowed, -nearest.allowed),
-            np.where(batch.holds, bound.size, nearest.size),
-        )
+            bound = _worst_entries("bound", left, right, beyond, allowed, size)
+            return bound if batch.rate is None else _rate(bound, batch.rate)
+        # Where the bound should fail, being inside it is the error, and one entry outside it is enough.
+        error = np.where(batch.holds[:, None], beyond, -beyond)
+        return _worst_entries("bound", left, right, error, allowed, size, best_at=~batch.holds)
 
 
 def _terms(
     link: Link, values: Mapping[int, Floats], batch: Batch, check: Check
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Left, right, allowance and larger side, each with a row for every point and a column for every entry."""
-    left, right = _in_rows(*(values[place] for place in link.pair))
+    left, right = np.broadcast_arrays(*(values[place].reshape(batch.size, -1) for place in link.pair))
     size = np.maximum(np.abs(left), np.abs(right))
     if size.shape[1] > 1:
         size = np.broadcast_to(size.max(axis=1, keepdims=True), size.shape)
@@ -90,13 +81,6 @@ def _terms(
     if batch.u:
         allowed = allowed + STANDARD_ERRORS * _standard_error(link, batch)
     return left, right, allowed, size
-
-
-def _in_rows(left: Floats, right: Floats) -> tuple[Floats, Floats]:
-    left, right = left.reshape(len(left), -1), right.reshape(len(right), -1)
-    if left.shape != right.shape:
-        left, right = np.broadcast_arrays(left, right)
-    return left, right
 
 
 def _standard_error(link: Link, batch: Batch) -> Floats:
@@ -124,12 +108,14 @@ def _worst_entries(
     error: Floats,
     allowed: Floats,
     size: Floats,
+    best_at: ArrayLike = False,
 ) -> Comparison:
-    """For each point, the entry that is furthest beyond its allowance. NaN and infinity never pass."""
-    error = np.where(np.isfinite(size) & np.isfinite(allowed), error, np.nan)
+    """For each point, the entry that is furthest beyond its allowance; at the points of `best_at`, the least."""
+    error = np.where(np.isfinite(size) & np.isfinite(allowed), error, np.nan)  # These never pass.
     if error.shape[1] == 1:
         return Comparison(compares, left[:, 0], right[:, 0], error[:, 0], allowed[:, 0], size[:, 0])
-    worst = (np.arange(len(error)), np.argmax(error - allowed, axis=1))
+    excess = error - allowed
+    worst = (np.arange(len(error)), np.where(best_at, excess.argmin(axis=1), excess.argmax(axis=1)))
     return Comparison(compares, left[worst], right[worst], error[worst], allowed[worst], size[worst])
 
 

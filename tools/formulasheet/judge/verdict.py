@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from formulasheet.equations.meaning import UnitMismatch
 from formulasheet.equations.parser import parse_equation
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import without_groups
+from formulasheet.equations.tree import Pair, without_groups
 from formulasheet.errors import SheetError
 from formulasheet.judge.advice import explain
 from formulasheet.judge.comparison import unjudged_links
@@ -42,8 +42,9 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
     elif not trials:
         status = "unchecked"
     else:
-        unjudged = unjudged_links(formula, {pair for trial in counted.values() for pair in trial.compared})
-        planted, idle_excuses = _plant_and_catch(formula, counted)
+        compared = {pair for trial in counted.values() for pair in trial.compared}
+        unjudged = unjudged_links(formula, compared)
+        planted, idle_excuses = _plant_and_catch(formula, counted, compared)
         notices += idle_excuses
         status = "weak" if unjudged or planted.survivors else "checked"
     first_to_catch = Counter(error.caught_by for error in planted.errors)
@@ -73,7 +74,9 @@ def omissions(formula: Formula) -> list[tuple[KeyPath, str]]:
     return found
 
 
-def _plant_and_catch(formula: Formula, trials: dict[int, Trial]) -> tuple[Planted, list[str]]:
+def _plant_and_catch(
+    formula: Formula, trials: dict[int, Trial], compared: set[tuple[int, Pair]]
+) -> tuple[Planted, list[str]]:
     """What became of each planted error, and a notice for each excuse that was not needed."""
     judged = [link for trial in trials.values() for link in trial.judged]
     probes = Probes(formula, {name for link in judged for name in link.batch.expressions})
@@ -96,7 +99,6 @@ def _plant_and_catch(formula: Formula, trials: dict[int, Trial]) -> tuple[Plante
             PlantedResult(equation=number, text=text, change=change, caught_by=caught_by, excuse=why)
         )
     excused = [outcome.text for outcome in outcomes if outcome.caught_by == "excused"]
-    compared = {pair for trial in trials.values() for pair in trial.compared}
     planted = Planted(
         total=len(outcomes) - len(excused),
         caught=len(outcomes) - len(excused) - len(survivors),

@@ -1,6 +1,5 @@
 """One record file to one formula, with all its problems found in one pass."""
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -77,13 +76,11 @@ def read_check(table: CheckTable, typed: Any, number: int, equation_count: int) 
         return None
     with document.reading(*table.path, chosen.key):
         method = chosen.read(record, table)
-        python_code = method.python.code if method.python else ""
         return Check(
             number=number,
             title=record.title,
             kind=record.kind,
             method=method,
-            code=python_code or _as_typed(document, number),
             tolerance=tolerance,
             absolute=absolute,
             why=record.why,
@@ -167,15 +164,6 @@ def _equation_numbers(table: CheckTable, numbers: list[int], count: int) -> tupl
             cause = f"there is no equation {number}"
             table.document.report((*table.path, "equations"), cause, f"Count from 1 to {count}")
     return tuple(numbers)
-
-
-def _as_typed(document: Document, number: int) -> str:
-    """The check's table, cut from the record; the whole record if its checks are written inline."""
-    # The start of each line that is a [header] or a [[header]], except a check's own [checks.settings] and the like.
-    header = r"(?m)^(?=[ \t]*\[(?!checks\.)\[?[ \t]*[A-Za-z][^\n,]*\][ \t]*(?:#.*)?$)"
-    tables = (table.strip() for table in re.split(header, document.text))
-    checks = [table for table in tables if re.match(r"\[\[\s*checks\s*\]\]", table)]
-    return checks[number - 1] if len(checks) == len(document.data["checks"]) else document.text.strip()
 
 
 class Record(Model):

@@ -22,9 +22,11 @@ def find_root(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / "formulas").is_dir()), None)
 
 
-def sheet_root(folder: Path | str) -> Path:
-    """The folder's full path, if it is a sheet."""
-    root = Path(folder).resolve()
+def sheet_root(folder: os.PathLike[str] | str | None) -> Path:
+    """The folder's full path, if it is a sheet. None stands for the sheet around the current folder."""
+    root = Path(folder or Path.cwd()).resolve()
+    if folder is None:
+        root = find_root(root) or root
     if not (root / "formulas").is_dir():
         remedy = "Name a sheet with --root, or start one with 'formulasheet init DIR'"
         raise SheetError(f"{root} is no sheet: it has no folder formulas/", remedy)

@@ -151,7 +151,7 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-#: Every name that has been looked up. `running.unit_cache` keeps it between runs.
+#: Every name that has been looked up. `running.cache.known_units` keeps it between runs.
 KNOWN: dict[str, NamedUnit] = {}
 
 

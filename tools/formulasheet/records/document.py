@@ -53,6 +53,14 @@ class Document:
         """The line of a key, or else of the nearest table that holds it."""
         return next((self._lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in self._lines), 1)
 
+    def table_text(self, *path: str | int) -> str:
+        """A [[table]] as it was typed; the whole file if the table is written inline."""
+        lines, first = self.text.split("\n"), self.line(*path)
+        if not lines[first - 1].lstrip().startswith("[["):
+            return self.text.strip()
+        later = (line for other, line in self._lines.items() if line > first and other[: len(path)] != path)
+        return "\n".join(lines[first - 1 : min(later, default=len(lines) + 1) - 1]).strip()
+
     def report(self, path: KeyPath, cause: str, remedy: str) -> None:
         self.problems.append(Problem(cause, remedy, self.file, self.line(*path)))
 

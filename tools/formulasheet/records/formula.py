@@ -92,13 +92,12 @@ class Method(ABC):
 
 @dataclass(frozen=True)
 class Check:
-    """One check of a formula. `number` and `equations` count from 1, and `code` is what its report shows."""
+    """One check of a formula. `number` and `equations` count from 1."""
 
     number: int
     title: str
     kind: Kind
     method: Method
-    code: str = ""
     tolerance: float = 0.0
     absolute: float = 0.0
     why: str = ""

@@ -78,6 +78,7 @@ class Plan:
         return np.random.default_rng([self.seed, *words])
 
     def has_value(self, name: str) -> bool:
+        """Whether any point has one. That a required parameter has one at every point is checked on loading."""
         return self.inputs[name].typical is not None or any(name in point for point in self.points)
 
     def labelled_points(self, taken: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -86,15 +87,16 @@ class Plan:
         typical = {name: value for name, given in inputs.items() if (value := given.typical) is not None}
         # An input that one of the check's own points leaves out is optional, so the example may lack it too.
         required = [name for name in taken if all(name in point for point in self.points)]
-        complete = all(name in typical for name in required) and not self.only_points
+        adds_points = all(name in typical for name in required) and not self.only_points
         points = {}
-        is_only_point = not (self.points or self.samples)
-        if complete and (is_only_point or all(given.example_fits for given in inputs.values())):
+        # An example that lies outside `vary` is skipped, unless the check would then have no point.
+        fits = all(given.example_fits for given in inputs.values())
+        if adds_points and (fits or not (self.points or self.samples)):
             points["the example"] = typical
         for number, point in enumerate(self.points, 1):
             points[f"point {number}"] = typical | {name: point[name] for name in taken if name in point}
         columns = {name: self._samples(name) for name, given in inputs.items() if given.can_be_sampled}
-        if complete and columns:
+        if adds_points and columns:
             for index in range(self.samples):
                 sample = {name: column[index] for name, column in columns.items()}
                 points[f"sample {index + 1}"] = typical | sample

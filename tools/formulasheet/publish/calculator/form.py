@@ -21,7 +21,7 @@ from formulasheet.equations.printers.browser import browser_functions, to_data
 from formulasheet.equations.tree import Link, names
 from formulasheet.errors import SheetError
 from formulasheet.publish.templating import render
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, midpoint
 from formulasheet.quantities.unit import Unit, related_units
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
@@ -120,7 +120,7 @@ def _examples(solver: Solver) -> dict[str, Floats]:
             with suppress(SheetError):
                 values[name] = np.asarray(solver.find(name, values, None, strict=False)[1][-1].si)
         if name not in values and (span := scalars[name].range):
-            values[name] = np.asarray(sum(span) / 2)
+            values[name] = np.asarray(midpoint(span))
     return values
 
 

@@ -35,7 +35,7 @@ from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.distributions import Distribution, Estimate
 
-_USUAL_DIGITS = 4
+_SHOWN_DIGITS = 4
 _INPUT_DIGITS = 6
 
 
@@ -65,7 +65,7 @@ class Quantity:
             return to_digits(self.value, wanted)
         if float(self.value).is_integer() and abs(self.value) < 1e6:
             return to_at_most(self.value)
-        return to_telling_digits(self.value, _USUAL_DIGITS)
+        return to_telling_digits(self.value, _SHOWN_DIGITS)
 
 
 def to_telling_digits(value: float, digits: int) -> Rounded:

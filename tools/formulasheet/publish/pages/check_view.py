@@ -59,10 +59,11 @@ class CheckView:
 
     @cached_property
     def listing(self) -> Markup:
-        """The check's code."""
-        if self.check.method.python:
-            return Markup(highlight(self.check.code, _PYTHON, _AS_SPANS).rstrip())
-        return escape(self.check.code.strip())
+        """The check's function, or else its table in the record."""
+        python = self.check.method.python
+        if python and python.code:
+            return Markup(highlight(python.code, _PYTHON, _AS_SPANS).rstrip())
+        return escape(self.formula.document.table_text("checks", self.check.number - 1))
 
     @cached_property
     def figures(self) -> list[tuple[Series, Markup]]:
