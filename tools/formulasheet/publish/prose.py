@@ -60,13 +60,13 @@ def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
     """The IDs that `prose` would link, each once."""
     tokens = _parser().parse(text)
     rendered(tokens, ids, "", headings=False)  # Only for the links that it puts into the tokens.
-    return linked_ids(tokens)
-
-
-def linked_ids(tokens: list[Token]) -> tuple[str, ...]:
-    """The IDs that `rendered` has linked in these tokens, each once."""
     parts = (part for token in tokens for part in token.children or ())
     return tuple(dict.fromkeys(part.meta["id"] for part in parts if "id" in part.meta))
+
+
+def becomes_a_link(word: str, ids: Container[str]) -> bool:
+    """An ID does, unless it is also an ordinary word, as "energy" and "2" are. Those need [text](ID)."""
+    return word in ids and not re.fullmatch(r"[A-Za-z]+|[\d.]+", word)
 
 
 def is_web_address(address: str) -> bool:
@@ -176,8 +176,7 @@ def _linked(tokens: list[Token], ids: Container[str], top: str) -> Iterator[Toke
 def _with_ids_linked(text: str, ids: Container[str], top: str) -> Iterator[Token]:
     start = 0
     for word in ID_LIKE.finditer(text):
-        # An ID such as "energy" or "2" is also an ordinary word, and is linked only as [text](ID).
-        if word[0] in ids and not re.fullmatch(r"[A-Za-z]+|[\d.]+", word[0]):
+        if becomes_a_link(word[0], ids):
             yield _html(escape(text[start : word.start()]))
             link = _html(Markup('<a href="{0}formulas/{1}.html">{1}</a>').format(top, word[0]))
             link.meta["id"] = word[0]

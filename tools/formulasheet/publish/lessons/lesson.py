@@ -19,7 +19,7 @@ from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.formula import formula_entry
-from formulasheet.publish.prose import ID_LIKE, linked_ids, rendered
+from formulasheet.publish.prose import ID_LIKE, becomes_a_link, rendered
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Sheet
 
@@ -70,7 +70,7 @@ class LessonReader:
         opening = next((after for token, after in pairwise(tokens) if token.tag == "p"), None)
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
-        uses = tuple(id_ for id_ in dict.fromkeys([*self.uses, *linked_ids(tokens)]) if id_ in self.results)
+        uses = tuple(id_ for id_ in dict.fromkeys(self.uses) if id_ in self.results)
         page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.keys)
         headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)
         return Lesson(page, (*headings, *self.citations.anchors), tuple(self.links), tuple(self.problems))
@@ -113,14 +113,16 @@ class LessonReader:
         elif part.type == "text_special":
             part.type = "text"
         elif part.type == "text":
-            self.report_mistyped_ids(block, part.content)
+            self.find_ids(block, part.content)
         elif "latex" in part.meta and not can_typeset(part.meta["latex"]):
             with self.at(line_of(block, text=part.meta["latex"])):
                 cause = f"cannot typeset ${' '.join(part.meta['latex'].split())}$"
                 raise SheetError(cause, "Check its braces and commands; write \\$ for a plain dollar sign")
         elif part.type in ("link_open", "image"):
             address = str(part.attrs["src" if part.type == "image" else "href"])
-            if address not in self.sheet.formulas:
+            if address in self.sheet.formulas:
+                self.uses.append(address)
+            else:
                 self.links.append(Hyperlink(address, self.name, line_of(block, text=unquote(address))))
             for inner in part.children or ():
                 self.inline(block, inner, in_image=True)
@@ -144,10 +146,12 @@ class LessonReader:
             return ""
         return self.values.text(directive.subject, directive.arguments.get("unit"), digits)
 
-    def report_mistyped_ids(self, block: Token, text: str) -> None:
-        """Report each word that is built like the sheet's IDs, but is none."""
+    def find_ids(self, block: Token, text: str) -> None:
+        """Note the IDs in a text as used. Report each word that is built like them, but is none."""
         for word in ID_LIKE.findall(text):
-            if _shape(word) in self.id_shapes and word not in self.sheet.formulas:
+            if becomes_a_link(word, self.sheet.formulas):
+                self.uses.append(word)
+            elif _shape(word) in self.id_shapes and word not in self.sheet.formulas:
                 with self.at(line_of(block, text=word)):
                     guess = suggest(word, self.sheet.formulas, "Use the id of a record.")
                     remedy = f"{guess} If it is no ID, write `{word}`"
