@@ -22,7 +22,7 @@ Pair: TypeAlias = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Number:
-    """A number, with the digits that the author typed. Only a constant's definition has a `unit`."""
+    """A number, with the digits that the author typed. The parser gives no `unit`; a constant's value has one."""
 
     value: float
     text: str

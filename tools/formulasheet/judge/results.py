@@ -149,7 +149,7 @@ class SweepResult(Stored):
 
 
 class FormulaResult(Stored):
-    """One verdict. `unjudged` lists links with no independent evidence, and `omissions` what --strict misses."""
+    """One verdict. `unjudged` lists links with no independent evidence, and `omissions` what else --strict needs."""
 
     id: str
     file: str

@@ -16,7 +16,7 @@ from formulasheet.pendulum.free_swing import Stretch
 from formulasheet.pendulum.regression import Measured, fit_linear
 from formulasheet.quantities.arrays import Floats
 
-FEWEST_CROSSINGS = 5  # With fewer away from a log's gaps, the others are used too.
+FEWEST_CROSSINGS = 5  # Crossings near a gap in the log are left out only if this many others remain.
 _BINS = 24
 _EDGES = np.linspace(-1, 1, _BINS + 1)
 _REACH = 0.42  # of a lobe's duration, to either side: short of the turning points, where friction reverses

@@ -139,7 +139,7 @@ def _timed(record: BenchRecord, run: LoggedRun, formulas: Formulas) -> Timed:
 
 
 def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValues, str, str | None]:
-    """The model's values at the site's gravity, where they come from, and its file's hash."""
+    """The model's values at the bench's local gravity `g`, where they come from, and its file's hash."""
     model = record.model
     if isinstance(model, ModelValues):
         return model, "the values in the record", None

@@ -28,7 +28,7 @@ class Pendulum:
 
 
 def read_pendulum(path: Path, joint: str | None) -> Pendulum:
-    """The model's own gravity gives only the direction of down; the site gives its size."""
+    """Read the pendulum on a hinge. The file's gravity only says which way is down; the caller supplies g."""
     try:
         with guarded():
             model = _compile(mujoco.MjSpec.from_file(str(path)))

@@ -147,9 +147,9 @@ class MotionFit:
     drag: Measured
     frame: Frame
     rest: float
-    scale: float  # the model's unit, in the log's
+    scale: float  # what a value of 1 from `reading` is in the log's unit
     span: tuple[float, float]
-    misfit: float  # what the model leaves unexplained apart from noise, as a share of the swing
+    misfit: float  # what the fit leaves unexplained apart from noise, as a share of the swing
     unexplained: float  # the relative change in period that the bearing may cause and that was not removed
     disturbed: tuple[bool, bool]  # the first lobe and the last
 
@@ -173,7 +173,7 @@ def fit_motion(
     relative = amplitudes / size
     # Half swings are tabulated for amplitudes from `low` to `high`, with room for the fit to move in.
     high = min(1.5 * max(relative.max(), 1 / relative[1]), (np.pi + size) / 2 / size)  # short of upright
-    low = np.clip(2 * dry, 0.1 * relative.min(), 0.8 * relative.min())  # The table must end above sticking.
+    low = np.clip(2 * dry, 0.1 * relative.min(), 0.8 * relative.min())  # Below `dry`, nothing would swing.
     side = lobes.first_side * (1 if signal == "acceleration" else -1)
     frame = Frame(signal, size, side, len(amplitudes) + 3, (float(low), float(high)), omega)
     # The first turning point is a lobe before the first peak; in a rate it is the first crossing itself.

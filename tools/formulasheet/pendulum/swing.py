@@ -195,7 +195,7 @@ def _amplitudes(
     elif trace.signal == "rate":
         # The first guess at ω is the mean frequency, which is far too low in a wide swing.
         amplitudes, limit = 2 * np.arcsin(np.minimum(linear / 2, math.sin(_LARGEST_AMPLITUDE / 2))), 6.0
-    else:
+    else:  # `linear` is sin A, so at most 1. Here too the limit leaves room for a low first guess at ω.
         amplitudes, limit = np.arcsin(np.minimum(linear, 1)), 1.6
     if linear.max() > limit:
         raise SheetError(
@@ -281,7 +281,7 @@ def _doubts(
 
 
 def _is_clipped(values: Floats, lobes: Lobes, decay: Measured) -> bool:
-    """Whether many readings lie at one extreme, and the first peaks on that side fall less than the decay says."""
+    """Whether many readings lie at one extreme, and peaks 1, 3 and 5 fall less than the decay says."""
     at_extreme = max(np.mean(values == values.max()), np.mean(values == values.min()))
     first_peaks = lobes.heights[:6:2]
     expected_fall = abs(first_peaks[0] * decay.value * 2 * lobes.mean_period)

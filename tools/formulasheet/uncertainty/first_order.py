@@ -46,7 +46,7 @@ def coverage_factor(coverage: float, dof: float | Floats) -> Floats:
 def output_correlation(
     first: Mapping[str, float], second: Mapping[str, float], correlations: Correlations | None = None
 ) -> float:
-    """The correlation of two outputs, from the `contributions` of their shared inputs (GUM H.9)."""
+    """The correlation of two outputs, from each input's contribution to each of them (GUM H.9)."""
     names = list(dict.fromkeys([*first, *second]))
     covariance = np.zeros((2, 2))
     for group in group_inputs(names, correlations):

@@ -58,7 +58,7 @@ _LIBRARIES = ("mujoco", "numpy", "scipy", "sympy", "pint", "boule")
 
 
 def reported_versions(installed: Mapping[str, str], formulas: Sequence[Formula]) -> dict[str, str]:
-    """The engine's numerical libraries, and those that a record calls. The cache watches every library."""
+    """The libraries that checks commonly use, and those that a record calls. The cache watches every library."""
     named = (check.method.library for formula in formulas for check in formula.checks)
     called = [name.lower().replace("_", "-") for name in named if name]
     known = {**installed, "mujoco": installed.get("mujoco-core") or installed.get("mujoco", "")}
