@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from formulasheet.calculate.calculator import Calculator, Calculators
-from formulasheet.loading.sheet import load_sheet, sheet_root
+from formulasheet.loading.sheet import load_sheet
 
 
 def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]:
@@ -12,4 +12,4 @@ def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]
 
     The default `root` is the nearest folder, from the current one upward, that holds formulas/.
     """
-    return Calculators(load_sheet(sheet_root(root)), warn=True)
+    return Calculators(load_sheet(root), warn=True)

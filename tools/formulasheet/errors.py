@@ -99,6 +99,7 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
 
 
 def nearest_word(word: str, known: Iterable[str]) -> str | None:
+    """The known word that was probably meant, whatever its case and underscores; None if none is near."""
 
     def plain(text: str) -> str:
         return unicodedata.normalize("NFKC", text).lower().replace("_", "")

@@ -24,16 +24,16 @@ def find_root(start: Path) -> Path | None:
 
 def sheet_root(folder: os.PathLike[str] | str | None) -> Path:
     """The folder's full path, if it is a sheet. None stands for the sheet around the current folder."""
-    root = Path(folder or Path.cwd()).resolve()
     if folder is None:
-        root = find_root(root) or root
+        folder = find_root(Path.cwd()) or Path.cwd()
+    root = Path(folder).resolve()
     if not (root / "formulas").is_dir():
         remedy = "Name a sheet with --root, or start one with 'formulasheet init DIR'"
         raise SheetError(f"{root} is no sheet: it has no folder formulas/", remedy)
     return root
 
 
-def load_sheet(root: Path | str) -> Sheet:
+def load_sheet(root: os.PathLike[str] | str | None) -> Sheet:
     """Read a sheet, or raise with every problem in it. None of the author's code runs."""
     sheet, problems = load_usable_part(root)
     if problems:
@@ -41,7 +41,7 @@ def load_sheet(root: Path | str) -> Sheet:
     return sheet
 
 
-def load_usable_part(root: Path | str) -> tuple[Sheet, list[Problem]]:
+def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[Problem]]:
     """The sheet without its faulty records, and their problems."""
     root = sheet_root(root)
     problems: list[Problem] = []

@@ -58,10 +58,8 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
 
 def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
     """The IDs that `prose` would link, each once."""
-    tokens = _parser().parse(text)
-    rendered(tokens, ids, "", headings=False)  # Only for the links that it puts into the tokens.
-    parts = (part for token in tokens for part in token.children or ())
-    return tuple(dict.fromkeys(part.meta["id"] for part in parts if "id" in part.meta))
+    linked = (_linked(token.children, ids, "") for token in _parser().parse(text) if token.children)
+    return tuple(dict.fromkeys(part.meta["id"] for parts in linked for part in parts if "id" in part.meta))
 
 
 def becomes_a_link(word: str, ids: Container[str]) -> bool:

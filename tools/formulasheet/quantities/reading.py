@@ -141,9 +141,10 @@ def parse_quantity(text: str) -> Written:
     if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{POWER_OF_TEN})?(?P<unit>.*)", plain):
         # What follows the brackets is for both numbers: '(5 ± 1)e3 m' is read as '5e3 m ± 1e3 m'.
         shared = f"{bracketed['scale'] or ''} {bracketed['unit']}"
-        parts = [part.strip() + shared for part in _PLUS_MINUS.split(bracketed["pair"])]
-        if relative := re.fullmatch(r"[^%]*(?:±|\+/?-)([^%]*%)\s*", bracketed["pair"]):
-            parts[-1] = relative[1]  # But the 5 % of '(100 ± 5 %) ohm' is relative, and takes no unit.
+        typed = [part.strip() for part in _PLUS_MINUS.split(bracketed["pair"])]
+        parts = [part + shared for part in typed]
+        if len(typed) > 1 and typed[-1].endswith("%") and bracketed["pair"].count("%") == 1:
+            parts[-1] = typed[-1]  # But the 5 % of '(100 ± 5 %) ohm' is relative, and takes no unit.
         plain = " ± ".join(parts)
     first, *others = _PLUS_MINUS.split(plain)
     written = _parse_one(first)
