@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.tables import reading, text, workbook
+from formulasheet.tables import archive, reading, text
 from formulasheet.tables.reading import read_table
 
 TIMES = [0.0, 0.01, 0.02, 0.03]
@@ -190,12 +190,12 @@ def test_a_stray_far_cell_is_refused_before_the_rectangle_is_allocated(tmp_path)
 
 
 def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 100_000)
     path = save_workbook(tmp_path / "log.xlsx", [[1, 2]])
-    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", " " * 200_000)
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("xl/padding.xml", " " * 200_000)
     assert path.stat().st_size < 100_000
-    with pytest.raises(SheetError, match="unpacked workbook is past the limit of 100,000 bytes"):
+    with pytest.raises(SheetError, match="unpacked archive or workbook is past the limit of 100,000 bytes"):
         read_table(path)
 
 

@@ -11,7 +11,8 @@ from formulasheet.pendulum.options import SIGNALS, LogOptions
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("log", type=Path, metavar="LOG", help="a text table or an xlsx workbook")
+    add("log", type=Path, metavar="LOG", help="a text table, a workbook or a zip archive")
+    add("--table", metavar="NAME", help="the worksheet, or the file in an archive, if there are several")
     add("--time", metavar="COL", help="the time column: a name, or a number from 1")
     add("--time-unit", metavar="UNIT", help="s, ms, us, ns or min, if the header does not say")
     add("--rate", type=float, metavar="HZ", help="samples per second, in place of a time column")

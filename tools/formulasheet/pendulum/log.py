@@ -14,6 +14,7 @@ from formulasheet.pendulum.columns import SignalUnit
 from formulasheet.pendulum.options import LogOptions, Signal, Wording
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
+from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
 from formulasheet.tables.table import Column, Table
 
@@ -50,7 +51,8 @@ def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Lo
     """Read a log, choosing whatever `options` leave open or asking for the flag that would settle it."""
     _check(options)
     file = shown_as or str(path)
-    table = read_table(path, shown_as=file, code_pages=_CODE_PAGES)
+    choice = PartChoice(options.table, options.name("table", placeholder="NAME"))
+    table = read_table(path, shown_as=file, code_pages=_CODE_PAGES, choice=choice)
     with located(file):
         return _log(table, options, file)
 
@@ -87,8 +89,12 @@ def _log(table: Table, options: LogOptions, file: str) -> Log:
     source = f"{columns.label(column)}: {signal} in {unit.text}"
     if unit.text.startswith("counts") and unit.radians:
         source += f", {PLAIN.value(math.tau / unit.radians)} a turn"
-    if table.worksheet:
-        source += f" (worksheet '{table.worksheet}')"
+    if table.part:
+        source += f" ({table.part})"
+    if table.others:
+        others = ", ".join(f"'{other}'" for other in table.others)
+        how = name("table", placeholder="NAME")
+        warnings.append(f"The {table.part} was read, and not {others}. Choose a worksheet with {how}.")
     simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, columns.words(column.header)))
     trace = Readings(time, values, signal, unit)
     return Log(trace, file, table.sha256, time_source, source, simulated, tuple(warnings))

@@ -41,3 +41,4 @@ class LogOptions:
     window: tuple[float, float] | None = None
     spring: bool = False
     name: Wording = FLAGS
+    table: str | None = None

@@ -34,6 +34,7 @@ class _RunKeys(Model):
     log: str
     time: JsonValue = None
     time_unit: str | None = None
+    table: str | None = None
     rate: JsonValue = None
     column: JsonValue = None
     unit: str | None = None
@@ -205,7 +206,7 @@ class _KeyReader:
                 start, end = (_quantity("window", time, "s") for time in typed.window)
                 window = (start, end)
         time, column = (None if name is None else str(name) for name in (typed.time, typed.column))
-        as_typed = typed.model_dump(include={"time_unit", "unit", "counts_per_turn", "signal"})
+        as_typed = typed.model_dump(include={"table", "time_unit", "unit", "counts_per_turn", "signal"})
         options = LogOptions(time=time, column=column, rate=rate, window=window, name=KEYS, **as_typed)
         return LoggedRun(table, self._file(table, "log", typed.log), typed.log, options)
 

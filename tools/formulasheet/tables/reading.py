@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulasheet.errors import SheetError, located
-from formulasheet.files import WESTERN, decode, read_bytes
+from formulasheet.files import WESTERN, read_bytes
 from formulasheet.quantities.reading import could_be_thousands, decimal_mark
 from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header
+from formulasheet.tables.parts import PartChoice, open_grid
 from formulasheet.tables.table import (
     MAX_CELLS,
     MAX_FILE_BYTES,
@@ -27,41 +28,33 @@ from formulasheet.tables.table import (
     Table,
     too_large,
 )
-from formulasheet.tables.text import text_grid
 
 _BLOCK_CELLS = 40_000
 
 
 def read_table(
-    path: Path, *, strict: bool = False, shown_as: str | None = None, code_pages: Sequence[str] = WESTERN
+    path: Path,
+    *,
+    strict: bool = False,
+    shown_as: str | None = None,
+    code_pages: Sequence[str] = WESTERN,
+    choice: PartChoice | None = None,
 ) -> Table:
-    """Read a text table or an xlsx workbook; the content decides which, not the name.
+    """Read a text table, or one table of a workbook or a zip archive.
 
     Titles, comments and empty rows are passed over. Any other row or cell that is not numbers is counted in
     `skipped` or `unreadable`, or with `strict` is refused. A column that holds only words is never refused.
     """
     file = shown_as or str(path)
     with located(file):
-        grid, sha256 = _open(path, file, code_pages)
+        data = read_bytes(path, file, MAX_FILE_BYTES)
+        sha256 = hashlib.sha256(data).hexdigest()
+        grid = open_grid(data, file, code_pages, choice or PartChoice())
+        del data  # A long log is not held twice.
         table = _read_grid(grid, sha256, strict)
         if strict:
             _refuse_omissions(table)
     return table
-
-
-def _open(path: Path, file: str, code_pages: Sequence[str]) -> tuple[Grid, str]:
-    """The file's cells, and its hash."""
-    data = read_bytes(path, file, MAX_FILE_BYTES)
-    sha256 = hashlib.sha256(data).hexdigest()
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        remedy = "Save it as plain xlsx or as CSV"
-        raise SheetError("this is an old or a password-protected Excel file", remedy)
-    if data.startswith(b"PK\x03\x04"):
-        from formulasheet.tables.workbook import workbook_grid
-
-        return workbook_grid(data), sha256
-    # A logger's output may start with line noise, which is then one row that does not fit.
-    return text_grid(decode(data, file, code_pages, errors="replace")), sha256
 
 
 def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
@@ -92,7 +85,15 @@ def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
         raise SheetError("no row of numbers fits the header", remedy, line=layout.header_line)
     read, all_lines = tuple(reader.column() for reader in readers), np.concatenate(kept_lines)
     return Table(
-        read, all_lines, layout.header_line, layout.preamble, left_out.skipped, sha256, grid.worksheet
+        read,
+        all_lines,
+        layout.header_line,
+        layout.preamble,
+        left_out.skipped,
+        sha256,
+        grid.worksheet,
+        grid.member,
+        grid.others,
     )
 
 

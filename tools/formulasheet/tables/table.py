@@ -11,6 +11,7 @@ from formulasheet.errors import SheetError
 
 MAX_FILE_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 200_000_000
+MAX_MEMBERS = 10_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 25_000_000
@@ -28,6 +29,8 @@ class Grid(NamedTuple):
     separator: str  # "" in a workbook, " " for any run of blanks
     worksheet: str = ""
     line_count: int = 0  # known before the rows are read, so that a refusal is quick
+    member: str = ""
+    others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,15 @@ class Table:
     skipped: Skipped | None  # rows among the data that hold no number, or too many
     sha256: str
     worksheet: str = ""
+    member: str = ""  # the file in an archive
+    others: tuple[str, ...] = ()  # worksheets that hold tables too, if none was named
+
+    @property
+    def part(self) -> str:
+        """Where in its file the table is, such as "worksheet 'Run 1'"; "" for a text file."""
+        if self.member:
+            return f"file '{self.member}'"
+        return f"worksheet '{self.worksheet}'" if self.worksheet else ""
 
 
 def too_large(what: str, limit: int, unit: str) -> SheetError:
