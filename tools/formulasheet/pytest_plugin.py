@@ -1,14 +1,15 @@
 """`pytest formulas/` gives one test for each formula.
 
 pytest loads this module in every project where the engine is installed. So it only hands over to
-`authoring.pytest_items`, and only on meeting a record.
+`authoring.pytest_items`, and only on meeting a record. It must load in any version of pytest.
 """
+
+from __future__ import annotations
 
 from pathlib import Path
 
 import pytest
 
-_IS_SHEET = pytest.StashKey[dict[Path, bool]]()
 _STRICT = "require each formula's mark, a source and each check's why"
 
 
@@ -21,27 +22,34 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "formula: a formula of a sheet")
+    if hasattr(pytest, "StashKey"):  # Older pytests refuse to start if a hook has the argument `file_path`.
+        config.pluginmanager.register(_RecordFinder(), "formulasheet-records")
+    elif config.getoption("formulas_strict") or config.getini("formulas_strict"):
+        raise pytest.UsageError(f"Testing formulas needs pytest 7 or later; this is {pytest.__version__}.")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() != ".toml" or file_path.name[0] in ".~" or "formulas" not in file_path.parts:
-        return None
-    root = next((folder for folder in file_path.parents if (folder / "formulas").is_dir()), None)
-    if root is None or not file_path.is_relative_to(root / "formulas") or not _is_sheet(root, parent.config):
-        return None
-    from formulasheet.authoring.pytest_items import SheetFile
+class _RecordFinder:
+    def __init__(self) -> None:
+        self._known: dict[Path, bool] = {}
 
-    return SheetFile.from_parent(parent, path=file_path, root=root)
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        is_toml = file_path.suffix.lower() == ".toml" and file_path.name[0] not in ".~"
+        if not is_toml or "formulas" not in file_path.parts:
+            return None
+        root = next((folder for folder in file_path.parents if (folder / "formulas").is_dir()), None)
+        if root is None or not file_path.is_relative_to(root / "formulas") or not self._is_sheet(root):
+            return None
+        from formulasheet.authoring.pytest_items import SheetFile
 
+        return SheetFile.from_parent(parent, path=file_path, root=root)
 
-def _is_sheet(root: Path, config: pytest.Config) -> bool:
-    """Whether formulas/ holds any record. Other projects have folders of that name too."""
-    from formulasheet.records.toml import looks_like_record
+    def _is_sheet(self, root: Path) -> bool:
+        """Whether formulas/ holds any record. Other projects have folders of that name too."""
+        from formulasheet.records.toml import looks_like_record
 
-    known = config.stash.setdefault(_IS_SHEET, {})
-    if root not in known:
-        known[root] = any(map(looks_like_record, (root / "formulas").rglob("*.toml")))
-    return known[root]
+        if root not in self._known:
+            self._known[root] = any(map(looks_like_record, (root / "formulas").rglob("*.toml")))
+        return self._known[root]
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
