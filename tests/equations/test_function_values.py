@@ -37,6 +37,8 @@ from expressions import value_of
         ("student_pdf(2, 1)", 1 / (5 * math.pi)),
         ("student_cdf(2, 2)", 0.5 + 1 / math.sqrt(6)),
         ("student_quantile(0.975, 1)", math.tan(0.475 * math.pi)),
+        ("student_quantile(0.975, 2)", 0.95 / math.sqrt(2 * 0.975 * 0.025)),
+        ("student_cdf(student_quantile(0.00094875, 24), 24)", 0.00094875),
     ],
 )
 def test_the_value_is_the_known_one(text, expected):

@@ -61,7 +61,13 @@ def _student_pdf(t: Any, freedom: Any) -> Any:
 
 def _student_quantile(probability: Any, freedom: Any) -> Any:
     inside = (probability > 0) & (probability < 1)
-    return np.where(inside, _scipy("stdtrit")(freedom, probability), np.nan)
+    t = _scipy("stdtrit")(freedom, probability)
+    # SciPy 1.15 stops its search at about ten digits. One step of Newton's method gives the rest.
+    with np.errstate(all="ignore"):
+        excess = _scipy("stdtr")(freedom, -np.abs(t)) - np.minimum(probability, 1 - probability)
+        step = np.sign(t) * excess / _student_pdf(t, freedom)
+        helps = np.isfinite(step) & (np.abs(step) > 1e-13 * np.maximum(np.abs(t), 1))  # More than rounding.
+        return np.where(inside, np.where(helps, t + step, t), np.nan)
 
 
 def _by_differences(call: str, step: str) -> str:
