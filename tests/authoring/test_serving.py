@@ -239,3 +239,25 @@ def test_the_command_outlives_a_faulty_record_and_stops_cleanly(write_sheet):
             process.terminate()
             guard.cancel()
     assert process.returncode == 0 or os.name == "nt"
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("sources.toml", "[book\n"),
+        ("sources.toml", '[book]\ntitle = "A book"\nyear = "soon"\ncolour = 1\n'),
+        ("sources.toml", "book = 1\n"),
+        ("sheet.toml", "title = \n"),
+        ("sheet.toml", "modules = 1\n"),
+    ],
+)
+def test_a_broken_file_of_the_whole_sheet_is_reported_over_its_pages(session, write_sheet, file, text):
+    citing = record("A", check=ROWS).replace("[symbols]", 'sources = [{ key = "book" }]\n        [symbols]')
+    whole = {"formulas/sources.toml": '[book]\ntitle = "A book"\n', "formulas/sheet.toml": 'title = "Mine"\n'}
+    write_sheet(whole | {"formulas/a.toml": citing})
+    for files in ({f"formulas/{file}": text}, whole, {f"formulas/{file}": text}):
+        write_sheet(files)
+        troubles = session.refresh().troubles
+        status, page = get(session.url, "/formulas/A.html")
+        assert (status, len(troubles)) == (200, files != whole)
+        assert "A book" in page if files == whole else f"formulas/{file}:" in troubles_in(page)

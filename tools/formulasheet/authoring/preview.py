@@ -75,7 +75,7 @@ class Session:
                     troubles += _failures(sheet, results)
                     if set(troubles) - set(server.state.troubles):  # Bad news need not wait for the site.
                         server.state = State(server.state.pages, tuple(troubles), is_stale=True, is_busy=True)
-                    pages = preview(sheet, results, self._root / PREVIEW_FOLDER)
+                    pages = preview(_citing_usable_sources(sheet), results, self._root / PREVIEW_FOLDER)
         except (SheetError, OSError) as error:
             troubles.append(Trouble("The site cannot be built", str(error)))
         except Exception:
@@ -95,6 +95,15 @@ class Session:
         if was_run or told != self._reported.get(result.id):
             on_news(formula, result)
         self._reported[result.id] = told
+
+
+def _citing_usable_sources(sheet: Sheet) -> Sheet:
+    """A faulty sources.toml is reported among the troubles. It holds up no page, but its sources cannot be shown."""
+    formulas = {
+        id_: replace(formula, sources=tuple(each for each in formula.sources if each.key in sheet.sources))
+        for id_, formula in sheet.formulas.items()
+    }
+    return replace(sheet, formulas=formulas)
 
 
 def _failures(sheet: Sheet, results: Results) -> list[Trouble]:
