@@ -154,3 +154,11 @@ def test_a_project_without_a_sheet_is_left_alone(tmp_path, repository, monkeypat
     ran = in_a_new_process(repository)
     assert (ran.returncode, "collected 1 item\n" in ran.stdout) == (0, True)
     assert not (project / "build").exists()
+
+
+def test_a_pytest_that_is_too_old_collects_no_record_and_cannot_be_strict(root, monkeypatch, capsys):
+    """.ci/old-pytest tries the real ones."""
+    monkeypatch.delattr(pytest, "StashKey")
+    assert pytest.main([*PLUGIN, "formulas"]) == pytest.ExitCode.NO_TESTS_COLLECTED
+    assert pytest.main([*PLUGIN, "formulas", "--formulas-strict"]) == pytest.ExitCode.USAGE_ERROR
+    assert "needs pytest 7 or later" in capsys.readouterr().err

@@ -197,7 +197,7 @@ def _set_up(checkout: Path, wanted: Mapping[str, str]) -> None:
 def _one_at_a_time(lock: Path) -> Iterator[None]:
     """Wait for any other set-up. The system frees the lock of a process that was killed."""
     lock.parent.mkdir(exist_ok=True)
-    with lock.open("w") as stream:
+    with lock.open("ab") as stream:
         if sys.platform == "win32":
             import msvcrt
 

@@ -2,7 +2,11 @@
 
 import sys
 
-import bootstrap
-
 if __name__ == "__main__":
-    bootstrap.run("formulasheet", ["verify", "--root", str(bootstrap.CHECKOUT), *sys.argv[1:]])
+    try:
+        import bootstrap
+
+        bootstrap.run("formulasheet", ["verify", "--root", str(bootstrap.CHECKOUT), *sys.argv[1:]])
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

@@ -126,3 +126,9 @@ def test_the_workflow_installs_the_commit_that_is_installed(tmp_path, monkeypatc
     source = f"git+https://example.org/me/fs.git@{COMMIT}#subdirectory=a"
     assert jobs["verify"]["env"]["SOURCE"] == f"${{{{ vars.FORMULASHEET_SOURCE || '{source}' }}}}"
     assert jobs["publish"]["needs"] == "verify"
+    assert jobs["verify"]["steps"][-1] == {
+        "uses": "actions/upload-pages-artifact@v5",
+        "with": {"path": "build/html"},
+    }
+    assert jobs["publish"]["steps"][-1]["uses"] == "actions/deploy-pages@v5"
+    assert jobs["publish"]["permissions"] == {"pages": "write", "id-token": "write"}

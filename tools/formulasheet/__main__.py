@@ -1,5 +1,23 @@
-"""`python -m formulasheet` is the same as `formulasheet`."""
+"""Where the command starts. `python -m formulasheet` is the same as `formulasheet`."""
 
-from formulasheet.cli import main
+import os
+import signal
 
-raise SystemExit(main())
+
+def start() -> int:
+    """Run the command. Before and after its work there is nothing to clean up, so Ctrl-C ends it at once."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _leave)
+    from formulasheet.cli import main
+
+    return main()
+
+
+def _leave(*_: object) -> None:
+    # An exception would not do: in the middle of an import, libraries swallow it or turn it into another.
+    os.write(2, b"Interrupted.\n")
+    os._exit(130)
+
+
+if __name__ == "__main__":
+    raise SystemExit(start())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -87,6 +88,17 @@ def about(subject: str, joiner: str = ": ") -> Iterator[None]:
         raise SheetError.of(replace(p, cause=subject + joiner + p.cause) for p in error.problems) from None
 
 
+def legible(text: str) -> str:
+    """Text that can be written as UTF-8. In a file's name, a byte of another encoding becomes an escape: caf\\xe9."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:x}", text)
+
+
+def require_legible(file: str | Path) -> None:
+    """Refuse a path that must become text, as in a page or for MuJoCo, and whose letters can only be guessed."""
+    if (shown := legible(str(file))) != str(file):
+        raise SheetError("this name is not in UTF-8", "Rename it, typing the name anew", shown, 1)
+
+
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     """Each problem once, by file and line."""
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0))
@@ -121,3 +133,7 @@ class Failure:
     point: Mapping[str, Any] = field(default_factory=dict)
     label: str = ""
     is_sentence: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("error", "traceback"):  # They quote paths, and go into the results.
+            object.__setattr__(self, name, legible(getattr(self, name)))

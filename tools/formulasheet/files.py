@@ -23,6 +23,11 @@ def first_sheet() -> Path:
     return packaged if packaged.is_dir() else package.parents[1]
 
 
+def is_device(name: str) -> bool:
+    """Whether this system takes a file's name for a device, as some versions of Windows do with aux.html."""
+    return os.path.abspath(name).startswith("\\\\.\\")  # noqa: PTH100
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file in one step: a reader sees the old content or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)

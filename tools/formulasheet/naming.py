@@ -1,6 +1,7 @@
 """Telling apart things that would have one name: files, anchors, keys and identifiers."""
 
 import itertools
+import re
 from collections.abc import Container, Iterator
 
 
@@ -9,6 +10,12 @@ def numbered(stem: str, joiner: str = "-") -> Iterator[str]:
     yield stem
     for number in itertools.count(2):
         yield f"{stem}{joiner}{number}"
+
+
+def is_portable(name: str) -> bool:
+    """Whether Windows too can have a file of this name. It keeps some for devices, with any ending: aux.html."""
+    device = r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?"
+    return not re.fullmatch(rf'{device}|.*[<>:"|?*\x00-\x1f].*|.*[. ]', name, re.IGNORECASE | re.DOTALL)
 
 
 def unused_name(stem: str, taken: Container[str], joiner: str = "-") -> str:

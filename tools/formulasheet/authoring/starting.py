@@ -11,11 +11,11 @@ from typing import Any
 import jinja2
 from pydantic import TypeAdapter
 
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, require_legible
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet, write_atomically
 from formulasheet.loading.record import Record
 from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, record_files
-from formulasheet.naming import numbered
+from formulasheet.naming import is_portable, numbered
 from formulasheet.records.models import ID_PATTERN, SheetRecord, Source
 from formulasheet.records.toml import claimed_id, toml_value
 
@@ -148,6 +148,9 @@ def write_record(root: Path, id_: str, title: str = "", module: str | None = Non
     if not re.fullmatch(ID_PATTERN, id_):
         remedy = "Use up to 64 letters and digits, with . _ or - between them, as in F1.03"
         raise SheetError(f"'{id_}' cannot be an ID, which is a page's address", remedy)
+    if not is_portable(id_):
+        remedy = f"Choose another, such as {id_.replace('.', '-') if '.' in id_ else f'{id_}-1'}"
+        raise SheetError(f"'{id_}' cannot be an ID: on Windows, its page would be a device", remedy)
     files = {(claimed_id(root / file) or "").lower(): file for file in record_files(root)}
     if id_.lower() in files:
         raise SheetError(f"the ID '{id_}' is taken", "Choose another", files[id_.lower()])
@@ -177,6 +180,8 @@ def _family(id_: str) -> str:
 def _folder(module: str) -> PurePosixPath:
     path = PurePosixPath(module.replace("\\", "/"))
     parts = path.parts[1:] if path.parts[:1] == ("formulas",) else path.parts
-    if path.is_absolute() or any(part.startswith(".") or ":" in part for part in parts):
-        raise SheetError(f"'{module}' is no module", "Name a folder inside formulas/, such as optics")
+    if path.is_absolute() or any(part.startswith(".") or not is_portable(part) for part in parts):
+        remedy = "Name a folder inside formulas/ that every system can have, such as optics"
+        raise SheetError(f"'{module}' is no module", remedy)
+    require_legible(module)
     return PurePosixPath("formulas", *parts)

@@ -7,15 +7,16 @@ command that was asked for is imported, so no command pays for another's librari
 import argparse
 import gc
 import importlib
-import io
-import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from formulasheet import __version__
+from formulasheet.cli import streams
 from formulasheet.errors import SheetError
+from formulasheet.running.mujoco_install import find_mujoco
 
 UNUSABLE_INPUT = 2
 INTERRUPTED = 130
@@ -31,37 +32,76 @@ COMMANDS = {
     "schema": "print the JSON Schema of a record",
     "sources": "import sources from BibTeX",
 }
+#: The commands that cannot start without MuJoCo. The others need it only if a check does.
+_NEED_MUJOCO = ("bench",)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    streams.prepare()
     # A command makes many objects and little garbage. Collecting less often saves a tenth of its time.
     gc.set_threshold(50_000)
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except SheetError as error:
+        streams.tell(error)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        pass
+    except OSError as error:
+        remedy = (
+            "Check the free space and the permissions, and that no program holds the file, then run again"
+        )
+        streams.tell(SheetError(error.strerror or str(error), remedy, error.filename2 or error.filename))
+    except KeyboardInterrupt:
+        streams.tell("Interrupted.")
+        return INTERRUPTED
+    finally:
+        streams.drop_unwritten()
+    return UNUSABLE_INPUT
+
+
+def _run(words: list[str]) -> int:
     chosen = _overview().parse_args(words[:1]).command
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        raise SheetError("the current folder has been deleted", "Change to a folder that exists") from None
+    trouble = find_mujoco(sys.path).trouble
+    if trouble and chosen in _NEED_MUJOCO:
+        raise trouble
     command = importlib.import_module(f"formulasheet.cli.{chosen}")
     parser = argparse.ArgumentParser(prog=f"formulasheet {chosen}", description=COMMANDS[chosen])
     command.configure(parser)
     arguments = parser.parse_intermixed_args(words[1:])
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with _interruptible():
+        status = int(command.run(arguments))
+    if trouble:
+        streams.tell(f"Warning: {trouble}")
+    return status
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Have Ctrl-C and SIGTERM leave the block as `KeyboardInterrupt`, even if a library makes another error of it."""
+    received: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    heeded = [each for each in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(each) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, interrupt) for number in heeded}
     try:
-        return int(command.run(arguments))
-    except SheetError as error:
-        print(error, file=sys.stderr)
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        remedy = "Check the free space and the permissions, then run again"
-        print(SheetError(error.strerror or str(error), remedy, error.filename), file=sys.stderr)
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        yield
+    except BaseException:
+        if received:
+            raise KeyboardInterrupt from None
+        raise
     finally:
-        signal.signal(signal.SIGTERM, previous)
-    return UNUSABLE_INPUT
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def _overview() -> argparse.ArgumentParser:

@@ -1,11 +1,10 @@
 """`formulasheet init`: start a sheet."""
 
 import argparse
-import os
-import shlex
 from pathlib import Path
 
 from formulasheet.authoring.starting import SOURCE_VARIABLE, WORKFLOW, start_sheet
+from formulasheet.verification.messages import shell_word
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +20,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Kept your {name}. It should list build/." if name == ".gitignore" else f"Kept your {name}.")
     if started.source is None and WORKFLOW in started.written:
         print(f"To publish on GitHub Pages, set the repository variable {SOURCE_VARIABLE}: see {WORKFLOW}.")
-    folder = f'"{arguments.folder}"' if os.name == "nt" else shlex.quote(str(arguments.folder))
+    folder = shell_word(str(arguments.folder))
     print(f"\nNext:\n  cd {folder}\n  formulasheet verify --strict\n  formulasheet serve")
     return 0

@@ -18,7 +18,7 @@ _MARK_WIDTH = len("✓ 1/1 checked, to 0.01 %")
 class Terminal:
     def __init__(self, id_width: int) -> None:
         self._id_width = id_width
-        self._live = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._live = sys.stdout.isatty() and _reads_escape_codes()
         self._coloured = self._live and not os.environ.get("NO_COLOR")
 
     def progress(self, text: str) -> None:
@@ -37,6 +37,13 @@ class Terminal:
         caught = _planted_text(result.planted)
         self.progress("")
         print(f"{formula.id:{self._id_width}}  {mark} {_printable(formula.title)}{caught}", flush=True)
+
+
+def _reads_escape_codes() -> bool:
+    """Windows' old console prints them as they are. The terminals that act on them there announce themselves."""
+    if sys.platform == "win32" and not os.environ.keys() & {"WT_SESSION", "TERM_PROGRAM", "TERM"}:
+        return False
+    return os.environ.get("TERM") != "dumb"
 
 
 def _planted_text(planted: Planted) -> str:

@@ -2,11 +2,11 @@
 
 import argparse
 import os
-import shlex
 import sys
 import textwrap
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from formulasheet.cli import add_root
@@ -18,7 +18,14 @@ from formulasheet.loading.sheet import load_for, sheet_root
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
 from formulasheet.running.cache import known_units
-from formulasheet.verification.messages import annotation, details, findings, rerun_command, tested_text
+from formulasheet.verification.messages import (
+    annotation,
+    details,
+    findings,
+    rerun_command,
+    shell_word,
+    tested_text,
+)
 from formulasheet.verification.results import DEFAULT_SEED, Results, falls_short, write_results
 from formulasheet.verification.run import Options, verify
 
@@ -121,7 +128,9 @@ def _program() -> str:
     """The verify command in the form in which it was started, which is the form known to work here."""
     script = Path(sys.argv[0])
     if script.name == "verify.py":
-        return f"python {shlex.quote(os.path.relpath(script))}"
+        with suppress(ValueError):  # No relative path leads to another drive.
+            script = Path(os.path.relpath(script))
+        return f"python {shell_word(str(script))}"
     return "python -m formulasheet verify" if script.name == "__main__.py" else "formulasheet verify"
 
 

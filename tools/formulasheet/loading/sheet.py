@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from formulasheet import limits
-from formulasheet.errors import Problem, SheetError, in_order, noting, suggest
+from formulasheet.errors import Problem, SheetError, in_order, noting, require_legible, suggest
 from formulasheet.loading.record import read_formula
 from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula, Sheet, id_order
@@ -27,7 +27,7 @@ def sheet_root(folder: os.PathLike[str] | str | None) -> Path:
     """The folder's full path, if it is a sheet. None stands for the sheet around the current folder."""
     if folder is None:
         folder = find_root(Path.cwd()) or Path.cwd()
-    root = Path(folder).resolve()
+    root = Path(os.path.realpath(folder))
     if not (root / "formulas").is_dir():
         remedy = "Name a sheet with --root, or start one with 'formulasheet init DIR'"
         raise SheetError(f"{root} is no sheet: it has no folder formulas/", remedy)
@@ -58,6 +58,7 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     optional = [name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()]
     for file in [*record_files(root), *optional]:
         with noting(problems):
+            require_legible(file)
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
             documents[file] = Document(root / file, file, size)
     records = [document for file, document in documents.items() if file not in (SOURCES_FILE, SHEET_FILE)]

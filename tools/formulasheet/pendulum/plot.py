@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, legible
 from formulasheet.files import write_atomically
 from formulasheet.naming import numbered
 from formulasheet.pendulum.log import Log
@@ -50,7 +50,7 @@ def swing_plot(log: Log, swing: Swing) -> bytes:
     for axes in (whole, fit, residual):
         axes.margins(x=0.005)
         axes.spines[["top", "right"]].set_visible(False)
-    title = ("SIMULATED, not a measurement: " if log.simulated else "") + Path(log.file).name
+    title = ("SIMULATED, not a measurement: " if log.simulated else "") + legible(Path(log.file).name)
     figure.suptitle(title, x=0.01, ha="left", parse_math=False, color="#b3261e" if log.simulated else "black")
     image = io.BytesIO()
     with warnings.catch_warnings():

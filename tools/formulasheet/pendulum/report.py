@@ -9,7 +9,7 @@ from urllib.parse import quote
 import jinja2
 
 from formulasheet import __version__
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, legible
 from formulasheet.files import write_atomically
 from formulasheet.pendulum import summary
 from formulasheet.pendulum.formulas import Role
@@ -26,7 +26,7 @@ _MARKUP = re.compile(
 
 def _escaped(text: object) -> str:
     """One line in which nothing is read as Markdown, math, HTML or a lesson's directive."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(legible(str(text)).split()))
 
 
 def save_report(result: Measurement, chosen: Path | None, commit: str | None, sheet: str | None) -> Path:
@@ -74,7 +74,7 @@ def _write(result: Measurement, page: Path, commit: str | None, sheet: str | Non
     body = environment.get_template("report.md").render(
         result=result,
         paragraphs=[text for text in re.split(r"\n\s*\n", result.record.notes) if text.strip()],
-        runs=[(each, quote(plot.name)) for each, plot in runs],
+        runs=[(each, quote(plot.name, errors="surrogateescape")) for each, plot in runs],
         commit=commit,
         sheet_commit=sheet,
         version=__version__,

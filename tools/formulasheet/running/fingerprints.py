@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from formulasheet.running.mujoco_install import find_mujoco
+
 ENGINE = Path(__file__).resolve().parents[1]
 
 _LARGEST_FILE_READ = 32 * 2**20
@@ -85,7 +87,9 @@ class Environment:
     """The installed libraries and the engine's own code, as they are when a run starts."""
 
     def __init__(self) -> None:
-        self.versions = installed_versions()
+        mujoco = find_mujoco(library_path())
+        self.mujoco_trouble = mujoco.trouble
+        self.versions = installed_versions() | {"mujoco": mujoco.version}
         files = ENGINE.rglob("*.py")
         self._code = {path.relative_to(ENGINE).as_posix(): content_digest(path) for path in files}
         self.engine_files = list(self._code)  # Every module, as a path such as 'judge/trial.py'.

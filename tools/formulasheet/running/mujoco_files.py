@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from formulasheet.running.mujoco_install import find_mujoco
+
 _LOADERS = {
     "MjModel": ("from_xml_path", "from_xml_string", "from_binary_path"),
     "MjSpec": ("from_file", "from_string"),
@@ -33,7 +35,11 @@ class _WhenImported(importlib.abc.MetaPathFinder):
     def find_spec(
         self, fullname: str, path: Any, target: Any = None
     ) -> importlib.machinery.ModuleSpec | None:
-        spec = importlib.machinery.PathFinder.find_spec(fullname) if fullname == "mujoco" else None
+        if fullname != "mujoco":
+            return None
+        if trouble := find_mujoco(sys.path).trouble:
+            raise trouble
+        spec = importlib.machinery.PathFinder.find_spec(fullname)
         if spec is None or spec.loader is None:
             return None
         loader: Any = spec.loader

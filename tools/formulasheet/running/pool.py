@@ -104,7 +104,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=os.environ | _ENVIRONMENT,
+            # Ctrl-C must reach only the run, which ends its workers. Each system has its own way to say so.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin is not None and self._process.stdout is not None
         self._requests, self._replies = self._process.stdin, self._process.stdout

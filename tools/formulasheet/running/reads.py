@@ -51,13 +51,16 @@ class Reads:
 def installed_folders() -> tuple[str, ...]:
     """The folders of Python, its libraries and the engine, which are watched by version or as modules."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    folders += [*site.getsitepackages(), site.getusersitepackages()]
+    # On Windows, this list has the environment's own folder too, and a sheet may lie there.
+    folders += [folder for folder in site.getsitepackages() if folder not in site.PREFIXES]
+    folders += [site.getusersitepackages()]
     folders += [str(ENGINE), str(Path(sys.base_prefix, "DLLs"))]
     return tuple(folder + os.sep for folder in (*folders, "/proc", "/sys"))
 
 
 def is_installed(path: str) -> bool:
-    return path.startswith(installed_folders())
+    """The sheet's own files never are, even where it lies among the libraries."""
+    return path.startswith(installed_folders()) and not path.startswith(WATCHER.among_libraries)
 
 
 class Watcher:
@@ -65,6 +68,7 @@ class Watcher:
 
     def __init__(self) -> None:
         self.reads = Reads()
+        self.among_libraries: tuple[str, ...] = ()  # The sheet's folder, if it is inside an installed one.
         self._is_watching = False
         self._thread = threading.local()  # `is_noting` is set while the watcher makes lookups of its own.
         self._named: Answers = {}  # Paths that were only spelled out, and may yet prove to be outputs.
@@ -74,6 +78,8 @@ class Watcher:
     def start(self, root: Path) -> None:
         # Finding the installed folders reads files, so it must first happen here, and not inside a hook.
         places = (root, *map(Path, installed_folders()))
+        if is_installed(str(root)):
+            self.among_libraries = (f"{root}{os.sep}",)
         self._ancestors = {str(folder) for place in places for folder in place.parents}
         sys.addaudithook(self._audit)
         for module, names in _ASKS_FOR_KIND.items():

@@ -1,6 +1,8 @@
 """A formula's result in words, for the terminal, for pytest and for GitHub's annotations."""
 
+import re
 import shlex
+import sys
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -39,7 +41,17 @@ def rerun_command(
         words += ["--seed", str(options.seed)]
     for name, value in options.settings.items():
         words += ["--set", f"{name}={value}"]
-    return f"{program} {shlex.join(words)}"
+    return f"{program} {' '.join(map(shell_word, words))}"
+
+
+def shell_word(text: str) -> str:
+    """One word of a command, as this system's shells read it. Windows' cmd takes single quotes for letters."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w+=:./\\-]+", text):
+        return text
+    # Backslashes are doubled only before a double quote.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
 def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> list[Problem]:

@@ -61,8 +61,7 @@ def reported_versions(installed: Mapping[str, str], formulas: Sequence[Formula])
     """The libraries that checks commonly use, and those that a record calls. The cache watches every library."""
     named = (check.method.library for formula in formulas for check in formula.checks)
     called = [name.lower().replace("_", "-") for name in named if name]
-    known = {**installed, "mujoco": installed.get("mujoco-core") or installed.get("mujoco", "")}
-    libraries = {name: known[name] for name in (*_LIBRARIES, *called) if known.get(name)}
+    libraries = {name: installed[name] for name in (*_LIBRARIES, *called) if installed.get(name)}
     return {"formulasheet": __version__, "python": platform.python_version(), **libraries}
 
 

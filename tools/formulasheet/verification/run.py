@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli
 
-from formulasheet.errors import Failure, SheetError, suggest
+from formulasheet.errors import Failure, SheetError, legible, suggest
 from formulasheet.evidence.function import read_settings
 from formulasheet.evidence.landmarks import landmarks_of
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Proof, Request
@@ -134,7 +134,7 @@ def verify(
         environment=reported_versions(environment.versions, formulas),
         seed=options.seed,
         commit=commit_of(sheet.root),
-        settings=dict(options.settings),
+        settings={name: legible(text) for name, text in options.settings.items()},
         formulas=sorted(reported, key=lambda result: place[result.id]),
     )
 
@@ -156,6 +156,7 @@ class _Run:
     ) -> None:
         self.sheet = sheet
         self.cache = cache
+        self.mujoco_trouble = environment.mujoco_trouble
         self.laboratory = Laboratory(sheet.root, seed, Outputs(sheet.root, environment, cache), workers)
         judging = (file for file in environment.engine_files if not file.startswith(_AFTER_THE_VERDICT))
         self.judging_code = environment.digest_with(judging)
@@ -176,6 +177,9 @@ class _Run:
         formula = started.formula
         checks = [pending() if pending else None for pending in started.checks]
         sweeps = [pending() for pending in started.sweeps if pending]
+        errors = (found.error for found in (*checks, *sweeps) if isinstance(found, Failure))
+        if self.mujoco_trouble and any(legible(str(self.mujoco_trouble)) in error for error in errors):
+            raise self.mujoco_trouble  # It says nothing about the formula.
         rested_on = [(self.sheet[id_], self.results[id_]) for id_ in formula.premises]
         premises = [(each.document.text, its.status, its.resolution, its.tested) for each, its in rested_on]
         evidence = [found.digest if isinstance(found, Evidence) else found for found in (*checks, *sweeps)]

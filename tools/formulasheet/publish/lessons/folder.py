@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from formulasheet.errors import Problem, SheetError, in_order, noting, suggest
+from formulasheet.errors import Problem, SheetError, in_order, noting, require_legible, suggest
 from formulasheet.files import read_bytes, read_text
 from formulasheet.publish.lessons.example import ByName, started_examples
 from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, LessonReader
@@ -54,6 +54,7 @@ def _lessons(
         has_failed = _example(name) in names and example not in gathered
         values = None if has_failed else Values(example, gathered.get(example))
         with noting(problems):
+            require_legible(f"site/{name}")
             text = read_text(_within(sheet, name), f"site/{name}", PAGE_BYTES)
             lessons[name] = LessonReader(sheet, by_id, name, values).read(text)
             problems += lessons[name].problems
@@ -88,7 +89,7 @@ def _names(folder: Path) -> list[str]:
 
 def _within(sheet: Sheet, name: str) -> Path:
     """The path of a file of site/. A symbolic link out of the sheet is refused, lest it publish another file."""
-    path = (sheet.root / "site" / name).resolve()
+    path = Path(os.path.realpath(sheet.root / "site" / name))  # Unlike `resolve`, it bears a link to itself.
     if not path.is_relative_to(sheet.root) and not path.is_relative_to((sheet.root / "site").resolve()):
         remedy = "Copy the file here"
         raise SheetError("this is a link to a file outside the sheet", remedy, f"site/{name}", 1)

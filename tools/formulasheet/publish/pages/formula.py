@@ -8,6 +8,7 @@ from functools import partial
 from markupsafe import Markup
 
 from formulasheet.errors import SheetError
+from formulasheet.files import is_device
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.calculator.exports import exports_html
 from formulasheet.publish.calculator.form import calculator_html
@@ -33,6 +34,10 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
     if formula.id == "README":
         cause = "the site builders give a page named README another address"
         raise SheetError(cause, "Choose another ID", formula.file, formula.document.line("id"))
+    if is_device(f"{formula.id}.html"):
+        cause = f"this system takes the page {formula.id}.html for a device"
+        remedy = "Choose another ID, or build the site on another system"
+        raise SheetError(cause, remedy, formula.file, formula.document.line("id"))
     views = check_views(sheet, formula, result)
     shared = {"sheet": sheet, "formula": formula, "result": result, "views": views}
     shared["prose"] = partial(prose, ids=sheet.formulas)
