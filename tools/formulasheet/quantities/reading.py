@@ -9,20 +9,25 @@ from typing import NamedTuple
 
 from formulasheet import limits
 from formulasheet.errors import SheetError
+from formulasheet.quantities.compound import read_compound, with_arc_named
+from formulasheet.quantities.dimension import DIMENSIONLESS
 from formulasheet.quantities.signs import MINUS_SIGNS, RAISED, SPACES, TIMES_SIGNS, plain_signs
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.quantities.vocabulary import SHARES
 
 _SIGN = f"[-+{MINUS_SIGNS}]?"
 _GROUP_GAP = f"[ '’{SPACES}]"
 #: What may follow the digits to give a power of ten.
 POWER_OF_TEN = (
     rf"[eE](?P<exponent>{_SIGN}\d+)"
-    rf"|\s*[*x{TIMES_SIGNS}]\s*10\s*(?:(?:\^|\*\*)\s*\(?(?P<power>{_SIGN}\d+)\)?|(?P<raised>[⁻⁺]?[{RAISED[:10]}]+))"
+    rf"|\s*[*xX{TIMES_SIGNS}]\s*10\s*(?:(?:\^|\*\*)\s*\(?(?P<power>{_SIGN}\d+)\)?|(?P<raised>[⁻⁺]?[{RAISED[:10]}]+))"
 )
+_THOUSANDS = rf"\d{{1,3}}(?:{_GROUP_GAP}\d{{3}})+(?![\d/])"
+#: Decimals in threes, as in 9.806 65. The last group may have up to four digits, and is not the 1 of '1/s'.
+_THOUSANDTHS = rf"[.,](?:\d{{3}}[ {SPACES}])+(?!1\s*/)\d{{1,4}}(?![\d.,])"
+_DIGITS = rf"(?:{_THOUSANDS}|\d*){_THOUSANDTHS}|{_THOUSANDS}(?:[.,]\d+)?|[.,]?\d[\d.,]*"
 _NUMBER = re.compile(
-    rf"\s*(?P<sign>{_SIGN})\s*"
-    rf"(?P<digits>\d{{1,3}}(?:{_GROUP_GAP}\d{{3}})+(?![\d/])(?:[.,]\d+)?|[.,]?\d[\d.,]*)"
-    rf"(?:\((?P<concise>\d+)\))?(?:{POWER_OF_TEN})?"
+    rf"\s*(?P<sign>{_SIGN})\s*(?P<digits>{_DIGITS})(?:\s*\(\s*(?P<concise>{_DIGITS})\s*\))?(?:{POWER_OF_TEN})?"
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
 # A mark that cannot be separating thousands: 0,125 and 1,25 and 1234,125 and 1,125e3, but not 1,125.
@@ -32,23 +37,27 @@ _DECIMAL = {
     )
     for mark in ".,"
 }
-_PLUS_MINUS = re.compile(r"±|\+/?-")
+_PLUS_MINUS = re.compile(r"±|\+(?: ?/ ?)?-")
+#: The uncertainty of '4.7 ± 5 % kΩ', whose unit is the value's. That of '5 ± 1 %/K' is in %/K.
+_PERCENT_THEN_UNIT = re.compile(r"(?P<percent>[^%]*(?:%|\bper ?cent\b))\s*(?P<unit>[^\s/*^].*)")
 _EXAMPLE = "Write a number and then its unit, like '168 mm' or '1.5e-3 kg m^2'"
 _LARGEST_EXPONENT = 400
 #: After a number, these would continue it or calculate with it, and so cannot start a unit. '1/s' can.
-_NO_UNIT = re.compile(r"(?!1$|1\s*/\s*[^\d\s])[\d^,.+-]|[*/]\s*[\d*]")
+_NO_UNIT = re.compile(r"(?!1$|1\s*/\s*[^\d\s])[\d^,.+-]|[*/]\s*[\d*]|\([\d\s.,]*\)")
 
 
 class TypedNumber(NamedTuple):
     """A number that was found at the start of a text, and the `rest` of that text.
 
-    `digits` are signed, with a point and no grouping. `concise` is the 2 of '1.5(2)'.
+    `digits` are signed, with a point and no grouping. `concise` is the uncertainty in last places: 2 for both
+    '1.5(2)' and '1.5(0.2)'. `power` is the power of ten as it was typed.
     """
 
     digits: str
     exponent: int
-    concise: int | None
+    concise: Fraction | None
     rest: str
+    power: str = ""
 
     def __float__(self) -> float:
         return float(f"{self.digits}e{self.exponent}")
@@ -58,9 +67,13 @@ class TypedNumber(NamedTuple):
         return Fraction(Decimal(self.digits)) * Fraction(10) ** self.exponent
 
     @property
+    def decimals(self) -> int:
+        return len(self.digits.partition(".")[2])
+
+    @property
     def last_place(self) -> Fraction:
         """What a 1 in the last digit is worth."""
-        return Fraction(10) ** (self.exponent - len(self.digits.partition(".")[2]))
+        return Fraction(10) ** (self.exponent - self.decimals)
 
     @property
     def significant_digits(self) -> int:
@@ -86,12 +99,29 @@ def scan_number(text: str, decimal: str | None = None) -> TypedNumber | None:
     digits = _with_a_point(re.sub(_GROUP_GAP, "", typed), decimal or ".")
     if digits is None:
         return None
-    return TypedNumber(
+    number = TypedNumber(
         digits if found["sign"] in ("", "+") else f"-{digits}",
         int(plain_signs(power).removeprefix("^")) if power else 0,
-        int(found["concise"]) if found["concise"] else None,
+        None,
         text[found.end() :].strip(),
+        text[found.end("digits") : found.end()] if power else "",
     )
+    if not found["concise"]:
+        return number
+    concise = _in_last_places(found["concise"], number.decimals)
+    return None if concise is None else number._replace(concise=concise)
+
+
+def _in_last_places(typed: str, decimals: int) -> Fraction | None:
+    """What stands in a number's brackets. With a decimal mark it is in the number's unit, as in GUM 7.2.2."""
+    digits = re.sub(_GROUP_GAP, "", typed).replace(",", ".")
+    whole, mark, fraction = digits.partition(".")
+    if not mark:
+        return Fraction(digits)
+    # Some would read the 1.2 of '5.678(1.2)' as last places too.
+    if "." in fraction or (whole.strip("0") and len(fraction) != decimals):
+        return None
+    return Fraction(Decimal(digits)) * 10**decimals
 
 
 def decimal_mark(text: str) -> str | None:
@@ -138,6 +168,7 @@ class Written:
 def parse_quantity(text: str) -> Written:
     """A number, perhaps with a unit and an uncertainty, which is typed as '1.5 ± 0.2' or as '1.5(2)'."""
     plain = plain_signs(text).strip()
+    plain = re.sub(rf"\(\s*((?:{_PLUS_MINUS.pattern})[^()]*)\)", r" \1 ", plain)  # As in '4.7 kΩ (± 5 %)'.
     if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{POWER_OF_TEN})?(?P<unit>.*)", plain):
         # What follows the brackets is for both numbers: '(5 ± 1)e3 m' is read as '5e3 m ± 1e3 m'.
         shared = f"{bracketed['scale'] or ''} {bracketed['unit']}"
@@ -152,11 +183,56 @@ def parse_quantity(text: str) -> Written:
         return written
     if len(others) > 1 or written.u is not None:
         raise SheetError(f"'{text}' has more than one uncertainty", "Combine them into one")
-    u, u_unit = split_quantity(others[0])
+    spread = others[0]
+    if written.unit is None:
+        if (shared := _PERCENT_THEN_UNIT.fullmatch(spread)) and not _is_rate(
+            unit := parse_unit(shared["unit"])
+        ):
+            written, spread = replace(written, unit=unit), shared["percent"]
+        _refuse_loose_power(text, first, spread)
+    elif written.unit.is_degree:
+        spread = with_arc_named(spread)
+    if "," in spread and (number := _NUMBER.match(first)) and could_be_thousands(number["digits"], "."):
+        raise SheetError(
+            f"'{text}' is ambiguous: its point may mark thousands", "Use one decimal mark in both"
+        )
+    u, u_unit = split_quantity(spread)
     if u < 0:
         remedy = "Give a standard uncertainty of 0 or more"
         raise SheetError(f"the uncertainty in '{text}' is negative", remedy)
     return replace(written, u=u, u_unit=u_unit)
+
+
+def _is_rate(unit: Unit) -> bool:
+    """Whether it only divides, as 1/s does."""
+    return bool(unit.factors) and all(power < 0 for _, power in unit.factors)
+
+
+def _refuse_loose_power(text: str, first: str, second: str) -> None:
+    """Refuse '1.23 ± 0.05 × 10⁻³', where the digits suggest that one number's power of ten is meant for both.
+
+    In '9.81 ± 2e-3' they do not. An e binds more tightly than a ×, so it takes more to doubt it.
+    """
+    value, u = scan_number(first), scan_number(second)
+    if value is None or u is None or bool(value.power) == bool(u.power) or u.rest.startswith("%"):
+        return
+    if not (value.exact and u.exact and (value.exponent or u.exponent)):
+        return
+    size, spread = abs(Decimal(value.digits)), Decimal(u.digits)
+    is_aligned = value.decimals == u.decimals
+    is_swamped = spread < size and u.exact > abs(value.exact)
+    is_loose = not (value.power or u.power).startswith(("e", "E"))
+    if u.power:
+        is_doubtful = is_swamped or (is_aligned or spread < 1 if is_loose else is_aligned and spread < 1)
+    else:
+        is_doubtful = is_aligned and spread < size and u.decimals >= (1 if is_loose or is_swamped else 2)
+    if is_doubtful:
+        exponent = value.exponent or u.exponent
+        remedy = (
+            f"Write '({value.digits} ± {u.digits})e{exponent}' for both, "
+            f"or '{value.digits}e{value.exponent} ± {u.digits}e{u.exponent}' for one"
+        )
+        raise SheetError(f"'{text}' is ambiguous: is the power of ten for one number, or for both?", remedy)
 
 
 def split_quantity(text: str) -> tuple[Fraction, Unit | None]:
@@ -184,8 +260,12 @@ def read_measurement(text: str, unit: Unit) -> tuple[float, float]:
     """
     written = parse_quantity(text)
     u = written.u or Fraction(0)
-    if _is_percent(written.u_unit) and not _is_percent(written.unit or unit):
-        return _relative(text, written.number, u, written.unit, unit)
+    if written.u_unit and _is_relative(written.u_unit, written.unit or unit):
+        return _relative(text, written.number, u * written.u_unit.exact_scale, written.unit, unit)
+    is_spaced = written.u_unit is not None and written.u_unit.text.startswith("% ")
+    if is_spaced and written.unit is None and "percent" not in unit.bases:
+        cause = f"'{text}' is ambiguous: is the value in % too, or is the uncertainty relative?"
+        raise SheetError(cause, "Write the unit before the ±, as in '50 1/s ± 2 %'")
     value = _to_si(written.number, written.unit or written.u_unit, unit)
     u_unit = written.u_unit or written.unit or unit
     require_convertible(u_unit, unit)
@@ -196,7 +276,13 @@ def _parse_one(text: str) -> Written:
     """One number with its unit."""
     if len(text) > limits.UNIT_LENGTH:
         raise SheetError(f"a quantity is longer than {limits.UNIT_LENGTH} characters", _EXAMPLE)
-    number = scan_number(plain_signs(text))
+    plain = plain_signs(text)
+    if compound := read_compound(plain):
+        return Written(*compound, digits=len(re.sub(r"\D", "", plain).lstrip("0")))
+    if re.fullmatch(r"[^.,]*\.\d{3} 1", plain.strip()):
+        cause = f"'{text.strip()}' is ambiguous: the last 1 may be a digit or the unit"
+        raise SheetError(cause, "Leave out the space, or the 1")
+    number = scan_number(plain)
     if number is None or _NO_UNIT.match(number.rest):
         raise SheetError(f"cannot read '{text.strip()}' as a quantity", _EXAMPLE)
     if abs(number.exponent) > _LARGEST_EXPONENT:
@@ -209,7 +295,7 @@ def _parse_one(text: str) -> Written:
 
 
 def _relative(
-    text: str, number: Fraction, percent: Fraction, given: Unit | None, unit: Unit
+    text: str, number: Fraction, share: Fraction, given: Unit | None, unit: Unit
 ) -> tuple[float, float]:
     if given is None and not unit.factors:
         cause = f"'{text}' is ambiguous: is the value in % too, or is the uncertainty relative?"
@@ -217,11 +303,16 @@ def _relative(
     if (given or unit).offset:
         raise SheetError(f"'{text}' gives a percentage of a temperature scale", "Give the uncertainty in K")
     value = _to_si(number, given, unit)
-    return value, abs(value) * _as_float(percent / 100)
+    return value, abs(value) * _as_float(share)
 
 
-def _is_percent(unit: Unit | None) -> bool:
-    return unit is not None and unit.pretty == "%"
+def _is_relative(u_unit: Unit, own: Unit) -> bool:
+    """Whether an uncertainty is a share of the value. One in ppm is not, where the value could be in ppm too."""
+    if len(u_unit.factors) != 1 or u_unit.factors[0][1] != 1 or not u_unit.bases <= SHARES:
+        return False
+    if u_unit.bases == {"percent"}:
+        return (own.bases, len(own.factors)) != ({"percent"}, 1)
+    return own.dimension != DIMENSIONLESS or bool(own.angle)
 
 
 def _to_si(number: Fraction, given: Unit | None, wanted: Unit | None) -> float:

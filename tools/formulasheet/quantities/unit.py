@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -15,15 +16,17 @@ from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Value
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension, Factors, as_fraction
+from formulasheet.quantities.mistakes import other_meanings
+from formulasheet.quantities.phrases import in_signs
 from formulasheet.quantities.signs import plain_signs, superscript
 from formulasheet.quantities.vocabulary import (
     DERIVED,
     ENERGIES,
     FAMILIES,
     LEVELS,
-    MISTAKEN,
     NEVER_ANGULAR,
     RUN_TOGETHER,
+    SHARES,
     SIGNS,
     TURNS,
     look_up,
@@ -32,13 +35,16 @@ from formulasheet.quantities.vocabulary import (
 _Amount = TypeVar("_Amount", float, Floats, Value)
 _FactorList = list[tuple[str, Fraction]]
 
-_NAME = re.compile(r"° ?[CFRK]\b|[°%‰]|g_[n0]\b|(?:mm|cm|in)H2O|[^\W\d]+")
+_NAME = re.compile(r"°[CFRK](?![^\W\d])|[°%‰]|g_?0\b|(?:[mc]?m|in|ft)H2O|[^\W\d]+")
 #: ^2, **-1, ^(1/2) or ^{0.5}; or digits with no sign of a power, as in 'm2' and 's-1'.
 _POWER = re.compile(
-    r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))|(-?\d+)"
+    r"\s*(?:\^|\*\*)\s*(?:[({]\s*([+-]?\d+(?:\.\d+|/[1-9]\d*)?)\s*[)}]|([+-]?\d+(?:\.\d+)?))"
+    r"|(?<![°%‰])(-?[1-9])(?!\d)"
 )
 #: What stands between two factors: spaces, a *, or the . or - of 'N.m' and 'N-m'.
 _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
+_HIGHEST_PURE_POWER = 8  # The coefficients of a polynomial in an angle come near it.
+_TEMPERATURE = Dimension.of({"K": 1})
 _PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
@@ -130,9 +136,10 @@ def parse_unit(text: str) -> Unit:
     """Read a unit. "1" is dimensionless. Inside a compound unit, °C and °F are differences."""
     if len(text) > limits.UNIT_LENGTH:
         raise SheetError(f"the unit is longer than {limits.UNIT_LENGTH} characters", "Shorten it")
-    plain = unicodedata.normalize("NFKC", plain_signs(text).replace("º", "°")).strip()
+    plain = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", plain_signs(text))).strip()
     if not plain:
         raise SheetError("the unit is empty", 'Write "1" for a pure number')
+    plain = in_signs(plain)
     factors, end = ([], len(plain)) if plain == "-" else _read_product(plain, 0, text)
     if end < len(plain):
         raise _unreadable(text, plain[end:])
@@ -149,9 +156,25 @@ def parse_unit(text: str) -> Unit:
         dimension *= named.dimension ** float(power)
         if not 1e-200 < scale < 1e200:
             raise SheetError(f"the unit '{text}' is too far from its SI unit", "Use other prefixes")
+    _refuse_senseless(factors, text)
     alone = len(factors) == 1 and factors[0][1] == 1
     offset = look_up(factors[0][0]).offset if alone else Fraction(0)
     return Unit(text.strip(), tuple(factors), dimension, scale, offset)
+
+
+def _refuse_senseless(factors: _FactorList, text: str) -> None:
+    """Angles and shares have no dimension, so no later check would notice one that was misread."""
+    named = [(look_up(name), power) for name, power in factors]
+    pure = [(unit, power) for unit, power in named if unit.dimension == DIMENSIONLESS]
+    scaled = sum(power for unit, power in pure if power > 0 and unit.scale != 1)
+    if scaled > 2 or any(abs(power) > _HIGHEST_PURE_POWER for _, power in pure):
+        remedy = "Write degrees with minutes as 12°15′, and a range as two values"
+        raise SheetError(
+            f"the unit '{text}' has a power of an angle or a share that nothing is measured in", remedy
+        )
+    angles = {power for unit, power in pure if unit.angle == 1}
+    if any(unit.dimension == _TEMPERATURE and power in angles for unit, power in named):
+        raise SheetError(f"the unit '{text}' is an angle times a temperature", "Write '°C', '°F' or 'K'")
 
 
 def _read_product(plain: str, position: int, text: str) -> tuple[_FactorList, int]:
@@ -169,6 +192,8 @@ def _read_product(plain: str, position: int, text: str) -> tuple[_FactorList, in
             return factors, position if has_operator else gap.end()  # The caller refuses a dangling '*'.
         divides = plain[gap.end()] == "/" and not has_operator
         more, position = _read_factor(plain, gap.end() + 1 if divides else gap.end(), text)
+        if not (more or divides or has_operator or plain[position:].lstrip().startswith("/")):
+            raise _unreadable(text, plain[gap.end() :])  # The 1 of '4.7 kΩ 1 %' is no factor.
         if divided and not divides:
             above, below = plain[start:position].rsplit("/", 1)
             remedy = f"Use brackets, as in '{above}/({below.strip()})'"
@@ -208,11 +233,14 @@ def _unreadable(text: str, rest: str) -> SheetError:
 
 def _remedy_for_mismatch(given: Unit, wanted: Unit) -> str:
     for name, power in given.factors:
-        if name in MISTAKEN:
-            meaning, other, purpose = MISTAKEN[name]
-            change = (parse_unit(other).dimension / look_up(name).dimension) ** float(power)
-            if given.dimension * change == wanted.dimension:
-                return f"Here '{name}' is the {meaning}; for {purpose}, write '{other}'"
+        for other, remedy in other_meanings(name):
+            with suppress(SheetError):
+                meant = parse_unit(other)
+                change = meant.dimension / look_up(name).dimension
+                # In 'ms^-2', the power may be meant for the s alone.
+                changes = (change ** float(power), change) if " " in other else (change ** float(power),)
+                if wanted.dimension / given.dimension in changes and (wanted.angle or not meant.angle):
+                    return remedy
     return f"Use a unit like '{wanted}'"
 
 
@@ -230,11 +258,35 @@ def require_convertible(given: Unit, wanted: Unit) -> None:
         scale = given if given.offset else wanted
         remedy = "Use K: a step of 1 °C is 1 K, and one of 1 °F is 5/9 K"
         raise SheetError(f"'{scale}' is for a temperature, and this is a temperature difference", remedy)
+    _require_same_angle(given, wanted)
+    if _multiplies_a_share(given) and not _multiplies_a_share(wanted):
+        remedy = "Write a tolerance after ±, as in '4.7 kΩ ± 5 %'"
+        raise SheetError(f"'{given}' does not convert to '{wanted}': it is a share times a unit", remedy)
+    if "byte" in given.bases and not wanted.bases & {"bit", "byte", "baud"}:
+        cause = f"'{given}' does not convert to '{wanted}': it could count bytes or bits"
+        raise SheetError(cause, f"Give the value in '{wanted}'")
+
+
+def _multiplies_a_share(unit: Unit) -> bool:
+    above = [look_up(name).base for name, power in unit.factors if power > 0]
+    return len(above) > 1 and not SHARES.isdisjoint(above)
+
+
+def _require_same_angle(given: Unit, wanted: Unit) -> None:
+    """Radians may be left out of a unit, as in 1/s for rad/s, but not where turns or cycles could be meant."""
     plain, angular = sorted((given, wanted), key=lambda unit: abs(unit.angle))
-    if plain.angle != angular.angle and (plain.bases & NEVER_ANGULAR or angular.bases & TURNS):
+    if plain.angle == angular.angle:
+        return
+    refusal, remedy = f"'{given}' does not convert to '{wanted}'", f"Give the value in '{wanted}'"
+    if plain.bases & {"minute", "hour"} and plain.bases <= {"minute", "hour", "second"}:
+        cause = f"{refusal}: '{plain}' is ambiguous, since it may count revolutions or radians"
+        raise SheetError(cause, "Write 'rpm' for revolutions, or 'rad/s'" if plain is given else remedy)
+    if plain.bases & NEVER_ANGULAR or angular.bases & TURNS:
         hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in plain.bases else ""
-        remedy = f"Give the value in '{wanted}'{hint}"
-        raise SheetError(f"'{given}' does not convert to '{wanted}': only '{angular}' holds an angle", remedy)
+        raise SheetError(f"{refusal}: only '{angular}' holds an angle", remedy + hint)
+    named = (look_up(name) for name, _ in (*given.factors, *wanted.factors))
+    if plain.angle and any(each.angle and each.base not in ("radian", "steradian", "lumen", "lux") for each in named):
+        raise SheetError(f"{refusal}: they hold different powers of an angle", remedy)
 
 
 @cache

@@ -1,7 +1,4 @@
-"""Every table of unit names: how people spell them, mistake them and group them.
-
-Pint defines the size of each unit. `look_up` corrects or refuses the names that Pint would misread.
-"""
+"""The tables of unit names, and the meaning of each name. Pint defines the size of each unit."""
 
 import math
 from dataclasses import dataclass
@@ -9,31 +6,14 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from formulasheet.errors import SheetError, suggest
+from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import BASE_UNITS, Dimension
+from formulasheet.quantities.spellings import DEFINITIONS, reading_of
 
 _PINT_ROOTS = ("gram", "meter", "second", "ampere", "kelvin", "mole", "candela")
 #: The units to which Pint reduces all others, each with the SI base unit of its dimension.
 _ROOTS = dict(zip(_PINT_ROOTS, BASE_UNITS, strict=True))
 _PURE_NUMBERS = {"radian", "count", "bit"}
-
-_SPELLINGS = {
-    "°": "degree",
-    "°C": "degC",
-    "°F": "degF",
-    "°R": "degR",
-    "°K": "K",
-    "Celsius": "degC",
-    "Kelvin": "K",
-    "%": "percent",
-    "‰": "permille",
-    "rev": "turn",
-    "RPM": "rpm",
-    "Ohm": "ohm",
-    "kOhm": "kiloohm",
-    "MOhm": "megaohm",
-    "mOhm": "milliohm",
-}
 
 #: Products that people write without a space, and that Pint reads as a yarn count, a plural or not at all.
 RUN_TOGETHER = {
@@ -45,35 +25,28 @@ RUN_TOGETHER = {
     "kgm": ("kg", "m"),
     "kgcm": ("kg", "cm"),
     "gcm": ("g", "cm"),
-}
-
-# After any other short symbol, a final "s" could be a second as well as a plural.
-_PLURALS = {"lbs", "hrs", "yrs"}
-
-_AMBIGUOUS = {
-    "k": "It is a prefix, as in '4.7 kohm'; the kelvin is 'K'",
-    "mil": "Write 'thou' for a thousandth of an inch, or 'mrad' for the angle",
-    "G": "Write 'g_n' for standard gravity; for gauss, use 'mT' (1 G is 0.1 mT)",
-}
-
-_COMMON = (
-    "m mm cm km s ms min hour kg g N J W Pa kPa bar K degC degF A V ohm F H T Hz rad deg rpm mol L "
-    "meter second gram kilogram newton joule watt pascal kelvin ampere volt hertz radian degree liter inch"
-)
-
-#: Names that people often misuse. Each has what it really is, the unit that they wanted, and what that is for.
-MISTAKEN = {
-    "g": ("gram", "g_n", "standard gravity"),
-    "C": ("coulomb", "degC", "Celsius"),
-    "F": ("farad", "degF", "Fahrenheit"),
-    "gal": ("gallon", "Gal", "the acceleration"),
-    "ms": ("millisecond", "m s", "a metre times a second"),
+    "KNm": ("kN", "m"),
+    "mAs": ("mA", "s"),
+    **dict.fromkeys(("inlb", "inlbs", "inlbf", "lbfin"), ("lbf", "in")),
 }
 
 #: Radians count as 1, but a quantity in one of these holds no angle: a rate in Hz is not one in rad/s.
-NEVER_ANGULAR = {"hertz", "becquerel", "count", "joule", "percent"}
+NEVER_ANGULAR = {
+    "hertz",
+    "becquerel",
+    "curie",
+    "count",
+    "counts_per_second",
+    "joule",
+    "percent",
+    "bit",
+    "byte",
+}
 #: These never convert to a unit without an angle, since 60 rpm could mean 1/s or 2π/s.
 TURNS = {"turn", "revolutions_per_minute", "revolutions_per_second"}
+
+#: Shares of a whole. Before another unit, one of these is a tolerance that has lost its ±.
+SHARES = {"percent", "permille", "ppm", "part_per_billion"}
 
 #: Units that a calculator offers in place of each other. Energy and torque share a dimension, but no family.
 FAMILIES = (
@@ -135,13 +108,14 @@ UNIT_WORD = rf"(?:{'|'.join([*TIME_WORDS.values(), *ANGLE_WORDS.values(), _OTHER
 
 @dataclass(frozen=True, slots=True)
 class NamedUnit:
-    """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without a prefix."""
+    """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without its `prefix`."""
 
     base: str
     scale: Fraction
     offset: Fraction
     dimension: Dimension
     angle: float
+    prefix: str = ""
 
 
 #: Logarithmic units. Each is a pure number that converts to nothing else, and needs an equation `in_units`.
@@ -152,7 +126,10 @@ LEVELS = frozenset({"dB", "dBA", "dBc", "dBd", "dBi", "dBm", "dBu", "dBV", "dBW"
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
+    for definition in DEFINITIONS:
+        registry.define(definition)
+    return registry
 
 
 #: Every name that has been looked up. `running.cache.known_units` keeps it between runs.
@@ -167,21 +144,10 @@ def look_up(written: str) -> NamedUnit:
 
 
 def _from_pint(written: str) -> NamedUnit:
-    if written in _AMBIGUOUS:
-        raise SheetError(f"the unit '{written}' is ambiguous", _AMBIGUOUS[written])
     if written in LEVELS:
         return NamedUnit(written, Fraction(1), Fraction(0), Dimension(), 0)
     registry = _registry()
-    name = _SPELLINGS.get(written, written)
-    readings = registry.parse_unit_name(name)
-    if not readings:
-        hint = "Put a space between units that multiply, as in 'N m'"
-        raise SheetError(f"unknown unit '{written}'", suggest(written, _COMMON.split(), hint))
-    prefix, base, _ = readings[0]
-    looks_plural = name.endswith("s") and len(name) <= 3 and name not in _PLURALS
-    if looks_plural and readings[0] in registry.parse_unit_name(name[:-1]):
-        remedy = f"Write '{name[:-1]}', or '{name[:-1]} s' for a product"
-        raise SheetError(f"the unit '{written}' is ambiguous", remedy)
+    prefix, base = reading_of(written, registry)
     converter = registry._units[base].converter
     if converter.is_logarithmic:
         remedy = 'Use the unit "1", and put the logarithm in the equation'
@@ -199,6 +165,7 @@ def _from_pint(written: str) -> NamedUnit:
         offset=_exact(offset),
         dimension=Dimension.of({_ROOTS[root]: power for root, power in powers.items() if root in _ROOTS}),
         angle=powers.get("radian", 0),
+        prefix=prefix,
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from formulasheet.files import write_atomically
-from formulasheet.quantities import dimension, vocabulary
+from formulasheet.quantities import dimension, spellings, vocabulary
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.running import watchlist
 from formulasheet.running.data_files import data_files
@@ -170,19 +170,21 @@ def known_units(root: Path, read: bool = True) -> Iterator[None]:
     yield
     if vocabulary.KNOWN.keys() - kept:
         units = vocabulary.KNOWN.items()
-        plain = {n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle) for n, u in units}
+        plain = {
+            n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle, u.prefix) for n, u in units
+        }
         store(root / UNITS_FILE, _units_key(), json.dumps(plain).encode())
 
 
 def recall_units(root: Path) -> set[str]:
     """Put the cached definitions of units into `vocabulary.KNOWN`, and return their names."""
     kept = json.loads(load(root / UNITS_FILE, _units_key()) or b"{}")
-    for written, (base, scale, offset, steps, angle) in kept.items():
-        unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), angle)
+    for written, (base, scale, offset, steps, *rest) in kept.items():
+        unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), *rest)
         vocabulary.KNOWN[written] = unit
     return set(kept)
 
 
 def _units_key() -> str:
-    code = [content_digest(str(module.__file__)) for module in (vocabulary, dimension)]
+    code = [content_digest(str(module.__file__)) for module in (vocabulary, spellings, dimension)]
     return digest(installed_versions().get("pint"), code)

@@ -9,24 +9,38 @@ Object.assign(formulasheetMath, (() => {
   );
   const POLAR = /^(?<size>[^∠]+)∠(?<angle>[^∠]+?)(?<unit>°|deg|rad)$/;
 
-  // A number as people type it, read as quantities/reading.py does; or a message that says what is wrong with it.
-  function readNumber(typed) {
-    const text = typed
-      .trim()
+  // The grammar of a number is that of quantities/reading.py.
+  const THOUSANDS = String.raw`\d{1,3}(?:[ '’]\d{3})+`;
+  const THOUSANDTHS = String.raw`[.,](?:\d{3} )+\d{1,4}`;
+  const NUMBER = new RegExp(
+    String.raw`^(?<sign>[-+]?)\s*(?<typed>(?:${THOUSANDS}|\d*)${THOUSANDTHS}|${THOUSANDS}(?:[.,]\d+)?|[.,]?\d[\d.,]*)` +
+      String.raw`(?:[eE](?<exponent>[-+]?\d+)|\s*[*xX·⋅∙•×∗]\s*10\s*(?:\^|\*\*)\s*\(?(?<power>[-+]?\d+)\)?)?$`,
+  );
+
+  // The digits with no thousands marks, and a point for the decimal mark. Marks that make no sense are left in.
+  function withAPoint(digits) {
+    if (/^[1-9]\d{0,2}(,\d{3})+(,\d{3}|\.\d+)$/.test(digits)) return digits.replaceAll(",", "");
+    if (/^[1-9]\d{0,2}(\.\d{3})+(\.\d{3}|,\d+)$/.test(digits)) return digits.replaceAll(".", "").replace(",", ".");
+    return digits.replace(",", ".");
+  }
+
+  // A number as people type it; or a message that says what is wrong with it.
+  function readNumber(raw) {
+    const text = raw
       .replace(/[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (raised) => `^${raised.normalize("NFKC")}`)
       .replace(/[−–—‐‑]/g, "-")
-      .replace(/(\d)[\s'’]+(?=\d{3}(\D|$))/g, "$1");
-    const plain = text.replace(/\s*[×x*·⋅]\s*10\s*(?:\^|\*\*)\s*\(?([+-]?\d+)\)?$/, "e$1");
-    if (!plain) return "Enter a number.";
-    if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
+      .replace(/[\u00a0\u2009\u202f\u2007]/g, " ")
+      .replace(/[\u200b\ufeff]/g, "")
+      .trim();
+    if (!text) return "Enter a number.";
+    const { sign, typed = "?", exponent, power = exponent } = NUMBER.exec(text)?.groups ?? {};
+    if (power === undefined && /^[1-9]\d{0,2},\d{3}$/.test(typed)) {
       return `Write ${text.replace(",", "")} or ${text.replace(",", ".")}: the comma is ambiguous.`;
     }
-    // A comma is the decimal mark, unless the digits are grouped as in 1,234,567.8 or 1.234.567,8.
-    let digits = plain.replace(",", ".");
-    if (/^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(plain)) digits = plain.replaceAll(",", "");
-    if (/^[+-]?[1-9]\d{0,2}(\.\d{3})+(\.\d{3}|,\d+)$/.test(plain)) digits = plain.replaceAll(".", "").replace(",", ".");
-    if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(digits)) return "Enter a number, such as 1.5 or 2e-3.";
-    return Number.isFinite(Number(digits)) ? Number(digits) : "This number is too large.";
+    const digits = withAPoint(typed.replace(/[ '’]/g, ""));
+    if (!/^(\d+\.?\d*|\.\d+)$/.test(digits)) return "Enter a number, such as 1.5 or 2e-3.";
+    const number = Number(`${sign}${digits}e${power ?? 0}`);
+    return Number.isFinite(number) ? number : "This number is too large.";
   }
 
   // As quantities/complex_reading.py reads it: 3+4j, (3 - j4), 4i or 230 ∠ 30 deg. Or a message that says what is wrong.
