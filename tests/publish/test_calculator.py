@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 
 import pytest
 
@@ -19,6 +20,7 @@ from formulasheet.publish.calculator.fields import unit_choices
 from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.calculator.ways import HOLDS, ways
 from formulasheet.quantities.formatting import PLAIN
+from formulasheet.quantities.reading import split_quantity
 from typed_numbers import NO_NUMBERS, NUMBERS
 
 TRANSPLANT = """(html) => document.body.replaceChildren(
@@ -253,6 +255,23 @@ def test_the_page_reads_numbers_as_python_does(bare_page):
     assert {
         text: each for text, each in zip(texts, read, strict=True) if not isinstance(each, str)
     } == NUMBERS
+
+
+def test_the_page_and_python_agree_on_every_scramble_of_digits_and_marks(bare_page):
+    def in_python(text):
+        try:
+            number, unit = split_quantity(text)
+            return None if unit else float(number)
+        except (SheetError, OverflowError):
+            return None
+
+    pieces = ["0", "1", "25", "500", "007", "1234", *"..,,  '’\u202f−+", "e3", "E-2", " × 10⁻³", "x10^2"]
+    rng = random.Random(0)
+    texts = ["".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(20_000)]
+    read = bare_page().evaluate("(texts) => texts.map((text) => formulasheetMath.readNumber(text))", texts)
+    on_page = {text: each for text, each in zip(texts, read, strict=True) if not isinstance(each, str)}
+    assert len(on_page) > 1000
+    assert on_page == {text: in_python(text) for text in on_page}
 
 
 def test_units_on_offer_never_mix_kinds_of_quantity(write_sheet):

@@ -133,6 +133,11 @@ def test_an_inequality_is_judged_in_its_regime(calculators):
     assert "holds" not in ask("?", {"F": 50, "a": 1, "L": 300})
 
 
+def test_the_page_warns_of_a_conversion_that_is_typed_into_the_equation(calculators):
+    ask, _ = calculators(record_of("P = 2 * pi * n * M", P="W", n="rpm", M="N m"))
+    assert "If the 2π there converts it, that is done twice" in ask("P", {"n": 600, "M": 2})["warnings"]
+
+
 def test_an_input_beyond_the_evidence_for_the_equation_in_use_gets_an_aside(calculators):
     spans = [{"Re": (128, 1600)}, {"Re": (1e4, 65536)}]
     ask, _ = calculators(FRICTION, spans)

@@ -71,6 +71,7 @@ def answer(
         except SheetError as error:  # Nobody asked for this symbol, so it does not spoil the others.
             warnings.append(error.problems[0].cause)
     warnings += [warning for result in results for warning in result.warnings]
+    warnings += [warning for each in inputs.values() for warning in each.warnings]
     warnings += _ignored(inputs, results, verdicts)
     return Answer(formula, tuple(results), tuple(verdicts), tuple(dict.fromkeys(warnings)))
 

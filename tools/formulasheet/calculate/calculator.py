@@ -103,7 +103,7 @@ class Calculator:
         if not inequalities(solver.equations):
             raise SheetError(f"{self.id} has no inequality here", "Solve it for a symbol, and compare")
         verdicts, cautions = solver.verdicts(values_of(read), all_of_them=True)
-        self._report(cautions)
+        self._report([*cautions, *(warning for each in read.values() for warning in each.warnings)])
         return all_hold(verdicts)
 
     @cached_property
@@ -141,7 +141,7 @@ def _exact_result(
         method_error=plain(error_of(solution) / symbol.unit.scale),
         unit=symbol.unit.text,
         relation=solution.relation,
-        warnings=tuple(solver.cautions(solution, values)),
+        warnings=(*solver.cautions(solution, values), *(w for each in used.values() for w in each.warnings)),
         interval=(value, value),
         steps=solution.steps,
         formula=formula,

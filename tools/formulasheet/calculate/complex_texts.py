@@ -8,7 +8,7 @@ from formulasheet.calculate.parts import CARTESIAN, POLAR, NumberForm, unpacked
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.complex_reading import is_typed_complex, read_complex, typed_parts
-from formulasheet.quantities.reading import parse_quantity, read_measurement
+from formulasheet.quantities.reading import parse_quantity, read_measurement, unit_after_percent
 from formulasheet.quantities.signs import plain_signs
 from formulasheet.quantities.unit import Unit, parse_unit
 
@@ -59,6 +59,8 @@ def complex_measurement(text: str, unit: Unit) -> tuple[Floats, Floats, NumberFo
         if typed_parts(second):
             raise SheetError(f"in '{text}', the value is real and its uncertainty is complex", _EXAMPLES)
         return None
+    second, shared = unit_after_percent(second)
+    first += f" {shared or ''}"
     if "%" in second:
         value = read_complex(first, unit)
     else:  # The unit of the uncertainty may serve the value too.
@@ -70,6 +72,6 @@ def complex_measurement(text: str, unit: Unit) -> tuple[Floats, Floats, NumberFo
 def _doubts(value: complex, beside: str, typed: str, unit: Unit) -> Floats:
     """The u of each part. It is in the unit of the quantity `beside` it, unless it has one; a % is of the modulus."""
     parts = typed_parts(typed) or (typed, typed)
-    if typed.strip().endswith("%"):
+    if typed.strip().endswith(("%", "percent", "‰", "ppm", "ppb")):
         return np.array([abs(value) * read_measurement(f"1 m ± {u}", parse_unit("m"))[1] for u in parts])
     return np.array([read_measurement(f"{beside} ± {u}", unit)[1] for u in parts])

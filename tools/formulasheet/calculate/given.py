@@ -52,6 +52,7 @@ class Input:
     rows: tuple[Input, ...] = ()
     form: NumberForm = REAL
     expression: Node | None = None
+    warnings: tuple[str, ...] = ()
 
     @property
     def number(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from formulasheet.calculate.functions import read_function
 from formulasheet.calculate.given import Given, Input, read_given
 from formulasheet.calculate.parts import ON_REAL_AXIS, REAL
+from formulasheet.calculate.unit_warnings import spelling_warnings
 from formulasheet.equations.shapes import fit_shape
 from formulasheet.equations.symbol_names import input_name
 from formulasheet.errors import SheetError, about, suggest
@@ -107,7 +108,8 @@ def read_input(symbol: Symbol, given: Given) -> Input:
             raise SheetError(f"{PLAIN.value(broken.flat[0])} is not a whole number")
         if not symbol.is_complex and np.any((symbol.unit.offset != 0) & (found.value < 0)):
             raise SheetError("the temperature is below absolute zero", f"A bare number is in {symbol.unit}")
-    return found
+    doubts = tuple(dict.fromkeys(spelling_warnings(symbol, given)))
+    return replace(found, warnings=doubts) if doubts else found
 
 
 def from_repeats(
@@ -127,7 +129,8 @@ def from_repeats(
     for name, shape in shapes.items():
         entries = [means[repeats[name].form.label(name, entry)] for entry in np.ndindex(shape)]
         value, u = (np.reshape(each, shape) for each in ([e.value for e in entries], [e.u for e in entries]))
-        inputs[name] = Input(value, u, Student, entries[0].dof, form=repeats[name].form)
+        listed = repeats[name]
+        inputs[name] = Input(value, u, Student, entries[0].dof, form=listed.form, warnings=listed.warnings)
     return inputs, correlations
 
 
@@ -137,7 +140,7 @@ def reshaped(given: Input, shape: type[Distribution], dof: float) -> Input:
         raise SheetError("a distribution needs an uncertainty", "Write the value like '168 ± 0.5 mm'")
     shape(0, 1, dof=dof)  # Refuses an unusable `dof`.
     u = given.u / shape.half_width_per_u if issubclass(shape, Bounded) else given.u
-    return Input(given.value, u, shape, dof, form=given.form)
+    return Input(given.value, u, shape, dof, form=given.form, warnings=given.warnings)
 
 
 def values_of(inputs: Mapping[str, Input]) -> dict[str, Floats]:

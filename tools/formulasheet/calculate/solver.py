@@ -21,6 +21,7 @@ from formulasheet.calculate.solution import ExactSolution, range_warnings
 from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.tested import TestedSpans, untested_warnings
 from formulasheet.calculate.trials import Wanted
+from formulasheet.calculate.unit_warnings import conversion_warnings
 from formulasheet.calculate.verdicts import verdict, where_judged
 from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.printers.text import to_text
@@ -161,6 +162,7 @@ class Solver:
         for piece in solution.pieces:
             for number in (number for move in piece.trial.plan.route for number in move.equations):
                 found += untested_warnings(formula, self.tested, number, piece.trial.values, piece.points)
+                found += conversion_warnings(formula, number)
             found += disagreements(formula, self.moves, piece, known)
         return list(dict.fromkeys(found))
 
@@ -202,6 +204,7 @@ class Solver:
             cautions += claim_warnings(formula, number, values, judged)
             cautions += assumption_warnings(formula, values, judged)
             cautions += untested_warnings(formula, self.tested, number, values, judged)
+            cautions += conversion_warnings(formula, number)
         return verdicts, list(dict.fromkeys(cautions))
 
     def _found(

@@ -44,7 +44,7 @@ _PREFIXED = ("Ω", "F", "H", "Hz", "Pa", "V", "A", "W")
 #: Names that are read in their standard meaning, and that many people use in another.
 _REGIONAL = {
     r"[km]?tons?": "the US short ton of 907 kg. For 1000 kg write 'tonne', and for 1016 kg 'long_ton'",
-    r"k?(?-i:gal)s?|GALS?|gallons?|gpm": "the US gallon of 3.785 L. For 4.546 L write 'imperial_gallon'",
+    r"(?-i:k?gals?|GALS?)|gallons?|gpm": "the US gallon of 3.785 L. For 4.546 L write 'imperial_gallon'",
     r"pints?|pt|quarts?|qt|floz|cwt": "a US measure. For the British one write 'UK_pint', 'UK_cwt' and so on",
     r"gr": "the grain of 64.8 mg. For the gram write 'g'",
     r"grads?": "a 400th of a turn, the gon. For degrees write 'deg'",

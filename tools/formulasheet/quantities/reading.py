@@ -38,7 +38,6 @@ _DECIMAL = {
     for mark in ".,"
 }
 _PLUS_MINUS = re.compile(r"±|\+(?: ?/ ?)?-")
-#: The uncertainty of '4.7 ± 5 % kΩ', whose unit is the value's. That of '5 ± 1 %/K' is in %/K.
 _PERCENT_THEN_UNIT = re.compile(r"(?P<percent>[^%]*(?:%|\bper ?cent\b))\s*(?P<unit>[^\s/*^].*)")
 _EXAMPLE = "Write a number and then its unit, like '168 mm' or '1.5e-3 kg m^2'"
 _LARGEST_EXPONENT = 400
@@ -121,7 +120,7 @@ def _in_last_places(typed: str, decimals: int) -> Fraction | None:
     # Some would read the 1.2 of '5.678(1.2)' as last places too.
     if "." in fraction or (whole.strip("0") and len(fraction) != decimals):
         return None
-    return Fraction(Decimal(digits)) * 10**decimals
+    return Fraction(Decimal(digits)) * Fraction(10) ** decimals
 
 
 def decimal_mark(text: str) -> str | None:
@@ -185,11 +184,9 @@ def parse_quantity(text: str) -> Written:
         raise SheetError(f"'{text}' has more than one uncertainty", "Combine them into one")
     spread = others[0]
     if written.unit is None:
-        if (shared := _PERCENT_THEN_UNIT.fullmatch(spread)) and not _is_rate(
-            unit := parse_unit(shared["unit"])
-        ):
-            written, spread = replace(written, unit=unit), shared["percent"]
         _refuse_loose_power(text, first, spread)
+        spread, unit = unit_after_percent(spread)
+        written = replace(written, unit=unit)
     elif written.unit.is_degree:
         spread = with_arc_named(spread)
     if "," in spread and (number := _NUMBER.match(first)) and could_be_thousands(number["digits"], "."):
@@ -203,9 +200,12 @@ def parse_quantity(text: str) -> Written:
     return replace(written, u=u, u_unit=u_unit)
 
 
-def _is_rate(unit: Unit) -> bool:
-    """Whether it only divides, as 1/s does."""
-    return bool(unit.factors) and all(power < 0 for _, power in unit.factors)
+def unit_after_percent(spread: str) -> tuple[str, Unit | None]:
+    """The uncertainty of '4.7 ± 5 % kΩ' as '5 %', and the unit, which is the value's. '1 % K^-1' stays whole."""
+    found = _PERCENT_THEN_UNIT.fullmatch(spread)
+    if found and any(power > 0 for _, power in parse_unit(found["unit"]).factors):
+        return found["percent"], parse_unit(found["unit"])
+    return spread, None
 
 
 def _refuse_loose_power(text: str, first: str, second: str) -> None:
@@ -214,7 +214,12 @@ def _refuse_loose_power(text: str, first: str, second: str) -> None:
     In '9.81 ± 2e-3' they do not. An e binds more tightly than a ×, so it takes more to doubt it.
     """
     value, u = scan_number(first), scan_number(second)
-    if value is None or u is None or bool(value.power) == bool(u.power) or u.rest.startswith("%"):
+    if (
+        value is None
+        or u is None
+        or bool(value.power) == bool(u.power)
+        or u.rest.startswith(("%", "per", "pp"))
+    ):
         return
     if not (value.exact and u.exact and (value.exponent or u.exponent)):
         return

@@ -23,7 +23,8 @@ _TO_ASCII = str.maketrans(
 
 def plain_signs(text: str) -> str:
     """Replace Unicode minus, times and division signs, special spaces and raised exponents by ASCII."""
-    with_carets = re.sub(f"[{RAISED}]+", lambda raised: "^" + raised[0].translate(_TO_LEVEL), text)
+    apart = re.sub(f"(?<=[{RAISED}])(?=[0-9])", " ", text)  # The 1 of '10⁻³1/s' is no part of the power.
+    with_carets = re.sub(f"[{RAISED}]+", lambda raised: "^" + raised[0].translate(_TO_LEVEL), apart)
     return with_carets.translate(_TO_ASCII)
 
 

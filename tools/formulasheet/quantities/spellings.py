@@ -51,7 +51,7 @@ _EXACT = _by_name(
         "kp": "force_kilogram",
     }
 )
-#: These are read in any capitals.
+#: These are read in other capitals too, unless that makes another unit, as Gm is.
 _ALIASES = _by_name(
     {
         "rev revs rotation rotations": "turn",
@@ -103,7 +103,7 @@ _AMBIGUOUS = _by_name(
         "mt MT": "Write 't' for the metric ton, 'Mt' for a million of them, 'mT' for the millitesla, or 'm'",
         "Cal Cals Calorie Calories": "Write 'kcal' for the Calorie of food, or 'cal' for 4.184 J",
         "Grad Grads": "Write 'deg' for a 360th of a turn, 'gon' for a 400th, or 'gigaradian'",
-        "MF": "Write 'µF' for what old capacitors call MF, or 'mF'",
+        "MF Mf mf": "Write 'µF' for what old capacitors call MF, or 'mF'",
         "MG": "Write 'mg' for the milligram",
         "MH": "Write 'mH' for the millihenry",
         "PF": "Write 'pF' for the picofarad",
@@ -141,11 +141,13 @@ _METRIC = _names(
 #: Any other takes only these, unless it is spelt out.
 _USUAL_PREFIXES = _by_name(
     {
-        "year metric_ton ton_TNT": "kilo mega giga",
-        "force_pound pound_force_per_square_inch hectare acre count counts_per_second ton": "kilo mega",
-        "foot yard mile pound gallon british_thermal_unit horsepower circular_mil foot_pound": "kilo",
+        "year metric_ton ton ton_TNT": "kilo mega giga",
+        "british_thermal_unit": "kilo giga tera",
+        "force_pound pound_force_per_square_inch": "micro milli kilo mega",
+        "hectare acre count counts_per_second": "kilo mega",
+        "foot yard mile pound gallon horsepower circular_mil foot_pound": "kilo",
         "revolutions_per_minute force_metric_ton astronomical_unit": "kilo",
-        "degree grade turn standard_gravity standard_atmosphere": "nano micro milli centi kilo",
+        "degree grade turn standard_gravity standard_atmosphere": "nano micro milli centi kilo mega",
         "angstrom unified_atomic_mass_unit arcminute": "micro milli",
         "inch": "nano micro",
     }
@@ -185,8 +187,12 @@ def as_product(written: str) -> str | None:
 def reading_of(written: str, registry: Any) -> Reading:
     """The prefix and the unit that a name stands for."""
     _refuse_ambiguous(written)
-    name = _EXACT.get(written) or _ALIASES.get(written.lower(), written)
-    if found := _usual_reading(name, registry) or _word_reading(name, registry):
+    name = _EXACT.get(written) or _ALIASES.get(written, written)
+    if found := _usual_reading(name, registry):
+        return found
+    if written.lower() in _ALIASES:
+        return reading_of(written.lower(), registry)
+    if found := _word_reading(written, registry):
         return found
     symbols = in_other_capitals(written)
     if len(symbols) == 1 and len(written) > 1:

@@ -285,7 +285,9 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
         hint = ", where 1 Hz is 2π rad/s or 60 rpm" if "hertz" in plain.bases else ""
         raise SheetError(f"{refusal}: only '{angular}' holds an angle", remedy + hint)
     named = (look_up(name) for name, _ in (*given.factors, *wanted.factors))
-    if plain.angle and any(each.angle and each.base not in ("radian", "steradian", "lumen", "lux") for each in named):
+    if plain.angle and any(
+        each.angle and each.base not in ("radian", "steradian", "lumen", "lux") for each in named
+    ):
         raise SheetError(f"{refusal}: they hold different powers of an angle", remedy)
 
 

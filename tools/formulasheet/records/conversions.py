@@ -18,6 +18,7 @@ _CONVERSIONS = {
     "permille": ("as a share of 1", (1e3, 1e-3)),
     "ppm": ("as a share of 1", (1e6, 1e-6)),
     "revolutions_per_minute": ("in rad/s", (60, 30 / math.pi, math.pi / 30, 30_000 / math.pi)),
+    "minute": ("in seconds", (60, 30 / math.pi, math.pi / 30, 30_000 / math.pi)),
     "degree_Celsius": ("in kelvin", (273.15,)),
 }
 _TURNING = {"revolutions_per_minute", "revolutions_per_second", "turn"}

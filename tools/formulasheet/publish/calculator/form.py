@@ -13,6 +13,7 @@ from formulasheet.calculate.plan import Move
 from formulasheet.calculate.regimes import admits_negative, other_regimes
 from formulasheet.calculate.stepwise import jumps_in, marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.tested import TestedSpans, spans_of
+from formulasheet.calculate.unit_warnings import conversion_warnings
 from formulasheet.equations.conditions import Condition, condition_text, links_of
 from formulasheet.equations.derivative import ZERO, derivative
 from formulasheet.equations.printers.browser import TreeData, scripts_for, to_data, truth_data
@@ -120,6 +121,7 @@ class _DataWriter:
             "when": self.condition(formula.when(number)),
             "hasRegimes": bool(other_regimes(formula, number)),
             "tested": list(spans_of(tested, number).items()),
+            "warnings": conversion_warnings(formula, number),
         }
 
     def condition(self, condition: Condition) -> list[dict[str, Any]]:

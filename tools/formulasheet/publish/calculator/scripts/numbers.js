@@ -27,7 +27,7 @@ Object.assign(formulasheetMath, (() => {
   // A number as people type it; or a message that says what is wrong with it.
   function readNumber(raw) {
     const text = raw
-      .replace(/[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (raised) => `^${raised.normalize("NFKC")}`)
+      .replace(/[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (raised) => `^${raised.normalize("NFKC")} `)
       .replace(/[−–—‐‑]/g, "-")
       .replace(/[\u00a0\u2009\u202f\u2007]/g, " ")
       .replace(/[\u200b\ufeff]/g, "")
@@ -37,8 +37,10 @@ Object.assign(formulasheetMath, (() => {
     if (power === undefined && /^[1-9]\d{0,2},\d{3}$/.test(typed)) {
       return `Write ${text.replace(",", "")} or ${text.replace(",", ".")}: the comma is ambiguous.`;
     }
+    if (/^[^.,]*\.\d{3} 1$/.test(text)) return "Leave out the space: the last 1 may be a digit or the unit.";
     const digits = withAPoint(typed.replace(/[ '’]/g, ""));
     if (!/^(\d+\.?\d*|\.\d+)$/.test(digits)) return "Enter a number, such as 1.5 or 2e-3.";
+    if (power < -400) return "This number is too small.";
     const number = Number(`${sign}${digits}e${power ?? 0}`);
     return Number.isFinite(number) ? number : "This number is too large.";
   }

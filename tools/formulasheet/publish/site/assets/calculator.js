@@ -246,6 +246,7 @@
         this.remark(`The formula assumes ${text}, which does not hold here.`);
       }
       for (const equation of option.equations) {
+        for (const warning of equation.warnings) this.remark(`${warning}.`);
         for (const [name, span] of equation.tested) this.showUntested(equation, name, span, values.get(name), readings.has(name));
       }
     }
