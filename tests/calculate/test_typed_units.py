@@ -3,8 +3,8 @@
 import math
 
 import pytest
-from formulasheet.cli import main
 
+from formulasheet.cli import main
 from regime_records import record_of
 
 

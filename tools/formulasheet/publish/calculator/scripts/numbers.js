@@ -40,7 +40,7 @@ Object.assign(formulasheetMath, (() => {
     if (/^[^.,]*\.\d{3} 1$/.test(text)) return "Leave out the space: the last 1 may be a digit or the unit.";
     const digits = withAPoint(typed.replace(/[ '’]/g, ""));
     if (!/^(\d+\.?\d*|\.\d+)$/.test(digits)) return "Enter a number, such as 1.5 or 2e-3.";
-    if (power < -400) return "This number is too small.";
+    if (Math.abs(power) > 400) return "Use a smaller exponent.";
     const number = Number(`${sign}${digits}e${power ?? 0}`);
     return Number.isFinite(number) ? number : "This number is too large.";
   }
