@@ -103,6 +103,38 @@ def test_problems_go_to_standard_error_and_under_github_become_annotations(write
     assert printed.out.startswith("::error file=sheet/formulas/a.toml,line=3,")
 
 
+def test_what_a_check_assumed_is_printed_stored_and_published_also_from_the_cache(write_sheet, capsys):
+    code = "def f(I, R):\n    return {'V': I * R, 'assumed': ['the <b>wire</b> is cold.', 'no leak']}"
+    root = write_sheet({"formulas/a.toml": OHM + check('run = "c.py:f"'), "checks/c.py": code})
+    for is_cached, words in enumerate([["--no-site"], []]):
+        assert verify(root, *words) == 0
+        (result,) = read_results(root / "build/results.json").formulas
+        assert (result.status, result.checks[0].cached) == ("checked", is_cached)
+        assert result.notices[:2] == ["assumed: the <b>wire</b> is cold", "assumed: no leak"]
+        assert capsys.readouterr().out.count("note: assumed: no leak\n") == 1
+    page = (root / "build/html/formulas/E1.html").read_text(encoding="utf-8")
+    assert "assumed: the &lt;b&gt;wire&lt;/b&gt; is cold." in page
+
+
+def test_a_symbol_may_be_named_assumed(write_sheet):
+    text = OHM.replace("V = I", "assumed = I").replace("\nV =", "\nassumed =") + check('run = "c.py:f"')
+    root = write_sheet(
+        {"formulas/a.toml": text, "checks/c.py": "def f(I, R):\n    return {'assumed': I * R}"}
+    )
+    assert verify(root, "--no-site") == 0
+    assert read_results(root / "build/results.json").formulas[0].status == "checked"
+
+
+def test_a_setting_that_a_check_refuses_is_bad_input_only_if_it_was_typed(write_sheet, capsys):
+    code = "from formulasheet import SheetError\n"
+    code += "def f(I, R, gain):\n    raise SheetError(f'gain is {gain}', 'Raise it')"
+    text = OHM + check('run = "c.py:f"\nsettings = { gain = 1 }')
+    root = write_sheet({"formulas/a.toml": text, "checks/c.py": code})
+    assert verify(root, "--set", "gain=0") == 2
+    assert capsys.readouterr() == ("", "formulas/a.toml:10: gain is 0. Raise it.\n")
+    assert verify(root, "--no-site") == 1
+
+
 def test_ids_and_settings_select_and_override_and_publish_nothing(write_sheet, capsys):
     files = {
         "formulas/a.toml": OHM + check('run = "c.py:f"\nsettings = { gain = 1.0 }'),

@@ -126,6 +126,7 @@ class Failure:
     """Why an author's code gave no result, and the point at which it did not.
 
     `error` completes "the check ...", as in 'timed out'. If `is_sentence` is true, it stands alone.
+    `problems` are those of a `SheetError`, with which the code refused its input.
     """
 
     error: str
@@ -133,6 +134,7 @@ class Failure:
     point: Mapping[str, Any] = field(default_factory=dict)
     label: str = ""
     is_sentence: bool = False
+    problems: tuple[Problem, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("error", "traceback"):  # They quote paths, and go into the results.

@@ -18,6 +18,7 @@ class Point:
 
     `u` has the standard errors of what was returned as an estimate, and `expressions` the symbols that were
     returned as functions of others. `holds` is 1 for true, 0 for false, a rate, or a batch of 1s and 0s.
+    `assumed` is what the check says that it took for granted.
     """
 
     label: str
@@ -26,6 +27,7 @@ class Point:
     u: Mapping[str, Floats] = field(default_factory=dict)
     expressions: Mapping[str, Node] = field(default_factory=dict)
     holds: Floats | None = None
+    assumed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def pack(points: Sequence[Point]) -> bytes:
             ],
             "holds": None if point.holds is None else keep(point.holds),
             "expressions": {name: _flatten(node) for name, node in point.expressions.items()},
+            "assumed": point.assumed,
         }
         for point in points
     ]
@@ -77,7 +80,7 @@ def unpack(content: bytes) -> tuple[Point, ...]:
         passed, returned, u = ({n: take(shape) for n, shape in part.items()} for part in entry["arrays"])
         holds = None if entry["holds"] is None else take(entry["holds"])
         expressions = {name: _rebuild(flat) for name, flat in entry["expressions"].items()}
-        points.append(Point(entry["label"], passed, returned, u, expressions, holds))
+        points.append(Point(entry["label"], passed, returned, u, expressions, holds, tuple(entry["assumed"])))
     return tuple(points)
 
 

@@ -128,7 +128,8 @@ def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
     compared = {(link.number, pair) for link in judged if link.number for pair in link.pairs}
     compared |= {(number, (0, 1)) for link in judged for number in link.rests_on if number != link.number}
     about_it = tuple(f"'{check.title}' {notice}" for notice in notices)
-    return Trial(result, check.is_independent, compared, judged, notices=about_it)
+    assumed = dict.fromkeys(f"assumed: {text}" for point in evidence.points for text in point.assumed)
+    return Trial(result, check.is_independent, compared, judged, notices=(*about_it, *assumed))
 
 
 def _why_undefined(judged: Sequence[JudgedLink]) -> str:

@@ -141,8 +141,9 @@ def read_returned(returned: Any, passed: Mapping[str, Floats], label: str) -> It
 
 def _point(item: Mapping[str, Any], passed: Mapping[str, Floats], label: str) -> Point:
     values, u, expressions = {}, {}, {}
+    assumed = _sentences(item.get("assumed"))
     for name, value in item.items():
-        if name == "holds":
+        if name == "holds" or (name == "assumed" and assumed is not None):
             continue
         if isinstance(value, Estimate):
             values[name], u[name] = np.broadcast_arrays(_numbers(name, value.value), _numbers(name, value.u))
@@ -150,7 +151,16 @@ def _point(item: Mapping[str, Any], passed: Mapping[str, Floats], label: str) ->
             expressions[name] = _tree(value)
         else:
             values[name] = _numbers(name, value)
-    return Point(label, passed, values, u, expressions, _holds(item["holds"]) if "holds" in item else None)
+    holds = _holds(item["holds"]) if "holds" in item else None
+    return Point(label, passed, values, u, expressions, holds, assumed or ())
+
+
+def _sentences(value: Any) -> tuple[str, ...] | None:
+    """A text or a list of texts. Anything else is None, since a symbol may be named `assumed` too."""
+    texts = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        return None
+    return tuple(" ".join(text.split()).removesuffix(".") for text in texts if text.strip())
 
 
 def _numbers(name: str, value: Any) -> Floats:

@@ -156,7 +156,9 @@ def _send(replies: IO[bytes], kind: str, content: Any) -> None:
 
 def _failure(error: BaseException, progress: Progress) -> Failure:
     if isinstance(error, SheetError):
-        return Failure(str(error), "", progress.point, progress.label, is_sentence=True)
+        return Failure(
+            str(error), "", progress.point, progress.label, is_sentence=True, problems=error.problems
+        )
     report = traceback.TracebackException.from_exception(error)
     while report.stack and report.stack[0].filename.startswith((str(ENGINE), "<frozen")):
         del report.stack[0]

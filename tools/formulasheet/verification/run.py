@@ -119,7 +119,7 @@ def verify(
     cache = Cache(sheet.root / CACHE_FOLDER, read=options.cache)
     reported = []
     with Workers(options.jobs or available_cores()) as workers:
-        run = _Run(sheet, options.seed, environment, cache, workers)
+        run = _Run(sheet, options, environment, cache, workers)
         started = [run.start(formula) for formula in formulas]
         for done, formula in enumerate(formulas):
             on_start(formula, done, len(formulas))
@@ -152,12 +152,15 @@ class _Run:
     """One run. `start` sets a formula's experiments going, and `finish` waits for them and judges it."""
 
     def __init__(
-        self, sheet: Sheet, seed: int, environment: Environment, cache: Cache, workers: Workers
+        self, sheet: Sheet, options: Options, environment: Environment, cache: Cache, workers: Workers
     ) -> None:
         self.sheet = sheet
         self.cache = cache
         self.mujoco_trouble = environment.mujoco_trouble
-        self.laboratory = Laboratory(sheet.root, seed, Outputs(sheet.root, environment, cache), workers)
+        self.overridden = options.settings.keys()
+        self.laboratory = Laboratory(
+            sheet.root, options.seed, Outputs(sheet.root, environment, cache), workers
+        )
         judging = (file for file in environment.engine_files if not file.startswith(_AFTER_THE_VERDICT))
         self.judging_code = environment.digest_with(judging)
         self.results: dict[str, FormulaResult] = {}
@@ -176,6 +179,7 @@ class _Run:
         """The verdict. It is a pure function of the record, the evidence and the premises, so it is cached too."""
         formula = started.formula
         checks = [pending() if pending else None for pending in started.checks]
+        self._stop_at_refused_settings(formula, checks)
         sweeps = [pending() for pending in started.sweeps if pending]
         errors = (found.error for found in (*checks, *sweeps) if isinstance(found, Failure))
         if self.mujoco_trouble and any(legible(str(self.mujoco_trouble)) in error for error in errors):
@@ -202,6 +206,16 @@ class _Run:
         marked = [check.model_copy(update={"cached": was_cached(found)}) for check, found in pairs]
         self.results[formula.id] = result.model_copy(update={"checks": marked})
         return self.results[formula.id]
+
+    def _stop_at_refused_settings(self, formula: Formula, found: Sequence[Evidence | Failure | None]) -> None:
+        """What a check refuses of --set is the command's bad input, and says nothing about the formula."""
+        for index, (check, outcome) in enumerate(zip(formula.checks, found, strict=True)):
+            if (
+                isinstance(outcome, Failure)
+                and outcome.problems
+                and self.overridden & check.method.settings.keys()
+            ):
+                raise SheetError.of(outcome.problems).at(formula.file, formula.document.line("checks", index))
 
     def _judge(
         self,
