@@ -140,6 +140,34 @@ def test_a_model_that_mujoco_reads_by_itself_is_watched_with_its_includes(write_
     assert results_of(root)["E1"].status == "failed"
 
 
+def test_a_model_of_any_name_is_watched_with_its_includes_and_a_mesh_that_is_absent(write_sheet):
+    code = """
+        from pathlib import Path
+        from formulasheet import read_model
+
+        def measure(I, R):
+            compiled = read_model(Path("../models/top.MJCF"))
+            return {"V": I * R * compiled.model.opt.timestep, "assumed": list(compiled.unweighed.values())}
+    """
+    part = '<mujoco><compiler meshdir="shapes"/><option timestep="1"/></mujoco>'
+    files = {
+        "formulas/a.toml": OHM + check('run = "c.py:measure"'),
+        "checks/c.py": code,
+        "../models/top.MJCF": '<mujoco><asset><mesh file="m.obj"/></asset><include file="step.part"/>'
+        '<worldbody><body><geom type="mesh" mesh="m"/></body></worldbody></mujoco>',
+        "../models/step.part": part,
+    }
+    root = write_sheet(files)
+    assert results_of(root)["E1"].notices == ["assumed: m.obj"]
+    assert results_of(root)["E1"].checks[0].cached
+    write_sheet(
+        {"../models/shapes/m.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4"}
+    )
+    assert results_of(root)["E1"].notices == []
+    write_sheet({"../models/step.part": part.replace('"1"', '"2"')})
+    assert results_of(root)["E1"].status == "failed"
+
+
 def test_another_copy_of_a_library_on_the_import_path_reruns_a_check(root, write_sheet, monkeypatch):
     write_sheet({"../other/library.py": "GAIN = 2"})
     monkeypatch.syspath_prepend(root.parent / "other")

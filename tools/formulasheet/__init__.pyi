@@ -6,6 +6,8 @@ from .errors import Problem as Problem
 from .errors import SheetError as SheetError
 from .errors import suggest as suggest
 from .files import read_text as read_text
+from .model_files import CompiledModel as CompiledModel
+from .model_files import read_model as read_model
 from .publish.figures.drawing import Curve as Curve
 from .publish.figures.drawing import Plot as Plot
 from .simulation import SimulationError as SimulationError
