@@ -46,6 +46,16 @@ def bench(capsys):
     return run
 
 
+def test_an_actuators_armature_is_the_rotors_and_gravcomp_never_agrees(folder, bench):
+    model = folder / "pendulum.xml"
+    text = model.read_text(encoding="utf-8")
+    motor = f'<actuator><motor joint="hinge" gear="10" armature="{ROTOR / 100}"/></actuator></mujoco>'
+    model.write_text(text.replace("</mujoco>", motor), encoding="utf-8")
+    assert bench(folder / "bench.toml")["inertia"]["model"]["value"] == pytest.approx(INERTIA)
+    model.write_text(text.replace("<body ", '<body gravcomp="0.5" '), encoding="utf-8")
+    assert "gravcomp bears some of its weight" in bench(folder / "bench.toml", status=2)
+
+
 def test_the_example_agrees_and_validates_nothing(folder, bench):
     found = bench(folder / "bench.toml")
     assert (found["agrees"], found["simulated"], found["validated"], found["warnings"]) == (

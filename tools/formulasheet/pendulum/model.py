@@ -1,14 +1,50 @@
-"""What an MJCF or URDF file says about the pendulum on one of its hinges."""
+"""The pendulum that MuJoCo sees on one hinge of an MJCF or URDF file.
 
+Its stiffness and inertia are measured on the compiled model. They are given out only if that model, when it is
+simulated, swings as they predict. So whatever else acts on the hinge is refused without having to be known here.
+"""
+
+import copy
 import hashlib
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import mujoco
 import numpy as np
+from scipy.special import ellipj
 
 from formulasheet.errors import SheetError, suggest
+from formulasheet.model_files import read_model
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN
 from formulasheet.simulation import SimulationError, guarded
+
+#: In m/s², from a high peak near the equator to the poles.
+_EARTH = (9.76, 9.84)
+_AMPLITUDE = math.radians(5)
+_STEPS = 200
+#: Of the amplitude. Over one period, Runge-Kutta's own error is 2π (2π / _STEPS)⁴ / 120 = 5e-8.
+_ALLOWED = 1e-6
+#: An armature of this many times the model's largest inertia locks a joint, far beyond what `_ALLOWED` can show.
+_LOCK = 1e12
+
+#: Only to word a refusal: MuJoCo's forces, then its kinds of constraint, each with its cause and remedy.
+_FORCES = {
+    "qfrc_spring": ("it has a spring, on the joint or on a tendon", "Remove the stiffness"),
+    "qfrc_gravcomp": ("gravcomp bears some of its weight", "Remove gravcomp"),
+    "qfrc_fluid": ("a fluid acts on it", "Remove density and viscosity from <option>"),
+    "qfrc_actuator": ("an actuator drives it even with no control", 'Add <flag actuation="disable"/>'),
+}
+_CONSTRAINTS = {
+    "EQUALITY": ("an equality constraint or a mimic joint ties it", "Remove that"),
+    "LIMIT": ("it meets a limit", "Widen the range, so that it can hang and swing"),
+    "CONTACT": ("it touches something", 'Move that away, or add <flag contact="disable"/>'),
+}
+_UNKNOWN = (
+    "its inertia changes as it swings, or some other force acts",
+    "Leave only rigid bodies on the hinge",
+)
 
 
 class HingeError(SheetError):
@@ -23,52 +59,41 @@ class Pendulum:
     mass: float
     depth: float  # of the centre of mass below the hinge when it hangs
     inertia: float  # about the hinge, without the armature
-    armature: float
+    armature: float  # of the joint, its actuators and its tendons together
     sha256: str
 
 
 def read_pendulum(path: Path, joint: str | None) -> Pendulum:
-    """Read the pendulum on a hinge. The file's gravity only says which way is down; the caller supplies g."""
-    try:
-        with guarded():
-            model = _compile(mujoco.MjSpec.from_file(str(path)))
-            data = mujoco.MjData(model)
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_comPos(model, data)
-            mujoco.mj_makeM(model, data)
-    except (ValueError, SimulationError) as error:
-        cause = " ".join(str(error).split())
-        raise SheetError(f"MuJoCo cannot load {path.name} ({cause})", "Give an MJCF or URDF file") from None
+    """Read the pendulum on a hinge. The file's gravity must be Earth's; the caller supplies the local value."""
+    compiled = read_model(path)
+    model = compiled.model
     index = _hinge(model, joint)
     name, body, dof = model.joint(index).name, model.jnt_bodyid[index], model.jnt_dofadr[index]
-    if model.jnt_stiffness[index].any():
-        raise SheetError(f"the joint '{name}' has a spring", "The balance measures gravity's stiffness only")
-    masses = np.zeros((model.nv, model.nv))
-    mujoco.mj_fullM(model, data, masses)
-    axis, gravity = data.xaxis[index], model.opt.gravity
-    down = gravity / np.linalg.norm(gravity) if gravity.any() else np.array([0.0, 0.0, -1.0])
-    arm = np.linalg.norm(np.cross(data.subtree_com[body] - data.xanchor[index], axis))
-    depth = float(arm * np.linalg.norm(np.cross(down, axis)))
-    if depth < 1e-9:
-        remedy = "Check that its axis is level and that the centre of mass is off it"
-        raise SheetError(f"gravity exerts no torque about the joint '{name}'", remedy)
-    armature = float(model.dof_armature[dof])
+    subject = f"the joint '{name}'" if name else "the hinge"
+    for part, mesh in compiled.unweighed.items():
+        if _carries(model, body, part):
+            remedy = "Put the mesh where the model looks for it, or give that body an <inertial>"
+            raise SheetError(f"the pendulum's mass depends on the mesh {mesh}, which cannot be read", remedy)
+    gravity = _gravity(model)
+    try:
+        with guarded():
+            depth, hanging = _hang(model, index)
+            if depth < 1e-9:
+                remedy = "Check that its axis is level and that the centre of mass is off it"
+                raise SheetError(f"gravity exerts no torque about {subject}", remedy)
+            whole, inertia = (_masses(each, hanging)[dof, dof] for each in (model, _without_armature(model)))
+        mass = float(model.body_subtreemass[body])
+        fault = _trial_swing(model, index, hanging, math.sqrt(mass * gravity * depth / whole))
+    except SimulationError as error:
+        fault = f"its simulation fails ({error})", "Leave only rigid bodies on the hinge"
+    if fault:
+        cause, remedy = fault
+        raise SheetError(
+            f"in MuJoCo, {subject} does not swing as a free pendulum: {cause}",
+            f"{remedy}. The bench measures only gravity's stiffness and a constant inertia",
+        )
     sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    inertia = float(masses[dof, dof]) - armature
-    return Pendulum(name, float(model.body_subtreemass[body]), depth, inertia, armature, sha256)
-
-
-def _compile(spec: mujoco.MjSpec) -> mujoco.MjModel:
-    """Meshes that give no mass are left out, since a model often travels without them."""
-    meshed = [geom for geom in spec.geoms if geom.meshname]
-    from_shapes = spec.compiler.inertiafromgeom == mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-    # A geom's mass is NaN unless it is given, and overrides its density if it is.
-    heavy = [geom for geom in meshed if (geom.density if np.isnan(geom.mass) else geom.mass) != 0]
-    massless = all(geom.parent.explicitinertial or geom.parent.name == "world" for geom in heavy)
-    if massless and not from_shapes:
-        for element in (*meshed, *spec.meshes):
-            spec.delete(element)
-    return spec.compile()
+    return Pendulum(name, mass, depth, float(inertia), float(whole - inertia), sha256)
 
 
 def _hinge(model: mujoco.MjModel, wanted: str | None) -> int:
@@ -83,3 +108,92 @@ def _hinge(model: mujoco.MjModel, wanted: str | None) -> int:
     if wanted is not None and wanted not in names:
         raise HingeError(f"the model has no hinge '{wanted}'", suggest(wanted, names, choices))
     return hinges[0 if wanted is None else names.index(wanted)]
+
+
+def _carries(model: mujoco.MjModel, body: int, part: int) -> bool:
+    while part > body:  # A parent precedes its children.
+        part = model.body_parentid[part]
+    return part == body
+
+
+def _gravity(model: mujoco.MjModel) -> float:
+    if model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY:
+        raise SheetError("the model has gravity switched off", 'Remove gravity="disable" from <flag>')
+    gravity = float(np.linalg.norm(model.opt.gravity))
+    if not _EARTH[0] <= gravity <= _EARTH[1]:
+        remedy = f"Give <option> a gravity between {_EARTH[0]} and {_EARTH[1]} m/s²"
+        raise SheetError(f"the model's gravity is {PLAIN.value(gravity)} m/s², which is not Earth's", remedy)
+    return gravity
+
+
+def _hang(model: mujoco.MjModel, joint: int) -> tuple[float, Floats]:
+    """The depth of the centre of mass, and the pose in which it is lowest: of those, the one nearest the range."""
+    data = _placed(model, model.qpos0)
+    axis, down = data.xaxis[joint], model.opt.gravity / np.linalg.norm(model.opt.gravity)
+    arm = np.cross(data.subtree_com[model.jnt_bodyid[joint]] - data.xanchor[joint], axis)
+    lowest = np.cross(down, axis)
+    pose, place = model.qpos0.copy(), model.jnt_qposadr[joint]
+    pose[place] += math.atan2(np.cross(arm, lowest) @ axis, arm @ lowest)
+    if model.jnt_limited[joint]:
+        pose[place] += math.tau * round((model.jnt_range[joint].mean() - pose[place]) / math.tau)
+    return float(np.linalg.norm(arm) * np.linalg.norm(lowest)), pose
+
+
+def _placed(model: mujoco.MjModel, pose: Floats) -> mujoco.MjData:
+    data = mujoco.MjData(model)
+    data.qpos[:] = pose
+    mujoco.mj_fwdPosition(model, data)
+    return data
+
+
+def _masses(model: mujoco.MjModel, pose: Floats) -> Floats:
+    masses = np.zeros((model.nv, model.nv))
+    mujoco.mj_fullM(model, _placed(model, pose), masses)
+    return masses
+
+
+def _without_armature(model: mujoco.MjModel) -> mujoco.MjModel:
+    bare = copy.copy(model)
+    bare.dof_armature[:] = bare.tendon_armature[:] = bare.actuator_armature[:] = 0
+    return bare
+
+
+def _trial_swing(model: mujoco.MjModel, joint: int, hanging: Floats, omega: float) -> tuple[str, str] | None:
+    """Release the model and follow it for a period. If it leaves the exact pendulum's path, say why."""
+    model = _free_to_swing(model, model.jnt_dofadr[joint])
+    model.opt.timestep = math.tau / omega / _STEPS
+    data, place = mujoco.MjData(model), model.jnt_qposadr[joint]
+    data.qpos[:] = hanging
+    data.qpos[place] += _AMPLITUDE
+    modulus = math.sin(_AMPLITUDE / 2)
+    _, cn, dn, _ = ellipj(np.arange(1, _STEPS + 1) * math.tau / _STEPS, modulus**2)
+    with guarded(data):
+        for expected in hanging[place] + 2 * np.arcsin(modulus * cn / dn):
+            mujoco.mj_step(model, data)
+            if not abs(data.qpos[place] - expected) <= _ALLOWED * _AMPLITUDE:
+                return _largest_force(data, model.jnt_dofadr[joint])
+    return None
+
+
+def _free_to_swing(model: mujoco.MjModel, dof: int) -> mujoco.MjModel:
+    """A copy with the other joints locked, and without damping and friction, which change neither k nor I."""
+    model = copy.copy(model)
+    model.dof_armature[np.arange(model.nv) != dof] = _LOCK * model.dof_M0.max()
+    for owner in ("dof", "tendon", "actuator"):
+        getattr(model, f"{owner}_damping")[:] = getattr(model, f"{owner}_dampingpoly")[:] = 0
+    model.actuator_biasprm[model.actuator_biastype == mujoco.mjtBias.mjBIAS_AFFINE, 2] = 0
+    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_FRICTIONLOSS.value
+    model.opt.enableflags &= mujoco.mjtEnableBit.mjENBL_OVERRIDE.value
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_RK4
+    return model
+
+
+def _largest_force(data: mujoco.MjData, dof: int) -> tuple[str, str]:
+    torques = {wording: abs(getattr(data, name)[dof]) for name, wording in _FORCES.items()}
+    for row, kind in enumerate(data.efc_type):
+        forces, torque = np.zeros(data.nefc), np.zeros(len(data.qvel))
+        forces[row] = data.efc_force[row]
+        mujoco.mj_mulJacTVec(data.model, data, torque, forces)
+        wording = _CONSTRAINTS.get(mujoco.mjtConstraint(kind).name.split("_")[1], _UNKNOWN)
+        torques[wording] = torques.get(wording, 0) + abs(torque[dof])
+    return max(torques, key=torques.__getitem__) if any(torques.values()) else _UNKNOWN
