@@ -10,9 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from arm.dynamics import gravity_torques, mass_matrix, newton_euler, velocity_torques
+from arm.reading import load
 from arm.robot import Array, Robot
 from arm.simulator import Simulator
-from arm_motion import PLANAR_ARM, Point, joint_scales, load, random_states
+from arm_motion import PLANAR_ARM, Point, allowing_for_rounding, joint_scales, random_states, with_assumptions
 
 TICK = 0.004
 TICKS = 100
@@ -42,14 +43,16 @@ def closed_loop(urdf: str, K_p: float, K_d: float, rng: Generator) -> list[Point
     target = _random_target(robot, rng)
     q, q_dot = target.at(0)[:2] + joint_scales(robot) * rng.uniform(-0.3, 0.3, (2, len(robot.joints)))
     points: list[Point] = []
+    roundings = []
     for tick in range(TICKS):
         q_d, q_dot_d, q_ddot_d = target.at(tick * TICK)
         e, e_dot = q_d - q, q_dot_d - q_dot
         tau = newton_euler(robot, q, q_dot, q_ddot_d + K_p * e + K_d * e_dot)
         q_next, q_dot, q_ddot = simulator.step(q, q_dot, tau, TICK)
         points.append({"q_d": q_d, "q": q, "e_dot": e_dot, "e_ddot": q_ddot_d - q_ddot})
+        roundings.append(simulator.rounding(q, tau))
         q = q_next
-    return points
+    return allowing_for_rounding(robot, points, "e_ddot", roundings)
 
 
 def prescribed_decay(urdf: str, decay: float, ringing: float, rng: Generator) -> list[Point]:
@@ -86,7 +89,7 @@ def _torques_along(robot: Robot, simulator: Simulator, target: Wave, error: Wave
         motion = {"e": e, "e_dot": e_dot, "e_ddot": e_ddot, "q_ddot_d": target.at(time)[2]}
         M, c, g = mass_matrix(robot, q), velocity_torques(robot, q, q_dot), gravity_torques(robot, q)
         points.append({**gains, **motion, "M": M, "c": c, "g": g, "tau": simulator.torque(q, q_dot, q_ddot)})
-    return points
+    return with_assumptions(robot, points)
 
 
 def _random_target(robot: Robot, rng: Generator) -> Wave:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from arm.dynamics import gravity_torques, mass_matrix, newton_euler, velocity_torques
+from arm.reading import load
 from arm.robot import Array, Robot
-from arm.simulator import Simulator
 from arm.urdf import read_robot
-from formulasheet import SheetError
+from formulasheet import Estimate, SheetError
 
 PLANAR_ARM = str(Path(__file__).parent / "models" / "arm_planar.urdf")
-Point = dict[str, Array | float]
+FINE_ROUNDING = 1e-10 / 5
+"""In rad/s². Five standard errors of this size fit into what the records allow an acceleration."""
+Point = dict[str, Any]
 
 
 def inverse_dynamics(urdf: str, states: int, rng: Generator, from_zero: bool = False) -> list[Point]:
@@ -25,10 +28,11 @@ def inverse_dynamics(urdf: str, states: int, rng: Generator, from_zero: bool = F
     without gravity, and g by statics.
     """
     robot, simulator = load(urdf)
-    return [
+    points = [
         {**_terms(robot, q, q_dot), "q_ddot": q_ddot, "tau": simulator.torque(q, q_dot, q_ddot)}
         for q, q_dot, q_ddot in random_states(robot, states, rng, from_zero)
     ]
+    return with_assumptions(robot, points)
 
 
 def planar_inverse_dynamics(states: int, rng: Generator) -> list[Point]:
@@ -48,7 +52,7 @@ def forward_dynamics(urdf: str, states: int, rng: Generator) -> list[Point]:
         points.append(
             {**_terms(robot, q, q_dot), "q_ddot": simulator.acceleration(q, q_dot, tau), "tau": tau}
         )
-    return points
+    return with_assumptions(robot, points)
 
 
 def round_trip(seed: int) -> list[Point]:
@@ -74,11 +78,13 @@ def holding_still(urdf: str, states: int, rng: Generator, from_zero: bool = Fals
     robot, simulator = load(urdf)
     rest = np.zeros(len(robot.joints))
     points: list[Point] = []
+    roundings = []
     for q, _, _ in random_states(robot, states, rng, from_zero):
         g = gravity_torques(robot, q)
         needed = simulator.torque(q, rest, rest)
         points.append({"tau_hold": needed, "g": g, "q_ddot_hold": simulator.acceleration(q, rest, g)})
-    return points
+        roundings.append(simulator.rounding(q, needed))
+    return allowing_for_rounding(robot, points, "q_ddot_hold", roundings)
 
 
 def pushed_from_rest(urdf: str, states: int, rng: Generator, from_zero: bool = False) -> list[Point]:
@@ -93,7 +99,7 @@ def pushed_from_rest(urdf: str, states: int, rng: Generator, from_zero: bool = F
         tau = simulator.torque(q, rest, wanted)  # A torque to the scale of this robot, whatever its size.
         M, g = mass_matrix(robot, q), gravity_torques(robot, q)
         points.append({"M": M, "g": g, "tau": tau, "q_ddot": simulator.acceleration(q, rest, tau)})
-    return points
+    return with_assumptions(robot, points)
 
 
 def planar_at_rest(states: int, rng: Generator) -> list[Point]:
@@ -110,10 +116,11 @@ def kinetic_energy(urdf: str, states: int, rng: Generator, from_zero: bool = Fal
     That sum uses no mass matrix. M comes from our own reading of the file, by composite rigid bodies.
     """
     robot, simulator = load(urdf)
-    return [
+    points = [
         {"T": simulator.kinetic_energy(q, q_dot), "M": mass_matrix(robot, q), "q_dot": q_dot}
         for q, q_dot, _ in random_states(robot, states, rng, from_zero)
     ]
+    return with_assumptions(robot, points)
 
 
 def planar_kinetic_energy(states: int, rng: Generator) -> list[Point]:
@@ -121,10 +128,23 @@ def planar_kinetic_energy(states: int, rng: Generator) -> list[Point]:
     return kinetic_energy(PLANAR_ARM, states, rng, from_zero=True)
 
 
-def load(urdf: str) -> tuple[Robot, Simulator]:
-    """The same file read twice: by our own reader, which names what is wrong with it, and by MuJoCo."""
-    robot = read_robot(Path(urdf))
-    return robot, Simulator(Path(urdf), [joint.name for joint in robot.joints])
+def with_assumptions(robot: Robot, points: list[Point], *more: str) -> list[Point]:
+    """The points, the first of which also says what was assumed of the robot."""
+    return [{**points[0], "assumed": [*robot.assumed, *more]}, *points[1:]]
+
+
+def allowing_for_rounding(
+    robot: Robot, points: list[Point], name: str, roundings: list[Array]
+) -> list[Point]:
+    """The points, with a standard error on the acceleration `name` if rounding could exceed the records' allowance.
+
+    That allowance suits an arm. A gram of finger on a heavy body magnifies the rounding of the torques far more.
+    """
+    if np.max(roundings) <= FINE_ROUNDING:
+        return with_assumptions(robot, points)
+    rounded = [point | {name: Estimate(point[name], u)} for point, u in zip(points, roundings, strict=True)]
+    note = "the robot's inertias differ so widely that each acceleration is given its rounding as a standard error"
+    return with_assumptions(robot, rounded, note)
 
 
 def random_states(
@@ -143,7 +163,7 @@ def random_states(
 
 
 def joint_scales(robot: Robot) -> Array:
-    return np.array([0.1 if joint.slide.any() else 1.0 for joint in robot.joints])
+    return np.array([joint.scale for joint in robot.joints])
 
 
 def _terms(robot: Robot, q: Array, q_dot: Array) -> Point:

@@ -1,4 +1,4 @@
-"""Rigid-body dynamics of a robot in a URDF file, worked out twice.
+"""Rigid-body dynamics of a robot in a URDF or MJCF file, worked out twice.
 
-`urdf` and `dynamics` use NumPy alone. `simulator` has MuJoCo read the same file and give its own answers.
+`dynamics` uses NumPy alone, and `simulator` gives MuJoCo's answers. `reading` prepares a file for both.
 """

@@ -24,26 +24,34 @@ class Tag(Element):
         return [child for child in self if isinstance(child, Tag) and name in (None, child.tag)]
 
 
+def is_mjcf(path: Path) -> bool:
+    """Whether the file opens with <mujoco>. Its name says nothing: both formats are often saved as .xml."""
+    first = re.search(r"<([\w:]+)", _text(path))
+    return first is not None and first[1] == "mujoco"
+
+
 def read_document(path: Path) -> Tag:
     """The <robot> element of a URDF file."""
-    if not path.is_file():
-        raise _missing(path)
-    text = read_text(path, str(path), MAX_BYTES)
     try:
-        robot = _parse(
-            _IGNORED.sub(lambda found: found[0] if found["open"] == "" else _blank(found[0]), text)
-        )
+        robot = _parse(_text(path))
         _refuse_other_formats(robot)
     except SheetError as error:
         raise error.at(path) from None
     return robot
 
 
+def _text(path: Path) -> str:
+    if not path.is_file():
+        raise _missing(path)
+    text = read_text(path, str(path), MAX_BYTES)
+    return _IGNORED.sub(lambda found: found[0] if found["open"] == "" else _blank(found[0]), text)
+
+
 def _missing(path: Path) -> SheetError:
-    remedy = "Give the path of a URDF file"
+    remedy = "Give the path of a URDF or MJCF file"
     if path.is_dir():
         return SheetError("this is a folder", remedy, path)
-    nearby = [file.name for file in path.parent.glob("*.urdf")]
+    nearby = [file.name for file in path.parent.glob("*") if file.suffix in (".urdf", ".xml", ".mjcf")]
     return SheetError("there is no such file", suggest(path.name, nearby, remedy), path)
 
 
@@ -72,7 +80,7 @@ def _parse(text: str) -> Tag:
     try:
         parser.Parse(text, True)
     except expat.ExpatError as error:
-        remedy = "A URDF file is XML that opens with <robot>"
+        remedy = "A URDF file is XML that opens with <robot>, and an MJCF file with <mujoco>"
         if len(opened) > 1:
             remedy = f"Check the tags and quotes from <{opened[-1].tag}> on line {opened[-1].line} onwards"
         elif closed := opened[0].children():
@@ -84,8 +92,8 @@ def _parse(text: str) -> Tag:
 
 def _refuse_other_formats(robot: Tag) -> None:
     if robot.tag != "robot":
-        cause = f"the file opens with <{robot.tag}>, not <robot>"
-        raise SheetError(cause, "Give a URDF file; MJCF and SDF are not read", line=robot.line)
+        cause = f"the file opens with <{robot.tag}>, not <robot> or <mujoco>"
+        raise SheetError(cause, "Give a whole URDF or MJCF file; SDF is not read", line=robot.line)
     for tag in robot.iter():
         if isinstance(tag, Tag) and tag.tag.startswith("xacro:"):
             cause = f"<{tag.tag}> belongs to a xacro template"

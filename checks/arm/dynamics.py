@@ -46,6 +46,7 @@ def newton_euler(robot: Robot, q: Array, q_dot: Array, q_ddot: Array, gravity: A
     for i, link in reversed(list(enumerate(robot.links))):
         if link.coordinate is not None:
             tau[link.coordinate] = link.joint.turn @ moments[i] + link.joint.slide @ forces[i]
+            tau[link.coordinate] += link.joint.armature * q_ddot[link.coordinate]
         if link.parent is not None:
             rotation, offset = placements[i]
             force = rotation @ forces[i]
@@ -76,6 +77,7 @@ def mass_matrix(robot: Robot, q: Array) -> Array:
             if (j := robot.links[carrier].coordinate) is not None:
                 M[link.coordinate, j] = M[j, link.coordinate] = axes[carrier] @ wrench
             wrench, carrier = to_parent[carrier] @ wrench, robot.links[carrier].parent
+        M[link.coordinate, link.coordinate] += link.joint.armature
     return M
 
 

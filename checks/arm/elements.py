@@ -6,64 +6,55 @@ import difflib
 import math
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from arm.document import Tag
-from arm.robot import Array, Inertial, Joint, rotation_about
+from arm.robot import Array, Inertial, Joint, joints_of, rotation_about
 from formulasheet import SheetError, suggest
 
-JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed")
+JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical")
 ROUNDING = 8 * np.finfo(float).eps
 """How far an eigenvalue solver may push the moments of a rod or a flat plate past what is possible."""
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_INSTEAD = {
-    "floating": "Make it fixed to check the robot on a stand",
-    "planar": "Write it as two prismatic joints and a continuous one",
-    "spherical": "Write it as three revolute joints",
-}
 
 
-def read_inertial(link: Tag) -> Inertial:
-    """A link's mass properties. A link with neither <inertial> nor <collision> is a massless frame."""
+def read_inertial(link: Tag, moves: bool) -> Inertial | None:
+    """A link's <inertial>, if it has one. An impossible one is refused if the link `moves` on a joint of its own.
+
+    On the base or a fixed joint it is as a rule a placeholder for a frame, and is taken as it is written.
+    """
     refuse_misspelt(link, ["inertial"])
     inertial = _optional(link, "inertial")
     if inertial is None:
-        if link.children("collision"):
-            raise SheetError(
-                "it has collision geometry but no <inertial>, so simulators disagree about its mass",
-                "Add an <inertial>, with zero mass and inertia if the link is meant to weigh nothing",
-                line=link.line,
-            )
-        return Inertial(0.0, np.zeros(3), np.zeros((3, 3)))
-
+        refuse_misspelt(link, ["collision"])
+        return None
     refuse_misspelt(inertial, ["origin", "mass", "inertia"])
     weight, tensor = _required(inertial, "mass"), _required(inertial, "inertia")
-    mass = _number(weight, "value")
+    mass = number(weight, "value")
     if mass < 0:
         raise SheetError(f"its mass is negative ({mass:g} kg)", "Correct the mass", line=weight.line)
-    xx, yy, zz, xy, xz, yz = (_number(tensor, name) for name in ("ixx", "iyy", "izz", "ixy", "ixz", "iyz"))
+    xx, yy, zz, xy, xz, yz = (number(tensor, name) for name in ("ixx", "iyy", "izz", "ixy", "ixz", "iyz"))
     inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
-    _refuse_impossible(mass, inertia, tensor.line)
-    axes, centre = _origin(inertial)
+    if moves and (fault := impossibility(mass, inertia)):
+        raise SheetError(f"its inertia is impossible: {fault[0]}", fault[1], line=tensor.line)
+    axes, centre = read_origin(inertial)
     return Inertial(mass, centre, axes @ inertia @ axes.T)
 
 
-def read_joint(joint: Tag) -> Joint:
-    """A joint's place and axis. Its limits, damping and friction are no part of rigid-body dynamics."""
+def read_joint(joint: Tag) -> list[Joint]:
+    """A joint's place and axes. Its limits, damping and friction are no part of rigid-body dynamics."""
     refuse_misspelt(joint, ["origin", "axis", "parent", "child", "mimic"])
     kind = attribute(joint, "type")
     if kind not in JOINT_TYPES:
-        remedy = _INSTEAD.get(kind) or suggest(kind, JOINT_TYPES, f"Use one of {', '.join(JOINT_TYPES)}")
+        remedy = suggest(kind, JOINT_TYPES, f"Use one of {', '.join(JOINT_TYPES)}")
         raise SheetError(f"the joint type '{kind}' is not supported", remedy, line=joint.line)
-    turn = slide = np.zeros(3)
-    if kind != "fixed":
-        if mimics := joint.children("mimic"):
-            remedy = "Remove <mimic> to check it as a joint of its own, or make it fixed"
-            raise SheetError("a mimic joint is not supported", remedy, line=mimics[0].line)
-        turn, slide = (turn, _axis(joint)) if kind == "prismatic" else (_axis(joint), slide)
-    return Joint(attribute(joint, "name"), joint.line, *_origin(joint), turn, slide)
+    axis = np.zeros(3) if kind in ("fixed", "floating", "spherical") else _axis(joint)
+    first, *rest = joints_of(kind, attribute(joint, "name"), joint.line, axis)
+    rotation, offset = read_origin(joint)
+    return [replace(first, rotation=rotation, offset=offset), *rest]
 
 
 def read_end(joint: Tag, end: str, links: Collection[str]) -> str:
@@ -91,25 +82,24 @@ def refuse_misspelt(tag: Tag, known: Collection[str]) -> None:
             raise SheetError(cause, f"Did you mean <{nearest[0]}>?", line=child.line)
 
 
-def _refuse_impossible(mass: float, inertia: Array, line: int) -> None:
+def impossibility(mass: float, inertia: Array) -> tuple[str, str] | None:
+    """Why no body has this mass and inertia, and the remedy; None if one can."""
     least, middle, most = np.linalg.eigvalsh(inertia)
     slack = ROUNDING * abs(most)
     remedy = "Recompute the inertia about the centre of mass, and keep all its digits"
     if least < -slack:
-        fault = f"a principal moment is negative ({least:.6g} kg m^2)"
-    elif least + middle < most - slack:
-        fault = (
+        return f"a principal moment is negative ({least:.6g} kg m^2)", remedy
+    if least + middle < most - slack:
+        return (
             f"the principal moments {least:.6g} + {middle:.6g} fall short of {most:.6g} kg m^2"
             f" by {most - least - middle:.2g}, which no body can do"
-        )
-    elif mass == 0 and most > 0:
-        fault, remedy = "it has inertia but no mass", "Give it a mass, or set the inertia to zero as well"
-    else:
-        return
-    raise SheetError(f"its inertia is impossible: {fault}", remedy, line=line)
+        ), remedy
+    if mass == 0 and most > 0:
+        return "it has inertia but no mass", "Give it a mass, or set the inertia to zero as well"
+    return None
 
 
-def _origin(owner: Tag) -> tuple[Array, Array]:
+def read_origin(owner: Tag) -> tuple[Array, Array]:
     """The rotation and offset of an <origin>. Roll, pitch and yaw are about the fixed x, y and z, in turn."""
     origin = _optional(owner, "origin")
     if origin is None:
@@ -118,7 +108,7 @@ def _origin(owner: Tag) -> tuple[Array, Array]:
         if name not in ("xyz", "rpy") and not name.startswith("xmlns"):
             raise SheetError(f"'{name}' is not supported in <origin>", "Use xyz and rpy", line=origin.line)
     offset, angles = (
-        _vector(origin, name) if name in origin.attrib else np.zeros(3) for name in ("xyz", "rpy")
+        vector(origin, name) if name in origin.attrib else np.zeros(3) for name in ("xyz", "rpy")
     )
     roll, pitch, yaw = map(rotation_about, np.eye(3), angles)
     return yaw @ pitch @ roll, offset
@@ -128,7 +118,7 @@ def _axis(joint: Tag) -> Array:
     tag = _optional(joint, "axis")
     if tag is None:
         return np.array([1.0, 0.0, 0.0])
-    axis = _vector(tag, "xyz")
+    axis = vector(tag, "xyz")
     if not axis.any():
         raise SheetError("its axis is zero", 'Give a direction, such as xyz="0 0 1"', line=tag.line)
     return axis / math.hypot(*axis)
@@ -148,11 +138,11 @@ def _required(owner: Tag, name: str) -> Tag:
     return found
 
 
-def _number(tag: Tag, name: str) -> float:
+def number(tag: Tag, name: str) -> float:
     return _numbers(tag, name, 1, "a number")[0]
 
 
-def _vector(tag: Tag, name: str) -> Array:
+def vector(tag: Tag, name: str) -> Array:
     return np.array(_numbers(tag, name, 3, "three numbers"))
 
 

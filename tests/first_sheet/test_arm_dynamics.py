@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from arm.dynamics import GRAVITY, gravity_torques, mass_matrix, newton_euler, velocity_torques
+from arm.reading import load
 from arm_control import closed_loop
-from arm_motion import load, random_states
+from arm_motion import random_states
 from formulasheet.simulation import guarded
 
 MODELS = Path(__file__).parents[2] / "checks" / "models"

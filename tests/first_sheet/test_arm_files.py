@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from arm.dynamics import newton_euler
-from arm_motion import inverse_dynamics, load
+from arm.reading import load
+from arm_motion import inverse_dynamics
 from formulasheet.errors import SheetError
 
 CLEAN = """\
@@ -83,6 +84,13 @@ ORDINARY = {
         '<link name="lower"><visual><geometry><mesh filename="package://a/b.dae"/></geometry></visual>'
         '<collision><geometry><mesh filename="gone.stl"/></geometry></collision>',
     ),
+    "a shape on the base": edited('<link name="base"/>', f'<link name="base">{BOX}</link>'),
+    "a shape of no size": added(
+        f'<link name="dot">{BOX.replace("0.1", "0")}</link>' + joint("glue", "lower", "dot")
+    ),
+    "a mimic joint": edited(
+        '<axis xyz="0 0 1"/>', '<axis xyz="0 0 1"/><mimic joint="shoulder" multiplier="2"/>'
+    ),
     "limits and losses": edited(
         '<axis xyz="0 1 0"/>',
         '<axis xyz="0 1 0"/><limit lower="0" upper="0.1" effort="0.1"/><dynamics damping="1" friction="1"/>',
@@ -101,8 +109,6 @@ def test_an_ordinary_file_gives_the_same_torques_on_both_sides(save, name):
 
 
 FAULTY = [
-    (edited(LOWER_INERTIAL, BOX), 10, "link 'lower': it has collision geometry but no <inertial>"),
-    (edited('<link name="base"/>', f'<link name="base">{BOX}</link>'), 2, "link 'base': it has collision"),
     (
         edited('izz="0.035"', 'izz="0.05"'),
         7,
@@ -113,11 +119,8 @@ FAULTY = [
     (edited('value="2"', 'value="-2"'), 6, "its mass is negative"),
     (edited('value="2"', 'value="0"'), 7, "inertia but no mass"),
     (edited(LOWER_INERTIAL, "\n"), 18, "joint 'elbow': it can move without moving any mass"),
-    (edited("continuous", "floating"), 18, "joint 'elbow': the joint type 'floating' is not supported"),
-    (edited("continuous", "planar"), 18, "two prismatic joints"),
     (edited("continuous", "continous"), 18, "Did you mean 'continuous'?"),
     (edited(' type="continuous"', ""), 18, "<joint> has no type"),
-    (edited('<axis xyz="0 0 1"/>', '<mimic joint="shoulder"/>'), 21, "joint 'elbow': a mimic joint"),
     (edited('"0 0 1"', '"0 0 0"'), 21, "its axis is zero"),
     (edited('"0.4 0 0"', '"0,4 0 0"'), 20, "a point for decimals"),
     (edited('"0.4 0 0"', '"0.4 0"'), 20, "is not three numbers"),
@@ -144,7 +147,24 @@ FAULTY = [
     (added("<!-- never closed"), 23, "the XML is malformed"),
     (CLEAN + "\0", 24, "Remove what follows </robot>"),
     ("", 1, "opens with <robot>"),
-    ("<mujoco/>", 1, "MJCF and SDF are not read"),
+    ("<sdf/>", 1, "SDF is not read"),
+    ("<mujoco/>", 1, "no moving joint"),
+    ("<mujoco>\n<worldbody>\n<bodi/></worldbody></mujoco>", 3, "unrecognized element"),
+    (
+        "<mujoco>\n<worldbody><body>\n<joint/><geom size='-1'/></body></worldbody></mujoco>",
+        3,
+        "must be positive",
+    ),
+    ("<mujoco>\n<include file='gone.xml'/></mujoco>", 2, "gone.xml"),
+    ("<mujoco>\n<worldbody", 2, "XML parse error"),
+    (
+        "<mujoco><worldbody><replicate count='34'><body><freejoint/><geom size='1'/></body>"
+        "</replicate></worldbody></mujoco>",
+        1,
+        "204 coordinates",
+    ),
+    (edited(LOWER_INERTIAL, BOX.replace("0.1 0.1 0.1", "0.1 -0.1 0.1")), 11, "a negative size"),
+    (edited(LOWER_INERTIAL, BOX.replace("collision", "colision")), 11, "Did you mean <collision>?"),
     ('<!DOCTYPE robot [<!ENTITY m "2">]>' + CLEAN, 1, "the XML entity 'm'"),
 ]
 
@@ -162,7 +182,7 @@ def test_a_fault_is_named_with_file_line_cause_and_remedy(save, text, line, word
 
 
 def test_every_faulty_link_and_joint_is_named_at_once(save):
-    text = edited("continuous", "floating", edited('value="2"', 'value="-2"', edited('"0 1 0"', '"0 0 0"')))
+    text = edited("continuous", "flaoting", edited('value="2"', 'value="-2"', edited('"0 1 0"', '"0 0 0"')))
     with pytest.raises(SheetError) as refusal:
         load(save(text))
     assert [problem.line for problem in refusal.value.problems] == [6, 16, 18]

@@ -104,10 +104,41 @@ def test_published_robots_pass_without_their_meshes(root, shared_data, name, joi
 
 def test_a_faulty_robot_is_named_without_a_traceback_and_passes_once_mended(root, tmp_path, capsys):
     urdf = Path(shutil.copy(BRANCHED, tmp_path))
-    edit(urdf, 'name="waist" type="continuous"', 'name="waist" type="floating"')
-    assert run(root, "F10.01", "--set", f"urdf={urdf}")[0] == 1
-    output = capsys.readouterr().out
-    assert "branched.urdf:10: joint 'waist': the joint type 'floating' is not supported" in output
-    assert "Traceback" not in output
-    edit(urdf, "floating", "revolute")
+    edit(urdf, 'name="waist" type="continuous"', 'name="waist" type="screw"')
+    assert main(["verify", *ARMS, "--root", str(root), "--jobs", "1", "--set", f"urdf={urdf}"]) == 2
+    output = capsys.readouterr()
+    (message,) = output.err.splitlines()
+    assert "branched.urdf:10: joint 'waist': the joint type 'screw' is not supported. Use one of" in message
+    assert not output.out and not (root / "build" / "results.json").exists()
+    edit(urdf, "screw", "revolute")
     assert run(root, "F10.01", "--set", f"urdf={urdf}")[0] == 0
+
+
+MISPRINTS = {
+    "equation-of-motion": ("q_ddot + c + g", "q_ddot + 1.001 * c + g"),
+    "holding-still": ('"tau_hold = g"', '"tau_hold = 1.001 * g"'),
+    "kinetic-energy": ("1 / 2 *", "1.001 / 2 *"),
+    "computed-torque": ('"e_ddot + K_d', '"1.001 * e_ddot + K_d'),
+}
+
+
+@pytest.mark.parametrize(("name", "words"), [("walker.urdf", "<mimic>"), ("walker.mjcf", "equality")])
+def test_a_floating_robot_earns_the_marks_with_its_assumptions_and_still_shows_a_misprint(
+    root, capsys, name, words
+):
+    arguments = (*ARMS, "--strict", "--set", f"urdf={BRANCHED.with_name(name)}", "--set", "states=8")
+    for is_cached in (False, True):
+        status, formulas = run(root, *arguments)
+        assert status == 0
+        output = capsys.readouterr().out
+        for formula in formulas.values():
+            assert all(check["cached"] == is_cached for check in formula["checks"])
+            assert any(notice.startswith("assumed: ") and words in notice for notice in formula["notices"])
+            assert all(f"note: {notice}" in output for notice in formula["notices"])
+
+    for record, (right, wrong) in MISPRINTS.items():
+        edit(root / "formulas" / f"{record}.toml", right, wrong)
+    status, formulas = run(root, *arguments)
+    assert status == 1
+    failed = {id_: [not check["passed"] for check in each["checks"]] for id_, each in formulas.items()}
+    assert failed["F10.01"][0] and failed["F10.02"][1] and failed["F10.03"][0] and failed["F10.04"][1]
