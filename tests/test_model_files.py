@@ -35,6 +35,11 @@ def test_any_encoding_loads(read, encoding):
     assert read(BALL.encode(encoding)).model.body_mass[1] == 2
 
 
+def test_a_name_that_mujoco_cannot_be_handed_is_refused(tmp_path):
+    with pytest.raises(SheetError, match="not in UTF-8"):
+        read_model(tmp_path / "caf\udce9.xml")
+
+
 def test_only_a_mesh_that_is_both_absent_and_heavy_leaves_a_body_unweighed(read, tmp_path):
     (tmp_path / "here.obj").write_text(OBJ)
     compiled = read("""<mujoco><compiler inertiagrouprange="0 2"/><default><geom type="mesh"/></default>

@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 
 from formulasheet import limits
-from formulasheet.errors import SheetError
+from formulasheet.errors import SheetError, require_legible
 from formulasheet.files import read_text
 from formulasheet.simulation import SimulationError, guarded
 
@@ -35,6 +35,7 @@ class CompiledModel:
 
 def read_model(path: Path) -> CompiledModel:
     """Compile a model file. One that MuJoCo refuses raises a `SheetError` with its line and MuJoCo's reason."""
+    require_legible(path.absolute())
     try:
         with guarded(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
