@@ -91,6 +91,7 @@ def actuator(element):
 ABSENT = '<asset><mesh name="m" file="absent.stl"/></asset>'
 LOOKS = '<geom name="looks" type="mesh" mesh="m" mass="0"/>'
 ROTOR = '<body pos="1 0 0"><joint name="rotor" axis="0 1 0"/><geom size="0.05"/></body>'
+JAMMED = '<body><joint name="jammed" range="60 90"/><geom size="0.01" pos="0 0 -0.1" mass="2"/></body>'
 FLOOR = '<geom name="floor" type="plane" size="1 1 1" pos="0 0 -0.549"/>'
 HOOK = '<site name="hook" pos="1 0 -0.5"/>'
 CORD = '<tendon><spatial {}><site site="hook"/><site site="tip"/></spatial></tendon>'
@@ -195,6 +196,12 @@ def test_what_leaves_the_pendulum_as_it_is_is_accepted(read, name):
 def test_every_armature_is_kept_apart_from_the_links_inertia(read, text):
     pendulum = read(text)
     assert (pendulum.inertia, pendulum.armature) == pytest.approx((0.251, 0.04), rel=1e-12)
+
+
+def test_a_further_joint_that_presses_on_its_stop_neither_disturbs_the_trial_nor_hides_a_limit(read):
+    assert read(bob(inside=JAMMED), "top").mass == pytest.approx(3)
+    with pytest.raises(SheetError, match="a limit"):
+        read(bob('range="-4.9 90"', inside=JAMMED), "top")
 
 
 def test_the_compilers_own_changes_to_the_mass_are_seen(read):

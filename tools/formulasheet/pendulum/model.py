@@ -183,6 +183,9 @@ def _free_to_swing(model: mujoco.MjModel, dof: int) -> mujoco.MjModel:
         getattr(model, f"{owner}_damping")[:] = getattr(model, f"{owner}_dampingpoly")[:] = 0
     model.actuator_biasprm[model.actuator_biastype == mujoco.mjtBias.mjBIAS_AFFINE, 2] = 0
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_FRICTIONLOSS.value
+    # Beside a locked joint that presses on a stop, the solver would take a stale or unfinished answer for exact.
+    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_WARMSTART.value
+    model.opt.tolerance = 0
     model.opt.enableflags &= mujoco.mjtEnableBit.mjENBL_OVERRIDE.value
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_RK4
     return model
