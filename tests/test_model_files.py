@@ -35,6 +35,18 @@ def test_any_encoding_loads(read, encoding):
     assert read(BALL.encode(encoding)).model.body_mass[1] == 2
 
 
+def test_a_licence_may_stand_above_the_declaration(read):
+    assert read(f'<!-- ours -->\n<?xml version="1.0"?>\n{BALL}').model.body_mass[1] == 2
+
+
+def test_a_warning_is_passed_on_and_refuses_nothing(read, tmp_path):
+    (tmp_path / "part.xml").write_text(BALL.replace("<body>", '<body name="ball">'), encoding="utf-8")
+    compiled = read("""<mujoco><asset><model name="part" file="part.xml"/></asset>
+        <worldbody><body><attach model="part" body="ball" prefix=""/></body></worldbody></mujoco>""")
+    assert compiled.model.body("ball").mass == 2
+    assert any("empty prefix" in warning for warning in compiled.warnings)
+
+
 def test_a_name_that_mujoco_cannot_be_handed_is_refused(tmp_path):
     with pytest.raises(SheetError, match="not in UTF-8"):
         read_model(tmp_path / "caf\udce9.xml")

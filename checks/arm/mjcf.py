@@ -89,7 +89,7 @@ def _keep_plain_armature(model: mujoco.MjModel) -> bool:
 def _assumed(compiled: CompiledModel, other_armature: bool) -> Iterator[str]:
     model = compiled.model
     yield "MuJoCo's compiler read the MJCF file for both sides, so the dynamics are compared, but not the reading"
-    yield from (f"a warning of MuJoCo's does not matter: {warning}" for warning in compiled.warnings)
+    yield from (f"this warning of MuJoCo's can be ignored: {warning}" for warning in compiled.warnings)
     kinds = [(_joint_name(model, index), _KINDS[model.jnt_type[index]]) for index in range(model.njnt)]
     yield from assumptions.of_joints(kinds)
     if meshes := {file for body, file in compiled.unweighed.items() if model.body_weldid[body]}:

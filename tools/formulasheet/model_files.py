@@ -17,6 +17,7 @@ from formulasheet.simulation import SimulationError, guarded
 
 _CUBE = np.array(list(itertools.product((-0.025, 0.025), repeat=3)))
 _OTHER_BOX = _CUBE * (2, 3, 4) + 0.1
+_DECLARATION = re.compile(r"<\?xml [^>\n]*>")
 _LINE = re.compile(r"(?:, line |Line number=)(\d+)")
 
 
@@ -25,7 +26,7 @@ class CompiledModel:
     """A model, with a 5 cm cube that touches nothing in place of each mesh that could not be read.
 
     `unweighed` has the bodies whose mass or inertia then came from a cube: each body's id, and that mesh's file.
-    `warnings` are those of MuJoCo's compiler.
+    `warnings` are those of MuJoCo's parser and compiler.
     """
 
     model: mujoco.MjModel
@@ -36,16 +37,18 @@ class CompiledModel:
 def read_model(path: Path) -> CompiledModel:
     """Compile a model file. One that MuJoCo refuses raises a `SheetError` with its line and MuJoCo's reason."""
     require_legible(path.absolute())
+    said: list[str] = []
     try:
         with guarded(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
+            mujoco.set_mju_user_warning(said.append)  # The parser warns in this way. The guard puts it back.
             model, unweighed = _compile(_parse(path))
     except SheetError:
         raise
     except (ValueError, SimulationError) as error:
         raise _refusal(path, str(error)) from None
-    said = dict.fromkeys(" ".join(str(warning.message).split()) for warning in caught)
-    return CompiledModel(model, unweighed, tuple(said))
+    said += (str(warning.message) for warning in caught)
+    return CompiledModel(model, unweighed, tuple(dict.fromkeys(" ".join(text.split()) for text in said)))
 
 
 def _parse(path: Path) -> mujoco.MjSpec:
@@ -55,6 +58,7 @@ def _parse(path: Path) -> mujoco.MjSpec:
         # MuJoCo picks its parser by a name's ending, and finds includes and meshes beside that name.
         name = f"{path.absolute()}.xml"
         text = read_text(path, str(path), limits.MODEL_BYTES)
+        text = _DECLARATION.sub("", text)  # It is no longer true, and MuJoCo refuses a licence above it.
         spec = mujoco.MjSpec.from_file(name, include={name: text.encode()})
     for body in spec.bodies:
         body.simple = False  # That shortcut rounds a nearly diagonal mass matrix, and forbids later changes.
