@@ -20,7 +20,7 @@ import numpy as np
 
 from formulasheet import guarded, simulate
 from formulasheet.pendulum.columns import SignalUnit
-from formulasheet.pendulum.log import Readings
+from formulasheet.pendulum.readings import Readings
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import analyse_swing
 

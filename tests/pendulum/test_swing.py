@@ -5,7 +5,7 @@ import pytest
 
 from formulasheet.errors import SheetError
 from formulasheet.pendulum.columns import SignalUnit
-from formulasheet.pendulum.log import Readings
+from formulasheet.pendulum.readings import Readings
 from formulasheet.pendulum.swing import analyse_swing
 from logged_swings import COUNT, OMEGA, PERIOD, clock, motion
 

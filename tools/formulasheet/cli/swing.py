@@ -2,11 +2,15 @@
 
 import argparse
 import json
+import shlex
+import sys
 from dataclasses import fields
 from pathlib import Path
 
+from formulasheet.cli import UNUSABLE_INPUT
 from formulasheet.pendulum.log import read_log
-from formulasheet.pendulum.options import SIGNALS, LogOptions
+from formulasheet.pendulum.options import FLAGS, SIGNALS, LogOptions
+from formulasheet.pendulum.questions import OpenQuestions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("log", type=Path, metavar="LOG", help="a text table, a workbook or a zip archive")
     add("--table", metavar="NAME", help="the worksheet, or the file in an archive, if there are several")
     add("--time", metavar="COL", help="the time column: a name, or a number from 1")
-    add("--time-unit", metavar="UNIT", help="s, ms, us, ns or min, if the header does not say")
+    add("--time-unit", metavar="UNIT", help="h, min, s, ms, us or ns, if the header does not say")
     add("--rate", type=float, metavar="HZ", help="samples per second, in place of a time column")
     add("--column", metavar="COL", help="the column that holds the swing")
     add("--unit", help="its unit: deg, rad, deg/s, rad/s, rad/s^2, counts, '0.1 deg', unknown")
@@ -31,7 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     flags = [field.name for field in fields(LogOptions) if field.name in arguments]
     options = LogOptions(**{flag: getattr(arguments, flag) for flag in flags})
-    log = read_log(arguments.log, options)
+    try:
+        log = read_log(arguments.log, options)
+    except OpenQuestions as questions:
+        print(questions, _next_command(arguments, questions), sep="\n", file=sys.stderr)
+        return UNUSABLE_INPUT
     # SciPy and Matplotlib load only once the log has proved readable.
     from formulasheet.pendulum.summary import SIMULATED, swing_json, swing_rows
     from formulasheet.pendulum.swing import analyse_log
@@ -52,3 +60,17 @@ def run(arguments: argparse.Namespace) -> int:
     for warning in (*log.warnings, *swing.warnings):
         print(f"Warning: {warning}")
     return 0
+
+
+def _next_command(arguments: argparse.Namespace, questions: OpenQuestions) -> str:
+    """The command as it was given, with an answer to every question."""
+    given = vars(arguments) | questions.answers
+    words = ["formulasheet", "swing", str(given.pop("log"))]
+    for option, value in given.items():
+        if value is True:
+            words.append(FLAGS(option))
+        elif value is not None and value is not False:
+            words += [FLAGS(option), *map(str, value if isinstance(value, list) else [value])]
+    steps = [f"fill in {' and '.join(questions.placeholders)}"] if questions.placeholders else []
+    steps += ["check what was guessed"] if questions.has_guesses else []
+    return f"To go on, {', '.join(steps)}, and run:\n  {shlex.join(words)}"

@@ -1,87 +1,121 @@
-"""Which column of a log is the clock and which the swing, going by the words and units in its headers.
-
-Where that is ambiguous, the user is asked.
-"""
+"""What the header of a log's column says: its unit, wherever that stands, and what it measures."""
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.pendulum.options import Signal, Wording
+from formulasheet.pendulum.options import SIGNALS, Signal, Wording
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.reading import scan_number
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.unit import Unit, parse_unit
 from formulasheet.quantities.vocabulary import ANGLE_WORDS, TIME_WORDS
 from formulasheet.tables.table import Column, Table
-from formulasheet.tables.text import MONITOR_CLOCK
 
 _ANGLE = "|".join(ANGLE_WORDS.values())
-_SECOND = TIME_WORDS["s"]
+_ANY_TIME = "|".join(TIME_WORDS.values())
 _ANGLE_UNIT = re.compile(
-    rf"(?:^| )(?P<angle>{_ANGLE})"  # In the form that `words` gives: 'deg',
-    rf"(?P<per>(?: ?/ ?| )(?:{_SECOND})"  # 'deg/s' or 'deg s',
+    rf"(?:^|[ /])(?P<angle>{_ANGLE})"  # In the form that `words` gives: 'deg',
+    # 'deg/s', 'rev/min' or 'deg s'; but 'deg min' is rather the least angle, unless it is 'deg min-1',
+    rf"(?:(?: ?/ ?| (?=(?:{TIME_WORDS['s']})(?![^\W\d])|\w+ ?-[12])|(?<=rev) )(?P<per>{_ANY_TIME})"
     r"(?P<squared> ?-?2|/s| s)?(?: ?-1)?)?(?= |$)"  # 'deg/s2', 'deg/s/s' or 'deg s-1'.
 )
+_SHORT_RATES = {"dps": "deg/s", "rps": "rev/s", "u/min": "rpm", "r/min": "rpm", "tr/min": "rpm"}
+_OTHER_UNIT = re.compile(r"(?:[cm]?m|px|m?v|m?g|raw|unknown)(?:/s2?)?")
+#: Any bracket, but not the braces of LaTeX's `s^{-1}` or `\mathrm{s}`.
+_BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\]|<([^<>]*)>|\{([^{}]*)\}")
+_LATEX_BRACES = re.compile(r"([_^]|\\[a-z]+)\{([^{}]*)\}")
+_FACTOR = re.compile(r"(?<![\d^-])10+(?!\d)|\d[.,]\d|\de-?\d")  # as in 'deg x100', '1/100 s' or '0.1 deg'
 _NAMES: dict[Signal, re.Pattern[str]] = {
-    "acceleration": re.compile(r"\b(?:accel\w*|acc|beschleunigung|ddot|ddq|qacc|a ?[xyz])\b"),
+    "acceleration": re.compile(
+        r"\b(?:accel\w*|acc|\w*beschleunigung|ddot|ddq|qacc|(?:a|acc|gf) ?[xyz]|tgf|gf ?total)\b"
+    ),
     "rate": re.compile(
-        r"\b(?:\w*velocity|vel|speed|rate|gyro\w*|omega|ω|dot|dq|qvel|v ?[xyz]|\w*geschwindigkeit)\b"
+        r"\b(?:(?:\w*velocity|vel)\d*|speed|rate|gyro\w*|omega|ω|dot|dq|qvel|[vwω] ?[xyz]"
+        r"|\w*geschwindigkeit|drehrate)\b"
     ),
     "angle": re.compile(r"\b(?:angle|ángulo|angulo|theta|θ|phi|φ|winkel|угол|pos|position|qpos|encoder)"),
 }
-_TIME_NAME = re.compile(r"^t$|\b(?:time|timestamp|stamp|elapsed|clock|zeit|temps|tiempo|tempo|tijd|время)\b")
+TIME_NAME = re.compile(
+    r"^t\d*\b|(?<![^\W\d])(?:time|timestamp|stamp|elapsed|clock|(?:uhr)?zeit|zeitstempel|temps|tiempo|tempo|tijd"
+    r"|время)(?![^\W\d])"
+)
 _INDEX_NAME = re.compile(r"n|i|k|nr|no|#|idx|index|row|frame|step|sample(?: (?:no|number|index))?|unnamed: 0")
-# One axis stands for the swing if the others move this much less: it then holds 96 % of the amplitude.
-_DOMINANCE = 5
-_AXIS = re.compile(r"(?:\b|(?<=\b[gvwω]))[xyz]\b")  # As in "gyro x", "gx" or "ωx".
 
 
 @dataclass(frozen=True)
 class SignalUnit:
-    """The unit of a column. `radians` is its size, or that of the angle in a rate; None if that is not known."""
+    """The unit of a column. `radians` is its size in rad, rad/s or rad/s²; None if that is not known."""
 
     text: str
     radians: float | None
     signal: Signal | None = None  # None if the unit alone does not tell
 
 
+class TimeUnit(NamedTuple):
+    text: str
+    seconds: float
+
+
 def words(text: str) -> str:
     """`AngleDeg`, `angle_deg` and `Angle (°)` all as `angle deg`."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=^t)(?=[A-Z][a-z])", " ", text).lower()  # camelCase, tMs
     text = re.sub(r"(?:[°º˚]|\bdeg) ?[cf]\b", " temperature ", text)  # °C is no angle.
-    text = re.sub(r"[°º˚]", " deg", text).translate(str.maketrans("²¹⁻−", "21--", "^{}$\\"))
-    text = re.sub(r"[_()\[\],·*.\s]+|-(?![12])", " ", text)  # The minus of s-1 and s-2 stays.
+    text = _LATEX_BRACES.sub(lambda braced: braced[2] if braced[1] == "^" else f" {braced[2]}", text)
+    text = re.sub(r"[°º˚]", " deg", text).translate(str.maketrans("²¹⁻−", "21--", "^$\\"))
+    text = re.sub(r"(?:[_()\[\]{}<>,·*.\s]|-(?![12]))+", " ", text)  # The minus of s-1 and s-2 stays.
     return re.sub(r" per ", "/", text).strip()
 
 
-def time_unit(text: str) -> tuple[str, float] | None:
-    """The unit of time that a header ends with, or that is all of `text`, and its size in seconds."""
-    plain = words(text)
-    is_speed = re.search(r"\b(?:[cmk]?m|px|1) ?/ ?s\w*$|\bm s$", plain)
-    if is_speed or _ANGLE_UNIT.search(plain.replace("/", " ")):
+def tokens(text: str) -> list[str]:
+    """The words and the numbers of a header, apart: `t2_ms` has t, 2 and ms."""
+    return re.findall(r"[^\W\d]+|\d+", words(text))
+
+
+def holds_phrase(whole: Sequence[str], phrase: Sequence[str]) -> bool:
+    return bool(phrase) and f" {' '.join(phrase)} " in f" {' '.join(whole)} "
+
+
+def unit_places(column: Column) -> list[str]:
+    """The parts of a header that are set off as a unit would be: by any brackets, or by a slash."""
+    found = _BRACKETS.findall(_LATEX_BRACES.sub(r"\1\2", column.header))
+    places = ["".join(groups).strip() for groups in found]
+    if column.unit and not column.header.endswith((")", "]")) and not places:
+        last = words(column.unit.rpartition("/")[2])
+        is_path = TIME_NAME.search(last) or signal_named(last)  # such as joint_states/hinge/position
+        places = [] if is_path else [column.unit]
+    elif column.unit and column.unit not in places:
+        places.append(column.unit)
+    return [place for place in places if place]
+
+
+def _parsed(text: str) -> Unit | None:
+    try:
+        return parse_unit(text)
+    except SheetError:
         return None
-    for name, spellings in reversed(TIME_WORDS.items()):
-        if re.search(rf"(?:^|[ /])(?:{spellings})$", plain):
-            return name, parse_unit(name).scale
-    return None
 
 
-def has_factor(unit: str | None) -> bool:
-    """Whether a number scales the unit, as in '10 ms' or '0.1 deg'."""
-    number = scan_number(unit or "", ".")
-    return number is not None and float(number) != 1 and bool(re.match(r"[^\W\d]|°", number.rest))
+def time_unit(text: str) -> TimeUnit | None:
+    """The unit of time that is all of `text`."""
+    text = re.sub(r"^in\s+", "", text.strip())
+    for name, spellings in TIME_WORDS.items():
+        if re.fullmatch(spellings, words(text)):
+            return TimeUnit(name, parse_unit(name).scale)
+    unit = _parsed(text)
+    # Pint also takes 'as' for attoseconds and 'a' for years.
+    is_time = unit and unit.dimension == parse_unit("s").dimension and 1e-12 <= unit.scale <= 86400
+    return TimeUnit(text, unit.scale) if unit and is_time else None
 
 
-def is_time(column: Column) -> bool:
-    """Whether the header names a clock, or has a unit of time."""
-    return names_time(column) or time_unit(column.header) is not None
-
-
-def names_time(column: Column) -> bool:
-    return bool(_TIME_NAME.search(words(column.name))) or words(column.header).split(" ")[0] == "t"
+def has_factor(unit: str) -> bool:
+    """Whether a number scales the unit, as in '10 ms', '0.1 deg' or 'deg x100'."""
+    leading = re.match(r"(\d+)\s*(?:[^\W\d]|°)", unit)
+    return bool(_FACTOR.search(unit) or (leading and leading[1] != "1"))
 
 
 def is_index(column: Column) -> bool:
@@ -89,7 +123,12 @@ def is_index(column: Column) -> bool:
 
 
 def named_signal(column: Column) -> Signal | None:
-    name = words(column.name)
+    is_path = column.unit and not unit_places(column)
+    return signal_named(column.header if is_path else column.name)
+
+
+def signal_named(text: str) -> Signal | None:
+    name = words(text)
     if re.search(r"\bangle\b", name) and not re.search(r"\b(?:rate|dot|vel\w*|speed|acc\w*)\b", name):
         return "angle"
     return next((signal for signal, pattern in _NAMES.items() if pattern.search(name)), None)
@@ -97,19 +136,24 @@ def named_signal(column: Column) -> Signal | None:
 
 def header_unit(column: Column) -> SignalUnit | None:
     """The unit in a header. One that is no angle, such as px, V or m/s², has no size in radians."""
-    if column.unit is None and re.search(
-        r"(?:^|\s)[-+]?[\d.,]+\s*(?:°|deg|rad)", column.header, re.IGNORECASE
-    ):
-        return None  # "Released from 20 deg" is a title above one column, and says nothing of its unit.
-    if has_factor(column.unit):
-        return None  # The user is asked, since the readings may or may not be multiplied already.
-    if unit := _angle_unit(column.unit or ""):
-        return unit
+    places = unit_places(column)
+    plain = [place for place in places if not has_factor(place)]
+    for place in reversed(plain):
+        if unit := _whole_angle_unit(place) or _angle_unit_within(place):
+            return unit
     # A unit in brackets is final: `theta_rad (V)` is in volts. But `omega_rad/s` is not in seconds.
-    in_brackets = column.unit is not None and column.header.endswith((")", "]"))
-    if not in_brackets and (unit := _angle_unit(column.header)):
+    if _BRACKETS.search(column.header):
+        for place in reversed(plain):
+            if _OTHER_UNIT.fullmatch(words(place)) or (not place.isdigit() and _parsed(place)):
+                return SignalUnit(place, None, _linear_signal(words(place)))
+    # With a factor the user is asked, since the readings may or may not be multiplied already. And
+    # "Released from 20 deg" is a title above one column, and says nothing of its unit.
+    factor = r"(?:^|\s)[-+]?[\d.,]+\s*(?:°|deg|rad)|(?<![^\W_])[x×*] ?10+\b|[\W_]10+x\b"
+    if len(plain) < len(places) or re.search(factor, column.header, re.IGNORECASE):
+        return None
+    if unit := _angle_unit_within(column.header):
         return unit
-    if column.unit:
+    if column.unit in places:
         return SignalUnit(column.unit, None, _linear_signal(words(column.unit)))
     ending = re.search(r" (mm|cm|m|px|v|mv|volts?)$", words(column.header))
     return SignalUnit(ending[1], None) if ending else None
@@ -118,30 +162,43 @@ def header_unit(column: Column) -> SignalUnit | None:
 def given_unit(text: str, name: Wording) -> SignalUnit:
     """A unit as the user gives it: `deg`, `rad/s`, `counts`, `4096 counts/turn`, `0.1 deg` or `mm`."""
     number = scan_number(text)
-    factor, rest = (float(number), words(number.rest)) if number else (1.0, words(text))
+    factor, rest = (float(number), number.rest) if number else (1.0, text)
     if 0 < factor < math.inf:
         counts, turn = ANGLE_WORDS["counts"], ANGLE_WORDS["turn"]
-        if number and re.fullmatch(rf"(?:{counts}) ?/ ?(?:{turn})|cpr", rest):
+        if number and re.fullmatch(rf"(?:{counts}) ?/ ?(?:{turn})|cpr", words(rest)):
             return SignalUnit("counts", math.tau / factor)
-        rest = re.sub(rf" ?/ ?(?:{counts})$", "", rest)
-        if (unit := _angle_unit(rest)) and (_ANGLE_UNIT.fullmatch(rest) or rest in ("dps", "rpm")):
+        rest = re.sub(rf"(?: ?/ ?| per )(?:{counts})$", "", rest.strip(), flags=re.IGNORECASE)
+        if unit := _whole_angle_unit(rest):
             shown = unit.text if factor == 1 else f"× {PLAIN.value(factor)} {unit.text}"
             return SignalUnit(shown, unit.radians * factor if unit.radians else None, unit.signal)
-        if re.fullmatch(r"(?:[cm]?m|px|m?v|g|raw|unknown)(?:/s2?)?", rest):
-            return SignalUnit(text.strip(), None, _linear_signal(rest))
+        if _OTHER_UNIT.fullmatch(words(rest)):
+            return SignalUnit(text.strip(), None, _linear_signal(words(rest)))
     remedy = "Use deg, rad, deg/s, rad/s, rad/s^2, '4096 counts/turn', or 'unknown'"
     raise SheetError(f"{name('unit')} '{text}' is not a unit of a swing", remedy)
 
 
 def _linear_signal(unit: str) -> Signal | None:
     """What a unit that is no angle measures: m/s a rate, and m/s² or g an acceleration."""
-    if unit == "g" or re.search(r"s ?-?2$|/s/s$", unit):
+    if unit in ("g", "mg") or re.search(r"s ?-?2$|/s/s$", unit):
         return "acceleration"
     return "rate" if re.search(r"/s$|s ?-1$", unit) else None
 
 
-def _angle_unit(text: str) -> SignalUnit | None:
-    plain = re.sub(r"\bdps\b", "deg/s", words(text))
+def _whole_angle_unit(text: str) -> SignalUnit | None:
+    """The unit of an angle, of its rate or of its acceleration that is all of `text`."""
+    plain = _SHORT_RATES.get(words(text), words(text))
+    if plain == "rpm" or _ANGLE_UNIT.fullmatch(plain):
+        return _angle_unit_within(plain)
+    unit = _parsed(text)
+    if unit and unit.angle == 1:
+        for order, signal in enumerate(SIGNALS):
+            if unit.dimension == parse_unit("s").dimension ** -order:
+                return SignalUnit(unit.pretty, unit.scale, signal if order else None)
+    return None
+
+
+def _angle_unit_within(text: str) -> SignalUnit | None:
+    plain = " ".join(_SHORT_RATES.get(word, word) for word in words(text).split())
     if re.search(r"\brpm\b", plain):
         return SignalUnit("rpm", parse_unit("rpm").scale, "rate")
     matches = list(_ANGLE_UNIT.finditer(plain))
@@ -150,9 +207,11 @@ def _angle_unit(text: str) -> SignalUnit | None:
     match = matches[-1]
     name = next(name for name, spellings in ANGLE_WORDS.items() if re.fullmatch(spellings, match["angle"]))
     radians = None if name == "counts" else parse_unit(name).scale
-    if match["squared"]:
-        return SignalUnit(f"{name}/s²", radians, "acceleration")
-    return SignalUnit(f"{name}/s", radians, "rate") if match["per"] else SignalUnit(name, radians)
+    per = time_unit(match["per"]) if match["per"] else None
+    if per is None:
+        return SignalUnit(name, radians)
+    order, power = (2, "²") if match["squared"] else (1, "")
+    return SignalUnit(f"{name}/{per.text}{power}", radians and radians / per.seconds**order, SIGNALS[order])
 
 
 def label(column: Column) -> str:
@@ -168,94 +227,27 @@ def named_column(table: Table, wanted: str, flag: str) -> Column:
         lambda column: str(column.number) == wanted.strip(),
         lambda column: words(wanted) in (words(column.header), words(column.name)),
         lambda column: words(column.header).startswith(words(wanted) + " "),
+        lambda column: not wanted.strip().isdigit() and holds_phrase(tokens(column.header), tokens(wanted)),
     ):
         if found := list(filter(same, table.columns)):
             break
     if not found:
         hint = suggest(wanted, [column.header for column in table.columns])
-        remedy = f"{hint} There are {_listed(table.columns)}".strip()
+        remedy = f"{hint} There are {listed(table.columns)}".strip()
         raise SheetError(f"{flag} '{wanted}' names no column", remedy)
     if len(found) > 1:
-        raise SheetError(f"{flag} '{wanted}' fits {_listed(found)}", "Give the column's number")
+        raise SheetError(f"{flag} '{wanted}' fits {listed(found)}", "Give the column's number")
     if not found[0].has_numbers:
         remedy = f"Name another with {flag}"
         raise SheetError(f"{label(found[0])} holds no numbers", remedy, line=table.header_line)
     return found[0]
 
 
-def time_column(table: Table, but: Column | None, name: Wording) -> Column | None:
-    """The clock among all columns `but` one: by its header, or else the only one that counts up, or None."""
-    columns = [column for column in table.columns if column.has_numbers and column is not but]
-    clocks = [column for column in columns if is_time(column)]
-    for preferred in (
-        lambda column: column.header != MONITOR_CLOCK,  # The board's own clock beats the computer's.
-        _counts_up,
-        names_time,
-    ):
-        clocks = list(filter(preferred, clocks)) or clocks
-    needed = 2 if but is None else 1  # One column must be left for the swing.
-    if not clocks and len(columns) >= needed:
-        clocks = [column for column in columns if _counts_up(column) and not is_index(column)]
-        clocks = [column for column in clocks if not _steps_by_one(column)] or clocks
-    if len(clocks) > 1:
-        remedy = f"Choose with {name('time')}"
-        raise SheetError(f"the time could be {_listed(clocks)}", remedy, line=table.header_line)
-    return clocks[0] if clocks else None
-
-
-def signal_column(table: Table, clock: Column | None, signal: Signal | None, name: Wording) -> Column:
-    """The only column that moves, the only angle, or the one axis that moves far more than the others."""
-    others = (column for column in table.columns if column is not clock and not is_time(column))
-    moving = [column for column in others if column.has_numbers and _spread(column) > 0]
-    columns = [column for column in moving if not _counts_up(column)] or moving
-    if not columns:
-        cause = "no column beside the time holds numbers that change"
-        raise SheetError(cause, "Check that the sensor was logged", line=table.header_line)
-    signed = [column for column in columns if not re.search(r"\babs|magnitude", column.name.lower())]
-    columns = signed or columns
-    for wanted in (signal,) if signal else ("angle", "rate"):
-        if fitting := [column for column in columns if _kind(column) == wanted]:
-            columns = fitting
-            break
-    if len(columns) == 1:
-        return columns[0]
-    first, second, *_ = sorted(columns, key=_spread, reverse=True)
-    # An accelerometer's liveliest axis may be the one along the rod, which swings at twice the frequency.
-    dominates = _kind(first) != "acceleration" and _spread(first) > _DOMINANCE * _spread(second)
-    if dominates and _are_axes_of_one_sensor(columns):
-        return first
-    remedy = f"Choose with {name('column')}"
-    raise SheetError(f"the swing could be {_listed(columns)}", remedy, line=table.header_line)
-
-
-def _are_axes_of_one_sensor(columns: list[Column]) -> bool:
-    """Whether their headers differ only in one x, y or z."""
-    texts = [words(column.header) for column in columns]
-    each_has_an_axis = all(len(_AXIS.findall(text)) == 1 for text in texts)
-    return each_has_an_axis and len({_AXIS.sub("", text) for text in texts}) == 1
-
-
-def _kind(column: Column) -> Signal | None:
-    unit = header_unit(column)
-    if unit is None:
-        return named_signal(column)
-    return unit.signal or named_signal(column) or ("angle" if unit.radians else None)
-
-
-def _spread(column: Column) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.nanstd(column.values))
-
-
-def _counts_up(column: Column) -> bool:
+def counts_up(column: Column) -> bool:
     """Whether it rises as a clock does. One that restarts once or twice counts, and is refused later for that."""
     steps = np.diff(column.values[~np.isnan(column.values)])
     return bool(np.sum(steps < 0) <= min(2, len(steps) // 20) and np.sum(steps > 0) > len(steps) / 50)
 
 
-def _steps_by_one(column: Column) -> bool:
-    return bool(np.median(np.diff(column.values[~np.isnan(column.values)])) == 1)
-
-
-def _listed(columns: list[Column] | tuple[Column, ...]) -> str:
+def listed(columns: Sequence[Column]) -> str:
     return ", ".join(map(label, columns[:12])) + (", ..." if len(columns) > 12 else "")

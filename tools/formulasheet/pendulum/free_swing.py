@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from formulasheet.errors import SheetError
-from formulasheet.pendulum.log import Readings
 from formulasheet.pendulum.options import Wording
+from formulasheet.pendulum.readings import Readings
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
 

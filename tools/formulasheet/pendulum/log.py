@@ -1,6 +1,5 @@
 """A logger's file to a trace in seconds, with a statement of the columns and units that were used."""
 
-import math
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,10 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from formulasheet.errors import SheetError, located
-from formulasheet.pendulum import columns
-from formulasheet.pendulum.columns import SignalUnit
-from formulasheet.pendulum.options import LogOptions, Signal, Wording
+from formulasheet.errors import Problem, SheetError, located
+from formulasheet.pendulum import clocks, columns, sensors
+from formulasheet.pendulum.clocks import Timebase
+from formulasheet.pendulum.columns import label
+from formulasheet.pendulum.options import LogOptions, Wording
+from formulasheet.pendulum.questions import OpenQuestions, Question
+from formulasheet.pendulum.readings import Log, Readings
+from formulasheet.pendulum.sensors import Meaning
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.tables.parts import PartChoice
@@ -22,39 +25,40 @@ _SAYS_SIMULATED = re.compile(r"(?<!not )(?<!no )\b(?:simulated|synthetic)\b", re
 _LARGEST_VALUE = 1e30
 #: Loggers name their columns in the language of the computer that they run on.
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030")
+_MOST_RIVALS = 40  # Each is timed.
+_MOST_BESIDE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
-    """What a sensor read, in the log's own unit, at strictly rising times in seconds."""
+class _Candidate:
+    """A column that may hold the swing, with its own clock."""
 
-    time: Floats
-    values: Floats
-    signal: Signal
-    unit: SignalUnit
+    column: Column
+    times: Timebase
+    meaning: Meaning
+    beside: tuple[Column, ...]  # the other moving columns of its run
+    passed_over: str = ""  # what its rivals showed
+    choice: Question | None = None  # if they showed something else
 
-
-@dataclass(frozen=True, eq=False)
-class Log:
-    """The readings of a log, with where they come from and what was doubtful."""
-
-    trace: Readings
-    file: str
-    sha256: str
-    time_source: str
-    signal_source: str
-    simulated: bool
-    warnings: tuple[str, ...]
+    @property
+    def questions(self) -> list[Question]:
+        return [*filter(None, [self.choice]), *self.times.questions, *self.meaning.questions]
 
 
 def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Log:
-    """Read a log, choosing whatever `options` leave open or asking for the flag that would settle it."""
+    """Read a log, choosing whatever `options` leave open or asking at once for all that would settle it."""
     _check(options)
     file = shown_as or str(path)
     choice = PartChoice(options.table, options.name("table", placeholder="NAME"))
     table = read_table(path, shown_as=file, code_pages=_CODE_PAGES, choice=choice)
     with located(file):
-        return _log(table, options, file)
+        table = clocks.with_joined_stamps(table)
+        rivals = _candidates(table, options, table.member or path.name)
+        best = rivals[0] if len(rivals) == 1 else _best(table, rivals, options)
+        if not best.questions:
+            return _log(table, best, options, file)
+    taken = [("column", str(best.column.number))] if len(rivals) > 1 else []
+    raise OpenQuestions.about(file, best.questions, [*best.times.taken, *taken])
 
 
 def _check(options: LogOptions) -> None:
@@ -65,39 +69,110 @@ def _check(options: LogOptions) -> None:
     if options.window and not options.window[0] < options.window[1]:
         remedy = "Give two times in seconds, the earlier first"
         raise SheetError(f"{name('window')} does not end after it starts", remedy)
+    if options.rate and options.time_unit is not None:
+        cause = f"{name('rate')} and {name('time_unit')} both say how fast the time runs"
+        raise SheetError(cause, "Leave out one of them")
 
 
-def _log(table: Table, options: LogOptions, file: str) -> Log:
+def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Candidate]:
     name = options.name
-    column = None if options.column is None else columns.named_column(table, options.column, name("column"))
-    if options.time is not None:
-        clock: Column | None = columns.named_column(table, options.time, name("time"))
-    else:
-        clock = None if options.rate else columns.time_column(table, column, name)
-    column = column or columns.signal_column(table, clock, options.signal, name)
-    if column is clock:
+
+    def named(option: str, wanted: str | None) -> Column | None:
+        return None if wanted is None else columns.named_column(table, wanted, name(option))
+
+    column, clock = named("column", options.column), named("time", options.time)
+    if column and column is clock:
         remedy = "Name two different ones"
         raise SheetError(f"{name('time')} and {name('column')} name the same column", remedy)
-    warnings = _omissions(table, clock, column)
-    time, time_source = _seconds(table, clock, options, warnings)
-    signal, unit = _meaning(column, options, warnings)
+    every_clock = [] if options.rate and not clock else clocks.clocks_of(table, column)
+    moving = sensors.moving_columns(table, [clock] if clock else every_clock)
+    own = {each: clocks.own_clocks(each, every_clock) for each in [*moving, *filter(None, [column])]}
+    if clock:  # Naming a run's clock chooses that run.
+        moving = [each for each in moving if clock in own[each]] or moving
+    if not column and not moving:
+        cause = "no column beside the time holds numbers that change"
+        raise SheetError(cause, "Check that the sensor was logged", line=table.header_line)
+    found, timebases = [], {}
+    for each in [column] if column else sensors.likeliest(moving, options):
+        as_logged = table.columns[each.number - 1]
+        run = (clock,) if clock else tuple(own[as_logged])
+        if run not in timebases:
+            timebases[run] = clocks.timebase(table, list(run), options)
+        times = timebases[run]
+        if clock in every_clock and clock not in own[as_logged]:
+            doubt = f"The clock of {label(each)} seems to be {label(own[as_logged][0])}, not {label(clock)}."
+            times = replace(times, warnings=(*times.warnings, doubt))
+        beside = tuple(other for other in moving if other is not as_logged and own[other] == own[as_logged])
+        found.append(_Candidate(each, times, sensors.meaning(each, options, file_name), beside))
+    return found
+
+
+def _best(table: Table, rivals: list[_Candidate], options: LogOptions) -> _Candidate:
+    """The rival that is timed best, with a question if another would give a different result."""
+    from formulasheet.pendulum.rivals import pick  # SciPy loads only for a log with rivals.
+
+    def trace(rival: _Candidate) -> Readings | None:
+        try:
+            return _trace(table, rival, options.name, [])
+        except SheetError:
+            return None
+
+    found = [rival.column for rival in rivals]
+    best, shown = rivals[0], columns.listed(found)
+    if len(rivals) <= _MOST_RIVALS:
+        traces = list(map(trace, rivals))
+        if not any(traces):
+            return best  # Reading it gives the reason.
+        is_timed = not any(rival.times.questions for rival in rivals)  # A guessed clock has no seconds.
+        trial = options if is_timed else replace(options, window=None)
+        picked = pick(traces, trial, of_one_sensor=sensors.are_axes_of_one_sensor(found))
+        best = rivals[picked.best]
+        findings = dict(zip(found, picked.findings, strict=True))
+        if picked.is_settled:
+            others = [
+                f"{label(column)} {text}" for column, text in findings.items() if column is not best.column
+            ]
+            return replace(best, passed_over="; ".join(others[:6]) + ("; ..." if len(others) > 6 else ""))
+        if is_timed:
+            serious = [column for column, text in findings.items() if text != "barely moves"]
+            shown = ", or ".join(f"{label(column)}, which {findings[column]}" for column in serious)
+    remedy = f"Choose with {options.name('column')}"
+    problem = Problem(f"the swing could be {shown}", remedy, line=table.header_line)
+    return replace(best, choice=Question(problem, "column", str(best.column.number)))
+
+
+def _log(table: Table, best: _Candidate, options: LogOptions, file: str) -> Log:
+    column = best.column
+    warnings = [*_omissions(table, best.times.clock, column), *best.times.warnings, *best.meaning.warnings]
+    trace = _trace(table, best, options.name, warnings)
+    is_as_logged = column.values is table.columns[column.number - 1].values
+    source = (
+        f"{label(column)}{'' if is_as_logged else ' with the other axes, about the hinge'}: {best.meaning}"
+    )
+    if table.part:
+        source += f" ({table.part})"
+    if best.passed_over:
+        source += f"; {best.passed_over}"
+    if table.others:
+        others = ", ".join(f"'{other}'" for other in table.others)
+        how = options.name("table", placeholder="NAME")
+        warnings.append(f"The {table.part} was read, and not {others}. Choose a worksheet with {how}.")
+    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, columns.words(column.header)))
+    return Log(trace, file, table.sha256, best.times.source, source, simulated, tuple(warnings))
+
+
+def _trace(table: Table, candidate: _Candidate, name: Wording, warnings: list[str]) -> Readings:
+    column, time, unit = candidate.column, candidate.times.seconds, candidate.meaning.unit
     usable = (np.abs(time) < _LARGEST_VALUE) & (np.abs(column.values) < _LARGEST_VALUE)
     if usable.sum() < 12:
         cause = f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing"
         raise SheetError(cause, "Log for longer")
-    time, values = _rising(time[usable], column.values[usable], table.lines[usable], name, warnings)
-    source = f"{columns.label(column)}: {signal} in {unit.text}"
-    if unit.text.startswith("counts") and unit.radians:
-        source += f", {PLAIN.value(math.tau / unit.radians)} a turn"
-    if table.part:
-        source += f" ({table.part})"
-    if table.others:
-        others = ", ".join(f"'{other}'" for other in table.others)
-        how = name("table", placeholder="NAME")
-        warnings.append(f"The {table.part} was read, and not {others}. Choose a worksheet with {how}.")
-    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, columns.words(column.header)))
-    trace = Readings(time, values, signal, unit)
-    return Log(trace, file, table.sha256, time_source, source, simulated, tuple(warnings))
+    # Only what is no angle can swing at twice the pendulum's frequency, which other columns would show.
+    others = () if unit.radians else candidate.beside[:_MOST_BESIDE]
+    readings = [each.values[usable] for each in (column, *others)]
+    time, (values, *rest) = _rising(time[usable], readings, table.lines[usable], name, warnings)
+    beside = tuple(zip(map(label, others), rest, strict=True))
+    return Readings(time, values, candidate.meaning.signal, unit, sensors.is_magnitude(column), beside)
 
 
 def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
@@ -110,6 +185,13 @@ def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
         )
         if skipped
     ]
+    if (
+        clock
+        and not clock.unreadable
+        and (untimed := np.isnan(clock.values) & ~np.isnan(column.values)).any()
+    ):
+        line = table.lines[np.argmax(untimed)]
+        found.append(f"Left out {untimed.sum()} reading(s) that have no time; the first is on line {line}.")
     steps = np.diff(table.lines)
     if clock is None and len(steps) and steps.max() > steps.min():
         line = table.lines[np.argmax(steps > steps.min())] + 1
@@ -117,89 +199,14 @@ def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
     return found
 
 
-def _seconds(
-    table: Table, clock: Column | None, options: LogOptions, warnings: list[str]
-) -> tuple[Floats, str]:
-    """Each row's time, and a statement of where it comes from."""
-    name = options.name
-    if clock is None:
-        if options.rate is None:
-            rate = name("rate", placeholder="HZ")
-            remedy = f"Give the samples per second with {rate}, or name the column with {name('time')}"
-            raise SheetError("the log has no time column", remedy)
-        clock = next((c for c in table.columns if columns.is_index(c) and c.has_numbers), None)
-        if clock is None:  # No column numbers the samples either.
-            times = np.arange(len(table.lines)) / options.rate
-            return times, f"one row every 1/{PLAIN.value(options.rate)} s"
-    source = columns.label(clock)
-    stated = None if columns.has_factor(clock.unit) else columns.time_unit(clock.header)
-    if options.rate:
-        if stated or options.time_unit:
-            remedy = f"Leave out {name('rate')} or {name('time')}"
-            raise SheetError(f"{source} has a unit of time, so {name('rate')} contradicts it", remedy)
-        return clock.values / options.rate, f"{source}, counting {PLAIN.value(options.rate)} a second"
-    if options.time_unit is not None:
-        given = columns.time_unit(options.time_unit)
-        if given is None or columns.has_factor(options.time_unit):
-            remedy = "Use s, ms, us, ns or min"
-            raise SheetError(f"{name('time_unit')} '{options.time_unit}' is not known", remedy)
-        if stated and stated != given:
-            warnings.append(f"The header gives the time in {stated[0]}; it was read in {given[0]} as asked.")
-        stated = given
-    if stated:
-        return clock.values * stated[1], f"{source} in {stated[0]}"
-    steps = np.diff(clock.values[~np.isnan(clock.values)])
-    # Nobody logs a pendulum as seldom as every half second, so such steps are in some smaller unit.
-    if clock.unit or (np.any(steps > 0) and np.median(steps[steps > 0]) >= 0.5):
-        raise SheetError(
-            f"the unit of time in {source} is not known",
-            f"Give it with {name('time_unit')} (s, ms, us or ns),"
-            f" or the samples per second with {name('rate', placeholder='HZ')}",
-            line=table.header_line,
-        )
-    return clock.values, f"{source}, taken to be in s"
-
-
-def _meaning(column: Column, options: LogOptions, warnings: list[str]) -> tuple[Signal, SignalUnit]:
-    """What the column measures, and its unit. The options override the header."""
-    name = options.name
-    stated = columns.header_unit(column)
-    unit = stated if options.unit is None else columns.given_unit(options.unit, name)
-    if options.counts_per_turn:
-        remedy = "Leave out one of them"
-        radians = math.tau / options.counts_per_turn
-        if unit and unit.text == "counts" and unit.radians and not math.isclose(unit.radians, radians):
-            raise SheetError(f"{name('counts_per_turn')} contradicts {name('unit')}", remedy)
-        if unit and not unit.text.startswith("counts") and (unit.radians or options.unit):
-            raise SheetError(f"{name('counts_per_turn')} does not fit readings in {unit.text}", remedy)
-        unit = SignalUnit("counts", radians, unit.signal if unit else None)
-    if stated and stated.radians and unit and unit.radians and not math.isclose(stated.radians, unit.radians):
-        warnings.append(f"The header gives the unit as {stated.text}; it was read in {unit.text} as asked.")
-    if options.signal and unit and unit.signal not in (None, options.signal):
-        remedy = f"Correct one, or give {name('unit')}"
-        raise SheetError(f"{name('signal')} {options.signal} does not fit the unit {unit.text}", remedy)
-    by_unit = next((each.signal for each in (unit, stated) if each and each.signal), None)
-    signal = options.signal or by_unit or columns.named_signal(column) or "angle"
-    if unit is None:
-        if signal == "angle" and not options.spring:
-            raise SheetError(
-                f"{columns.label(column)} does not say its unit, and the amplitude correction depends on it",
-                f"Give {name('unit', 'deg')}, {name('unit', 'rad')} or {name('counts_per_turn', placeholder='N')};"
-                f" {name('unit', 'unknown')} if it is no angle; or {name('signal')} for a rate or acceleration",
-            )
-        return signal, SignalUnit("unknown units", None)
-    if unit.radians and unit.signal is None and signal != "angle":
-        unit = replace(unit, text=unit.text + ("/s" if signal == "rate" else "/s²"))
-    return signal, unit
-
-
 def _rising(
-    time: Floats, values: Floats, lines: NDArray[np.int64], name: Wording, warnings: list[str]
-) -> tuple[Floats, Floats]:
+    time: Floats, readings: list[Floats], lines: NDArray[np.int64], name: Wording, warnings: list[str]
+) -> tuple[Floats, list[Floats]]:
     """The samples with time strictly rising. Readings that share a time are averaged."""
     steps = np.diff(time)
     if np.all(steps <= 0):  # Newest first.
-        time, values, lines, steps = time[::-1], values[::-1], lines[::-1], -steps[::-1]
+        time, lines, steps = time[::-1], lines[::-1], -steps[::-1]
+        readings = [values[::-1] for values in readings]
     if np.any(steps < 0):
         at = int(np.argmax(steps < 0))
         raise SheetError(
@@ -209,7 +216,7 @@ def _rising(
             line=int(lines[at + 1]),
         )
     if np.all(steps > 0):
-        return time, values
+        return time, readings
     starts = np.flatnonzero(np.concatenate([[True], steps > 0]))
     if len(starts) < 12:
         remedy = f"Name another column with {name('time')}, or give {name('rate', placeholder='HZ')}"
@@ -218,4 +225,5 @@ def _rising(
         f"{len(time) - len(starts)} row(s) repeat the time of the row before, first on line"
         f" {lines[np.argmax(steps == 0) + 1]}; their readings were averaged."
     )
-    return time[starts], np.add.reduceat(values, starts) / np.diff(starts, append=len(time))
+    counts = np.diff(starts, append=len(time))
+    return time[starts], [np.add.reduceat(values, starts) / counts for values in readings]

@@ -7,8 +7,9 @@ from functools import partial
 
 from formulasheet.errors import SheetError, require_legible
 from formulasheet.pendulum.formulas import Formulas, Role
-from formulasheet.pendulum.log import Log, read_log
+from formulasheet.pendulum.log import read_log
 from formulasheet.pendulum.options import KEYS
+from formulasheet.pendulum.readings import Log
 from formulasheet.pendulum.record import BenchRecord, LoggedRun, ModelValues
 from formulasheet.pendulum.regression import Measured
 from formulasheet.pendulum.swing import Swing, analyse_log

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from formulasheet.errors import SheetError, legible
 from formulasheet.files import write_atomically
 from formulasheet.naming import numbered
-from formulasheet.pendulum.log import Log
+from formulasheet.pendulum.readings import Log
 from formulasheet.pendulum.swing import Swing
 from formulasheet.quantities.arrays import Floats
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict
 
 from formulasheet.pendulum.formulas import Role
-from formulasheet.pendulum.log import Log
 from formulasheet.pendulum.measurement import Agreement, Measurement, shows_a_rotor
+from formulasheet.pendulum.readings import Log
 from formulasheet.pendulum.regression import COVERAGE_FACTOR, Measured
 from formulasheet.pendulum.swing import Swing
 from formulasheet.quantities.formatting import PLAIN, to_decimals, to_digits, to_place_of
@@ -27,9 +27,6 @@ def swing_rows(log: Log, swing: Swing) -> list[tuple[str, str]]:
     if swing.amplitudes:
         amplitude = " to ".join(f"{PLAIN.value(math.degrees(each), 3)}°" for each in swing.amplitudes)
     kind = "undamped, small-amplitude" if swing.amplitudes else "undamped, not corrected for amplitude"
-    dry = f"{shown(swing.dry)} {unit} lost each half swing"
-    if swing.dry_angle:
-        dry = f"f/k = {shown(swing.dry_angle.times(1e3), 'mrad')}"
     start, end = (PLAIN.number(to_decimals(time, 3)) for time in swing.window)
     rows = [
         ("Time", log.time_source),
@@ -42,9 +39,13 @@ def swing_rows(log: Log, swing: Swing) -> list[tuple[str, str]]:
         ("Method", f"fit to the {swing.method}"),
         ("Mean period", shown(swing.mean_period, "s")),
         ("Decay rate", f"{shown(swing.decay, '1/s')} (all friction together)"),
-        ("Viscous friction", f"b/2I = {shown(swing.viscous, '1/s')}"),
-        ("Dry friction", dry),
     ]
+    if swing.viscous:
+        rows.append(("Viscous friction", f"b/2I = {shown(swing.viscous, '1/s')}"))
+    if swing.dry_angle:
+        rows.append(("Dry friction", f"f/k = {shown(swing.dry_angle.times(1e3), 'mrad')}"))
+    elif swing.dry:
+        rows.append(("Dry friction", f"{shown(swing.dry)} {unit} lost each half swing"))
     if swing.drag:
         rows.append(("Quadratic drag", f"c/I = {shown(swing.drag, '1/rad')}"))
     return rows

@@ -1,13 +1,14 @@
 """A trace to the period, decay and friction of its free swing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from formulasheet.errors import SheetError, located
+from formulasheet.pendulum import harmonics
 from formulasheet.pendulum.free_swing import FEWEST_LOBES, clean, find_free_swing, resolution_of
 from formulasheet.pendulum.lobes import (
     FEWEST_CROSSINGS,
@@ -20,9 +21,9 @@ from formulasheet.pendulum.lobes import (
     measure_lobes,
     pendulum_law,
 )
-from formulasheet.pendulum.log import Log, Readings
 from formulasheet.pendulum.motion import MOST_LOBES, SIGNIFICANT, MotionFit, fit_motion
 from formulasheet.pendulum.options import FLAGS, LogOptions, Wording
+from formulasheet.pendulum.readings import Log, Readings
 from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats, Span
 from formulasheet.quantities.formatting import PLAIN, to_decimals
@@ -45,8 +46,8 @@ class Swing:
     sigma: float  # the decay rate in ω² = ω_d² + σ², which relates those two periods
     mean_period: Measured
     decay: Measured  # of the amplitude, from all friction together
-    viscous: Measured  # b/(2I)
-    dry: Measured  # the reading that dry friction takes from each half swing, in the log's unit
+    viscous: Measured | None  # b/(2I); this and `dry` are None if the trace swings twice in each period
+    dry: Measured | None  # the reading that dry friction takes from each half swing, in the log's unit
     dry_angle: Measured | None  # f/k
     drag: Measured | None  # c/I for a torque c θ'², if the swing shows one
     amplitudes: tuple[float, float] | None  # the first and the last
@@ -58,6 +59,7 @@ class Swing:
     warnings: tuple[str, ...]
     trace: Readings  # unwrapped, without spikes, and with its time from `origin`
     origin: float
+    crossings: Floats  # of the trace, from `origin`
     fit: MotionFit
 
 
@@ -77,7 +79,21 @@ def analyse_swing(
     name: Wording = FLAGS,
 ) -> Swing:
     """Find the free swing, within `window` if one is given, and measure it."""
-    trace, warnings = clean(trace, name)
+    cleaned, warnings = clean(trace, name)
+
+    def measure(readings: Readings) -> Swing:
+        return _measure(readings, window, spring, law, name)
+
+    if trace.unit.radians:
+        swing = measure(cleaned)
+    else:  # It may be any function of the swing, such as the reading of an accelerometer.
+        swing = _of_the_pendulum(
+            _measure_evened(cleaned, window, measure, name), trace, cleaned, spring, name
+        )
+    return replace(swing, warnings=(*warnings, *swing.warnings))
+
+
+def _measure(trace: Readings, window: Span | None, spring: bool, law: PeriodLaw, name: Wording) -> Swing:
     time, values = _within(trace, window, name)
     run, notes = find_free_swing(time, values, name, trusted=window is not None)
     origin = float(run.crossings[0])  # A clock that counts from 1970 leaves too few digits for the fits.
@@ -126,7 +142,7 @@ def analyse_swing(
     period = Measured(period.value, math.hypot(period.u, bound / math.sqrt(3), floor))
 
     used = (origin + float(lobes.crossings[0]), origin + float(lobes.crossings[-1]))
-    warnings += [*notes, *law_warnings, *_doubts(time, values, lobes, decay, fit, name)]
+    warnings = [*notes, *law_warnings, *_doubts(time, values, lobes, decay, fit, name)]
     if not known and not spring:
         warnings.append(_unknown_amplitude(trace, name))
     size = float(amplitudes[0])
@@ -149,7 +165,66 @@ def analyse_swing(
         warnings=tuple(warnings),
         trace=replace(trace, time=trace.time - origin),
         origin=origin,
+        crossings=lobes.crossings,
         fit=fit,
+    )
+
+
+def _measure_evened(
+    trace: Readings, window: Span | None, measure: Callable[[Readings], Swing], name: Wording
+) -> Swing:
+    """The trace's swing; or that of its strongest frequency alone, if the trace is too lopsided to fit."""
+
+    def attempt(readings: Readings | None) -> Swing | None:
+        try:
+            return measure(readings) if readings else None
+        except SheetError:
+            return None
+
+    plain = attempt(trace)
+    if plain and plain.fit.misfit < _NOTABLE_MISFIT:
+        return plain
+    time, values = _within(trace, window, name)
+    even = attempt(harmonics.evened(replace(trace, time=time, values=values)))
+    if not even or even.fit.misfit > (plain.fit.misfit / 2 if plain else _FAILED_MISFIT):
+        return plain or measure(trace)
+    note = (
+        "The trace is lopsided, so its drift and its other harmonics were filtered out before it was timed."
+    )
+    period = Measured(even.period.value, even.period.u * harmonics.HIDDEN_NOISE)
+    return replace(even, period=period, warnings=(note, *even.warnings))
+
+
+def _of_the_pendulum(swing: Swing, logged: Readings, cleaned: Readings, spring: bool, name: Wording) -> Swing:
+    """The pendulum's swing, if the trace's own runs twice as fast; or a warning, if it only may."""
+    signs = harmonics.signs_of_doubling(logged, cleaned, swing.origin + swing.crossings)
+    once, twice = (PLAIN.value(factor * swing.mean_period.value, 5) for factor in (1, 2))
+    if spring or not signs.are_conclusive:
+        if not signs.reasons and (spring or not signs.is_prone):
+            return swing
+        because = f" ({'; '.join(signs.reasons)})" if signs.reasons else ""
+        doubt = (
+            f"This may be half the period{because}. A height, a speed, a tension and an acceleration along the"
+            f" rod peak twice in each period: if this is one, the mean period is {twice} s and not {once} s."
+        )
+        return replace(swing, warnings=(doubt, *swing.warnings))
+    note = (
+        f"The trace repeats every {once} s, which is half the pendulum's period ({'; '.join(signs.reasons)})."
+        f" The results are the pendulum's{name.of_springs('; --spring gives those of the trace itself')}."
+    )
+    # Such a trace goes as the square of the amplitude, and so decays twice as fast. A speed does not.
+    slower = 1.0 if signs.is_rectified else 0.5
+    return replace(
+        swing,
+        period=swing.period.times(2),
+        damped_period=2 * swing.damped_period,
+        sigma=swing.sigma / 2,
+        mean_period=swing.mean_period.times(2),
+        decay=swing.decay.times(slower),
+        viscous=None,
+        dry=None,
+        cycles=swing.cycles / 2,
+        warnings=(note, *swing.warnings),
     )
 
 
@@ -246,8 +321,8 @@ def _unknown_amplitude(trace: Readings, name: Wording) -> str:
     remedy = {
         "angle": f"Give {name('counts_per_turn')} or {name('unit')}",
         "rate": f"Give {name('unit', 'rad/s')} or deg/s",
-        "acceleration": "Use the axis across the rod, since the one along it swings twice as fast",
-    }[trace.signal]
+        "acceleration": "Release it from a small angle, or log the angle or its rate",
+    }["acceleration" if trace.is_magnitude else trace.signal]
     return (
         f"The amplitude is unknown, since the {trace.signal} is in {trace.unit.text}, so the period is not corrected"
         f" for it (0.19 % too long at 10°). {remedy}{name.of_springs('; --spring says that no correction is due')}."

@@ -91,14 +91,15 @@ TIME_WORDS = {
     "ms": r"ms|msecs?|millis|milli ?sec(?:ond)?s?|millisekunden?|мс",
     "µs": r"[uµμ]s|[uµμ]secs?|micros|micro ?sec(?:ond)?s?",
     "ns": r"ns|nsecs?|nanos|nano ?sec(?:ond)?s?",
-    "min": r"mins?|minutes?",
+    "min": r"mins?|minutes?|minuten|minutos?|мин",
+    "h": r"h|hrs?|hours?|std|stunden?|heures?|horas?",
 }
 ANGLE_WORDS = {
     "deg": r"degs?|degrees?|degrés?|grad|grados?|graus|gradi|град(?:усы)?",
     "rad": r"rads?|radians?|radiant|рад",
     "mrad": r"mrad|milliradians?",
     "mdeg": r"mdeg|millideg(?:rees?)?",
-    "turn": r"revs?|revolutions?|turns?|rotations",
+    "turn": r"revs?|revolutions?|turns?|rotations|umdrehungen",
     "counts": r"counts?|cnts?|cts|ticks?|steps|pulses|lsb",
 }
 _OTHER_WORDS = r"[kcmuµμn]?(?:s|m|g|N|J|W|V|A|Hz|Pa|K|rad)|h|°C?|dps|rpm|%|-"
