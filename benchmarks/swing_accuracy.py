@@ -61,7 +61,7 @@ def trials(friction: float, count: int, seed: int) -> Iterator[list[Trial]]:
         for noise in NOISES:
             logged = np.round(counts + rng.normal(0, noise, len(counts)))
             swing = analyse_swing(Readings(run.time, logged, "angle", SignalUnit("counts", COUNT)))
-            assert swing.dry_angle
+            assert swing.viscous and swing.dry_angle
             results.append(
                 Trial(
                     (swing.period.value / period) ** 2 - 1,

@@ -84,7 +84,9 @@ LOCALISED = {
         "--column 4",
     ),
     "Capstone, runs above the header": (
-        two_runs("Run #1\tRun #1\tRun #2\tRun #2\nTime (s)\tAngle (rad)\tTime (s)\tAngle (rad)", separator="\t"),
+        two_runs(
+            "Run #1\tRun #1\tRun #2\tRun #2\nTime (s)\tAngle (rad)\tTime (s)\tAngle (rad)", separator="\t"
+        ),
         "--column 4",
     ),
     "SPARKvue": (
@@ -132,7 +134,10 @@ LOCALISED = {
     ),
     "a time of day": (rows("Time (hh:mm:ss),Angle (deg)", of_day(TIME), DEGREES), ""),
     "a column of text": (rows("Time (s),State,Angle (deg),Note", TIME, "free", DEGREES, ["let go"]), ""),
-    "turns a minute": (rows("Time [min],w (rev/min)", [f"{t / 60:.8f}" for t in TIME], RATE * 30 / np.pi), ""),
+    "turns a minute": (
+        rows("Time [min],w (rev/min)", [f"{t / 60:.8f}" for t in TIME], RATE * 30 / np.pi),
+        "",
+    ),
 }
 EXPORTS = {
     **LOCALISED,
@@ -175,7 +180,7 @@ EXPORTS = {
         "",
     ),
     "Arduino, with stamps and its own clock": (
-        rows("", of_day(TIME + 4 * LATE), "->", [f"{1e3 * t:.0f},{a:.2f}" for t, a in zip(TIME, DEGREES, strict=True)], separator=" "),
+        rows("", of_day(TIME + 2 * LATE), "-> millis:", 1e3 * TIME, "angle:", DEGREES, separator=" "),
         "--unit deg",
     ),
 }
@@ -231,13 +236,18 @@ def test_what_cannot_be_guessed_is_left_to_fill_in(swing):
 
 def test_runs_that_differ_are_listed_with_their_periods(swing):
     message = swing(EXPORTS["Logger Pro"][0])
-    assert "'Run 2: Angle (rad)', which gives 0.4 s, or column 4 'Latest: Angle (rad)', which gives 0.8 s" in message
+    assert (
+        "'Run 2: Angle (rad)', which gives 0.4 s, or column 4 'Latest: Angle (rad)', which gives 0.8 s"
+        in message
+    )
 
 
 def test_what_was_taken_without_asking_is_said(swing):
     found = swing(*EXPORTS["PlotJuggler"])
     assert re.match(r"column 2 .* since 1970; it keeps pace with column 1 '__time'", found["time_source"])
-    assert re.match(r"column 4 .*; column 3 '/joint_states/arm/position' barely moves", found["signal_source"])
+    assert re.match(
+        r"column 4 .*; column 3 '/joint_states/arm/position' barely moves", found["signal_source"]
+    )
     found = swing(rows("t,a_deg,b_rad,noise_deg", TIME, DEGREES, -ANGLE, 10 + 500 * NOISE[0]))
     assert found["period_s"] == pytest.approx(PERIOD, rel=CLOSE)
     assert re.search(r"gives 0.8 s; column 4 'noise_deg' shows no free swing", found["signal_source"])

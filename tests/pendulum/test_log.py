@@ -37,10 +37,21 @@ def assert_reads(log, values=ANGLE, signal="angle"):
         *((header, 1e3) for header in ("t / ms", "millis", "timeMs", "TIME_MS", "time (milliseconds)", "ms")),
         *((header, 1e6) for header in ("t (µs)", "micros()", "timestamp_us")),
         ("stamp_ns", 1e9),
+        *(
+            (header, 1e3)
+            for header in ("time {ms}", "Time <ms>", "Time [ms] Run 1", "time_ms_2", "ms_since_start")
+        ),
+        *(
+            (header, 1e3)
+            for header in ("Run 10: Time (ms)", "Time (ms) (raw)", '"Time, ms"', "t (in ms)", "t/ms #2")
+        ),
+        *((header, 1 / 60) for header in ("Time (min) Run #1", "Zeit in Minuten", "time_min_a")),
+        *((header, 1 / 3600) for header in ("Time (h)", "t_h", "Zeit [Std]", "Time in hours", "t / hr")),
+        ("Time (days)", 1 / 86400),
     ],
 )
 def test_spellings_of_time(read, header, per_second):
-    assert_reads(read(table(f"theta_rad,{header}", ANGLE, TIME * per_second)))
+    assert_reads(read(table(f"theta_rad,{header}", ANGLE, TIME * per_second, digits=".12f")))
 
 
 @pytest.mark.parametrize(
@@ -61,6 +72,21 @@ def test_spellings_of_time(read, header, per_second):
         *((h, DEGREE, "rate") for h in ("gz (°/s)", "gyro_dps", "rate [deg/sec]")),
         *((h, 1, "acceleration") for h in ("alpha (rad/s²)", "alpha_rad_s2", "a [rad/s^2]")),
         ("speed (rpm)", math.tau / 60, "rate"),
+        *(
+            (h, math.tau / 60, "rate")
+            for h in ("w (rev/min)", "n [U/min]", "w_rev_per_min", "w (rev min^-1)")
+        ),
+        ("w (deg/ms)", 1e3 * DEGREE, "rate"),
+        ("w (rps)", math.tau, "rate"),
+        ("angle (arcmin)", DEGREE / 60, "angle"),
+        *(
+            (h, DEGREE, "angle")
+            for h in ("Angle {deg}", "Angle <°> Run 2", "angle_deg (filtered)", "angle_deg_min")
+        ),
+        *(
+            (h, 1, "angle")
+            for h in ("Run 1 (20 deg): Angle (rad)", '"Angle, Ch 1+2 (rad) Run #10"', "arm/angle_rad")
+        ),
         ("angle (mrad)", 1e-3, "angle"),
     ],
 )
@@ -173,6 +199,20 @@ def test_a_log_can_say_that_it_is_simulated(read, comment, simulated):
     [
         ("t (10 ms),theta_rad", {}, "unit of time in column 1"),
         ("t,theta_rad", {"time_unit": "10 ms"}, "is not known"),
+        *(
+            (f"{time},theta_rad", {}, "unit of time in column 1")
+            for time in (
+                "time_10ms",
+                "t (1/100 s)",
+                "Time (hh:mm:ss)",
+                "Time (jiffies) Run 1",
+                "Time in years",
+            )
+        ),
+        *(
+            (f"t,{h}", {}, "does not say its unit")
+            for h in ("a (deg x100)", "a_deg_x10", "a (0.1 deg) Run 1")
+        ),
         ("t,angle (0.1 deg)", {}, "does not say its unit"),
         ("t,angle", {"unit": "4096 counts/turn", "counts_per_turn": 1024}, "contradicts"),
     ],

@@ -49,7 +49,9 @@ def with_joined_stamps(table: Table) -> Table:
     for whole, part in [*neighbours, *(pair[::-1] for pair in neighbours)]:
         if ticks := _ticks_a_second(whole.values, part.values):
             header = f"{whole.header} + column {part.number} (s)".strip()
-            joined[whole.number] = replace(whole, header=header, unit="s", values=whole.values + part.values / ticks)
+            joined[whole.number] = replace(
+                whole, header=header, unit="s", values=whole.values + part.values / ticks
+            )
             joined[part.number] = replace(part, values=np.full(len(part.values), np.nan))
     return replace(table, columns=tuple(joined.values()))
 
@@ -167,7 +169,9 @@ def timebase(table: Table, clocks: list[Column], options: LogOptions) -> Timebas
     rivals = listed([other.clock for other in others if other.clock])
     choice = ("time", str(best.clock.number))
     if all(_agree(best.seconds, other.seconds, options) for other in others):
-        return replace(best, source=f"{best.source}; it keeps pace with {rivals}", taken=(choice, *best.taken))
+        return replace(
+            best, source=f"{best.source}; it keeps pace with {rivals}", taken=(choice, *best.taken)
+        )
     remedy = f"Choose with {options.name('time')}"
     if is_named:
         return replace(best, warnings=(*best.warnings, f"The time disagrees with {rivals}. {remedy}."))

@@ -24,7 +24,9 @@ _FAINTEST_HALF = (
     0.01  # of the trace's own line: sampling and counts can leave this much at half its frequency
 )
 _SHARE_OF_A_WITNESS = 0.2  # of its standard deviation
-_ABOVE_NOISE = 6  # times the median of the spectrum; noise passes that once in 2^36 trials
+_ABOVE_NOISE = 6  # times the median of the spectrum between its lines
+_DRIFT = 0.015  # of the amplitude: a level that moves less may be the sensor's own drift
+_NOTABLE_HARMONIC = 0.05
 _LEAST_SAG = 0.1  # A simple pendulum's radial acceleration has 1/3, a height 1, and a speed 3/2.
 
 
@@ -71,27 +73,42 @@ def _without(time: Floats, values: Floats, shift: float, sign: int) -> Floats:
     return np.asarray(values - part)
 
 
+def is_lopsided(trace: Readings, crossings: Floats) -> bool:
+    """Whether the trace between these crossings holds much of what `evened` removes."""
+    cycles, edges = _bins(crossings)
+    means = _means(trace.time, trace.values, edges)
+    sag, second = _sag(means.reshape(-1, _POINTS_A_CYCLE))
+    return max(sag, second, _line_at_half(means, cycles)) > _NOTABLE_HARMONIC
+
+
 def signs_of_doubling(logged: Readings, cleaned: Readings, crossings: Floats) -> Doubling:
     """Look for them over the cycles between these crossings of the trace."""
-    starts = crossings[::2][: _MOST_CYCLES + 1]
-    cycles = np.arange((len(starts) - 1) * _POINTS_A_CYCLE) / _POINTS_A_CYCLE
-    edges = np.interp(np.append(cycles, len(starts) - 1), np.arange(len(starts)), starts)
+    cycles, edges = _bins(crossings)
     own = _means(cleaned.time, cleaned.values, edges)
     witnesses = ["it is higher on one side"] if _line_at_half(own, cycles) > _FAINTEST_HALF else []
+    has_faster = False
     for label, values in logged.beside:
         filled = np.abs(values) < 1e30
         other = _means(logged.time[filled], values[filled], edges) if filled.sum() > 12 else 0 * own
         if _line_at_half(other, cycles) > _SHARE_OF_A_WITNESS:
             witnesses.append(f"{label} swings half as fast")
+        has_faster |= bool(abs(np.mean(other * np.exp(4j * np.pi * cycles))) > 0.5 * np.std(other) > 0)
     sag, second = _sag(own.reshape(-1, _POINTS_A_CYCLE))
     # A sensor that is not linear shifts the level too, by twice its second harmonic.
     sags = ["its level falls or rises with its amplitude"] if sag > _LEAST_SAG + 3 * second else []
     is_prone = logged.is_magnitude or logged.signal == "acceleration"
     count = bool(witnesses) + bool(sags) + is_prone
-    # What holds a faster swing than its own is not the faster one.
-    is_prone &= logged.is_magnitude or second < 0.05
+    # Beside a swing that is twice as fast, in itself or in another column, it is the slower of the two.
+    is_prone &= logged.is_magnitude or not (has_faster or second > _NOTABLE_HARMONIC)
     is_rectified = second > 0.15 and sag > 1
     return Doubling((*witnesses[-1:], *sags), is_prone, count >= 2, is_rectified)
+
+
+def _bins(crossings: Floats) -> tuple[Floats, Floats]:
+    """Equal parts of each cycle: where they start, counted in cycles, and the times of their edges."""
+    starts = crossings[::2][: _MOST_CYCLES + 1]
+    cycles = np.arange((len(starts) - 1) * _POINTS_A_CYCLE + 1) / _POINTS_A_CYCLE
+    return cycles[:-1], np.interp(cycles, np.arange(len(starts)), starts)
 
 
 def _means(time: Floats, values: Floats, edges: Floats) -> Floats:
@@ -107,13 +124,17 @@ def _line_at_half(values: Floats, cycles: Floats) -> float:
     deviation = math.sqrt(np.average(values**2, weights=taper))
     if deviation == 0:
         return 0.0
-    frequencies = np.linspace(0.1, 0.9, 41)
+    frequencies = np.arange(1, 176) / 100
     waves = np.exp(2j * np.pi * np.outer(frequencies, cycles))
     shares = np.abs(waves @ (taper * values)) / taper.sum() * math.sqrt(2) / deviation
-    half = float(shares[len(shares) // 2])
-    # In a short log the line is too wide to stand out, but then it counts if it is nearly all there is.
-    is_line = half > _ABOVE_NOISE * np.median(shares) or half > 0.7
-    return half if is_line and half > 0.9 * shares[10:31].max() else 0.0
+    half = float(shares[frequencies == 0.5][0])
+    # The taper spreads the lines at 0, 1/2, 1 and 3/2 over two steps of the spectrum to each side.
+    between = np.abs((frequencies + 0.25) % 0.5 - 0.25) > 2 / cycles[-1]
+    bands = (between & (frequencies < 1), between & (frequencies > 1))
+    noise = max(np.median(shares[band]) if band.any() else math.inf for band in bands)
+    # A short log has no room between the lines. Then this one counts if it is nearly all there is.
+    is_line = half > _ABOVE_NOISE * noise or half > 0.7
+    return half if is_line and half > 0.9 * shares[np.abs(frequencies - 0.5) < 0.2].max() else 0.0
 
 
 def _sag(cycles: Floats) -> tuple[float, float]:
@@ -121,7 +142,8 @@ def _sag(cycles: Floats) -> tuple[float, float]:
     level, first, second = (fft.rfft(cycles, axis=1)[:, :3] / _POINTS_A_CYCLE).T
     amplitude = 2 * np.abs(first)
     ratio = float(np.abs(second.sum()) / np.abs(first).sum())
-    if len(amplitude) < 5 or np.ptp(amplitude) < 0.05 * amplitude.max():
+    if len(amplitude) < 5 or np.ptp(amplitude) < _DRIFT * amplitude.max():
         return 0.0, ratio
     slope = fit_linear([np.ones(len(amplitude)), amplitude], level.real, np.ones(len(amplitude)))[1]
-    return abs(slope.value) - 3 * slope.u, ratio
+    sag = abs(slope.value) - 3 * slope.u
+    return sag if sag * np.ptp(amplitude) > _DRIFT * amplitude.max() else 0.0, ratio

@@ -59,7 +59,7 @@ class Swing:
     warnings: tuple[str, ...]
     trace: Readings  # unwrapped, without spikes, and with its time from `origin`
     origin: float
-    crossings: Floats  # of the trace, from `origin`
+    crossings: Floats  # of the trace, on the log's clock
     fit: MotionFit
 
 
@@ -165,7 +165,7 @@ def _measure(trace: Readings, window: Span | None, spring: bool, law: PeriodLaw,
         warnings=tuple(warnings),
         trace=replace(trace, time=trace.time - origin),
         origin=origin,
-        crossings=lobes.crossings,
+        crossings=origin + lobes.crossings,
         fit=fit,
     )
 
@@ -182,12 +182,18 @@ def _measure_evened(
             return None
 
     plain = attempt(trace)
-    if plain and plain.fit.misfit < _NOTABLE_MISFIT:
+    # Noise can leave two cycles of a lopsided trace looking regular.
+    if plain and plain.fit.misfit < _NOTABLE_MISFIT and plain.cycles >= 6:
         return plain
     time, values = _within(trace, window, name)
     even = attempt(harmonics.evened(replace(trace, time=time, values=values)))
-    if not even or even.fit.misfit > (plain.fit.misfit / 2 if plain else _FAILED_MISFIT):
+    if even is None:
         return plain or measure(trace)
+    if plain:
+        length = np.ptp(even.crossings) / np.ptp(plain.crossings)
+        is_better = length > (0.7 if plain.fit.misfit > _NOTABLE_MISFIT else 1.5)
+        if not is_better or not harmonics.is_lopsided(trace, even.crossings):
+            return plain
     note = (
         "The trace is lopsided, so its drift and its other harmonics were filtered out before it was timed."
     )
@@ -197,7 +203,7 @@ def _measure_evened(
 
 def _of_the_pendulum(swing: Swing, logged: Readings, cleaned: Readings, spring: bool, name: Wording) -> Swing:
     """The pendulum's swing, if the trace's own runs twice as fast; or a warning, if it only may."""
-    signs = harmonics.signs_of_doubling(logged, cleaned, swing.origin + swing.crossings)
+    signs = harmonics.signs_of_doubling(logged, cleaned, swing.crossings)
     once, twice = (PLAIN.value(factor * swing.mean_period.value, 5) for factor in (1, 2))
     if spring or not signs.are_conclusive:
         if not signs.reasons and (spring or not signs.is_prone):

@@ -10,7 +10,8 @@ from formulasheet.quantities.reading import scan_number
 
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"})
 _TRUTH = {"true": 1.0, "false": 0.0}
-_CLOCK = re.compile(r"(?:(\d+):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d{1,2}):(\d\d(?:[.,]\d+|:\d{3})?)")  # Some apps write 14:07:05:250.
+_CLOCK_FORMAT = re.compile(r"(?:.*[ T])?(?:h+:)?m(?:m|in)?:s(?:s|e[ck])?(?:[.,:]\w+)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%]).{0,23})?")  # empty, or short and led by a letter, ° or %
 _TRAILING_MINUS = re.compile(r"^([\d.,' ]*\d)[-−](?!\d)")
@@ -27,6 +28,11 @@ class Cell(NamedTuple):
 def is_missing(text: str) -> bool:
     """Whether a cell is empty, or says that it is."""
     return text.strip().lower() in _MISSING
+
+
+def is_clock_format(unit: str | None) -> bool:
+    """Whether a header's unit is a pattern such as hh:mm:ss, of times that `read_cell` gives in seconds."""
+    return bool(unit and _CLOCK_FORMAT.fullmatch(unit))
 
 
 def read_cell(text: str, decimal: str = ".") -> Cell | None:
@@ -54,7 +60,7 @@ def read_cell(text: str, decimal: str = ".") -> Cell | None:
 def _read_time(text: str) -> Cell | None:
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = clock.groups("0")
-        return Cell(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")), "s")
+        return Cell(3600 * int(hours) + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds)), "s")
     if not _DATE.match(text):
         return None
     try:

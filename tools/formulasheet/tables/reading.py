@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from formulasheet.errors import SheetError, located
 from formulasheet.files import WESTERN, read_bytes
 from formulasheet.quantities.reading import could_be_thousands, decimal_mark
-from formulasheet.tables.cells import is_missing, read_cell
+from formulasheet.tables.cells import is_clock_format, is_missing, read_cell
 from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header
 from formulasheet.tables.parts import PartChoice, open_grid
 from formulasheet.tables.table import (
@@ -186,7 +186,9 @@ class ColumnReader:
     def column(self) -> Column:
         name, unit = split_header(self.header)
         header = self.header
-        if self.cell_unit and unit is None:
+        if self.cell_unit == "s" and is_clock_format(unit):
+            unit = "s"
+        elif self.cell_unit and unit is None:
             header, unit = f"{header} ({self.cell_unit})".strip(), self.cell_unit
         values = np.concatenate(self.blocks)
         self.blocks.clear()
@@ -207,6 +209,7 @@ class ColumnReader:
     ) -> NDArray[np.float64]:
         known = {cell: read_cell(cell, decimal) for cell in set(cells)}
         stated = split_header(self.header)[1]
+        stated = None if is_clock_format(stated) else stated
         if self.cell_unit is None:
             units = Counter(number.unit for cell in cells if (number := known[cell]))
             self.cell_unit = units.most_common(1)[0][0] if units else None
