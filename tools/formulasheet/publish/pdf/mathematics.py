@@ -7,7 +7,9 @@ import unicodedata
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
-from formulasheet.publish.mathml import math_element
+from formulasheet.markup.elements import looks_of
+from formulasheet.markup.latex import read_latex
+from formulasheet.markup.signs import BRACES
 
 #: A kind, followed by its parts.
 Piece: TypeAlias = list[Any]
@@ -21,7 +23,16 @@ _ACCENTS = {
     "→": "\u20d7",
     "ˇ": "\u030c",
     "˘": "\u0306",
+    "´": "\u0301",
+    "`": "\u0300",
+    "˚": "\u030a",
+    "←": "\u20d6",
+    "↔": "\u20e1",
+    "˙˙˙": "\u20db",
+    "˙˙˙˙": "\u20dc",
 }
+_STYLES = {("true", "0"): "display", ("false", "0"): "inline", ("false", "1"): "script", ("false", "2"): "sscript"}
+
 _OPENERS = [["glyphs", glyph] for glyph in "([{|‖⟨⌊⌈"]
 _CLOSERS = [["glyphs", glyph] for glyph in ")]}|‖⟩⌋⌉"]
 _DEEPEST = 20  # Typst allows 80 nested calls, and the template makes up to three for each level.
@@ -30,36 +41,70 @@ _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # For `translate`: deletes th
 
 def mathematics(latex: str) -> Piece:
     """LaTeX as a piece for the template. What cannot be typeset is shown as it was typed."""
-    element = math_element(latex)
-    return ["text", latex] if element is None or _depth(element) >= _DEEPEST else _node(element)
+    element = read_latex(latex)
+    return _node(element) if isinstance(element, Element) and _depth(element) < _DEEPEST else ["text", latex.strip()]
 
 
 def _depth(element: Element) -> int:
-    return 1 + max(map(_depth, element), default=0)
+    return 1 + len(looks_of(element)[:1]) + max(map(_depth, element), default=0)
 
 
 def _node(element: Element) -> Piece:
+    if element.tag == "mtable":
+        return _table(element)
+    piece = _bare(element)
+    for look in looks_of(element) if element.tag != "mtd" else ():
+        piece = ["look", look, piece]
+    if element.get("mathcolor", "").startswith("#"):
+        return ["colour", element.get("mathcolor"), piece]
+    if style := _STYLES.get((element.get("displaystyle", ""), element.get("scriptlevel", ""))):
+        return ["look", style, piece]
+    return piece
+
+
+def _table(table: Element) -> Piece:
+    """Its layout, and its rows. A rule is given by the number of rows or columns before it."""
+    rules: dict[str, set[int]] = {"hline": set(), "vline": set()}
+    for above, row in enumerate(table):
+        for before, cell in enumerate(row):
+            for edge in (look.partition("-")[2] for look in looks_of(cell)):
+                kind, place = ("hline", above) if edge in ("above", "below") else ("vline", before)
+                rules[kind].add(place + (edge in ("below", "right")))
+    layout = {
+        "sides": [cell.get("columnalign", "center") for cell in max(table, key=len)],
+        "is_aligned": "aligned" in looks_of(table),
+        "is_display": table.get("displaystyle") == "true",
+        "is_small": "small-grid" in looks_of(table),
+        "rules": {kind: sorted(places) for kind, places in rules.items()},
+    }
+    return ["table", layout, *([_node(cell) for cell in row] for row in table)]
+
+
+def _bare(element: Element) -> Piece:
     tag = element.tag
     if tag in ("mi", "mn", "mo", "mtext"):
-        return _token(tag, (element.text or "").translate(_INVISIBLE), "mathvariant" in element.attrib)
-    if tag == "mtable":
-        is_left = all(cell.get("columnalign") == "left" for row in element for cell in row)
-        return ["table", "left" if is_left else "center", *([_node(cell) for cell in row] for row in element)]
-    if tag == "mphantom":
-        return ["row"]
+        return _token(element)
+    if tag == "mpadded":  # It holds a phantom.
+        return ["row"] if element.get("width") == "0" else ["look", "hidden", _node(element[0])]
     parts = [_node(child) for child in element]
     limits = "movable limits" if len(element) and element[0].get("movablelimits") == "true" else "limits"
     match tag, parts:
         case "mspace", _:
             return ["space", _ems(element.get("width", ""))]
         case "mfrac", [above, below] if element.get("linethickness") == "0":
-            return ["table", "center", [above], [below]]
+            return ["table", None, [above], [below]]
         case "mfrac", [above, below]:
             return ["fraction", above, below]
         case "msqrt", _:
             return ["root", ["row", *parts], None]
         case "mroot", [base, index]:
             return ["root", base, index]
+        case "munder", [base, _] if element.get("accentunder"):
+            return _under(base, element[1].text or "")
+        case "mover", [base, _] if element.get("accent"):
+            return _over(base, element[1].text or "")
+        case "mover" | "munderover", [base, *labels] if element[0].get("stretchy") == "true":
+            return ["limits", ["look", "stretched", base], *[None, *labels][-2:]]
         case "msub" | "munder", [*base, below]:
             return ["scripts" if tag == "msub" else limits, _row(base), below, None]
         case "msup", [*base, above]:
@@ -67,38 +112,46 @@ def _node(element: Element) -> Piece:
         case "msubsup" | "munderover", [*base, below, above]:
             return ["scripts" if tag == "msubsup" else limits, _row(base), below, above]
         case "mover", [base, above]:
-            return _over(base, above, "".join(element[1].itertext()))
+            return [limits, base, None, above]
+    if any(child.tag == "mo" and child.get("stretchy") == "true" for child in element):
+        return ["fenced", ["row", *map(_in_fence, element, parts)]]
     return _row(parts)
 
 
+def _in_fence(element: Element, piece: Piece) -> Piece:
+    is_middle = element.tag == "mo" and element.get("stretchy") == "true" and "lspace" in element.attrib
+    return ["look", "middle", piece] if is_middle and "form" not in element.attrib else piece
+
+
 def _row(parts: list[Piece]) -> Piece:
-    """Brackets around a whole row, or around a table within it, are `fenced` and grow with what they hold."""
+    """Brackets around a whole row are `fenced`, and grow with what they hold."""
     if len(parts) > 1 and parts[0] in _OPENERS and parts[-1] in _CLOSERS and parts[-1] not in parts[1:-1]:
         return ["fenced", ["row", *parts]]
-    row: list[Piece] = []
-    for part in parts:
-        if part[0] == "table" and row and row[-1] in _OPENERS:
-            row[-1] = ["fenced", ["row", row[-1], part]]
-        elif part in _CLOSERS and row and row[-1][0] == "fenced" and row[-1][1][-1][0] == "table":
-            row[-1][1].append(part)  # The bracket closes the table that the branch above fenced.
-        else:
-            row.append(part)
-    return row[0] if len(row) == 1 else ["row", *row]
+    return parts[0] if len(parts) == 1 else ["row", *parts]
 
 
-def _token(tag: str, text: str, is_upright: bool) -> Piece:
+def _token(token: Element) -> Piece:
     """A letter, a number or an operator. Typst slants and spaces "glyphs" as mathematics, and leaves "text" alone."""
-    if tag in ("mtext", "mn") or (tag == "mi" and len(text) > 1):
+    text = (token.text or "").translate(_INVISIBLE)
+    if token.tag == "mo" and len(text) > 1 and token.get("lspace", "0") != "0":  # Such as mod.
+        return ["row", ["space", 0.222], ["text", text], ["space", 0.222]]
+    if token.tag in ("mtext", "mn") or len(text) > 1:
         return ["text", text]
-    return ["upright", ["glyphs", text]] if is_upright else ["glyphs", text]
+    return ["upright", ["glyphs", text]] if "mathvariant" in token.attrib else ["glyphs", text]
 
 
-def _over(base: Piece, above: Piece, glyph: str) -> Piece:
-    if glyph in ("―", "‾", "_"):
+def _over(base: Piece, glyph: str) -> Piece:
+    if glyph == "‾":
         return ["overline", base]
-    if glyph in _ACCENTS or (len(glyph) == 1 and unicodedata.combining(glyph)):
-        return ["accent", base, _ACCENTS.get(glyph, glyph)]
-    return ["limits", base, None, above]
+    return ["look", glyph, base] if glyph in BRACES else ["accent", base, _ACCENTS.get(glyph, glyph)]
+
+
+def _under(base: Piece, glyph: str) -> Piece:
+    if glyph in BRACES:
+        return ["look", glyph, base]
+    if unicodedata.combining(glyph):
+        return ["accent", base, glyph]
+    return ["limits", base, ["glyphs", glyph], None]
 
 
 def _ems(width: str) -> float:
@@ -106,4 +159,4 @@ def _ems(width: str) -> float:
         ems = float(width.removesuffix("em"))
     except ValueError:
         return 0.0
-    return ems if -1 <= ems <= 4 else 0.0
+    return min(ems, 4)

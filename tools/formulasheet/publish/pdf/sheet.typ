@@ -19,6 +19,43 @@
 #show heading.where(level: 2): set text(9.5pt)
 #show heading.where(level: 2): set block(above: 0pt, below: 0pt)
 
+#let looks = (
+  cancel: math.cancel,
+  bcancel: math.cancel.with(inverted: true),
+  xcancel: math.cancel.with(cross: true),
+  sout: math.cancel.with(angle: 90deg),
+  "not": math.cancel.with(angle: 25deg, length: 1em),
+  boxed: body => math.mat(delim: none, augment: (hline: (0, 1), vline: (0, 1)), gap: 0.5em, (h(0.2em) + body + h(0.2em),)),
+  underline: math.underline,
+  bold: body => text(stroke: 0.035em, body),
+  roundhand: body => text(stylistic-set: 1, body),
+  hidden: hide,
+  middle: math.mid,
+  stretched: body => math.stretch(body, size: 100%),
+  display: math.display,
+  inline: math.inline,
+  script: math.script,
+  sscript: math.sscript,
+  "⏞": math.overbrace,
+  "⎴": math.overbracket,
+  "⏜": math.overparen,
+  "⏟": math.underbrace,
+  "⎵": math.underbracket,
+  "⏝": math.underparen,
+)
+
+// A cell is aligned by a point, which comes after it to set it to the right.
+#let gridded(layout, rows) = {
+  if layout == none { return math.mat(delim: none, row-gap: 0.35em, ..rows) }
+  let point = $&$.body
+  let sized(cell) = if layout.is_display { math.display(cell) } else if layout.is_small { math.script(cell) } else { cell }
+  let placed((cell, side)) = (left: point + sized(cell), right: sized(cell) + point, center: sized(cell)).at(side)
+  let paired(pair) = sized(pair.at(0)) + point + sized(pair.at(1, default: []))
+  let cells(row) = if layout.is_aligned { row.chunks(2).map(paired) } else { row.zip(layout.sides).map(placed) }
+  let gaps = if layout.is_small { (column-gap: 0.4em, row-gap: 0.1em) } else { (column-gap: 1em, row-gap: 0.35em) }
+  math.mat(delim: none, augment: layout.rules, ..gaps, ..rows.map(cells))
+}
+
 // A node of mathematics is (kind, ...parts); see pdf/mathematics.py.
 #let formula(node) = {
   if node == none { return none }
@@ -37,10 +74,9 @@
   else if kind == "movable limits" { math.attach(math.limits(inner(0), inline: false), b: inner(1), t: inner(2)) }
   else if kind == "accent" { math.accent(inner(0), parts.at(1)) }
   else if kind == "overline" { math.overline(inner(0)) }
-  else if kind == "table" {
-    let rows = parts.slice(1).map(row => row.map(formula))
-    math.mat(delim: none, align: (left: left, center: center).at(parts.at(0)), column-gap: 1em, row-gap: 0.35em, ..rows)
-  }
+  else if kind == "look" { looks.at(parts.at(0))(inner(1)) }
+  else if kind == "colour" { text(rgb(parts.at(0)), inner(1)) }
+  else if kind == "table" { gridded(parts.at(0), parts.slice(1).map(row => row.map(formula))) }
   else { panic("no form for mathematics of the kind " + kind) }
 }
 

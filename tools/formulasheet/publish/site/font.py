@@ -8,7 +8,8 @@ from pathlib import Path
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import content_digest, digest
 
-_FEATURES = ("ssty", "dtls", "flac", "kern", "mark")  # The OpenType features that mathematics needs.
+#: The OpenType features that mathematics needs. ss01 is the roundhand of \mathscr.
+_FEATURES = ("ssty", "dtls", "flac", "kern", "mark", "ss01")
 _ALWAYS = {
     *range(0x20, 0x7F),  # ASCII
     *range(0x391, 0x3F7),  # Greek

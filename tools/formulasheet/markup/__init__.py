@@ -1,0 +1,1 @@
+"""Authors' LaTeX and Markdown, read into trees. The judge asks what can be shown, and `publish` shows it."""
