@@ -89,7 +89,8 @@ PIECES = [
 def test_any_latex_gives_well_formed_math_and_nothing_else(latex):
     for element in parsed(latex).iter():
         assert element.tag == "code" or element.tag.startswith("m")
-        assert not {"href", "style", "class", "id"} & set(element.attrib)
+        assert not {"href", "style", "id"} & set(element.attrib)
+        assert element.get("class") in (None, "fs-prime")
 
 
 @pytest.mark.parametrize("base", [r"\begin{bmatrix} a \\ b \end{bmatrix}", r"\binom{a}{b}"])

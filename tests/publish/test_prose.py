@@ -1,8 +1,13 @@
 import pytest
 
-from formulasheet.publish.prose import mentions, new_parser, prose, rendered
+from formulasheet.markup.markdown import new_parser
+from formulasheet.publish.prose import mentions, rendered
 
 IDS = {"F6.07", "F6.09", "energy"}
+
+
+def prose(text, ids, top="../"):
+    return rendered(new_parser().parse(text), ids, top, headings=False)
 
 
 def test_markdown_and_math_do_not_disturb_each_other():

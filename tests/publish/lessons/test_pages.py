@@ -197,7 +197,8 @@ def test_images_and_linked_files_are_published_and_drafts_are_not(circuits, page
     }
     pages, published = pages_of(circuits(files))
     assert list(pages) == ["lessons/a.md", "lessons/runs/one.md"]
-    assert published == {f"lessons/{name}": b"data" for name in ("my log.csv", "runs/fit.png", "spare.svg")}
+    assert published.pop("lessons/spare.svg").startswith(b"<svg")
+    assert published == {f"lessons/{name}": b"data" for name in ("my log.csv", "runs/fit.png")}
     addresses = re.findall('(?:href|src)="([^"]*)', pages["lessons/runs/one.md"].body)
     assert addresses == ["fit.png", "../../formulas/E1.01.html", "../a.html#the-end"]
 

@@ -1,8 +1,6 @@
 """A BibTeX file to its entries, with @string, # and crossref resolved, and each entry to a source."""
 
 import codecs
-import itertools
-import logging
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -13,21 +11,18 @@ from typing import Any
 from urllib.parse import unquote
 
 from bibtexparser import model
-from bibtexparser.entrypoint import parse_string
 
 from formulasheet import limits
+from formulasheet.bibliography.layout import BROKEN, blocks_of, passed_over
+from formulasheet.bibliography.names import doubts_about_names, read_names
 from formulasheet.bibliography.plain_text import plain_text, verbatim
 from formulasheet.errors import Problem, SheetError, noting
 from formulasheet.files import decode, read_bytes
-from formulasheet.naming import numbered
+from formulasheet.naming import numbered, unused_name
 from formulasheet.records.models import Source
 
-_BROKEN = "Check its braces, its quotes and the comma after each field"
 #: What a part of a book or of proceedings does not take over from the whole.
 _NOT_INHERITED = {"abstract", "crossref", "doi", "pages", "subtitle", "title", "url"}
-
-# The library logs each block that it cannot read; here those become problems with their lines.
-logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 #: The kinds of source that BibTeX calls something else.
 ENTRY_TYPES = {"report": "techreport", "web": "online"}
 _KINDS = {entry: kind for kind, entry in ENTRY_TYPES.items()}
@@ -51,8 +46,8 @@ _FILLED_FROM = {
 VERBATIM = re.compile(r"(?:doi|url|eprint|isbn|issn|pdf|link|adsurl|biburl|bdsk-url)(?:-\d+)?")
 #: Paths on the exporter's computer, which must not end up on a public site.
 _PRIVATE = re.compile(r"(?:file|local-url|bdsk-file)(?:-\d+)?")
-#: A word of a name. Braces hold words together, and so does an accent, as in "\v Cech".
-_WORD = re.compile(r"(?:\\[A-Za-z]\s+|\\.|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|[^\s~])+")
+#: Mendeley puts all of an entry's addresses into one field.
+_BETWEEN_ADDRESSES = re.compile(r"(?:[;,]?\s+|\\n)(?=(?:https?|ftp|papers\d?|file)://|www\.)")
 _MONTHS = "January February March April May June July August September October November December"
 
 
@@ -73,14 +68,18 @@ def read_entries(path: Path) -> tuple[list[BibtexEntry], list[Problem]]:
     entries: list[BibtexEntry] = []
     problems: list[Problem] = []
     undefined: dict[str, int] = {}
-    for block in parse_string(_read(path), parse_stack=[]).blocks:
+    notes: list[Problem] = []
+    for block in blocks_of(_read(path)):
+        if isinstance(block, model.ImplicitComment):
+            for problem, is_error in passed_over(block):
+                (problems if is_error else notes).append(problem.at(file))
         line = (block.start_line or 0) + 1
         # Blocks with a repeated key or field count as failed, but were read.
         read = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block
         with noting(problems, file, line):
             if read is None:
                 opening = (block.raw or "").strip().split("\n")[0][:60].rstrip(", ")
-                raise SheetError(f"cannot read the entry that starts with '{opening}'", _BROKEN)
+                raise SheetError(f"cannot read the entry that starts with '{opening}'", BROKEN)
             if isinstance(read, model.String):
                 strings[read.key.lower()] = _expand(read.key, read.value, line, strings, undefined)
             elif isinstance(read, model.Entry):
@@ -91,7 +90,7 @@ def read_entries(path: Path) -> tuple[list[BibtexEntry], list[Problem]]:
     if not entries:
         raise SheetError("the file holds no BibTeX entry", "Export it as BibTeX or BibLaTeX", file, 1)
     cause = "'{}' is no @string, so it stands for itself"
-    notes = [Problem(cause.format(name), "", file, line) for name, line in undefined.items()]
+    notes += [Problem(cause.format(name), "", file, line) for name, line in undefined.items()]
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     return [_with_inherited(entry, by_key) for entry in entries], notes
 
@@ -115,6 +114,11 @@ def _expanded_fields(
         if not name:  # The whole field is a comment.
             continue
         line = field.start_line + 1
+        if not re.fullmatch(r"[^\s\"'(),={}]+", name):
+            words = re.sub(r"%.*", "", field.key).strip()
+            cause = f"'{words.splitlines()[0].strip()[:60]}' stands outside any field"
+            first = line - field.key[field.key.find(words.split()[0]) :].count("\n")
+            raise SheetError(cause, "Remove it, or write it as name = {value}", line=first)
         noted = {} if name == "month" else undefined  # BibTeX predefines jan, feb and so on.
         if value := _expand(name, field.value, line, strings, noted).strip():
             # A repeated field with another value becomes name-2, name-3 and so on.
@@ -132,11 +136,11 @@ def _expand(name: str, value: str, line: int, strings: Mapping[str, str], undefi
         elif bare := re.match(r'[^#{}"=%\n]+', rest):
             word, length = bare[0].strip(), bare.end()
             text += strings.get(word.lower(), word)
-            if word[0].isalpha() and word.lower() not in strings:
+            if re.search(r"[^\W\d]", word) and word.lower() not in strings:
                 undefined.setdefault(word, line)
         rest = re.sub(r"\A(?:\s*%.*)*\s*", "", rest[length:])
         if not length or rest[:1] not in ("", "#"):
-            raise SheetError(f"cannot read the value of '{name}'", _BROKEN, line=line)
+            raise SheetError(f"cannot read the value of '{name}'", BROKEN, line=line)
         rest = rest[1:].lstrip()
     return text
 
@@ -167,16 +171,40 @@ def _with_inherited(entry: BibtexEntry, by_key: Mapping[str, BibtexEntry]) -> Bi
 def source_of(entry: BibtexEntry) -> Source:
     """The source, with every field but the paths of attached files. A missing title gets the best stand-in."""
     read = {
-        name: verbatim(value) if VERBATIM.fullmatch(name) else plain_text(value)
+        name: _text_of(name, value)
         for name, value in entry.fields.items()
         if name != "author" and not _PRIVATE.fullmatch(name)
     }
     rest = _tidied({name: text for name, text in read.items() if text})
-    table: dict[str, Any] = {"kind": _KINDS.get(entry.kind, entry.kind), "authors": _authors(entry)}
+    table: dict[str, Any] = {
+        "kind": _KINDS.get(entry.kind, entry.kind),
+        "authors": read_names(entry.fields.get("author", "")),
+    }
     for key, fields in _FILLED_FROM.items():
         table[key] = next((rest.pop(name) for name in fields if name in rest), "")
     table["title"] = table["title"] or table["container"] or table["note"] or table["url"] or entry.key or "?"
     return Source(**table, extra=rest)
+
+
+def doubts_about(entry: BibtexEntry) -> list[Problem]:
+    """What its source does not hold as it was meant."""
+    found = list(doubts_about_names(entry.fields.get("author", "")))
+    for name, value in entry.fields.items():
+        text = "" if _PRIVATE.fullmatch(name) else _text_of(name, value)
+        if left := [each for each in dict.fromkeys(re.findall(r"\\[A-Za-z]+", text)) if each in value]:
+            cause = f"the {name} of '{entry.key}' keeps {', '.join(left)} as typed"
+            found.append((cause, "Write what it stands for"))
+    return [Problem(cause, remedy) for cause, remedy in found]
+
+
+def has_private_paths(entry: BibtexEntry) -> bool:
+    return any(map(_PRIVATE.fullmatch, entry.fields))
+
+
+def _text_of(name: str, value: str) -> str:
+    if name == "url":
+        return " ".join(_BETWEEN_ADDRESSES.split(verbatim(value)))
+    return verbatim(value) if VERBATIM.fullmatch(name) else plain_text(value)
 
 
 def made_up_key(source: Source) -> str:
@@ -199,6 +227,10 @@ def _tidied(fields: dict[str, str]) -> dict[str, str]:
         fields["pages"] = re.sub(r"^(\w+) ?[-–—]+ ?(\w+)$", r"\1–\2", fields["pages"])
     if found := re.fullmatch(r"(?i)(?:(https?://(?:dx\.)?doi\.org/)|doi: ?)(.+)", fields.get("doi", "")):
         fields["doi"] = unquote(found[2]) if found[1] else found[2]
+    if "url" in fields:
+        fields["url"], *others = dict.fromkeys(_BETWEEN_ADDRESSES.split(fields["url"]))
+        for other in others:
+            fields[unused_name("url", fields)] = other
     address = fields.get("howpublished", "")
     if re.fullmatch(r"https?://\S+", address) and fields.setdefault("url", address) == address:
         del fields["howpublished"]
@@ -211,24 +243,3 @@ def _month(text: str) -> str:
         if word.lstrip("0") == str(number) or (len(word) >= 3 and name.lower().startswith(word)):
             return name
     return text
-
-
-def _authors(entry: BibtexEntry) -> list[str]:
-    """Each author, surname first. bibtexparser's own splitting loses an accent at the start of a name."""
-    words = _WORD.findall(entry.fields.get("author", ""))
-    people = itertools.groupby(words, lambda word: word.lower() == "and")
-    names = (_surname_first(list(person)) for is_and, person in people if not is_and)
-    return list(filter(None, names))
-
-
-def _surname_first(words: list[str]) -> str:
-    name = " ".join(words)
-    if name == "others":
-        return "et al."
-    if "," in name or name[-1:].isdigit():  # Surname first already, or a group such as 'Working Group 1'.
-        return plain_text(name).rstrip(", ")
-    # The surname starts at the first lower-case word after the first, such as 'van', or else is the last word.
-    plain = [word for word in map(plain_text, words) if word]
-    particles = (index for index, word in enumerate(plain) if index and word[0].islower())
-    start = next(particles, len(plain) - 1)
-    return ", ".join(filter(None, (" ".join(plain[start:]), " ".join(plain[:start]))))

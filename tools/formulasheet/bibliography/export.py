@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from formulasheet.bibliography.entries import ENTRY_TYPES, VERBATIM
+from formulasheet.bibliography.names import OTHERS, is_person
 from formulasheet.naming import unused_name
 from formulasheet.records.formula import Sheet
 from formulasheet.records.models import Source
@@ -78,7 +79,6 @@ def _text(text: str) -> str:
 
 def _author(name: str) -> str:
     """An author in BibTeX. 'Surname, Given' is a person. Any other name is braced, to keep it whole."""
-    if name == "et al.":
+    if name in (OTHERS, "others"):
         return "others"
-    is_person = 1 <= name.count(",") <= 2 and not re.search(r"(?i)\band\b", name)
-    return _text(name) if is_person else f"{{{_text(name)}}}"
+    return _text(name) if is_person(name) else f"{{{_text(name)}}}"

@@ -14,10 +14,18 @@ from typing import Any
 from filelock import FileLock
 
 from formulasheet import limits
-from formulasheet.bibliography.entries import BibtexEntry, made_up_key, read_entries, source_of
+from formulasheet.bibliography.entries import (
+    BibtexEntry,
+    doubts_about,
+    has_private_paths,
+    made_up_key,
+    read_entries,
+    source_of,
+)
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import read_text, write_atomically
 from formulasheet.loading.sheet import SOURCES_FILE
+from formulasheet.quantities.formatting import counted
 from formulasheet.records.document import Document
 from formulasheet.records.models import Source
 from formulasheet.records.toml import key_lines, parse_toml, toml_key, toml_pairs
@@ -54,6 +62,15 @@ def import_sources(root: Path, files: Sequence[Path]) -> Outcome:
         for file, entry in entries:
             notes = _merge(entry, merged, by_doi, outcome)
             outcome.notes += [note.at(file, entry.line) for note in notes]
+        added = set(outcome.added)
+        if private := [
+            (file, each) for file, each in entries if each.key in added and has_private_paths(each)
+        ]:
+            cause = f"the paths of attached files are left out of {counted(len(private), 'source')}"
+            (file, first), *_ = private
+            outcome.notes.append(
+                Problem(f"{cause}, as they would show your folders", "", str(file), first.line)
+            )
         _write(path, present, merged, outcome)
     return outcome
 
@@ -100,7 +117,7 @@ def _merge(
 
 
 def _doubts(entry: BibtexEntry, key: str, source: Source, first_with_doi: str) -> list[Problem]:
-    notes = []
+    notes = doubts_about(entry)
     if not entry.key:
         notes.append(Problem(f"the entry has no key, so it became '{key}'"))
     if "title" not in entry.fields:

@@ -9,6 +9,8 @@ from functools import cache
 from pylatexenc import latex2text
 from pylatexenc.latexwalker import LatexMacroNode, LatexMathNode
 
+from formulasheet.markup.signs import SIGNS
+
 #: Signs that exporters write and pylatexenc would drop.
 _SIGNS = {
     "BibTeX": "BibTeX",
@@ -25,11 +27,46 @@ _SIGNS = {
     "textless": "<",
     "textquotedbl": '"',
     "textunderscore": "_",
+    "textbackslash": "\\",
+    "textasciitilde": "~",
+    "hyphen": "-",
+    "slash": "/",
+    "newblock": "",
+    "-": "",
 }
+#: Commands that pylatexenc knows by another name.
+_SYNONYMS = {
+    "dfrac": "frac",
+    "tfrac": "frac",
+    "widehat": "hat",
+    "widetilde": "tilde",
+    "overrightarrow": "vec",
+}
+#: Journals as the Astrophysics Data System writes them.
+_JOURNALS = {
+    "aj": "The Astronomical Journal",
+    "apj": "The Astrophysical Journal",
+    "apjl": "The Astrophysical Journal Letters",
+    "apjs": "The Astrophysical Journal Supplement Series",
+    "aap": "Astronomy & Astrophysics",
+    "araa": "Annual Review of Astronomy and Astrophysics",
+    "mnras": "Monthly Notices of the Royal Astronomical Society",
+    "pasp": "Publications of the Astronomical Society of the Pacific",
+    "icarus": "Icarus",
+    "nat": "Nature",
+    "prl": "Physical Review Letters",
+    "jgr": "Journal of Geophysical Research",
+    "grl": "Geophysical Research Letters",
+    "ssr": "Space Science Reviews",
+    **{f"pr{part}": f"Physical Review {part.upper()}" for part in "abcde"},
+}
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
+_PRICES = re.compile(r"(?<!\\)\$(\d[^$\\^_{]*[\s(–-])\$(?=\d)")
 #: Commands that change only the look, the spacing or the sorting of what follows.
 _SILENT = re.compile(
     r"\\noop(?:sort)?\s*\{[^{}]*\}"
-    r"|\\(?:text(?:tt|sf|up|md|normal)|[mh]box|mkbib[a-z]+|No(?:Case)?Change|(?:bf|md)series|(?:it|sc|up)shape"
+    r"|\\(?:foreign|select)language\s*\{[a-z]+\}"
+    r"|\\(?:bm|pmb|boldsymbol|operatorname|text(?:tt|sf|up|md|normal)|[mh]box|mkbib[a-z]+|No(?:Case)?Change|(?:bf|md)series|(?:it|sc|up)shape"
     r"|em|it|bf|rm|sc|sf|sl|tt|relax|protect|xspace)(?![A-Za-z])\s*"
 )
 _ADDRESS = re.compile(r"\\href\s*\{([^{}]*)\}|\\url\s*\{([^{}]*)\}|\b(https?://[^\s{}]+)")
@@ -43,6 +80,10 @@ logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
 
 def plain_text(value: str) -> str:
     """Accents, dashes and simple math become Unicode. A command that is not known stays as it was typed."""
+    if value.startswith("\\") and value[1:] in _JOURNALS:
+        return _JOURNALS[value[1:]]
+    value = re.sub(rf"\\(?:enquote|mkbibquote)\s*({_GROUP})", r"“\1”", _PRICES.sub(r"\\$\1\\$", value))
+    value = re.sub(r"\\([A-Za-z]+)", lambda command: f"\\{_SYNONYMS.get(command[1], command[1])}", value)
     value = re.sub(r"&(?:#\d+|#x[0-9a-fA-F]+|[A-Za-z]+);", lambda entity: html.unescape(entity[0]), value)
     value = _ADDRESS.sub(_literal_address, _SILENT.sub("", value))
     value = re.sub(r"\\text(sub|super)script\s*\{([^{}]*)\}", r"<\1>\2</\1>", value)
@@ -56,8 +97,9 @@ def plain_text(value: str) -> str:
 def verbatim(value: str) -> str:
     """An address or an identifier, in which `~` and `--` mean themselves but exporters escape `_` and `%`."""
     value = re.sub(r"\\url\s*(?=\{)", "", value)
-    value = re.sub(r"\\(text[a-z]+)\s*", lambda sign: _SIGNS.get(sign[1], sign[0]), value)
-    value = value.replace(r"\textasciitilde", "~").replace("&amp;", "&")
+    value = re.sub(r"\$\\sim\$|\\sim(?![A-Za-z])\s*|[˜∼]", "~", value).replace(r"$\backslash$", "\\")
+    value = re.sub(r"\\(text[a-z]+|hyphen|slash)\s*", lambda sign: _SIGNS.get(sign[1], sign[0]), value)
+    value = value.replace("&amp;", "&")
     return _one_line(re.sub(r"\\([_%&#$~{}])|[{}]", lambda sign: sign[1] or "", value))
 
 
@@ -92,16 +134,30 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
     def macro_node_to_text(self, node: LatexMacroNode) -> str:
         if node.macroname in _SIGNS:
             return _SIGNS[node.macroname]
-        if node.macroname.isalpha() and self.latex_context.get_macro_spec(node.macroname) is None:
+        name = node.macroname
+        arguments = [self.nodelist_to_text([part]) for part in getattr(node.nodeargd, "argnlist", ()) if part]
+        if name == "frac" and len(arguments) == 2:
+            return "/".join(part if part.isalnum() else f"({part})" for part in arguments)
+        if name == "sqrt" and len(arguments) == 2:
+            return f"{_shifted(arguments[0].strip('[]'), up=True)}√({arguments[1]})"
+        if (
+            re.fullmatch(r"cite.*|.*ref", name) and name != "href" and arguments
+        ):  # The library would write <cit.>.
+            return f"[{arguments[-1]}]"
+        if name == "overline" and arguments:
+            return "".join(f"{letter}\u0305" for letter in arguments[0])
+        if name.isalpha() and self.latex_context.get_macro_spec(name) is None:
+            if sign := SIGNS.get(f"\\{name}"):
+                return sign
             typed: str = node.latex_verbatim()
             return f"{typed} " if node.parsing_state.s.startswith("{", node.pos + node.len) else typed
         return str(super().macro_node_to_text(node))
 
     def math_node_to_text(self, node: LatexMathNode) -> str:
         inside = "".join(part.latex_verbatim() for part in node.nodelist)
-        script = r"(?<!\\)([_^])\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|.)"
+        script = rf"(?<!\\)([_^])\s*({_GROUP}|\\[A-Za-z]+(?:{_GROUP})?|.)"
         # Math ignores the space after a command, but readers need it, as in "α + β".
-        inside = re.sub(r"(\\[A-Za-z]+) (?=[-+=<>])", r"\1{} ", inside)
+        inside = re.sub(r"(\\[A-Za-z]+(?= [-+=<>])|\\(?:sin|cos|tan|log|ln|exp)) ", r"\1{} ", inside)
         marked = re.sub(script, lambda part: _shifted(self.latex_to_text(part[2]), part[1] == "^"), inside)
         return str(self.latex_to_text(marked))
 

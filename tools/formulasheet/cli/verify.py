@@ -11,10 +11,10 @@ from pathlib import Path
 
 from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since, tally
-from formulasheet.errors import SheetError
+from formulasheet.errors import Problem, SheetError
 from formulasheet.files import build_lock
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import load_for, sheet_root
+from formulasheet.loading.sheet import SHEET_FILE, load_for, sheet_root
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
 from formulasheet.running.cache import known_units
@@ -89,6 +89,7 @@ def _verify(root: Path, arguments: argparse.Namespace) -> int:
                 ),
             )
             write_results(sheet.root, results)
+            _report_sheet_file(terminal, sheet, results, arguments.strict)
             terminal.line(f"{_summary(results, arguments.strict)} in {since(began)}")
             passed = results.passed(arguments.strict)
             if options.is_whole and not arguments.no_site:
@@ -124,6 +125,14 @@ def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Op
             terminal.line(annotation(finding, sheet.root, f"{formula.id} {result.status}", level))
 
 
+def _report_sheet_file(terminal: Terminal, sheet: Sheet, results: Results, strict: bool) -> None:
+    for misprint in results.misprints:
+        problem = Problem(misprint.cause, misprint.remedy, SHEET_FILE, misprint.line)
+        terminal.line(str(problem))
+        if os.environ.get("GITHUB_ACTIONS"):
+            terminal.line(annotation(problem, sheet.root, "formulasheet", "error" if strict else "warning"))
+
+
 def _program() -> str:
     """The verify command in the form in which it was started, which is the form known to work here."""
     script = Path(sys.argv[0])
@@ -139,5 +148,7 @@ def _summary(results: Results, strict: bool) -> str:
     counts = tally(results)
     if strict and (lacking := sum(bool(formula.omissions) for formula in results.formulas)):
         counts += f"; {lacking} without a source or a why"
+    if misprints := len(results.misprints) + sum(len(formula.misprints) for formula in results.formulas):
+        counts += f"; {counted(misprints, 'misprint')}"
     cached = sum(check.cached for check in checks)
     return f"{counts}; {counted(len(checks), 'check')} ({cached} cached)"

@@ -53,6 +53,12 @@ def has_slash(latex: str) -> bool:
     return "/" in _top_level(latex)
 
 
+def has_switch(latex: str) -> bool:
+    """Whether a command outside any braces acts on all that follows it."""
+    switches = r"\\(rm|it|bf|sf|tt|cal|frak|color|[a-z]+style|over|atop|choose|brack|brace)(?![A-Za-z])"
+    return bool(re.search(switches, _top_level(latex)))
+
+
 def hidden_operation(latex: str) -> str:
     """'a sum, a product or an integral' or 'a relation', if it holds one. The t = 0 of a subscript is none."""
     if _BIG_OPERATOR.search(latex):

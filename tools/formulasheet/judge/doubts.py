@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import counted, to_fewest
 from formulasheet.records.conversions import typed_conversions
 from formulasheet.records.formula import Formula
+from formulasheet.records.toml import line_within
 
 _OF_ENTRIES = ("re", "im", "conj")  # Nobody takes these for anything else.
 _LAST_BITS = 16  # Sides that differ by no more than so many times the allowance for rounding.
@@ -42,7 +44,10 @@ def of_record(formula: Formula, trials: Sequence[Trial]) -> Iterator[Flaw | str]
     if any(node == tree.IMAGINARY for chain in chains for node in tree.walk(chain)):
         looks[appearance("j")] = "the imaginary unit"
     for symbol in shown:
-        first = looks.setdefault(appearance(symbol.latex), symbol.name)
+        alike = (
+            looks.setdefault(look, symbol.name) for look in (appearance(symbol.latex), _typeset(symbol.latex))
+        )
+        first = next((name for name in alike if name != symbol.name), symbol.name)
         if first != symbol.name:
             cause = f"{first} and {symbol.name} are both shown as {symbol.latex}"
             yield _flaw_of_symbol(formula, symbol.name, cause, "Give one of them another latex")
@@ -50,6 +55,7 @@ def of_record(formula: Formula, trials: Sequence[Trial]) -> Iterator[Flaw | str]
             cause = f"the latex of {symbol.name} holds {hidden}, which is shown and not tested"
             remedy = "Write it into the equation; or show a plain symbol, and say in its meaning what it stands for"
             yield _flaw_of_symbol(formula, symbol.name, cause, remedy)
+    yield from _of_typesetting(formula, chains)
     for equation in formula.equations:
         yield from typed_conversions(formula, equation)
         yield from _misreadings(formula, equation)
@@ -59,6 +65,33 @@ def of_record(formula: Formula, trials: Sequence[Trial]) -> Iterator[Flaw | str]
     for name in formula.constants:
         if formula.symbols[name] not in shown and name not in measured:
             yield f"the constant {name} is in no equation, so its value is shown and not tested. Use it, or remove it"
+
+
+def _typeset(latex: str) -> str:
+    """The same for all spellings of one sign, such as \\bm{v} and \\boldsymbol v."""
+    from formulasheet.markup.latex import read_latex  # A cached verdict needs none of its tables.
+
+    found = read_latex(latex)
+    return tostring(found, "unicode") if isinstance(found, Element) else latex
+
+
+def _of_typesetting(formula: Formula, chains: Sequence[tree.Equation]) -> Iterator[Flaw]:
+    """Without its typeset form, a reader cannot see what was tested."""
+    from formulasheet.markup.latex import fault_in
+
+    faults = {name: fault for name, symbol in formula.symbols.items() if (fault := fault_in(symbol.latex))}
+    for name, fault in faults.items():
+        line = formula.document.line("symbols", name, "latex")
+        latex = formula.symbols[name].latex
+        line = line_within(formula.document.text, line, latex, fault.place_in(latex))
+        yield Flaw(
+            cause=f"the latex of {name} cannot be shown: {fault.cause}", remedy=fault.remedy, line=line
+        )
+    for chain in () if faults else chains:
+        if fault := fault_in(formula.latex(chain)):
+            cause = f"{to_text(chain)} cannot be shown: {fault.cause}"
+            remedy = "Put braces around each symbol's latex, or simplify it"
+            yield Flaw(cause=cause, remedy=remedy, line=formula.document.line("equations"))
 
 
 def _misreadings(formula: Formula, equation: tree.Equation) -> Iterator[str]:

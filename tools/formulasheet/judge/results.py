@@ -200,6 +200,8 @@ class FormulaResult(Stored):
     notices: list[str] = []
     sweeps: list[SweepResult] = []
     flaws: list[Flaw] = []
+    #: LaTeX, pictures and links that cannot be shown. They leave the status alone, and fail --strict.
+    misprints: list[Flaw] = []
     resolution: Figure = None
     parts: list[PartResult] = []
     tested: dict[str, Span] = {}

@@ -78,7 +78,8 @@ def _names(text: str) -> str:
 @cache
 def _styled(character: str, family: str) -> str:
     """The character in this family, or in its light form. A digit or a sign that has neither stays as it is."""
-    letter, *accents = unicodedata.normalize("NFD", character) if character.isalpha() else character
+    parts = unicodedata.normalize("NFD", character) if character.isalpha() else character
+    letter, accents = parts[0], parts[1:]
     style = family.replace("roundhand", "script")
     light = " ".join(word for word in style.split() if word != "bold")
     styles = [style, light] if letter.isalpha() else [style, style.replace("italic", "").strip(), light]
@@ -88,7 +89,7 @@ def _styled(character: str, family: str) -> str:
         if each in ("", "italic") and each != style:
             break
         if found := _lookup(letter, each.upper()):
-            return found + "".join(accents)
+            return found + accents
     is_in_a_style = unicodedata.decomposition(letter).startswith("<font>")  # Such as ℏ and ℝ.
     if letter.isalpha() and light not in ("", "italic") and not is_in_a_style:
         raise LatexFault(f"there is no {family} {character}", "Take it out of that alphabet, or use another")

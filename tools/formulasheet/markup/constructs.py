@@ -10,6 +10,7 @@ from formulasheet.markup.spacing import FUNCTION
 
 _BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉⟦⟧⟮⟯⦃⦄⌜⌝⌞⌟⎰⎱/\\↑↓↕⇑⇓⇕")
 _AS_BRACKETS = {".": "", "<": "⟨", ">": "⟩", "∣": "|", "∥": "‖"}
+_PRIMES = set("′″‴⁗")
 _STROKE = "\u0338"
 
 
@@ -17,6 +18,8 @@ def scripted(base: Element, below: list[Element], above: list[Element], placing:
     """`placing` is \\limits, \\nolimits or ''."""
     if not below and not above:
         return base
+    for token in (token for script in above for token in script.iter("mi") if token.text in _PRIMES):
+        token.set("class", "fs-prime")  # The font's usual prime is raised already.
     scripts = [row_of(script) for script in (below, above) if script]
     is_braced = base.tag in ("mover", "munder") and base[1].text in BRACES
     takes_limits = base.text in BIG_OPERATORS or base.get(FUNCTION) == "with limits"

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from formulasheet.errors import suggest
 from formulasheet.markup.elements import branch, drawn, fenced, leaf
-from formulasheet.markup.scanner import LatexFault, Scanner
+from formulasheet.markup.scanner import LatexFault, LatexScanner
 
 _ALIGNED = ("aligned", "align", "split", "alignat", "alignedat", "flalign")
 _GATHERED = ("gathered", "gather", "multline", "multlined", "equation", "displaymath")
@@ -23,7 +23,7 @@ _SIDES = {"l": "left", "r": "right"}
 
 
 @dataclass
-class GridRow:
+class LatexRow:
     """`rule` is the kind of line above it, if any."""
 
     cells: list[Element] = field(default_factory=list)
@@ -31,7 +31,7 @@ class GridRow:
     is_numbered: bool = True
 
 
-def columns_of(environment: str, scanner: Scanner) -> str:
+def columns_of(environment: str, scanner: LatexScanner) -> str:
     """Take what follows \\begin{...}, and give the columns as an array has them: 'rl', or 'cc|c'."""
     name, opening = environment.removesuffix("*"), f"\\begin{{{environment}}}"
     if name not in _KNOWN:
@@ -52,7 +52,7 @@ def columns_of(environment: str, scanner: Scanner) -> str:
     return "rl" if name in _ALIGNED else "l" if name in _CASES else "rcl" if name == "eqnarray" else "c"
 
 
-def grid(environment: str, columns: str, rows: list[GridRow]) -> Element:
+def grid(environment: str, columns: str, rows: list[LatexRow]) -> Element:
     name = environment.removesuffix("*")
     rule_below = ""
     if len(rows) > 1 and not any(map(len, rows[-1].cells)):  # What follows a last \\.
@@ -71,11 +71,11 @@ def grid(environment: str, columns: str, rows: list[GridRow]) -> Element:
         drawn("aligned", table)
     if name == "subarray" or "small" in name:
         drawn("small-grid", table).set("scriptlevel", "1")
-    opener, closer = _BRACKETS.get(name, "  ")
+    opener, closer = list(_BRACKETS.get(name, "  "))
     return fenced(opener.strip(), table, closer.strip())
 
 
-def _row(row: GridRow, columns: str, name: str) -> Element:
+def _row(row: LatexRow, columns: str, name: str) -> Element:
     line = Element("mtr")
     kinds = re.findall("([|:]*)([lcr])([|:]*$)?", columns)
     for place, (content, (before, side, after)) in enumerate(zip(row.cells, itertools.cycle(kinds))):

@@ -15,11 +15,20 @@ from xml.etree.ElementTree import Element
 from formulasheet.errors import suggest
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS, HEAVY, SWITCHES, Alphabet
+from formulasheet.markup.constructs import (
+    as_one,
+    bracket,
+    fraction,
+    function,
+    negated,
+    scripted,
+    spaced,
+    unstretched,
+)
 from formulasheet.markup.elements import TIGHT, branch, core, drawn, fenced, leaf, row_of, space
-from formulasheet.markup.constructs import as_one, bracket, fraction, function, negated, scripted, spaced, unstretched
-from formulasheet.markup.grids import GridRow, columns_of, grid
+from formulasheet.markup.grids import LatexRow, columns_of, grid
 from formulasheet.markup.macros import MACROS, expansion
-from formulasheet.markup.scanner import LatexFault, Scanner, lacking_argument, unclosed
+from formulasheet.markup.scanner import LatexFault, LatexScanner, lacking_argument, unclosed
 from formulasheet.markup.spacing import finished
 
 _NEW_ROW = ("\\\\", r"\cr", r"\newline")
@@ -27,7 +36,11 @@ _ENDS_A_ROW = {"", "}", "&", r"\end", r"\right", r"\middle", *_NEW_ROW}
 _STRAY = {"}": "{", "&": r"\begin{aligned}", r"\end": r"\begin", r"\right": r"\left", r"\middle": r"\left"}
 _INFIX = {r"\over": None, r"\atop": "  ", r"\choose": "()", r"\brack": "[]", r"\brace": "{}"}
 _RULES = {r"\hline": "rule", r"\hdashline": "dashes"}
-_SPACED = {r"\mathrel": ("0.278em", "0.278em"), r"\mathbin": ("0.222em", "0.222em"), r"\mathpunct": ("0", "0.167em")}
+_SPACED = {
+    r"\mathrel": ("0.278em", "0.278em"),
+    r"\mathbin": ("0.222em", "0.222em"),
+    r"\mathpunct": ("0", "0.167em"),
+}
 _PHANTOMS = {r"\phantom": {}, r"\hphantom": {"height": "0", "depth": "0"}, r"\vphantom": {"width": "0"}}
 _SKIPS = (r"\hspace", r"\mspace", r"\kern", r"\mkern", r"\hskip", r"\mskip")
 _DEFINING = re.compile(r"\\((re)?new(command|environment)|providecommand|def|let|DeclareMathOperator)")
@@ -53,7 +66,7 @@ def fault_in(latex: str) -> LatexFault | None:
 
 class _LatexReader:
     def __init__(self, latex: str) -> None:
-        self.scanner = Scanner(unicodedata.normalize("NFC", latex))
+        self.scanner = LatexScanner(unicodedata.normalize("NFC", latex))
         self.is_numbered = True  # Whether the cell that is being read leaves its row a number.
 
     def whole(self) -> Element:
@@ -68,8 +81,8 @@ class _LatexReader:
         if token != closer:
             raise _stray(token) if token else unclosed(opener, closer)
 
-    def rows(self, alphabet: Alphabet) -> list[GridRow]:
-        rows = [GridRow()]
+    def rows(self, alphabet: Alphabet) -> list[LatexRow]:
+        rows = [LatexRow()]
         while True:
             while self.scanner.peek() in _RULES:
                 rows[-1].rule = _RULES[self.scanner.take()]
@@ -79,7 +92,7 @@ class _LatexReader:
             if self.scanner.peek() in _NEW_ROW:
                 self.scanner.take()
                 self.scanner.match(rf"\*?(\[{_LENGTH}\])?")
-                rows.append(GridRow())
+                rows.append(LatexRow())
             elif not self.scanner.accept("&"):
                 return rows
 
@@ -221,7 +234,9 @@ class _LatexReader:
             return branch("mover" if name == r"\overset" else "munder", unstretched(core(base)), label)
         if name in signs.ARROWS:
             below, above = self.optional(alphabet), self.argument(name, alphabet)
-            labels = [row_of([space(0.4), label, space(0.4)]) for label in (below, above) if label is not None]
+            labels = [
+                row_of([space(0.4), label, space(0.4)]) for label in (below, above) if label is not None
+            ]
             arrow = leaf("mo", signs.ARROWS[name], stretchy="true")
             return branch("mover" if below is None else "munderover", arrow, *labels)
         if name in _PHANTOMS:
@@ -241,7 +256,9 @@ class _LatexReader:
             return branch("msqrt", radicand) if index is None else branch("mroot", radicand, index)
         if name == r"\left":
             return self.between_brackets(alphabet)
-        if name in signs.SIZED_BRACKETS:  # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
+        if (
+            name in signs.SIZED_BRACKETS
+        ):  # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
             return leaf("mo", bracket(self.scanner.take(), name), stretchy="false", **TIGHT)
         if name == r"\begin":
             return self.environment(alphabet)

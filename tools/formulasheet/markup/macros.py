@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from formulasheet.markup import siunitx
-from formulasheet.markup.scanner import LatexFault, Scanner
+from formulasheet.markup.scanner import LatexFault, LatexScanner
 
 _BRACKETS = {"(": ")", "[": "]", "|": "|", "{": "}"}
 #: Names, and what they stand for. A name with * is the starred form; where there is none, a * changes only sizes.
@@ -80,7 +80,7 @@ _DEFINITIONS = {
 _TEMPLATES = {f"\\{name}": latex for names, latex in _DEFINITIONS.items() for name in names.split()}
 
 
-def expansion(command: str, scanner: Scanner) -> str:
+def expansion(command: str, scanner: LatexScanner) -> str:
     """Take the arguments of one of the `MACROS`, and give the LaTeX that it stands for."""
     if command in _READERS:
         return _READERS[command](command, scanner)
@@ -91,7 +91,9 @@ def expansion(command: str, scanner: Scanner) -> str:
     if command in (r"\smash", r"\cfrac"):
         scanner.optional()  # Where the argument is placed.
     if count and scanner.peek() in ("[", "(", "|"):
-        raise LatexFault(f"{command} is followed by {scanner.peek()}", "Give each argument in braces", command)
+        raise LatexFault(
+            f"{command} is followed by {scanner.peek()}", "Give each argument in braces", command
+        )
     arguments = [scanner.argument(command) for _ in range(count)]
     return re.sub(r"#(\d)", lambda place: _ended(arguments[int(place[1]) - 1]), template) + " "
 
@@ -101,7 +103,7 @@ def _ended(latex: str) -> str:
     return f"{latex} " if re.search(r"\\[A-Za-z]+$", latex) else latex
 
 
-def _derivative(command: str, scanner: Scanner) -> str:
+def _derivative(command: str, scanner: LatexScanner) -> str:
     sign = {"d": r"\mathrm{d}", "p": r"\partial", "f": r"\delta"}[command[1]]
     is_inline, order = scanner.accept("*"), scanner.optional()
     arguments = [scanner.argument(command)]
@@ -116,12 +118,12 @@ def _derivative(command: str, scanner: Scanner) -> str:
     return f"{{{above}/{below}}}" if is_inline else rf"\frac{{{above}}}{{{below}}}"
 
 
-def _differential(_command: str, scanner: Scanner) -> str:
+def _differential(_command: str, scanner: LatexScanner) -> str:
     order = scanner.optional()
     return r"\mathop{}\mathrm{d}" + (f"^{{{order}}}" if order else "")
 
 
-def _bracket(command: str, scanner: Scanner) -> str:
+def _bracket(command: str, scanner: LatexScanner) -> str:
     """Dirac's brackets, whose second argument may be left out."""
     scanner.accept("*")
     first, second = scanner.argument(command), scanner.optional("{", "}")
@@ -134,7 +136,7 @@ def _bracket(command: str, scanner: Scanner) -> str:
     return rf"\Braket{{{first}\middle|{second or first}}}"
 
 
-def _in_brackets(command: str, scanner: Scanner) -> str:
+def _in_brackets(command: str, scanner: LatexScanner) -> str:
     """\\qty(x) and \\mqty[a & b] of physics; but \\qty with two arguments in braces is that of siunitx."""
     opener = scanner.take()
     if opener not in _BRACKETS:
@@ -151,12 +153,12 @@ def _in_brackets(command: str, scanner: Scanner) -> str:
     return rf"\left{opener}{inside}\right{closer}"
 
 
-def _root(command: str, scanner: Scanner) -> str:
+def _root(command: str, scanner: LatexScanner) -> str:
     index = scanner.until(r"\of", command)
     return rf"\sqrt[{{{index}}}]"
 
 
-def _by_code(command: str, scanner: Scanner) -> str:
+def _by_code(command: str, scanner: LatexScanner) -> str:
     code = re.fullmatch(r"x([0-9A-Fa-f]{2,5})|(\d{2,5})", scanner.argument(command).strip())
     character = chr(int(code[1], 16) if code[1] else int(code[2])) if code else "\0"
     if not character.isprintable() or character in "\\{}^_&%#$~":
@@ -164,7 +166,9 @@ def _by_code(command: str, scanner: Scanner) -> str:
     return character
 
 
-def _each(names: str, reader: Callable[[str, Scanner], str]) -> dict[str, Callable[[str, Scanner], str]]:
+def _each(
+    names: str, reader: Callable[[str, LatexScanner], str]
+) -> dict[str, Callable[[str, LatexScanner], str]]:
     return {f"\\{name}": reader for name in names.split()}
 
 

@@ -17,8 +17,14 @@ class LatexFault(SheetError):
         super().__init__(cause, remedy)
         self.cause, self.remedy, self.culprit = cause, remedy, culprit
 
+    def place_in(self, latex: str) -> int:
+        """Where the culprit first stands; without one, where the LaTeX starts."""
+        whole = r"(?![A-Za-z])" if self.culprit[-1:].isalpha() else ""
+        found = re.search(rf"(?<!\\){re.escape(self.culprit)}{whole}" if self.culprit else r"\S", latex)
+        return found.start() if found else 0
 
-class Scanner:
+
+class LatexScanner:
     """What is left to read. At the end, every token is ''."""
 
     def __init__(self, text: str) -> None:

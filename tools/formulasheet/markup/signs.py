@@ -22,7 +22,9 @@ SIGNS |= {r"\dag": "†", r"\ddag": "‡", r"\AA": "Å", r"\intop": "∫", r"\te
 SIGNS |= {r"\textdegree": "°", r"\textmu": "µ", r"\textohm": "Ω", r"\textperthousand": "‰", r"\permil": "‰"}
 SIGNS |= {r"\textpm": "±", r"\texttimes": "×", r"\textendash": "–", r"\textemdash": "—", r"\ss": "ß"}
 SIGNS |= {r"\textless": "<", r"\textgreater": ">", r"\o": "ø", r"\O": "Ø", r"\aa": "å", r"\micro": "µ"}
-SIGNS |= {f"\\Up{name[3:].lower()}": sign for name, sign in _LISTED.items() if name[:3] == r"\up" and sign.isupper()}
+SIGNS |= {
+    f"\\Up{name[3:].lower()}": sign for name, sign in _LISTED.items() if name[:3] == r"\up" and sign.isupper()
+}
 
 #: Functions whose subscript goes under them in a display, and all the others.
 WITH_LIMITS = {name: name[1:] for name in (*commands.LIMIT, *_commands("det gcd Pr plim"))}
@@ -49,10 +51,12 @@ EMS_IN = {"em": 1, "ex": 0.43, "mu": 1 / 18, "pt": 0.1, "bp": 0.1, "px": 0.1, "p
 EMS_IN |= {"mm": 0.285, "cm": 2.85, "in": 7.23}
 
 #: Accents of one size.
-ACCENTS = dict(zip(_commands("dot ddot hat tilde bar vec check breve acute grave mathring"), "˙¨ˆ˜¯→ˇ˘´`˚", strict=True))
+ACCENTS = dict(
+    zip(_commands("dot ddot hat tilde bar vec check breve acute grave mathring"), "˙¨ˆ˜¯→ˇ˘´`˚", strict=True)
+)
 ACCENTS |= {r"\dddot": "˙˙˙", r"\ddddot": "˙˙˙˙"}
 #: Signs that grow to the width of what they are over or under.
-OVER = dict(zip(_commands("widehat widetilde widecheck overline"), "\u0302\u0303\u030c‾", strict=True))
+OVER = dict(zip(_commands("widehat widetilde widecheck overline"), "\u0302˜ˇ‾", strict=True))
 OVER |= dict(zip(_commands("overrightarrow overleftarrow overleftrightarrow"), "→←↔", strict=True))
 OVER |= dict(zip(_commands("overbrace overbracket overparen"), "⏞⎴⏜", strict=True))
 UNDER = dict(zip(_commands("underrightarrow underleftarrow underleftrightarrow"), "→←↔", strict=True))
@@ -61,14 +65,28 @@ BRACES = set("⏞⎴⏜⏟⎵⏝")
 ARROWS = {name: html.unescape(sign) for name, sign in commands.EXTENSIBLE_ARROWS.items()}
 #: What is drawn on or around an argument.
 LOOKS = {name: name[1:] for name in _commands("cancel bcancel xcancel sout boxed underline")}
-TEXT_ACCENTS = dict(zip(_commands("\" ' ` ^ ~ = . c v u H r"), "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0327\u030c\u0306\u030b\u030a", strict=True))
-TEXT_FAMILIES = dict.fromkeys(_commands("text textrm textup textnormal textmd mbox hbox clap llap rlap"), "upright")
+TEXT_ACCENTS = dict(
+    zip(
+        _commands("\" ' ` ^ ~ = . c v u H r"),
+        "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0327\u030c\u0306\u030b\u030a",
+        strict=True,
+    )
+)
+TEXT_FAMILIES = dict.fromkeys(
+    _commands("text textrm textup textnormal textmd mbox hbox clap llap rlap"), "upright"
+)
 TEXT_FAMILIES |= {r"\textbf": "bold", r"\textsf": "sans-serif", r"\texttt": "monospace"}
 TEXT_FAMILIES |= dict.fromkeys(_commands("textit textsl emph"), "italic")
 
 #: Each can be read on a light page and on a dark one.
 COLOURS = {"red": "#e03c31", "blue": "#3f7be8", "green": "#23913f", "orange": "#c96a00", "gray": "#808080"}
-COLOURS |= {"purple": "#a95ad6", "violet": "#8f6be8", "magenta": "#d63fb0", "cyan": "#008fb3", "teal": "#128f86"}
+COLOURS |= {
+    "purple": "#a95ad6",
+    "violet": "#8f6be8",
+    "magenta": "#d63fb0",
+    "cyan": "#008fb3",
+    "teal": "#128f86",
+}
 COLOURS |= {"brown": "#a8703c", "olive": "#85851f", "grey": "#808080", "black": "currentColor"}
 
 STYLES = {name: attributes for name, (_, attributes) in commands.STYLES.items()}

@@ -3,7 +3,7 @@
 import re
 
 from formulasheet.errors import suggest
-from formulasheet.markup.scanner import LatexFault, Scanner
+from formulasheet.markup.scanner import LatexFault, LatexScanner
 from formulasheet.markup.signs import SIGNS, SPACES
 
 
@@ -23,7 +23,9 @@ _UNITS = _table(
     r"liter=L arcminute=′ minute=min arcsecond=″ neper=Np tonne=t percent=\% angstrom=Å bar=bar barn=b "
     "bit=bit byte=B knot=kn um=µm us=µs uA=µA uV=µV uF=µF ug=µg kohm=kΩ Mohm=MΩ mohm=mΩ"
 )
-_ABBREVIATED = "m km cm mm nm pm kg g mg s ms ns ps mol mmol A mA kA Hz kHz MHz GHz THz N mN kN Pa kPa MPa GPa"
+_ABBREVIATED = (
+    "m km cm mm nm pm kg g mg s ms ns ps mol mmol A mA kA Hz kHz MHz GHz THz N mN kN Pa kPa MPa GPa"
+)
 _ABBREVIATED += " V mV kV W mW kW MW GW J kJ eV meV keV MeV GeV TeV kWh F pF nF H mH K dB L mL C T mT"
 _UNITS |= {f"\\{sign}": sign for sign in _ABBREVIATED.split()}
 _POWERS_BEFORE = {r"\square": "2", r"\cubic": "3"}
@@ -35,7 +37,7 @@ _NUMBER = re.compile(
 )
 
 
-def expansion(command: str, scanner: Scanner) -> str:
+def expansion(command: str, scanner: LatexScanner) -> str:
     options = scanner.optional() or ""
     if not re.fullmatch(r"(\s*(per-mode\s*=[\w\s-]+|separate-uncertainty(\s*=\s*true)?)\s*,?)*", options):
         cause = f"the options [{options}] of {command} are not carried out"
@@ -68,7 +70,7 @@ def _unit(typed: str) -> str:
     """Units by name, as \\kilo\\metre\\per\\hour, or as they are printed, as kg.m/s^2."""
     if re.search(r"[^\s.~]", re.sub(r"\\(tothe|raiseto|of)\s*\{[^{}]*\}|\\[A-Za-z]+", "", typed)):
         return _literal(typed)
-    scanner = Scanner(typed)
+    scanner = LatexScanner(typed)
     factors: list[list[str]] = []  # Each has its sign, its '-' if it divides, and its power.
     prefix = minus = power = ""
     while name := scanner.take():

@@ -4,23 +4,21 @@ import itertools
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from formulasheet.naming import unused_name
+from formulasheet.markup import markdown
+from formulasheet.markup.markdown import is_relative, new_parser
 from formulasheet.publish.mathml import mathml
+from formulasheet.publish.pictures import destination_of, parsed_notes
+from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import ID_PATTERN
 
-_SCHEMES = ("http", "https", "mailto")
 ID_LIKE = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
-# Pandoc's rule, by which "$5 or $6" is no math: no space inside either dollar, and no digit after.
-_MATH = re.compile(r"\$\$((?:\\.|[^\\$])+)\$\$|\$(?!\s)((?:\\.|[^\\$])+)(?<!\s)\$(?!\d)", re.DOTALL)
 _PUNCTUATION = re.compile(r"[.,;:?!)]+")
 _TABLE = {
     "table_open": '<div class="fs-scroll" tabindex="0"><table class="fs-table">\n',
@@ -28,9 +26,15 @@ _TABLE = {
 }
 
 
-def prose(text: str, ids: Container[str], top: str = "../") -> Markup:
-    """Render a record's Markdown for a page from which `top` leads to the top of the site."""
-    return rendered(_parser().parse(text), ids, top, headings=False)
+def notes_html(sheet: Sheet, formula: Formula, top: str = "../") -> Markup:
+    """A record's notes, for a page from which `top` leads to the top of the site."""
+    tokens = parsed_notes(sheet, formula)
+    for token, attribute, _ in markdown.links(tokens):
+        if found := destination_of(token):
+            token.attrs[attribute] = top + found.address
+        elif token.type == "image" and is_relative(address := str(token.attrs["src"])):
+            token.type, token.content = "text", token.content or unquote(address)  # It is missing.
+    return rendered(tokens, sheet.formulas, top, headings=False)
 
 
 def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool) -> Markup:
@@ -39,15 +43,11 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
     With `headings`, their headings enter the page's contents. Without, they rank below the page's own.
     """
     parser = _parser()
-    anchors: set[str] = set()
-    for index, token in enumerate(tokens):
+    for heading, anchor in markdown.headings(tokens) if headings else ():
+        heading.attrs = {"id": anchor, "data-toc": ""}
+    for token in tokens:
         if token.children:
-            token.children = list(_linked(_with_math_unbroken(token.children), ids, top))
-        elif token.type == "heading_open" and headings and token.level == 0:
-            words = re.findall(r"[^\W_]+", tokens[index + 1].content.lower())
-            anchor = unused_name("-".join(words) or "section", anchors)
-            anchors.add(anchor)
-            token.attrs = {"id": anchor, "data-toc": ""}
+            token.children = list(_linked(_with_math_unbroken(list(map(_typeset, token.children))), ids, top))
         elif token.type in ("heading_open", "heading_close") and not headings:
             token.tag = "h4"
         elif token.type == "fence":
@@ -57,7 +57,7 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
 
 
 def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
-    """The IDs that `prose` would link, each once."""
+    """The IDs that `rendered` would link, each once."""
     linked = (_linked(token.children, ids, "") for token in _parser().parse(text) if token.children)
     return tuple(dict.fromkeys(part.meta["id"] for parts in linked for part in parts if "id" in part.meta))
 
@@ -71,11 +71,9 @@ def is_web_address(address: str) -> bool:
     return bool(re.fullmatch(r"https?://[^\x00-\x1f]+", address, re.IGNORECASE))
 
 
-def new_parser() -> MarkdownIt:
-    """A Markdown parser with math, which is a token of inline HTML with `latex` and `block` in its meta."""
-    parser = _SafeMarkdown("commonmark", {"html": False}).enable("table")
-    parser.inline.ruler.before("escape", "math", _read_math)
-    parser.block.ruler.before("table", "display", _read_display, {"alt": ["paragraph"]})
+@cache
+def _parser() -> MarkdownIt:
+    parser = new_parser()
     for kind, html in _TABLE.items():
         parser.add_render_rule(kind, lambda *_, html=html: html)
     parser.add_render_rule("code_block", _render_code_block)
@@ -86,55 +84,13 @@ def _render_code_block(_renderer: object, tokens: Sequence[Token], index: int, *
     return f'<pre><code tabindex="0">{escapeHtml(tokens[index].content)}</code></pre>\n'
 
 
-_parser = cache(new_parser)
-
-
-class _SafeMarkdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        try:
-            return urlsplit(url).scheme in _SCHEMES or _is_relative(url)
-        except ValueError:
-            return False
-
-
-def _is_relative(address: str) -> bool:
-    return not re.match(r"[^/?#]*:|[/\\]{2}", address)
-
-
-def _read_display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Math from a line that opens with $$ to one that ends with it. Between them, '+ x' starts no list."""
-
-    def line(number: int) -> str:
-        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
-
-    if state.is_code_block(start) or not line(start).startswith("$$") or line(start).count("$$") > 1:
-        return False
-    stops = (number for number in range(start + 1, end) if "$$" in line(number) or not line(number))
-    last = next(stops, start)
-    if last == start or not line(last).endswith("$$"):
-        return False
-    if not silent:
-        state.push("paragraph_open", "p", 1)
-        token = state.push("inline", "", 0)
-        token.content, token.children = "\n".join(map(line, range(start, last + 1))), []
-        token.map, state.line = [start, last + 1], last + 1
-        state.push("paragraph_close", "p", -1)
-    return True
-
-
-def _read_math(state: StateInline, silent: bool) -> bool:
-    found = _MATH.match(state.src, state.pos, state.posMax)
-    if not found:
-        return False
-    if not silent:
-        latex = (found[1] or found[2]).strip()
-        typeset = mathml(latex, block=bool(found[1]))
-        if found[1]:
+def _typeset(token: Token) -> Token:
+    if "latex" in token.meta:
+        typeset = mathml(token.meta["latex"], block=token.meta["block"])
+        if token.meta["block"]:
             typeset = Markup('<span class="fs-scroll fs-display" tabindex="0">{}</span>').format(typeset)
-        token = state.push("html_inline", "", 0)
-        token.content, token.meta = str(typeset), {"latex": latex, "block": bool(found[1])}
-    state.pos = found.end()
-    return True
+        token.content = str(typeset)
+    return token
 
 
 def _with_math_unbroken(tokens: list[Token]) -> list[Token]:
@@ -157,11 +113,11 @@ def _linked(tokens: list[Token], ids: Container[str], top: str) -> Iterator[Toke
             in_link, address = True, str(token.attrs["href"])
             if address in ids:
                 token.meta["id"], token.attrs["href"] = address, f"{top}formulas/{address}.html"
-            elif _is_relative(address):
+            elif is_relative(address):
                 token.attrs["href"] = re.sub(r"^([^?#]*)\.md(?=$|[?#])", r"\1.html", address)
         elif token.type == "link_close":
             in_link = False
-        elif token.type == "image" and not _is_relative(address := str(token.attrs["src"])):
+        elif token.type == "image" and not is_relative(address := str(token.attrs["src"])):
             # Showing it would send every reader to another host.
             label = escape(token.content or address)
             token = _html(label if in_link else Markup('<a href="{}">{}</a>').format(address, label))

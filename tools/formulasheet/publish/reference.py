@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from formulasheet.bibliography.names import is_person
 from formulasheet.publish.prose import is_web_address
 from formulasheet.records.models import Source
+from formulasheet.verification.addresses import source_anchor
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,10 @@ class Reference:
     @property
     def short(self) -> str:
         """Such as 'Moebs et al. 2016'."""
-        names = [author.partition(",")[0].strip() for author in self.source.authors]
+        names = [
+            author.partition(",")[0].strip() if is_person(author) else author
+            for author in self.source.authors
+        ]
         if not names:
             return self.source.container or self.source.title
         are_many = len(names) > 2 or names[-1] in ("others", "et al.")
@@ -50,5 +55,5 @@ class Reference:
 
     @property
     def anchor(self) -> str:
-        """Its anchor in the index of sources. The prefix keeps it from clashing with the theme's anchors."""
-        return "source-" + quote(self.key, safe="").replace("%", "~")
+        """In the index of sources."""
+        return source_anchor(self.key)

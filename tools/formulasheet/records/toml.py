@@ -5,6 +5,8 @@ It also finds the line on which each key stands, which TOML libraries do not kee
 
 from __future__ import annotations
 
+import bisect
+import functools
 import json
 import re
 from collections.abc import Mapping
@@ -102,6 +104,21 @@ def swallowed_backslash(value: str, source: str) -> SheetError | None:
 def key_lines(text: str) -> dict[KeyPath, int]:
     """The first line of every table, key and array item."""
     return _Scanner(text).scan()
+
+
+def line_within(text: str, first_line: int, value: str, place: int) -> int:
+    """The line of the character at `place` in a string that starts on `first_line`, and may run over several."""
+    for token, line in _Scanner(text).tokens:
+        if line == first_line and token[:3] in ('"""', "'''") and tomli.loads(f"v = {token}")["v"] == value:
+            starts = [end.end() for end in re.finditer("\n", token)]
+            # A line's text starts where the string would end if it were closed there.
+            lengths = functools.partial(_length_if_closed, token)
+            return line + bisect.bisect_right(starts, place, key=lengths)
+    return first_line
+
+
+def _length_if_closed(token: str, end: int) -> int:
+    return len(tomli.loads(f"v = {token[:end]}{token[:3]}")["v"])
 
 
 class _Scanner:

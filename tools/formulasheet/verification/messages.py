@@ -55,7 +55,7 @@ def shell_word(text: str) -> str:
 
 
 def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> list[Problem]:
-    """What keeps the formula from its mark, each with its place in the record. A cause may run over lines."""
+    """What keeps the formula from its mark, and its misprints, each with its place. A cause may run over lines."""
     found: list[tuple[KeyPath, str]] = [(("equations",), error) for error in result.unit_errors]
     for index, check in enumerate(result.checks):
         if not check.passed:
@@ -66,7 +66,7 @@ def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> l
         if result.status == "unchecked":
             found.append((("id",), "the record has no check; add a [[checks]] table"))
         found += [(place, f"--strict: {omission}") for place, omission in omissions(formula)]
-    flaws = [Problem(str(flaw), "", formula.file, flaw.line) for flaw in result.flaws]
+    flaws = [Problem(str(flaw), "", formula.file, flaw.line) for flaw in (*result.flaws, *result.misprints)]
     return flaws + [Problem(text, "", formula.file, formula.document.line(*path)) for path, text in found]
 
 

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from formulasheet import __version__
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
-from formulasheet.judge.results import FormulaResult, Stored
+from formulasheet.judge.results import Flaw, FormulaResult, Stored
 from formulasheet.records.formula import Formula
 
 RESULTS_FILE = "build/results.json"
@@ -29,17 +29,23 @@ class Results(Stored):
     commit: str | None = None
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
+    #: Those of sheet.toml.
+    misprints: list[Flaw] = []
 
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}
 
     def passed(self, strict: bool = False) -> bool:
-        return not any(falls_short(formula, strict) for formula in self.formulas)
+        return not (strict and self.misprints) and not any(
+            falls_short(formula, strict) for formula in self.formulas
+        )
 
 
 def falls_short(formula: FormulaResult, strict: bool) -> bool:
     """Whether this formula makes the run exit 1."""
-    return formula.status == "failed" or (strict and (formula.status != "checked" or bool(formula.omissions)))
+    return formula.status == "failed" or (
+        strict and (formula.status != "checked" or bool(formula.omissions or formula.misprints))
+    )
 
 
 def write_results(root: Path, results: Results) -> None:

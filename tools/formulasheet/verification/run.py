@@ -23,6 +23,7 @@ from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
+from formulasheet.verification.proofreading import Proofreader
 from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
@@ -121,12 +122,15 @@ def verify(
     with Workers(options.jobs or available_cores()) as workers:
         run = _Run(sheet, options, environment, cache, workers)
         started = [run.start(formula) for formula in formulas]
+        proofreader = Proofreader(sheet, formulas, cache, run.judging_code)
         for done, formula in enumerate(formulas):
             on_start(formula, done, len(formulas))
             result = run.finish(started.pop(0))  # Popped, so that its evidence is freed once it is judged.
             if formula.id in options.ids or not options.ids:
+                result = result.model_copy(update={"misprints": proofreader.of_record(formula)})
                 reported.append(result)
                 on_result(result)
+    misprints = [] if options.ids else proofreader.of_sheet_file()
     if options.is_whole:
         cache.drop_old()
     place = {id_: index for index, id_ in enumerate(sheet.formulas)}
@@ -136,6 +140,7 @@ def verify(
         commit=commit_of(sheet.root),
         settings={name: legible(text) for name, text in options.settings.items()},
         formulas=sorted(reported, key=lambda result: place[result.id]),
+        misprints=misprints,
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from formulasheet.equations import tree
-from formulasheet.equations.notation import binding_of, has_slash
+from formulasheet.equations.notation import binding_of, has_slash, has_switch
 from formulasheet.quantities.formatting import LATEX, Rounded
 from formulasheet.quantities.unit import Unit
 
@@ -38,10 +38,14 @@ class Typeset:
         # Beside a factor, a/b is as unclear as a + b.
         binding = tree.SUM if has_slash(latex) else binding_of(latex)
         # It is not single if it is negative, a power, a product, a fraction, a number with a unit or a sum.
-        single = binding == tree.ATOM and not re.search(r"^-|\^|\\times|\\frac|\s[-+]\s", latex)
+        single = binding == tree.ATOM and not re.search(
+            r"^-|\^|\\times|\\[cdt]?frac|\\[pf]?dv|\s[-+]\s", latex
+        )
         bracketed = binding == tree.ATOM and latex.startswith(r"\left(") and latex.endswith(r"\right)")
+        # A switch such as \bf would hold for the rest of the equation.
+        shown = f"{{{latex}}}" if has_switch(latex) else latex
         piece = cls(
-            latex, "other", "digit" if latex[-1].isdigit() else "other", single, single or bracketed, binding
+            shown, "other", "digit" if latex[-1].isdigit() else "other", single, single or bracketed, binding
         )
         if binding == tree.PRODUCT and re.match(r"\\(sin|cos|tan|ln|log|exp)", latex):
             return replace(piece, ends="open")

@@ -14,7 +14,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.publish.prose import new_parser
+from formulasheet.markup.markdown import new_parser, without_front_matter
 from formulasheet.quantities.formatting import FLOAT_DIGITS
 
 
@@ -122,17 +122,13 @@ def _unquoted(argument: str) -> str:
     return argument[1:-1] if is_quoted else argument
 
 
-#: Settings for a site builder, with which a page from elsewhere may begin.
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n[\w-]+:.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
-
-
 def read_page(text: str) -> list[Token]:
     """A token of type "directive" has a `directive` or an `error` in its meta."""
-    return _parser().parse(_FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text))
+    return _parser().parse(without_front_matter(text))
 
 
 def line_of(block: Token, part: Token | None = None, text: str = "") -> int:
-    """The line of a block, of a directive within it, or of the first place in it that reads `text`."""
+    """The line of a block, of a directive or a link within it, or of the first place in it that reads `text`."""
     first = block.map[0] + 1 if block.map else 1
     if part is not None and "lines_before" in part.meta:
         return first + int(part.meta["lines_before"])

@@ -1,6 +1,5 @@
 """The folder `site/` to pages and the files that they link to. No link may be broken."""
 
-import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -14,12 +13,11 @@ from formulasheet.publish.lessons.example import ByName, started_examples
 from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, LessonReader
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.page import Page
-from formulasheet.records.formula import Sheet, id_order
+from formulasheet.publish.pictures import served
+from formulasheet.records.formula import Sheet
+from formulasheet.verification.addresses import PAGE_BYTES, SiteMap, lesson_files, require_anchor
+from formulasheet.verification.attachments import PICTURES
 from formulasheet.verification.results import Results
-
-PAGE_BYTES = 2_000_000
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
-_GENERATED = ("index.html", "lessons.html", "evidence.html", "symbols.html", "sources.html", "sheet.json")
 
 #: The pages, and other files by their path in the site.
 Published = tuple[list[Page], dict[str, bytes]]
@@ -28,7 +26,7 @@ Published = tuple[list[Page], dict[str, bytes]]
 @contextmanager
 def started_lessons(sheet: Sheet, results: Results, cache: bool = True) -> Iterator[Callable[[], Published]]:
     """The worked examples run during the block. Its function waits for them, and raises with every problem."""
-    names = _names(sheet.root / "site")
+    names = lesson_files(sheet.root)
     pages = (name for name in names if name.endswith(".md"))
     examples = [f"site/{_example(page)}" for page in pages if _example(page) in names]
     tested = {result.id: result.tested_by_equation for result in results.formulas}
@@ -65,7 +63,7 @@ def _files(
     sheet: Sheet, lessons: Mapping[str, Lesson], names: list[str], problems: list[Problem]
 ) -> dict[str, bytes]:
     """Every image, and each other file that a page links to."""
-    wanted = {name for name in names if name.lower().endswith(_IMAGES)}
+    wanted = {name for name in names if name.lower().endswith(PICTURES)}
     for link in (link for lesson in lessons.values() for link in lesson.links):
         with noting(problems, f"site/{link.page}", link.line):
             if linked := _linked_file(link, sheet, lessons, names):
@@ -73,18 +71,10 @@ def _files(
     files = {}
     for name in sorted(wanted):
         with noting(problems):
-            files[f"lessons/{name}"] = read_bytes(_within(sheet, name), f"site/{name}")
+            files[f"lessons/{name}"] = served(
+                f"site/{name}", read_bytes(_within(sheet, name), f"site/{name}")
+            )
     return files
-
-
-def _names(folder: Path) -> list[str]:
-    """Each file's path within the folder, less drafts, editors' files and notes about the folder itself."""
-    names = []
-    for parent, subfolders, files in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if name[0] not in "._"]
-        kept = (name for name in files if name[0] not in "._~" and name.lower() != "readme.md")
-        names += [Path(parent, name).relative_to(folder).as_posix() for name in kept]
-    return sorted(names, key=id_order)
 
 
 def _within(sheet: Sheet, name: str) -> Path:
@@ -111,29 +101,14 @@ def _linked_file(
     if address.path:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(link.page), unquote(address.path)))
     if lesson := lessons.get(re.sub(r"\.html$", ".md", target)):
-        _require_anchor(unquote(address.fragment), lesson)
+        require_anchor(unquote(address.fragment), lesson.anchors, lesson.page.title)
         return None
     if target in files:
         return target
-    if target.startswith("../") and target.removeprefix("../") in _generated(sheet):
+    page = target.removeprefix("../")
+    if page != target and (anchors := SiteMap(sheet).anchors(page)) is not None:
+        require_anchor(unquote(address.fragment), anchors, page)
         return None
     known = [*lessons, *files, *sheet.formulas]
     remedy = suggest(target, known, "Link to a file in site/, or to a formula's ID")
     raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)
-
-
-def _generated(sheet: Sheet) -> Iterator[str]:
-    """The addresses that every build of this sheet has, besides its lessons. The PDF is optional."""
-    yield from _GENERATED
-    if sheet.sources:
-        yield "sources.bib"
-    for id_, formula in sheet.formulas.items():
-        yield f"formulas/{id_}.html"
-        if formula.checks:
-            yield f"reports/{id_}.html"
-
-
-def _require_anchor(anchor: str, lesson: Lesson) -> None:
-    if anchor and anchor not in lesson.anchors:
-        remedy = suggest(anchor, lesson.anchors, "Write a heading in lower case, with - between its words")
-        raise SheetError(f"'{lesson.page.title}' has no heading '#{anchor}'", remedy)

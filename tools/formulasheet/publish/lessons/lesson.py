@@ -6,17 +6,16 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
-from urllib.parse import unquote
 
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from formulasheet.errors import Problem, SheetError, noting, suggest
 from formulasheet.judge.results import FormulaResult
+from formulasheet.markup.markdown import misprints, take_title
 from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
 from formulasheet.publish.lessons.directives import Directive, line_of, read_digits, read_page
 from formulasheet.publish.lessons.values import Values
-from formulasheet.publish.mathml import can_typeset
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.formula import formula_entry
 from formulasheet.publish.prose import ID_LIKE, becomes_a_link, rendered
@@ -60,6 +59,8 @@ class LessonReader:
 
     def read(self, text: str) -> Lesson:
         tokens = read_page(text)
+        file = f"site/{self.name}"
+        self.problems += [Problem(each.cause, each.remedy, file, each.line + 1) for each in misprints(tokens)]
         blocks = (block.meta["directive"] for block in tokens if block.type == "directive")
         self.warned = {each.subject for each in blocks if each.name in ("step", "budget")}
         for block in tokens:
@@ -69,7 +70,8 @@ class LessonReader:
                     block.content = f"{self.block(block.meta['directive'])}\n"
             for part in block.children or ():
                 self.inline(block, part)
-        title = _take_title(tokens) or PurePosixPath(self.name).stem
+        heading = take_title(tokens)
+        title = (heading and _plain(heading)) or PurePosixPath(self.name).stem
         opening = next((after for token, after in pairwise(tokens) if token.tag == "p"), None)
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
@@ -117,16 +119,12 @@ class LessonReader:
             part.type = "text"
         elif part.type == "text":
             self.find_ids(block, part.content)
-        elif "latex" in part.meta and not can_typeset(part.meta["latex"]):
-            with self.at(line_of(block, text=part.meta["latex"])):
-                cause = f"cannot typeset ${' '.join(part.meta['latex'].split())}$"
-                raise SheetError(cause, "Check its braces and commands; write \\$ for a plain dollar sign")
         elif part.type in ("link_open", "image"):
             address = str(part.attrs["src" if part.type == "image" else "href"])
             if address in self.sheet.formulas:
                 self.uses.append(address)
             else:
-                self.links.append(Hyperlink(address, self.name, line_of(block, text=unquote(address))))
+                self.links.append(Hyperlink(address, self.name, line_of(block, None if in_image else part)))
             for inner in part.children or ():
                 self.inline(block, inner, in_image=True)
 
@@ -173,18 +171,6 @@ class LessonReader:
 def _shape(word: str) -> str:
     """How a word is built: 'A0.0' for 'A12.03'."""
     return re.sub(r"\d+", "0", word)
-
-
-def _take_title(tokens: list[Token]) -> str:
-    """Remove the first top-level heading, and give its text. Any further one ranks below it."""
-    headings = [index for index, token in enumerate(tokens) if token.tag == "h1" and token.level == 0]
-    for index in headings:
-        tokens[index].tag = "h2"
-    if not headings:
-        return ""
-    title = _plain(tokens[headings[0] + 1])
-    del tokens[headings[0] : headings[0] + 3]  # Its opening tag, its text and its closing tag.
-    return title
 
 
 def _plain(inline: Token) -> str:

@@ -15,11 +15,12 @@ from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.figures.evidence import sweep_figure, sweep_label
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import check_views
-from formulasheet.publish.prose import mentions, prose
+from formulasheet.publish.prose import mentions, notes_html
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
+from formulasheet.verification.addresses import module_anchor
 from formulasheet.verification.results import Results
 
 
@@ -40,10 +41,10 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         raise SheetError(cause, remedy, formula.file, formula.document.line("id"))
     views = check_views(sheet, formula, result)
     shared = {"sheet": sheet, "formula": formula, "result": result, "views": views}
-    shared["prose"] = partial(prose, ids=sheet.formulas)
     body = render(
         "formula.html",
         **shared,
+        notes=notes_html(sheet, formula),
         module_anchor=module_anchor(formula.module),
         sweeps=[
             (sweep, swept, sweep_label(formula, sweep), partial(sweep_figure, formula, sweep))
@@ -79,10 +80,6 @@ def with_related(sheet: Sheet, pages: Mapping[str, Page], lessons: Sequence[Page
     return [replace(page, body=f"{page.body}\n{related(id_)}") for id_, page in pages.items()]
 
 
-def module_anchor(module: str) -> str:
-    return "module-" + "".join(c if c.isalnum() or c == "-" else f"_{ord(c):x}" for c in module)
-
-
 def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, Citation]]:
     return [(Reference(citation.key, sheet.sources[citation.key]), citation) for citation in citations]
 
@@ -97,6 +94,6 @@ def formula_entry(
         result=result,
         top=top,
         full=full,
-        notes=prose(formula.notes, sheet.formulas, top) if full else "",
+        notes=notes_html(sheet, formula, top) if full else "",
         sources=cited(sheet, formula.sources),
     )

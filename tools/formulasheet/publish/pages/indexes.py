@@ -8,12 +8,13 @@ from functools import partial
 from formulasheet.judge.results import MARKS, FormulaResult
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import KINDS, check_views
-from formulasheet.publish.pages.formula import formula_entry, module_anchor
+from formulasheet.publish.pages.formula import formula_entry
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
+from formulasheet.verification.addresses import module_anchor
 from formulasheet.verification.results import Results
 
 

@@ -2,6 +2,9 @@
 
 import json
 import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib import metadata, util
 from pathlib import Path
 from typing import Any
@@ -10,16 +13,18 @@ from markdown_it.tree import SyntaxTreeNode
 
 from formulasheet.equations.conditions import Condition
 from formulasheet.errors import SheetError
+from formulasheet.files import read_bytes
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.marks import extents
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
-from formulasheet.publish.prose import new_parser
+from formulasheet.publish.pictures import destination_of, parsed_notes
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import SymbolView, symbol_views
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import digest
+from formulasheet.verification.attachments import picture_format
 from formulasheet.verification.results import Results
 
 CACHE_FILE = "build/cache/sheet.pdf.cache"
@@ -41,23 +46,59 @@ def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
     """The PDF, or None where Typst is not installed. It is cached, as the same content gives the same bytes."""
     if util.find_spec("typst") is None:
         return None
-    template, content = _TEMPLATE.read_bytes(), json.dumps(sheet_content(sheet, results), ensure_ascii=False)
-    key = digest(template, content, metadata.version("typst"))
-    return remembered(sheet.root / CACHE_FILE, key, lambda: _compiled(template, content))
+    template, data = _TEMPLATE.read_bytes(), sheet_content(sheet, results)
+    content = json.dumps(data, ensure_ascii=False)
+    notes = [formula["notes"] for module in data["modules"] for formula in module["formulas"]]
+    pictures = {name: read_bytes(sheet.root / name, name) for each in notes for name in _pictures_in(each)}
+    key = digest(template, content, metadata.version("typst"), *pictures.values())
+    return remembered(sheet.root / CACHE_FILE, key, lambda: _compiled(template, content, pictures))
 
 
-def _compiled(template: bytes, content: str) -> bytes:
+def _pictures_in(piece: object) -> Iterator[str]:
+    match piece:
+        case ["picture", str(name), _]:
+            yield name
+        case [*parts]:
+            for part in parts:
+                yield from _pictures_in(part)
+
+
+def _compiled(template: bytes, content: str, pictures: Mapping[str, bytes]) -> bytes:
     import typst
 
-    own_fonts = not _OTHER_SCRIPTS.search(content)
-    try:
-        inputs = {"sheet": content}
-        pdf = typst.compile(template, format="pdf", sys_inputs=inputs, ignore_system_fonts=own_fonts)
-    except typst.TypstError as error:
-        remedy = "Report this; without typst, the site is built with no PDF"
-        raise SheetError(f"Typst cannot set the PDF ({error.message})", remedy) from None
+    # Typst reads only below its root, so a picture cannot bring in another file of this computer.
+    with tempfile.TemporaryDirectory() as root:
+        files = _usable(pictures, Path(root))
+        inputs = {"sheet": content, "pictures": json.dumps(files)}
+        own_fonts = not _OTHER_SCRIPTS.search(content)
+        try:
+            return _typeset(template, root, inputs, own_fonts)
+        except typst.TypstError as error:
+            remedy = "Report this; without typst, the site is built with no PDF"
+            raise SheetError(f"Typst cannot set the PDF ({error.message})", remedy) from None
+
+
+def _typeset(source: bytes, root: str, inputs: dict[str, str], own_fonts: bool) -> bytes:
+    import typst
+
+    folder: Any = root  # Typst's stubs ask for the type of the source here.
+    pdf = typst.compile(source, root=folder, format="pdf", sys_inputs=inputs, ignore_system_fonts=own_fonts)
     assert isinstance(pdf, bytes)
     return pdf
+
+
+def _usable(pictures: Mapping[str, bytes], root: Path) -> dict[str, str]:
+    """Write the pictures into the folder, and give the file of each that Typst can set."""
+    import typst
+
+    files = {}
+    for number, (name, content) in enumerate(pictures.items()):
+        file = f"/{number}.{picture_format(content, Path(name).suffix.lower())}"
+        (root / file[1:]).write_bytes(content)
+        with suppress(typst.TypstError):
+            _typeset(f'#image("{file}")'.encode(), str(root), {}, own_fonts=True)
+            files[name] = file
+    return files
 
 
 def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
@@ -66,10 +107,9 @@ def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
     formulas = [formula for formula in sheet.formulas.values() if formula.id in by_id]
     keys = dict.fromkeys(citation.key for formula in formulas for citation in formula.sources)
     numbers = {key: number for number, key in enumerate(keys, 1)}
-    parser = new_parser()
     modules: dict[str, list[dict[str, Any]]] = {}
     for formula in formulas:
-        notes = _prose(SyntaxTreeNode(parser.parse(formula.notes)))
+        notes = _prose(SyntaxTreeNode(parsed_notes(sheet, formula)))
         entry = _entry(formula, by_id[formula.id], numbers) | {"notes": notes}
         modules.setdefault(formula.module, []).append(entry)
     return {
@@ -152,6 +192,8 @@ def _prose(node: SyntaxTreeNode, depth: int = 0) -> Piece | str:
             return ["code", node.content]
         case "fence" | "code_block":
             return ["paragraph", ["code", node.content.rstrip()]]
+        case "image" if node.token and (found := destination_of(node.token)) and found.file:
+            return ["picture", found.file.name, node.content]
         case "html_inline":  # With HTML switched off, only math is of this type.
             return ["display" if node.meta["block"] else "math", mathematics(node.meta["latex"])]
         case _ if depth >= _DEEPEST:

@@ -31,7 +31,12 @@ _ACCENTS = {
     "˙˙˙": "\u20db",
     "˙˙˙˙": "\u20dc",
 }
-_STYLES = {("true", "0"): "display", ("false", "0"): "inline", ("false", "1"): "script", ("false", "2"): "sscript"}
+_STYLES = {
+    ("true", "0"): "display",
+    ("false", "0"): "inline",
+    ("false", "1"): "script",
+    ("false", "2"): "sscript",
+}
 
 _OPENERS = [["glyphs", glyph] for glyph in "([{|‖⟨⌊⌈"]
 _CLOSERS = [["glyphs", glyph] for glyph in ")]}|‖⟩⌋⌉"]
@@ -42,7 +47,11 @@ _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # For `translate`: deletes th
 def mathematics(latex: str) -> Piece:
     """LaTeX as a piece for the template. What cannot be typeset is shown as it was typed."""
     element = read_latex(latex)
-    return _node(element) if isinstance(element, Element) and _depth(element) < _DEEPEST else ["text", latex.strip()]
+    return (
+        _node(element)
+        if isinstance(element, Element) and _depth(element) < _DEEPEST
+        else ["text", latex.strip()]
+    )
 
 
 def _depth(element: Element) -> int:
@@ -113,6 +122,8 @@ def _bare(element: Element) -> Piece:
             return ["scripts" if tag == "msubsup" else limits, _row(base), below, above]
         case "mover", [base, above]:
             return [limits, base, None, above]
+    if tag == "mrow" and len(element) == 1 and element[0].tag == "mo":  # As in 1{,}000.
+        return ["look", "unspaced", parts[0]]
     if any(child.tag == "mo" and child.get("stretchy") == "true" for child in element):
         return ["fenced", ["row", *map(_in_fence, element, parts)]]
     return _row(parts)
@@ -151,7 +162,7 @@ def _under(base: Piece, glyph: str) -> Piece:
         return ["look", glyph, base]
     if unicodedata.combining(glyph):
         return ["accent", base, glyph]
-    return ["limits", base, ["glyphs", glyph], None]
+    return ["limits", base, ["look", "stretched", ["glyphs", glyph]], None]
 
 
 def _ems(width: str) -> float:

@@ -1,5 +1,6 @@
 // The printable sheet. Everything that an author wrote arrives as JSON, and none of it is evaluated.
 #let sheet = json(bytes(sys.inputs.sheet))
+#let pictures = json(bytes(sys.inputs.at("pictures", default: "{}")))
 #let quiet = luma(70)
 #let math-font = "New Computer Modern Math"
 
@@ -25,7 +26,9 @@
   xcancel: math.cancel.with(cross: true),
   sout: math.cancel.with(angle: 90deg),
   "not": math.cancel.with(angle: 25deg, length: 1em),
-  boxed: body => math.mat(delim: none, augment: (hline: (0, 1), vline: (0, 1)), gap: 0.5em, (h(0.2em) + body + h(0.2em),)),
+  boxed: body => box(stroke: 0.05em, inset: 0.3em, text(top-edge: "bounds", bottom-edge: "bounds", math.equation(math.display(body)))),
+  prime: body => body,
+  unspaced: body => math.class("normal", body),
   underline: math.underline,
   bold: body => text(stroke: 0.035em, body),
   roundhand: body => text(stylistic-set: 1, body),
@@ -131,6 +134,15 @@
   grid(columns: (room, 1fr), row-gutter: 0.7em, align: (horizon, right + horizon), ..cells)
 })
 
+// No wider than the column, and no higher than that is wide.
+#let picture(name, words) = if name not in pictures { text("[" + words + ": see the picture on the site]") } else {
+  layout(column => {
+    let natural = measure(image(pictures.at(name)))
+    let factor = calc.min(1, column.width / calc.max(natural.width, natural.height, 1pt))
+    align(center, image(pictures.at(name), width: factor * natural.width, alt: words))
+  })
+}
+
 // A node of prose is text, or (kind, ...parts); see pdf/document.py.
 #let prose(node) = {
   if type(node) == str { return text(node) }
@@ -141,6 +153,7 @@
   else if kind == "emphasis" { emph(inner) }
   else if kind == "strong" { strong(inner) }
   else if kind == "code" { raw(parts.at(0)) }
+  else if kind == "picture" { picture(..parts) }
   else if kind == "break" { linebreak() }
   else if kind == "math" { inline(parts.at(0)) }
   else if kind == "display" { displayed(parts.at(0)) }

@@ -17,6 +17,7 @@ from formulasheet.publish.page import to_markdown
 from formulasheet.publish.pages.formula import formula_pages, with_related
 from formulasheet.publish.pages.indexes import index_pages
 from formulasheet.publish.pdf.document import sheet_pdf
+from formulasheet.publish.pictures import attached_files
 from formulasheet.publish.site.builder import build_site
 from formulasheet.publish.site.font import font_files
 from formulasheet.publish.site.sheet_json import sheet_json
@@ -116,6 +117,7 @@ def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, 
         sheet = replace(sheet, formulas=shown)
         own = {id_: formula_pages(sheet, formula, by_id[id_], results) for id_, formula in shown.items()}
         lessons, files = finish_lessons()
+    files |= attached_files(sheet)
     files["sheet.json"] = sheet_json(sheet, results).encode()
     files |= {path: text.encode() for path, text in script_files().items()}
     if sheet.sources:

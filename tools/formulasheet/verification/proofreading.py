@@ -1,0 +1,121 @@
+"""Misprints: the LaTeX, pictures and links in records and in sheet.toml that the site cannot show as they are meant.
+
+What depends on a text alone is cached, so that a cached run loads no parser. Files are looked for on every run.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+from urllib.parse import unquote
+
+from formulasheet.errors import SheetError
+from formulasheet.judge.results import Flaw
+from formulasheet.loading.sheet import SHEET_FILE
+from formulasheet.records.document import Document
+from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.toml import KeyPath, line_within
+from formulasheet.running.cache import Cache
+from formulasheet.running.fingerprints import digest
+from formulasheet.verification.addresses import SiteMap, require_anchor
+
+if TYPE_CHECKING:
+    from formulasheet.markup.markdown import Misprint
+
+#: The paths of the keys whose text is shown as it is typed.
+_PLAIN = re.compile(
+    r"title|description|sources_note|modules/.*|equations/\d+/title|symbols/[^/]+/meaning"
+    r"|(checks|sweeps|excused|sources)/\d+/(title|why|goal|limits|meaning|where)"
+)
+#: The cause, remedy and line of each misprint; and the address, kind and line of each link and picture.
+_Reading: TypeAlias = tuple[list[tuple[str, str, int]], list[tuple[str, bool, int]]]
+
+
+class Proofreader:
+    """`code` is a digest of the engine's code."""
+
+    def __init__(self, sheet: Sheet, formulas: Sequence[Formula], cache: Cache, code: str) -> None:
+        self._sheet, self._cache, self._code = sheet, cache, code
+        self._map = SiteMap(sheet)
+        documents = [formula.document for formula in formulas]
+        texts = [(document.file, document.text) for document in documents]
+        self._readings: dict[str, _Reading] = self._remembered(
+            texts, lambda: {document.file: _reading(document) for document in documents}
+        )
+
+    def of_record(self, formula: Formula) -> list[Flaw]:
+        found, links = self._readings[formula.file]
+        misprints = [Flaw(cause=cause, remedy=remedy, line=line) for cause, remedy, line in found]
+        for address, is_picture, line in links:
+            try:
+                self._follow(formula, address, is_picture)
+            except SheetError as error:
+                misprints += [
+                    Flaw(cause=each.cause, remedy=each.remedy, line=line) for each in error.problems
+                ]
+        return sorted(misprints, key=lambda misprint: misprint.line)
+
+    def of_sheet_file(self) -> list[Flaw]:
+        path = self._sheet.root / SHEET_FILE
+        try:
+            document = Document(path, SHEET_FILE)
+        except SheetError:  # There is none, or its faults are reported by the loader.
+            return []
+        found, _ = self._remembered(document.text, lambda: _reading(document))
+        return [Flaw(cause=cause, remedy=remedy, line=line) for cause, remedy, line in found]
+
+    def _follow(self, formula: Formula, address: str, is_picture: bool) -> None:
+        found = self._map.destination(formula, address, is_picture)
+        if found and found.anchor and found.page.endswith(".html"):
+            text = self._map.lesson_text(found.page)
+            own = self._map.anchors(found.page) or []
+            anchors = (
+                own if text is None else self._remembered(["lesson", text], lambda: _lesson_anchors(text))
+            )
+            require_anchor(unquote(found.anchor), anchors, found.page)
+
+    def _remembered(self, subject: object, make: Callable[[], Any]) -> Any:
+        key = digest("proofreading", self._code, subject)
+        if not (stored := self._cache.get(key)):
+            self._cache.put(key, stored := json.dumps(make()).encode())
+        return json.loads(stored)
+
+
+def _reading(document: Document) -> _Reading:
+    from formulasheet.markup import markdown
+
+    def line(path: KeyPath, text: str, line_in_text: int, culprit: str) -> int:
+        start = sum(len(each) + 1 for each in text.split("\n")[:line_in_text])
+        return line_within(document.text, document.line(*path), text, max(start, text.find(culprit, start)))
+
+    found: list[tuple[str, str, int]] = []
+    links: list[tuple[str, bool, int]] = []
+    for path, text in _texts((), document.data):
+        misprints: list[Misprint] = []
+        if path == ("notes",):
+            tokens = markdown.shared_parser().parse(text)
+            misprints += markdown.misprints(tokens)
+            for token, attribute, number in markdown.links(tokens):
+                address = str(token.attrs[attribute])
+                typed = f"({unquote(address)}" if f"({unquote(address)}" in text.split("\n")[number] else ""
+                links.append((address, token.type == "image", line(path, text, number, typed)))
+        elif _PLAIN.fullmatch("/".join(map(str, path))):
+            misprints += markdown.misprints_of_plain_text(text, str(path[-1]))
+        found += [(each.cause, each.remedy, line(path, text, each.line, each.culprit)) for each in misprints]
+    return found, links
+
+
+def _texts(path: KeyPath, value: object) -> Iterator[tuple[KeyPath, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list) and len(path) < 3:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts((*path, key), item)
+
+
+def _lesson_anchors(text: str) -> list[str]:
+    from formulasheet.markup import markdown
+
+    tokens = markdown.shared_parser().parse(markdown.without_front_matter(text))
+    markdown.take_title(tokens)
+    return [anchor for _, anchor in markdown.headings(tokens)]
