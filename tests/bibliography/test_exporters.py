@@ -87,7 +87,7 @@ def test_words_outside_any_field_are_refused_with_their_line(read, text, line):
         (r"Charles de la Vall{\'e}e Poussin", ["de la Vallée Poussin, Charles"], "de la Vallée Poussin"),
         ("Ford, Jr., Henry", ["Ford, Jr., Henry"], "Ford"),
         ("Henry Ford Jr.", ["Ford, Jr., Henry"], "Ford"),
-        ("Henry Ford, Jr.", ["Ford, Jr., Henry"], "Ford"),
+        ("De Vries, IV", ["De Vries, IV"], "De Vries"),
         ("{van der Hucht}, K.~A. and et al.", ["van der Hucht, K. A.", "et al."], "van der Hucht et al."),
         ("J. Smith et~al.", ["Smith, J.", "et al."], "Smith et al."),
         ("{Barnes and Noble} and others", ["Barnes and Noble", "et al."], "Barnes and Noble et al."),

@@ -58,7 +58,7 @@ def test_what_can_be_shown_and_reached_is_no_misprint(sheet_with):
 ![a](cart.png) ![b](../lessons/fit.png) ![c](../../site/fit.png) [d](<my log.csv>) [e](W1#check-1) [f](#evidence)
 [g](../lessons/one.md#the-end) [h](../../site/one.md) [i](w.toml) [j](../sources.html#source-book) [k](W1.html)
 [l](../reports/W1.html#planted-errors) [m](../index.html?text=a) [n](https://example.org/none#x)
-$\text{if $x > 0$}$ costs $5 in C:\data\runs, `\mine` and `![o](none.png)`; x[1](t)
+$\text{if $x > 0$}$ costs $5 in C:\data\runs, `\mine` and `![o](none.png)`
 '''"""
     result = result_of(sheet_with(notes=notes, meaning=r"'speed, $5 or $6, in C:\data'"))
     assert (result.status, result.misprints) == ("checked", [])

@@ -9,7 +9,7 @@ from formulasheet.bibliography.plain_text import plain_text
 OTHERS = "et al."
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 #: A comma, or a word of a name. Braces hold words together, and so does an accent, as in "\v Cech".
-_WORD = re.compile(rf",|(?:\\[A-Za-z]\s+|\\.|{_BRACED}|[^\s~,])+")
+_WORD = re.compile(rf"[\s~]*,[\s~]*|(?:\\[A-Za-z]\s+|\\.|{_BRACED}|[^\s~,])+")
 _AND_OTHERS = re.compile(r",?\s*\{?\bet[\s~]+al\b\.?\}?\s*$")
 _SUFFIX = re.compile(r"[JS]n?r\.?|II|III|IV")
 #: Words that no person's name has.
@@ -27,6 +27,11 @@ def read_names(value: str) -> list[str]:
 def is_person(name: str) -> bool:
     """Whether a source's author is 'Surname, Given' or 'Surname, Jr., Given', and no organisation."""
     return 1 <= name.count(",") <= 2 and not _OF_AN_ORGANISATION.search(name)
+
+
+def surname_of(name: str) -> str:
+    """An organisation keeps its whole name."""
+    return name if _OF_AN_ORGANISATION.search(name) else name.partition(",")[0].strip()
 
 
 def doubts_about_names(value: str) -> Iterator[tuple[str, str]]:
@@ -51,9 +56,13 @@ def _people(value: str) -> Iterator[list[str]]:
             yield list(person)
 
 
+def _is_comma(word: str) -> bool:
+    return re.fullmatch(r"[\s~]*,[\s~]*", word) is not None
+
+
 def _parts(words: list[str]) -> list[list[str]]:
     """What stands between the commas."""
-    return [list(part) for is_comma, part in itertools.groupby(words, ",".__eq__) if not is_comma]
+    return [list(part) for is_comma, part in itertools.groupby(words, _is_comma) if not is_comma]
 
 
 def _surname_first(words: list[str]) -> str:
@@ -63,15 +72,14 @@ def _surname_first(words: list[str]) -> str:
     named = [_PART.fullmatch(" ".join(part)) for part in parts]
     if all(named):
         given = {part[1]: plain_text(part[2]) for part in named if part}
-        surname = f"{given.get('prefix', '')} {given.get('family', '')}".strip()
-        return _joined(surname, given.get("suffix", ""), given.get("given", ""))
-    plain = [[word for word in map(plain_text, part) if word] for part in parts]
-    first, *rest = plain
-    if len(rest) == 1 and len(first) > 1 and _SUFFIX.fullmatch(" ".join(rest[0])) and not first[0].islower():
-        return _from_given_first([*first, *rest[0]])  # Martin Luther King, Jr.
-    if rest or "".join(first)[-1:].isdigit():  # Surname first already, or a group such as 'Working Group 1'.
-        return plain_text(re.sub(" ,", ",", " ".join(words))).rstrip(", ")
-    return _from_given_first(first)
+        family = f"{given.get('prefix', '')} {given.get('family', '')}".strip()
+        return _joined(family, given.get("suffix", ""), given.get("given", ""))
+    plain = [word for word in map(plain_text, words) if word]
+    # Surname first already, or a group such as 'Working Group 1'.
+    if any(map(_is_comma, words)) or "".join(plain)[-1:].isdigit():
+        runs = itertools.groupby(words, _is_comma)
+        return plain_text("".join(("" if is_comma else " ").join(run) for is_comma, run in runs)).rstrip(", ")
+    return _from_given_first(plain)
 
 
 def _from_given_first(words: list[str]) -> str:

@@ -1,6 +1,7 @@
 """What LaTeX's commands stand for. The signs and the names of functions are from latex2mathml's tables."""
 
 import html
+import re
 import unicodedata
 from xml.etree.ElementTree import Element
 
@@ -15,7 +16,9 @@ def _commands(names: str) -> list[str]:
     return [f"\\{name}" for name in names.split()]
 
 
-_LISTED = {name: chr(int(code, 16)) for name, code in SYMBOLS.items() if name.startswith("\\")}
+_LISTED = {
+    name: chr(int(code, 16)) for name, code in SYMBOLS.items() if re.fullmatch(r"\\([A-Za-z]+|.)", name)
+}
 SIGNS = {name: sign for name, sign in _LISTED.items() if unicodedata.category(sign)[0] not in "MZC"}
 SIGNS |= {"-": "−", "*": "∗", r"\imath": "𝚤", r"\jmath": "𝚥", r"\bullet": "∙", r"\setminus": "∖"}
 SIGNS |= {r"\dag": "†", r"\ddag": "‡", r"\AA": "Å", r"\intop": "∫", r"\textbackslash": "\\"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from formulasheet.bibliography.names import is_person
+from formulasheet.bibliography.names import surname_of
 from formulasheet.publish.prose import is_web_address
 from formulasheet.records.models import Source
 from formulasheet.verification.addresses import source_anchor
@@ -19,10 +19,7 @@ class Reference:
     @property
     def short(self) -> str:
         """Such as 'Moebs et al. 2016'."""
-        names = [
-            author.partition(",")[0].strip() if is_person(author) else author
-            for author in self.source.authors
-        ]
+        names = list(map(surname_of, self.source.authors))
         if not names:
             return self.source.container or self.source.title
         are_many = len(names) > 2 or names[-1] in ("others", "et al.")

@@ -75,11 +75,13 @@ class SiteMap:
         folder, name = posixpath.split(page.removesuffix(".html"))
         if page.endswith(".html") and (formula := sheet.formulas.get(name)):
             checks = [f"check-{check.number}" for check in formula.checks]
+            count = len(formula.equations)
+            equations = [f"equation-{number}" for number in range(1, count + 1) if count > 1]
             if folder == "formulas":
-                return [*checks, *_anchors_of(formula)]
+                return [*checks, *equations, *_sections_of(formula)]
             if folder == "reports" and checks:
                 title = f"Verification of {formula.id}: {formula.title}"
-                return [*checks, "planted-errors", "resolution", _slug(title)]
+                return [*checks, *equations, "planted-errors", "resolution", _slug(title)]
         match page:
             case "index.html":
                 return [*map(module_anchor, sheet.modules), _slug(sheet.title)]
@@ -145,18 +147,17 @@ class SiteMap:
         return read_text(self._sheet.root / "site" / name, f"site/{name}", PAGE_BYTES) if name else None
 
 
-def _anchors_of(formula: Formula) -> list[str]:
-    count = len(formula.equations)
-    equations = [f"equation-{number}" for number in range(1, count + 1) if count > 1]
-    sections = [
+def _sections_of(formula: Formula) -> list[str]:
+    limits = ["limits"] if formula.sweeps else []
+    return [
+        _slug(f"{formula.id} {formula.title}"),
         "calculate",
-        *(["limits"] if formula.sweeps else []),
+        *limits,
         "evidence",
         "copy",
         "sources",
         "related",
     ]
-    return [*equations, *sections, _slug(f"{formula.id} {formula.title}")]
 
 
 def _slug(title: str) -> str:
