@@ -23,6 +23,7 @@ from formulasheet.markup.constructs import (
     negated,
     scripted,
     spaced,
+    under_wide_sign,
     unstretched,
 )
 from formulasheet.markup.elements import TIGHT, branch, core, drawn, fenced, leaf, row_of, space
@@ -220,8 +221,7 @@ class _LatexReader:
                 accent.set("scriptlevel", "1")
             return branch("mover", self.argument(name, alphabet), accent, accent="true")
         if name in signs.OVER:
-            sign = leaf("mo", signs.OVER[name], stretchy="true")
-            return branch("mover", self.argument(name, alphabet), sign, accent="true")
+            return under_wide_sign(self.argument(name, alphabet), signs.OVER[name])
         if name in signs.UNDER:
             sign = leaf("mo", signs.UNDER[name], stretchy="true")
             return branch("munder", self.argument(name, alphabet), sign, accentunder="true")

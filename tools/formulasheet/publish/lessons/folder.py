@@ -1,5 +1,6 @@
 """The folder `site/` to pages and the files that they link to. No link may be broken."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
