@@ -28,7 +28,7 @@ _PLAIN = re.compile(
     r"|(checks|sweeps|excused|sources)/\d+/(title|why|goal|limits|meaning|where)"
 )
 #: The cause, remedy and line of each misprint; and the address, kind and line of each link and picture.
-_Reading: TypeAlias = tuple[list[tuple[str, str, int]], list[tuple[str, bool, int]]]
+_Proofs: TypeAlias = tuple[list[tuple[str, str, int]], list[tuple[str, bool, int]]]
 
 
 class Proofreader:
@@ -39,7 +39,7 @@ class Proofreader:
         self._map = SiteMap(sheet)
         documents = [formula.document for formula in formulas]
         texts = [(document.file, document.text) for document in documents]
-        self._readings: dict[str, _Reading] = self._remembered(
+        self._readings: dict[str, _Proofs] = self._remembered(
             texts, lambda: {document.file: _reading(document) for document in documents}
         )
 
@@ -81,7 +81,7 @@ class Proofreader:
         return json.loads(stored)
 
 
-def _reading(document: Document) -> _Reading:
+def _reading(document: Document) -> _Proofs:
     from formulasheet.markup import markdown
 
     def line(path: KeyPath, text: str, line_in_text: int, culprit: str) -> int:
