@@ -72,7 +72,7 @@ def test_eval_prints_both_kinds_of_warning(write_sheet, capsys):
         ("L", "2 Gallons", "US gallon"),
         ("deg", "90 grad", "400th"),
         ("MPa", "200 mPa", "from 'MPa'"),
-        ("mL", "5 ML", "from 'mL'"),
+        ("L", "5 ML", "from 'mL'"),
     ],
 )
 def test_a_name_with_a_second_meaning_of_its_dimension_draws_a_warning(formula, unit, text, warning):

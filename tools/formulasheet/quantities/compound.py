@@ -60,6 +60,8 @@ def _parts(body: str) -> list[tuple[str, str]]:
     found = list(_PART.finditer(body))
     if "".join(part[0] for part in found) != body or "°." in body:
         return []
+    if re.match(r"0+\s*°\s*-", body):  # This dash may be the sign that 0° cannot show.
+        return []
     for part in found[:-1]:
         # The 2 of '3 ft2 in' is a power, and so is the -1 of '5 h-1 s'. A dash joins parts only after a mark.
         if part[2][-1:].isalpha() and ("-" in part[0] or (" " in body and not part[0].endswith(" "))):

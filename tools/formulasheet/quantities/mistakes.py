@@ -49,6 +49,8 @@ _REGIONAL = {
     r"gr": "the grain of 64.8 mg. For the gram write 'g'",
     r"grads?": "a 400th of a turn, the gon. For degrees write 'deg'",
 }
+#: These are more often a slip of the shift key than a million of their unit.
+_RARELY_MEGA = {"Mm", "Ms", "Ml", "ML", "MA", "Mbar", "MBar"}
 
 
 def other_meanings(name: str) -> Iterator[tuple[str, str]]:
@@ -77,5 +79,5 @@ def doubtful_names(text: str, own: Collection[str]) -> Iterator[str]:
                 yield f"'{name}' is read as {meaning}"
         other = name[0].swapcase() + name[1:]
         is_stress = name == "mPa" and any(each in own for each in ("kPa", "GPa", "bar", "psi"))
-        if name[0] in "mM" and name[1:] and (other in own or is_stress):
+        if name[0] in "mM" and name[1:] and (other in own or is_stress or name in _RARELY_MEGA):
             yield f"'{name}' is read as it is written, a factor 1e9 from '{other}': m is milli, and M is mega"

@@ -38,7 +38,9 @@ _DECIMAL = {
     for mark in ".,"
 }
 _PLUS_MINUS = re.compile(r"±|\+(?: ?/ ?)?-")
-_PERCENT_THEN_UNIT = re.compile(r"(?P<percent>[^%]*(?:%|\bper ?cent\b))\s*(?P<unit>[^\s/*^].*)")
+_PERCENT_THEN_UNIT = re.compile(
+    r"(?P<percent>[^%]*(?:%|\bper ?cent\b))\s*(?P<unit>[^\s/*^].*)", re.IGNORECASE
+)
 _EXAMPLE = "Write a number and then its unit, like '168 mm' or '1.5e-3 kg m^2'"
 _LARGEST_EXPONENT = 400
 #: After a number, these would continue it or calculate with it, and so cannot start a unit. '1/s' can.
@@ -194,6 +196,11 @@ def parse_quantity(text: str) -> Written:
             f"'{text}' is ambiguous: its point may mark thousands", "Use one decimal mark in both"
         )
     u, u_unit = split_quantity(spread)
+    if u_unit is None and read_compound(first):
+        remedy = "Give it one, as in '12°15′ ± 2′' or '1 h 30 min ± 5 s'"
+        raise SheetError(
+            f"'{text}' is ambiguous: the value has several units, and its uncertainty none", remedy
+        )
     if u < 0:
         remedy = "Give a standard uncertainty of 0 or more"
         raise SheetError(f"the uncertainty in '{text}' is negative", remedy)
@@ -209,9 +216,9 @@ def unit_after_percent(spread: str) -> tuple[str, Unit | None]:
 
 
 def _refuse_loose_power(text: str, first: str, second: str) -> None:
-    """Refuse '1.23 ± 0.05 × 10⁻³', where the digits suggest that one number's power of ten is meant for both.
+    """Refuse '1.23 ± 0.05 × 10⁻³', where one number's power of ten may be meant for both.
 
-    In '9.81 ± 2e-3' they do not. An e binds more tightly than a ×, so it takes more to doubt it.
+    An e binds more tightly than a ×. It is doubted only where the digits suggest a pair, and so not in '9.81 ± 2e-3'.
     """
     value, u = scan_number(first), scan_number(second)
     if (
@@ -226,11 +233,13 @@ def _refuse_loose_power(text: str, first: str, second: str) -> None:
     size, spread = abs(Decimal(value.digits)), Decimal(u.digits)
     is_aligned = value.decimals == u.decimals
     is_swamped = spread < size and u.exact > abs(value.exact)
-    is_loose = not (value.power or u.power).startswith(("e", "E"))
-    if u.power:
-        is_doubtful = is_swamped or (is_aligned or spread < 1 if is_loose else is_aligned and spread < 1)
+    if (value.power or u.power).startswith(("e", "E")):
+        is_pair = spread < 1 if u.power else spread < size and u.decimals >= (1 if is_swamped else 2)
+        is_doubtful = (is_aligned and is_pair) or (is_swamped and bool(u.power))
+    elif u.power:
+        is_doubtful = spread < size or is_aligned
     else:
-        is_doubtful = is_aligned and spread < size and u.decimals >= (1 if is_loose or is_swamped else 2)
+        is_doubtful = is_swamped or (spread < size and u.exact < value.last_place)
     if is_doubtful:
         exponent = value.exponent or u.exponent
         remedy = (

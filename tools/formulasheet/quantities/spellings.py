@@ -100,7 +100,9 @@ _AMBIGUOUS = _by_name(
     {
         "k": "It is a prefix, as in '4.7 kohm' or '4.7 kΩ'; the kelvin is 'K'",
         "G Gs gs": "Write 'g_n' for standard gravity; for gauss, use 'mT' (1 G is 0.1 mT)",
-        "mt MT": "Write 't' for the metric ton, 'Mt' for a million of them, 'mT' for the millitesla, or 'm'",
+        "mt MT mton mtons mtonne mtonnes": (
+            "Write 't' for the metric ton, 'Mt' for a million of them, 'mT' for the millitesla, or 'm'"
+        ),
         "Cal Cals Calorie Calories": "Write 'kcal' for the Calorie of food, or 'cal' for 4.184 J",
         "Grad Grads": "Write 'deg' for a 360th of a turn, 'gon' for a 400th, or 'gigaradian'",
         "MF Mf mf": "Write 'µF' for what old capacitors call MF, or 'mF'",
@@ -112,6 +114,7 @@ _AMBIGUOUS = _by_name(
         "Msec Msecs": "Write 'ms' for the millisecond",
         "NM": "Write 'N m' for a torque, 'nm' for the nanometre, or 'nmi' for the nautical mile",
         "dpi": "Write '1/in' for dots per inch, or 'dry_pint'",
+        "hs": "Write 'h' for hours",
         "qm": "Write 'm^2' for the square metre",
     }
 )
@@ -159,7 +162,7 @@ _SYMBOLS = _names("""
     mm cm km nm µm um mg kg ms ns ps min mins hr hrs sec secs msec usec yr yrs day days Hz mHz kHz MHz GHz THz
     kN mN MN Pa pA hPa kPa mPa MPa GPa bar bars mbar atm psi ksi torr mtorr mmHg inHg kJ mJ MJ GJ eV keV meV MeV GeV
     cal kcal Btu kBtu Wh kWh mWh MWh GWh mW kW MW GW hp mV kV MV uV mA kA MA uA Ah mAh VA kVA MVA ohm ohms kohm kohms
-    mohm Mohm kΩ uF μF nF pF mF mH uH μH nH mT Wb mSv uSv Gy mol mmol kmol mL ML cc gal Gal mGal cP cSt rad mrad deg
+    mohm Mohm kΩ uF μF nF pF mF mH uH μH nH mT Wb mSv uSv Gy mol mmol kmol mL ML kL cc gal Gal mGal cP cSt rad mrad deg
     degs degC degF rpm rps mph kph ft yd lb lbs lbf kgf oz ozf kip kips ton tons ppm lux foot feet inch mile hour year
     week yard gram watt volt amp amps mole dyne knot turn
 """)
@@ -244,6 +247,6 @@ def _word_reading(name: str, registry: Any) -> Reading | None:
             if lower.startswith(prefix):
                 return prefix, base
     # In 'MOHM' the M could be either prefix. In 'mOhm' it is what it says.
-    if len(name) > 3 and name[1:].istitle() and name[0] in "pnuμmkKMG":
+    if len(name) > 3 and (name[0] == "K" or (name[1:].istitle() and name[0] in "pnuμmkMG")):
         return _usual_reading(name[0].replace("K", "k") + lower[1:], registry)
     return None

@@ -45,6 +45,7 @@ _POWER = re.compile(
 _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
 _HIGHEST_PURE_POWER = 8  # The coefficients of a polynomial in an angle come near it.
 _TEMPERATURE = Dimension.of({"K": 1})
+_SLOW = {"minute", "hour", "day"}  # What is counted in one of these is seldom radians.
 _PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
@@ -278,7 +279,7 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
     if plain.angle == angular.angle:
         return
     refusal, remedy = f"'{given}' does not convert to '{wanted}'", f"Give the value in '{wanted}'"
-    if plain.bases & {"minute", "hour"} and plain.bases <= {"minute", "hour", "second"}:
+    if plain.bases & _SLOW and plain.bases <= {*_SLOW, "second"}:
         cause = f"{refusal}: '{plain}' is ambiguous, since it may count revolutions or radians"
         raise SheetError(cause, "Write 'rpm' for revolutions, or 'rad/s'" if plain is given else remedy)
     if plain.bases & NEVER_ANGULAR or angular.bases & TURNS:
