@@ -30,7 +30,7 @@ def test_western_text_opens_in_every_encoding_with_any_line_ends(saved, encoding
         text = f"n,{header}\n{rows}"
         file = saved(text.replace("\n", line_end).encode(encoding))
         assert read_text(file, "file", 10**6) == text
-        assert read_table(file, strict=True).columns[1].header == header
+        assert read_table(file).columns[1].header == header
 
 
 def test_utf_8_is_never_taken_for_a_code_page_however_dense_its_symbols(saved):

@@ -16,7 +16,7 @@ from typed_numbers import NO_NUMBERS, NUMBERS
 def test_a_number_reads_the_same_in_a_record_and_in_a_table(text, tmp_path):
     file = tmp_path / "table.csv"
     file.write_text(f"n;x\n1;{text}\n2;{text}\n", encoding="utf-8")
-    assert read_table(file, strict=True).columns[1].values.tolist() == [NUMBERS[text]] * 2
+    assert read_table(file).columns[1].values.tolist() == [NUMBERS[text]] * 2
     assert read_quantity(f"{text} m", parse_unit("m")) == NUMBERS[text]
 
 

@@ -69,9 +69,9 @@ def test_a_workbook_of_several_tables_names_those_that_were_not_read(tmp_path):
     book["Old"].sheet_state = "hidden"
     book.save(tmp_path / "runs.xlsx")
     table = read_table(tmp_path / "runs.xlsx")
-    assert (table.worksheet, table.others) == ("Run 2", ("Run 1",))
+    assert (table.part, table.others) == ("worksheet 'Run 2'", ("Run 1",))
     table = read_table(tmp_path / "runs.xlsx", choice=PartChoice("run 1"))
-    assert (table.worksheet, table.others, len(table.lines)) == ("Run 1", (), 3)
+    assert (table.part, table.others, len(table.lines)) == ("worksheet 'Run 1'", (), 3)
 
 
 def test_a_text_file_has_no_table_to_choose(tmp_path):

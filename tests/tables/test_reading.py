@@ -6,7 +6,10 @@ import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.tables import archive, reading, text
+from formulasheet.tables.known_values import read_known_values
+from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
 
 TIMES = [0.0, 0.01, 0.02, 0.03]
@@ -69,7 +72,16 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_an_ordinary_form_reads_like_the_clean_file(read, form):
-    assert contents(read(FORMS[form], strict=True)) == [("t", "s", TIMES), ("angle", "°", ANGLES)]
+    assert contents(read(FORMS[form])) == [("t", "s", TIMES), ("angle", "°", ANGLES)]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_check_reads_each_form_as_a_log_does(read, tmp_path, form):
+    assert read(FORMS[form]).skipped is None
+    names = {"t": parse_unit("ms"), "angle": parse_unit("rad")}
+    rows = read_known_values(tmp_path / "table.csv", "table.csv", names, PartChoice()).rows.values()
+    assert [row["t"] for row in rows] == TIMES
+    assert [row["angle"] for row in rows] == pytest.approx(np.radians(ANGLES), rel=1e-15)
 
 
 def test_rows_know_their_lines(read):
@@ -78,7 +90,7 @@ def test_rows_know_their_lines(read):
 
 
 def test_one_row_with_truth_values_and_symbols_that_look_like_units(read):
-    table = read("W_s,I (kg m^2),holds,c / (m/s)\n2,0.5,TRUE,3\n", strict=True)
+    table = read("W_s,I (kg m^2),holds,c / (m/s)\n2,0.5,TRUE,3\n")
     assert contents(table) == [
         ("W_s", None, [2]),
         ("I", "kg m^2", [0.5]),
@@ -132,10 +144,6 @@ def test_gaps_and_damage_are_counted(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("x,y\n1,2\n3,4o\n5,6\n", r":3: '4o' in column 'y'"),
-        ("x,y\nabout 1,2\n3,4\n5,6\n", r":2: 'about 1' in column 'x'"),
-        ("x,y\n1,2\n3,4,5\n6,7\n", r":3: the row '3,4,5'"),
-        ("x,y\n1 mm,2\n3 m,4\n5 mm,6\n", r":3: '3 m'"),
         ("x (m),y\n1 mm,2\n", r":2: column 'x \(m\)' holds values in mm"),
         ("x\ty\n1,234\t2\n", r":2: '1,234' could be 1.234 or 1234"),
         ("x,y\n0,01,1,5\n0,02,1,7\n", r":2: the header has 2 columns and the rows have 4"),
@@ -147,9 +155,9 @@ def test_gaps_and_damage_are_counted(read):
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_strict_reading_refuses_with_the_line(read, content, message):
+def test_an_unusable_log_is_refused_with_the_line(read, content, message):
     with pytest.raises(SheetError, match=message):
-        read(content, strict=True)
+        read(content)
 
 
 def test_a_long_file_reads_the_same_across_blocks(read):
@@ -176,7 +184,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_data(tmp_path):
     rows[3][2] = "-1.25"
     table = read_table(save_workbook(tmp_path / "log.xlsx", rows))
     assert contents(table) == [("t", "s", TIMES), ("angle", "°", ANGLES)]
-    assert (table.worksheet, table.lines.tolist()) == ("Run 1", [3, 4, 5, 6])
+    assert (table.part, table.lines.tolist()) == ("worksheet 'Run 1'", [3, 4, 5, 6])
 
 
 def test_times_of_day_in_a_workbook_are_seconds(tmp_path):

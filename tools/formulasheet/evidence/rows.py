@@ -1,30 +1,32 @@
 """`rows`: known values of the symbols, from the record or from a table file."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import AfterValidator, Field, WithJsonSchema
 
 from formulasheet import limits
-from formulasheet.equations.symbol_names import find_name
-from formulasheet.errors import SheetError, located, suggest
+from formulasheet.errors import SheetError, located
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
 from formulasheet.points import Evidence, Point
 from formulasheet.quantities.arrays import Value, as_numbers
+from formulasheet.quantities.formatting import first_few
 from formulasheet.quantities.mixed import MixedUnit
-from formulasheet.quantities.reading import read_quantity
-from formulasheet.quantities.unit import parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Model
 from formulasheet.records.formula import CheckTable
-from formulasheet.records.symbols import Declared, declared_name, read_value
+from formulasheet.records.symbols import Symbol, declared_name, read_value
 from formulasheet.running.fingerprints import digest
-from formulasheet.tables.reading import read_table
-from formulasheet.tables.table import Column
+from formulasheet.tables.accounting import PassedLine
+from formulasheet.tables.headers import HOLDS
+from formulasheet.tables.known_values import read_known_values
+from formulasheet.tables.parts import PartChoice
+
+_MOST_LINES = 10
 
 
 def _rows(value: Any) -> Any:
@@ -40,7 +42,8 @@ TypedRows = Annotated[
 
 
 class RowKeys(Model):
-    rows: TypedRows = Field(None, description="Known values of the symbols, inline or in a CSV file.")
+    rows: TypedRows = Field(None, description="Known values of the symbols, inline or in a table file.")
+    table: str | None = Field(None, description="The worksheet, or the file in a zip, that holds the rows.")
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,17 @@ class Row:
 
 @dataclass(frozen=True)
 class Rows(Experiment):
-    """A table of known values. `file` is empty where the rows stand in the record."""
+    """A table of known values. `file` is empty where the rows stand in the record.
+
+    The other fields are those of `KnownValues`: where in the file the rows are, and what else it holds.
+    """
 
     rows: tuple[Row, ...]
     file: str = ""
+    part: str = ""
+    passed: tuple[PassedLine, ...] = ()
+    text_columns: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     key = "rows"
     keys = RowKeys
@@ -66,20 +76,40 @@ class Rows(Experiment):
     procedure = "Each row is converted to SI and put into both sides."
     configuration = """
         <li>{{ method.rows | length | counted("row") }} of known values,
-        in {% if method.file %}<code>{{ method.file }}</code>{% else %}the record{% endif %}</li>
+        in {% if method.file %}<code>{{ method.file }}</code>{% else %}the record{% endif -%}
+        {% if method.part %}, {{ method.part }}{% endif %}</li>
         {% for row in method.rows[:view.MOST_LISTED] %}
         <li>{{ view.point(row.values) }}{{ {true: ": holds", false: ": does not hold", none: ""}[row.holds] }}</li>
         {% endfor %}
         {% set more = method.rows[view.MOST_LISTED:] | length %}
         {% if more %}<li>and {{ more }} more</li>{% endif %}
+        {% if method.text_columns %}<li>Columns taken as labels: {{ method.text_columns | join(", ") }}</li>{% endif %}
+        {% for each in method.passed %}
+        <li>Line {{ each.line }} gives no values: <code>{{ each.text }}</code></li>
+        {% endfor %}
     """
 
     @classmethod
-    def read(cls, keys: RowKeys, table: CheckTable) -> Self:
-        if not isinstance(keys.rows, str):
-            return cls(_from_record(keys.rows, table))
-        file = _find(keys.rows, table.root, table.document.file)
-        return cls(_from_file(file, table.root, table.symbols), file)
+    def read(cls, keys: RowKeys, table: CheckTable) -> "Rows":
+        if isinstance(keys.rows, str):
+            return _from_file(_find(keys.rows, table.root, table.document.file), keys.table, table)
+        if keys.table is not None:
+            table.document.report(
+                (*table.path, "table"), "'table' has no effect on rows in the record", "Remove it"
+            )
+        return cls(_from_record(keys.rows, table))
+
+    def notices(self) -> list[str]:
+        by_doubt: dict[str, list[PassedLine]] = {}
+        for each in self.passed:
+            if each.doubt:
+                by_doubt.setdefault(each.doubt, []).append(each)
+        notices = list(self.doubts)
+        for doubt, (first, *others) in by_doubt.items():
+            lines = first_few([str(each.line) for each in others], _MOST_LINES)
+            also = f". The same goes for line{'s' if others[1:] else ''} {lines}" if others else ""
+            notices.append(f"leaves out '{first.text}' ({self.file}:{first.line}): {doubt}{also}")
+        return notices
 
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
         return lambda: Evidence(tuple(map(_as_point, self.rows)), digest(self))
@@ -128,46 +158,26 @@ def _find(name: str, root: Path, record: str) -> str:
     return shown[0]
 
 
-def _from_file(file: str, root: Path, symbols: Declared) -> tuple[Row, ...]:
-    table = read_table(root / file, strict=True, shown_as=file)
-    if table.header_line is None:
-        raise SheetError("the table has no header", "Add a first row of symbols, as in 'T (ms)'", file, 1)
-    columns: dict[str, list[float]] = {}
-    with located(file, table.header_line):
-        _limit(len(table.lines))
-        for column in table.columns:
-            name = "holds" if column.name.lower() == "holds" else find_name(column.name, symbols)
-            if name is None and column.has_numbers:
-                remedy = suggest(column.name, symbols, "Name it as a symbol, or remove it")
-                raise SheetError(f"the column '{column.header}' is no symbol of the formula", remedy)
-            if name in columns:
-                raise SheetError(f"two columns give {name}", "Remove one")
-            if name is not None:
-                columns[name] = _in_si(column, name, symbols, file)
+def _from_file(file: str, part: str | None, table: CheckTable) -> Rows:
+    symbols = table.symbols
+    units = {name: _scalar_unit(symbol) for name, symbol in symbols.items()}
+    known = read_known_values(table.root / file, file, units, PartChoice(part, 'table = "NAME"'))
+    with located(file, known.header_line):
+        _limit(len(known.rows))
+        for name in dict.fromkeys(name for values in known.rows.values() for name in values):
+            symbol = symbols.get(name)
+            if symbol and units[name] is None:
+                raise SheetError(
+                    f"{name} is no scalar, so a column cannot give it", "Write these rows in the record"
+                )
     rows = []
-    for index, line in enumerate(table.lines):
-        cells: dict[str, Value] = {n: v[index] for n, v in columns.items() if not math.isnan(v[index])}
-        holds = cells.pop("holds", None)
+    for line, values in known.rows.items():
+        holds = values.pop(HOLDS, None)
         if holds not in (None, 0, 1):
-            raise SheetError(f"'holds' cannot be {holds}", "Give true or false", file, int(line))
-        rows.append(Row(cells, None if holds is None else bool(holds), f"{file}:{line}"))
-    return tuple(rows)
+            raise SheetError(f"'holds' cannot be {holds}", "Give true or false", file, line)
+        rows.append(Row(values, None if holds is None else bool(holds), f"{file}:{line}"))
+    return Rows(tuple(rows), file, known.part, known.passed, known.text_columns, known.doubts)
 
 
-def _in_si(column: Column, name: str, symbols: Declared, file: str) -> list[float]:
-    symbol = symbols.get(name)
-    if cell := column.unreadable:
-        remedy = (
-            "Write complex values as rows in the record"
-            if symbol and symbol.is_complex
-            else "Mend or empty it"
-        )
-        raise SheetError(f"'{cell.text}' in the column {name} is no number", remedy, file, cell.line)
-    values: list[float] = column.values.tolist()
-    if symbol is None:
-        return values
-    if symbol.shape or isinstance(symbol.unit, MixedUnit):
-        raise SheetError(f"{name} is no scalar, so a column cannot give it", "Write these rows in the record")
-    unit = parse_unit(column.unit) if column.unit else symbol.unit
-    require_convertible(unit, symbol.unit)
-    return [value if math.isnan(value) else read_quantity(value, unit) for value in values]
+def _scalar_unit(symbol: Symbol | None) -> Unit | None:
+    return None if symbol is None or symbol.shape or isinstance(symbol.unit, MixedUnit) else symbol.unit

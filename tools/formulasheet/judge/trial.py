@@ -202,7 +202,9 @@ def _worst(formula: Formula, judged: tuple[JudgedLink, ...]) -> dict[str, Any]:
     """The fields of the result that describe the link and point that use most of their allowance."""
     link = max(judged, key=lambda link: link.comparison.usage().max())
     comparison, batch = link.comparison, link.batch
-    index = int(np.argmax(comparison.usage()))
+    usage = comparison.usage()
+    # Of points that fail equally, rounding does not choose: the first is named.
+    index = int(np.argmax(usage if comparison.passed else usage >= usage.max() * (1 - 1e-12)))
     is_rate = comparison.compares == "rate"
     with np.errstate(all="ignore"):
         size = comparison.size[index]

@@ -6,14 +6,16 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import scan_number
+from formulasheet.quantities.unit import Unit, parse_unit
 
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"})
 _TRUTH = {"true": 1.0, "false": 0.0}
 _CLOCK = re.compile(r"(?:(\d+):)?(\d{1,2}):(\d\d(?:[.,]\d+|:\d{3})?)")  # Some apps write 14:07:05:250.
 _CLOCK_FORMAT = re.compile(r"(?:.*[ T])?(?:h+:)?m(?:m|in)?:s(?:s|e[ck])?(?:[.,:]\w+)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
-_UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%]).{0,23})?")  # empty, or short and led by a letter, ° or %
+_UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%‰]).{0,23})?")  # empty, or short and led by a letter, ° or %
 _TRAILING_MINUS = re.compile(r"^([\d.,' ]*\d)[-−](?!\d)")
 _LONGEST = 80
 
@@ -23,6 +25,20 @@ class Cell(NamedTuple):
 
     value: float
     unit: str = ""
+
+
+class StoredNumber(str):
+    """The text of a number that a workbook holds as a number. Its point is a decimal point in any locale."""
+
+    __slots__ = ()
+
+
+def as_unit(text: str) -> Unit | None:
+    """The unit that a text names, if it names one."""
+    try:
+        return parse_unit(text)
+    except SheetError:
+        return None
 
 
 def is_missing(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from formulasheet.errors import SheetError
@@ -36,7 +37,7 @@ def split_header(header: str) -> tuple[str, str | None]:
     if match and not (slash and match["name"].startswith(name + slash)):
         return match["name"], (match["round"] or match["square"] or "").strip() or None
     if slash and name.strip() and unit.strip():
-        return name.strip(), _unbracket(unit.strip())
+        return name.strip(), unbracket(unit.strip())
     return header, None
 
 
@@ -67,11 +68,11 @@ def find_layout(head: list[GridRow], separator: str) -> Layout:
         width = max(width, min(widths.most_common(1)[0][0], max(_filled(c) for _, c in head[first:])))
         return Layout(("",) * width, None, _as_lines(head[:first]), first)
     top, bottom = found
-    headers = _cells(head[top][1])
+    headers = unmarked(head[top][1])
     if bottom > top:
-        units = _cells(head[bottom][1]) + [""] * len(headers)
+        units = unmarked(head[bottom][1]) + [""] * len(headers)
         pairs = zip(headers, units, strict=False)
-        headers = [name if is_missing(unit) else f"{name} ({_unbracket(unit)})" for name, unit in pairs]
+        headers = [name if is_missing(unit) else f"{name} ({unbracket(unit)})" for name, unit in pairs]
     width = max(width, _filled(headers))
     start = bottom + 1
     comments = [row for row in head[start:first] if is_comment(row[1][0])]
@@ -83,7 +84,7 @@ def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tup
     """The indices of the row of names and of the last header row, which may be one of units."""
     plain, commented = [], []
     for index, (_, cells) in enumerate(above):
-        names = _cells(cells)
+        names = unmarked(cells)
         named = sum(i < len(names) and bool(names[i]) and not read_cell(names[i]) for i in usual)
         below = above[index + 1][1] if index + 1 < len(above) else [""]
         # Above a table of one column, a wider row of names over as many numbers holds settings.
@@ -97,9 +98,9 @@ def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tup
     if not plain and not commented:
         return None
     index = max(plain or commented)[1]
-    if index and _is_units(above[index][1]) and _names_all(above[index - 1][1], usual):
+    if index and is_units(above[index][1]) and _names_all(above[index - 1][1], usual):
         return index - 1, index
-    if index + 1 < len(above) and _is_units(above[index + 1][1]):
+    if index + 1 < len(above) and is_units(above[index + 1][1]):
         return index, index + 1
     return index, index
 
@@ -140,15 +141,16 @@ def _names_all(cells: list[str], usual: frozenset[int]) -> bool:
     return all(i < len(cells) and not is_missing(cells[i]) and not read_cell(cells[i]) for i in usual)
 
 
-def _is_units(cells: list[str]) -> bool:
-    units = [cell for cell in _cells(cells) if cell]
+def is_units(cells: Sequence[str]) -> bool:
+    units = [cell for cell in unmarked(cells) if cell]
     return bool(units) and all(_UNIT.fullmatch(cell) or _UNIT.fullmatch(cell.lower()) for cell in units)
 
 
-def _cells(cells: list[str]) -> list[str]:
+def unmarked(cells: Sequence[str]) -> list[str]:
+    """A row's cells without a comment's mark, and with plain blanks and brackets."""
     comment = _COMMENT.match(cells[0])
-    unmarked = [cells[0][comment.end() if comment else 0 :], *cells[1:]]
-    return [" ".join(cell.translate(_WIDE_BRACKETS).split()) for cell in unmarked]
+    bare = [cells[0][comment.end() if comment else 0 :], *cells[1:]]
+    return [" ".join(cell.translate(_WIDE_BRACKETS).split()) for cell in bare]
 
 
 def _filled(cells: list[str]) -> int:
@@ -156,9 +158,9 @@ def _filled(cells: list[str]) -> int:
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
 
 
-def _unbracket(unit: str) -> str:
+def unbracket(unit: str) -> str:
     return unit[1:-1].strip() if unit[0] + unit[-1] in ("()", "[]") else unit
 
 
 def _as_lines(rows: list[GridRow]) -> tuple[str, ...]:
-    return tuple(filter(None, (", ".join(filter(None, _cells(cells))) for _, cells in rows)))
+    return tuple(filter(None, (", ".join(filter(None, unmarked(cells))) for _, cells in rows)))

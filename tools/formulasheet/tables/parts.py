@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from formulasheet.errors import SheetError, suggest
 from formulasheet.files import decode
+from formulasheet.quantities.formatting import first_few
 from formulasheet.tables.archive import ZIP_SIGNATURE, Archive
 from formulasheet.tables.cells import read_cell
 from formulasheet.tables.layout import HEAD_ROWS
@@ -24,12 +25,21 @@ _MOST_NAMED = 12
 
 @dataclass(frozen=True)
 class FilePart:
-    """A worksheet, or a file in an archive."""
+    """A worksheet, a file in an archive, or the whole of a text file, which has no name.
+
+    `stored` gives its cells quickly. `shown` gives them as their author sees them, and takes a text's separator.
+    """
 
     name: str
-    grid: Callable[[], Grid]
-    is_worksheet: bool
+    stored: Callable[[], Grid]
+    shown: Callable[[str | None], Grid]
+    is_worksheet: bool = False
     is_hidden: bool = False
+
+    @property
+    def label(self) -> str:
+        """Such as "worksheet 'Run 1'"; empty for a text file."""
+        return self.name and f"{'worksheet' if self.is_worksheet else 'file'} '{self.name}'"
 
 
 @dataclass(frozen=True)
@@ -40,42 +50,38 @@ class PartChoice:
     option: str = "--table NAME"
 
 
-def open_grid(data: bytes, file: str, code_pages: Sequence[str], choice: PartChoice) -> Grid:
-    """A file's cells. Its content shows what kind of file it is; its name does not matter."""
+def file_parts(data: bytes, file: str, code_pages: Sequence[str]) -> list[FilePart]:
+    """The parts of a file. Its content shows what kind of file it is; its name does not matter."""
 
-    def from_text(content: bytes) -> Grid:
+    def text_part(name: str, content: Callable[[], bytes]) -> FilePart:
         # A logger's output may start with line noise, which is then one row that does not fit.
-        return text_grid(decode(content, file, code_pages, errors="replace"))
-
-    def from_member(archive: Archive, name: str) -> Grid:
-        return from_text(archive.read(name))
+        text = cache(lambda: decode(content(), file, code_pages, errors="replace"))
+        return FilePart(name, lambda: text_grid(text()), lambda separator: text_grid(text(), separator))
 
     archive = Archive(data) if data.startswith(ZIP_SIGNATURE) else None
     if archive and not _WORKBOOK_MEMBERS.intersection(archive.names):
-        names = filter(_TEXT_TABLE.fullmatch, archive.names)
-        parts = [FilePart(name, partial(from_member, archive, name), is_worksheet=False) for name in names]
-        if not parts:
+        names = list(filter(_TEXT_TABLE.fullmatch, archive.names))
+        if not names:
             raise SheetError("the archive holds no CSV, TSV or text file", "Unpack it and name the table")
-    elif archive or data.startswith(_XLS_SIGNATURE):
+        return [text_part(name, partial(archive.read, name)) for name in names]
+    if archive or data.startswith(_XLS_SIGNATURE):
         from formulasheet.tables.workbook import Workbook
 
         book = Workbook(data, archive)
-        parts = [FilePart(name, partial(book.grid, name), True, hidden) for name, hidden in book.worksheets()]
-    elif choice.name is not None:
-        remedy = f"Leave out {choice.option}"
-        raise SheetError(f"this is no workbook or archive, so it has no table '{choice.name}'", remedy)
-    else:
-        return from_text(data)
-    chosen, others = (
-        _guessed(parts, choice.option) if choice.name is None else (_named(parts, choice.name), [])
-    )
-    if chosen.is_worksheet:
-        return chosen.grid()._replace(worksheet=chosen.name, others=tuple(others))
-    return chosen.grid()._replace(member=chosen.name)
+
+        def worksheet(name: str, is_hidden: bool) -> FilePart:
+            return FilePart(name, lambda: book.stored(name), lambda _: book.shown(name), True, is_hidden)
+
+        return [worksheet(*each) for each in book.worksheets()]
+    return [text_part("", lambda: data)]
 
 
-def _named(parts: list[FilePart], name: str) -> FilePart:
+def named_part(parts: list[FilePart], choice: PartChoice) -> FilePart:
     """The part of that name. Case may differ, and a file's folder and ending may be left out."""
+    name = choice.name or ""
+    if not any(part.name for part in parts):
+        remedy = f"Leave out {choice.option}"
+        raise SheetError(f"this is no workbook or archive, so it has no table '{name}'", remedy)
 
     def short(part: FilePart) -> str:
         return part.name if part.is_worksheet else part.name.rpartition("/")[2].rpartition(".")[0]
@@ -84,15 +90,15 @@ def _named(parts: list[FilePart], name: str) -> FilePart:
         part for part in parts if name.casefold() in (part.name.casefold(), short(part).casefold())
     ]
     if len(found) > 1:
-        raise SheetError(f"'{name}' could be {_listed(found)}", "Give the whole name")
+        raise SheetError(f"'{name}' could be {listed(found)}", "Give the whole name")
     if not found:
         remedy = suggest(name, [part.name for part in parts], "Name one of them")
-        raise SheetError(f"there is no table '{name}' among {_listed(parts)}", remedy)
+        raise SheetError(f"there is no table '{name}' among {listed(parts)}", remedy)
     return found[0]
 
 
-def _guessed(parts: list[FilePart], option: str) -> tuple[FilePart, list[str]]:
-    """The part to read, and the names of the others that hold tables too.
+def likeliest_part(parts: list[FilePart], option: str) -> tuple[FilePart, list[str]]:
+    """The part of a log to read, and the names of the others that hold tables too.
 
     A workbook's author has put its worksheets in order, so the first long one is taken, or else the longest.
     An archive has no such order.
@@ -107,14 +113,13 @@ def _guessed(parts: list[FilePart], option: str) -> tuple[FilePart, list[str]]:
     best = max(shown, key=lengths.__getitem__)
     tables = [part for part in shown if part is best or lengths[part] > 1]
     if len(tables) > 1 and not best.is_worksheet:
-        raise SheetError(f"the archive holds several tables: {_listed(tables)}", f"Choose one with {option}")
+        raise SheetError(f"the archive holds several tables: {listed(tables)}", f"Choose one with {option}")
     return best, [part.name for part in tables if part is not best]
 
 
 def _rows_of_numbers(part: FilePart) -> int:
-    return sum(any(map(read_cell, cells)) for _, cells in islice(part.grid().rows, HEAD_ROWS))
+    return sum(any(map(read_cell, cells)) for _, cells in islice(part.stored().rows, HEAD_ROWS))
 
 
-def _listed(parts: list[FilePart]) -> str:
-    names = ", ".join(f"'{part.name}'" for part in parts[:_MOST_NAMED])
-    return f"{names} and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else names
+def listed(parts: list[FilePart]) -> str:
+    return first_few([f"'{part.name}'" for part in parts], _MOST_NAMED)

@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 
 from formulasheet.errors import SheetError, located
 from formulasheet.files import WESTERN, read_bytes
-from formulasheet.quantities.reading import could_be_thousands, decimal_mark
+from formulasheet.quantities.reading import decimal_mark
 from formulasheet.tables.cells import is_clock_format, is_missing, read_cell
+from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
 from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header
-from formulasheet.tables.parts import PartChoice, open_grid
+from formulasheet.tables.parts import PartChoice, file_parts, likeliest_part, named_part
 from formulasheet.tables.table import (
     MAX_CELLS,
     MAX_FILE_BYTES,
+    QUOTED_CHARACTERS,
     Column,
     Grid,
     GridRow,
@@ -35,29 +37,30 @@ _BLOCK_CELLS = 40_000
 def read_table(
     path: Path,
     *,
-    strict: bool = False,
     shown_as: str | None = None,
     code_pages: Sequence[str] = WESTERN,
     choice: PartChoice | None = None,
 ) -> Table:
-    """Read a text table, or one table of a workbook or a zip archive.
+    """Read a log: a text table, or one table of a workbook or a zip archive.
 
     Titles, comments and empty rows are passed over. Any other row or cell that is not numbers is counted in
-    `skipped` or `unreadable`, or with `strict` is refused. A column that holds only words is never refused.
+    `skipped` or `unreadable`.
     """
     file = shown_as or str(path)
     with located(file):
         data = read_bytes(path, file, MAX_FILE_BYTES)
         sha256 = hashlib.sha256(data).hexdigest()
-        grid = open_grid(data, file, code_pages, choice or PartChoice())
-        del data  # A long log is not held twice.
-        table = _read_grid(grid, sha256, strict)
-        if strict:
-            _refuse_omissions(table)
-    return table
+        parts, choice = file_parts(data, file, code_pages), choice or PartChoice()
+        if choice.name is None:
+            part, others = likeliest_part(parts, choice.option)
+        else:
+            part, others = named_part(parts, choice), []
+        grid, label, member = part.stored(), part.label, "" if part.is_worksheet else part.name
+        del data, parts, part  # A long log is not held twice.
+        return replace(_read_grid(grid, sha256), part=label, member=member, others=tuple(others))
 
 
-def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
+def _read_grid(grid: Grid, sha256: str) -> Table:
     head = list(islice(grid.rows, HEAD_ROWS))
     layout = find_layout(head, grid.separator)
     readers = [ColumnReader(number, header) for number, header in enumerate(layout.headers, 1)]
@@ -73,28 +76,15 @@ def _read_grid(grid: Grid, sha256: str, strict: bool) -> Table:
         columns = list(zip(*(cells for _, cells in block), strict=True))
         for reader, cells in zip(readers, columns, strict=True):
             reader.decimal = reader.decimal or _decimal_of(cells, grid.separator)
-        marks = [reader.decimal for reader in readers if reader.decimal]
-        usual = max(marks, key=marks.count, default=None)
-        if usual is None and grid.separator == ";" and any("," in cell for cell in chain(*columns)):
-            usual = ","
+        usual = usual_mark((reader.decimal for reader in readers), columns, grid.separator)
         for reader, cells in zip(readers, columns, strict=True):
-            reader.blocks.append(reader.read(cells, lines, usual, strict))
+            reader.blocks.append(reader.read(cells, lines, usual))
         kept_lines.append(np.array(lines, np.int64))
     if not kept_lines:
         remedy = "Give each column a name"
         raise SheetError("no row of numbers fits the header", remedy, line=layout.header_line)
     read, all_lines = tuple(reader.column() for reader in readers), np.concatenate(kept_lines)
-    return Table(
-        read,
-        all_lines,
-        layout.header_line,
-        layout.preamble,
-        left_out.skipped,
-        sha256,
-        grid.worksheet,
-        grid.member,
-        grid.others,
-    )
+    return Table(read, all_lines, layout.header_line, layout.preamble, left_out.skipped, sha256)
 
 
 def _decimal_of(cells: tuple[str, ...], separator: str) -> str | None:
@@ -123,23 +113,6 @@ def _fitting(rows: Iterator[GridRow], width: int, separator: str, left_out: Tall
             yield line, (cells + [""] * width)[:width]
 
 
-def _refuse_omissions(table: Table) -> None:
-    if table.skipped:
-        raise SheetError(
-            f"the row '{table.skipped.text}' does not fit the table's {len(table.columns)} columns of numbers",
-            "Mend it, or start it with # to make it a comment",
-            line=table.skipped.line,
-        )
-    for column in table.columns:
-        if column.unreadable and column.has_numbers:
-            raise SheetError(
-                f"'{column.unreadable.text}' in column '{column.name or column.number}' is not a number"
-                " in the column's unit",
-                "Write a plain number, and give the unit in the header",
-                line=column.unreadable.line,
-            )
-
-
 @dataclass
 class Tally:
     """Counts what is left out, and keeps the first."""
@@ -147,7 +120,7 @@ class Tally:
     skipped: Skipped | None = None
 
     def add(self, line: int, text: str) -> None:
-        first = self.skipped or Skipped(0, line, text.strip()[:60])
+        first = self.skipped or Skipped(0, line, text.strip()[:QUOTED_CHARACTERS])
         self.skipped = replace(first, count=first.count + 1)
 
 
@@ -163,13 +136,13 @@ class ColumnReader:
     blocks: list[NDArray[np.float64]] = field(default_factory=list)
 
     def read(
-        self, cells: Sequence[str], lines: Sequence[int], table_decimal: str | None, strict: bool
+        self, cells: Sequence[str], lines: Sequence[int], table_decimal: str | None
     ) -> NDArray[np.float64]:
         """The next block's values. `table_decimal` is the mark that the other columns use."""
         joined = "\n".join(cells)
         decimal = self.decimal or table_decimal
-        if self.decimal is None and decimal != ".":
-            self._refuse_ambiguous(cells, lines, joined, "." if decimal else ",")
+        if self.decimal is None:
+            refuse_ambiguous(cells, lines, table_decimal)
         # NumPy reads a block of plain numbers at once. It would take '1_000' for a number too.
         thousands = "." if decimal == "," else ","
         if "_" not in joined and thousands not in joined and not self.cell_unit:
@@ -181,7 +154,7 @@ class ColumnReader:
                 if not np.isinf(values).any():
                     self.cell_unit = ""
                     return values
-        return self._read_each(cells, lines, decimal or ".", strict)
+        return self._read_each(cells, lines, decimal or ".")
 
     def column(self) -> Column:
         name, unit = split_header(self.header)
@@ -194,19 +167,7 @@ class ColumnReader:
         self.blocks.clear()
         return Column(self.number, header, name, unit, values, self.unreadable.skipped)
 
-    def _refuse_ambiguous(self, cells: Sequence[str], lines: Sequence[int], joined: str, mark: str) -> None:
-        if mark not in joined:
-            return
-        for line, cell in zip(lines, cells, strict=True):
-            if could_be_thousands(cell, mark):
-                text = cell.strip()
-                cause = f"'{text}' could be {text.replace(mark, '.')} or {text.replace(mark, '')}"
-                remedy = "Save the table with one decimal mark and no thousands separators"
-                raise SheetError(cause, remedy, line=line)
-
-    def _read_each(
-        self, cells: Sequence[str], lines: Sequence[int], decimal: str, strict: bool
-    ) -> NDArray[np.float64]:
+    def _read_each(self, cells: Sequence[str], lines: Sequence[int], decimal: str) -> NDArray[np.float64]:
         known = {cell: read_cell(cell, decimal) for cell in set(cells)}
         stated = split_header(self.header)[1]
         stated = None if is_clock_format(stated) else stated
@@ -216,9 +177,7 @@ class ColumnReader:
             if stated and self.cell_unit and self.cell_unit != stated:
                 cause = f"column '{self.header}' holds values in {self.cell_unit}"
                 raise SheetError(cause, "Give the unit in the header only", line=lines[0])
-        allowed = {self.cell_unit, stated}
-        if stated or not strict:  # A bare number is then taken to be in the column's unit.
-            allowed.add("")
+        allowed = {self.cell_unit, stated, ""}  # A bare number is taken to be in the column's unit.
         values = [np.nan] * len(cells)
         for index, cell in enumerate(cells):
             number = known[cell]

@@ -17,6 +17,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 25_000_000
 MAX_WORKBOOK_CELLS = 5_000_000  # A workbook is held in memory whole, empty cells included.
 MAX_LINE_CHARACTERS = 100_000
+QUOTED_CHARACTERS = 60  # of a line or a cell, in a message
 
 # A line number and its cells. A comment keeps its mark at the start of its first cell.
 GridRow = tuple[int, list[str]]
@@ -27,10 +28,7 @@ class Grid(NamedTuple):
 
     rows: Iterator[GridRow]
     separator: str  # "" in a workbook, " " for any run of blanks
-    worksheet: str = ""
     line_count: int = 0  # known before the rows are read, so that a refusal is quick
-    member: str = ""
-    others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,16 +67,9 @@ class Table:
     preamble: tuple[str, ...]  # titles, comments and settings above the data
     skipped: Skipped | None  # rows among the data that hold no number, or too many
     sha256: str
-    worksheet: str = ""
-    member: str = ""  # the file in an archive
+    part: str = ""  # where in its file it is, such as "worksheet 'Run 1'"; empty for a text file
+    member: str = ""  # its file's name, in an archive
     others: tuple[str, ...] = ()  # worksheets that hold tables too, if none was named
-
-    @property
-    def part(self) -> str:
-        """Where in its file the table is, such as "worksheet 'Run 1'"; "" for a text file."""
-        if self.member:
-            return f"file '{self.member}'"
-        return f"worksheet '{self.worksheet}'" if self.worksheet else ""
 
 
 def too_large(what: str, limit: int, unit: str) -> SheetError:

@@ -13,7 +13,7 @@ from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridR
 
 Line = tuple[int, str]
 
-_SEPARATORS = ";\t,| "
+SEPARATORS = ";\t,| "
 _ONE_COLUMN = ";"  # As a separator that the rows lack, it leaves each of them one cell.
 # The Arduino serial monitor can put "12:34:56.789 -> " before each line, and its plotter reads "name:value".
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
@@ -23,8 +23,8 @@ _LABELLED_UNIT = re.compile(r" ?([^\W\d][\w/]*|°(?:/s)?)(?=\s*$|\s*[,;|\t]|\s+[
 _HEADER_WORD = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]]|\s+/\s+\S+)?|\S+')
 
 
-def text_grid(content: str) -> Grid:
-    """Cut a text file into cells. Rows are produced as they are asked for."""
+def text_grid(content: str, separator: str | None = None) -> Grid:
+    """Cut a text into cells, row by row, at the given separator or else at the one that it seems to have."""
     line_count = content.count("\n")
     if line_count > MAX_ROWS + HEAD_ROWS:
         raise too_large("the file", MAX_ROWS, "rows")
@@ -32,8 +32,8 @@ def text_grid(content: str) -> Grid:
     head = _join_quoted_breaks(list(islice(lines, HEAD_ROWS)))
     stamped = 2 * sum(bool(_MONITOR_STAMP.match(text)) for _, text in head) > len(head)
     sample = [_MONITOR_STAMP.sub("", text, 1) for _, text in head if not is_comment(text)]
-    labels = _labels(sample)
-    separator = "," if labels else _separator(sample)
+    labels = [] if separator else _labels(sample)
+    separator = separator or ("," if labels else _separator(sample))
 
     def cut(text: str) -> list[str]:
         return _labelled_cells(text, labels) if labels else _split(text, separator)
@@ -51,10 +51,14 @@ def text_grid(content: str) -> Grid:
         (number, text.split(separator) if plain and '"' not in text else cutter(text))
         for number, text in chain(head, lines)
     )
-    if labels:  # Make a header of the labels, and comments of the lines above the first sample.
+    if labels:  # Make a header of the labels. Each line above the first sample is a title.
         names = [MONITOR_CLOCK, *labels] if stamped else labels
         first = next((row for row in rows if len(row[1]) == len(names) and read_cell(row[1][-1])), (1, [""]))
-        preamble = [(number, [f"# {text}"]) for number, text in head if number < first[0]]
+        preamble = [
+            (number, [text if is_comment(text) or _labelled_pairs(text) else f"# {text}"])
+            for number, text in head
+            if number < first[0]
+        ]
         rows = chain(preamble, [(first[0], names), first], rows)
     return Grid(rows, separator, line_count=line_count)
 
@@ -79,6 +83,8 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
     joined: list[Line] = []
     opened = None
     for number, text in lines:
+        if opened is not None and _has_number(text) and any(_has_number(part) for _, part in joined[opened:]):
+            opened = None  # Two rows of numbers are never one, whatever quotes they hold.
         if text.count('"') % 2 and opened is not None and len(joined) - opened <= 8:
             whole = " ".join([*(part for _, part in joined[opened:]), text])
             joined[opened:], opened = [(joined[opened][0], whole)], None
@@ -91,6 +97,10 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
     return joined
 
 
+def _has_number(text: str) -> bool:
+    return any((number := read_cell(cell)) and not number.unit for cell in re.split(r"[,;|\t]| {2,}|(?<=\d) (?=\d)", text))
+
+
 def _split(text: str, separator: str) -> list[str]:
     if separator == " ":
         cells = text.split()
@@ -101,9 +111,11 @@ def _split(text: str, separator: str) -> list[str]:
             cells = _words(text[len(mark) :])
             return [mark + cells[0], *cells[1:]]
         return _words(text)
-    if '"' in text:
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    return text.split(separator)
+    if '"' not in text:
+        return text.split(separator)
+    *cells, last = next(csv.reader([f"{text}\n"], delimiter=separator, skipinitialspace=True))
+    # A quote that is never closed, such as a ditto mark, takes in the line's end. It must not take in cells.
+    return [*cells, *last.removesuffix("\n").split(separator)] if last.endswith("\n") else [*cells, last]
 
 
 def _words(text: str) -> list[str]:
@@ -119,10 +131,10 @@ def _separator(sample: list[str]) -> str:
         return told[1]
     rows = [text for text in sample if re.search(r"\d", text)][-60:]
     try:
-        proposed = csv.Sniffer().sniff("\n".join(text[:400] for text in rows[-20:]), _SEPARATORS).delimiter
+        proposed = csv.Sniffer().sniff("\n".join(text[:400] for text in rows[-20:]), SEPARATORS).delimiter
     except csv.Error:
         proposed = ","
-    used = [mark for mark in _SEPARATORS if 2 * sum(len(_split(row, mark)) > 1 for row in rows) > len(rows)]
+    used = [mark for mark in SEPARATORS if 2 * sum(len(_split(row, mark)) > 1 for row in rows) > len(rows)]
     if not used:
         return ","
     # Semicolons and tabs are never part of a number; commas and blanks may be.

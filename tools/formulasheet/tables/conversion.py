@@ -1,0 +1,140 @@
+"""The cells under a symbol to values in SI."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from formulasheet.errors import SheetError, located
+from formulasheet.quantities.reading import decimal_mark, read_quantity
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.tables.appearance import NOT_CALCULATED
+from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
+from formulasheet.tables.headers import CLOCK_FORMAT
+from formulasheet.tables.table import QUOTED_CHARACTERS
+
+_TWO_PART_TIME = re.compile(r"\d+:\d\d")
+_HOUR = 3600
+
+
+@dataclass(frozen=True)
+class SymbolColumn:
+    """One symbol's filled cells under one header, by line. `own` is its unit, and `stated` the one on `line`."""
+
+    name: str
+    own: Unit | None
+    stated: str | None
+    file: str
+    line: int
+    cells: Mapping[int, str]
+
+    def unit(self) -> Unit | None:
+        """That of a bare number."""
+        if self.own is None or not self.stated or self._is_clock:
+            return self.own
+        with located(self.file, self.line):
+            unit = parse_unit("1" if is_missing(self.stated) else self.stated)
+            require_convertible(unit, self.own)
+        return unit
+
+    def doubt(self) -> str:
+        """What was assumed, if anything. It continues a check's title."""
+        time = next(filter(_TWO_PART_TIME.fullmatch, self.cells.values()), None)
+        if time is None or self.stated:
+            return ""
+        meaning = "hours and minutes" if self._leads_with_hours else "minutes and seconds"
+        return f"reads {self.name} = {time} as {meaning}. Say which in the header: (h:mm) or (m:ss)"
+
+    def values(self, decimal: str) -> dict[int, float]:
+        unit = self.unit()
+        numbers = {line: self._number(line, cell, decimal) for line, cell in self.cells.items()}
+        typed = {number.unit for number in numbers.values()} - {""}
+        values = {}
+        for line, number in numbers.items():
+            with located(self.file, line):
+                if unit is None:
+                    values[line] = number.value
+                elif number.unit:
+                    values[line] = read_quantity(number.value, self._beside(self.cells[line], number, unit))
+                else:
+                    if typed and number.value != 0:
+                        self._require_alike(self.cells[line], typed, unit)
+                    values[line] = read_quantity(number.value, unit)
+        return values
+
+    @cached_property
+    def _is_clock(self) -> bool:
+        return bool(CLOCK_FORMAT.fullmatch(self.stated or ""))
+
+    @cached_property
+    def _leads_with_hours(self) -> bool:
+        if self.stated and self._is_clock:
+            return "h" in self.stated.lower()
+        return (unit := self.unit()) is not None and unit.scale >= _HOUR
+
+    def _number(self, line: int, cell: str, decimal: str) -> Cell:
+        if _TWO_PART_TIME.fullmatch(cell) and self._leads_with_hours:
+            cell += ":00"
+        number = read_cell(cell, "." if isinstance(cell, StoredNumber) else decimal)
+        if number and not (number.unit and (self.own is None or not as_unit(number.unit))):
+            return number
+        if cell == NOT_CALCULATED:
+            remedy = "Open the workbook in a spreadsheet program, and save it"
+            raise SheetError(f"the formula in the column {self.name} has no saved result", remedy, line=line)
+        remedy = "Mend or empty it, or start the line with '# ' to make it a comment"
+        if re.search(r"\d ?[ij]\)?$", cell):
+            remedy = "Write complex values as rows in the record"
+        raise SheetError(
+            f"'{cell[:QUOTED_CHARACTERS]}' in the column {self.name} is no number", remedy, line=line
+        )
+
+    def _beside(self, cell: str, number: Cell, unit: Unit) -> Unit:
+        """The unit that a cell gives for itself, unless it contradicts the header."""
+        given = parse_unit(number.unit)
+        require_convertible(given, unit)
+        if not self.stated or self._is_clock or _is_same(given, unit) or _is_plain_number(unit):
+            return given
+        # A spreadsheet takes 1:30 for hours and minutes, even under a header that says (min).
+        is_time = ":" in cell or (isinstance(cell, StoredNumber) and number.unit == "s")
+        if is_time and (self._leads_with_hours or cell.count(":") == 1):
+            return given
+        cause = f"the header gives {self.name} in {self.stated}, and the cell holds '{cell}'"
+        raise SheetError(cause, "Give the unit in the header or in the cells, and not in both")
+
+    def _require_alike(self, cell: str, typed: set[str], unit: Unit) -> None:
+        """Among cells with units, a bare number may be in one of those, or in the symbol's."""
+        if typed == {"%"} and isinstance(cell, StoredNumber):
+            is_clear = _is_plain_number(unit)  # Otherwise 0.05 may have lost its format, and so mean 5 %.
+        elif self.stated:
+            is_clear = not self._is_clock
+        else:
+            is_clear = all(_is_same(parse_unit(text), unit) for text in typed)
+        if not is_clear:
+            cause = f"'{cell}' in the column {self.name} has no unit, where other cells are in {min(typed)}"
+            raise SheetError(cause, "Write or format all of them alike")
+
+
+def converted(
+    columns: Sequence[SymbolColumn], separator: str
+) -> Iterator[tuple[SymbolColumn, dict[int, float]]]:
+    """Each column with its values by line. All of a symbol's typed cells have one decimal mark."""
+    typed: dict[str, dict[int, str]] = {column.name: {} for column in columns}
+    for column in columns:
+        typed[column.name] |= {
+            n: cell for n, cell in column.cells.items() if not isinstance(cell, StoredNumber)
+        }
+    marks = {name: decimal_mark("\n".join(cells.values())) for name, cells in typed.items()}
+    usual = usual_mark(marks.values(), (cells.values() for cells in typed.values()), separator)
+    for name, cells in typed.items():
+        if marks[name] is None:
+            refuse_ambiguous(list(cells.values()), cells, usual)
+    return ((column, column.values(marks[column.name] or usual or ".")) for column in columns)
+
+
+def _is_same(first: Unit, second: Unit) -> bool:
+    return (first.exact_scale, first.exact_offset) == (second.exact_scale, second.exact_offset)
+
+
+def _is_plain_number(unit: Unit) -> bool:
+    return not unit.factors

@@ -1,0 +1,197 @@
+"""A check's table file to values of the symbols, in SI."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from formulasheet import limits
+from formulasheet.errors import SheetError, located, nearest_word, suggest
+from formulasheet.files import WESTERN, read_bytes
+from formulasheet.tables.accounting import Account, PassedLine, RunOfRows
+from formulasheet.tables.cells import is_missing, read_cell
+from formulasheet.tables.conversion import SymbolColumn, converted
+from formulasheet.tables.headers import ColumnNames, HeaderRow, find_headers, is_bare_number, rows_of_names
+from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header, unbracket, unmarked
+from formulasheet.tables.parts import FilePart, PartChoice, file_parts, listed, named_part
+from formulasheet.tables.table import MAX_COLUMNS, MAX_FILE_BYTES, Grid, GridRow, too_large
+from formulasheet.tables.text import SEPARATORS
+
+
+@dataclass(frozen=True)
+class KnownValues:
+    """The values on each line of data, and everything in the file that gave none."""
+
+    rows: dict[int, dict[str, float]]
+    header_line: int
+    part: str  # as `FilePart.label`
+    passed: tuple[PassedLine, ...]
+    text_columns: tuple[str, ...]
+    doubts: tuple[str, ...]  # Each continues a check's title.
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    part: FilePart
+    rows: list[GridRow]
+    separator: str
+    headers: list[HeaderRow]
+
+    @property
+    def symbol_count(self) -> int:
+        """How many symbols it gives values."""
+        has_numbers = any(read_cell(cell) for _, cells in self.rows for cell in cells)
+        return max((len(header.symbols) for header in self.headers if has_numbers), default=0)
+
+
+def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartChoice) -> KnownValues:
+    """Read a table whose header names symbols. Whatever could be a row and cannot be read as one is an error."""
+    with located(file):
+        parts = file_parts(read_bytes(path, file, MAX_FILE_BYTES), file, WESTERN)
+        if choice.name is not None:
+            parts = [named_part(parts, choice)]
+        table, unread = _chosen([_candidate(part, names) for part in parts], choice.option)
+        if not table.headers:
+            raise _without_header(table, names)
+        account = Account(names, table.separator)
+        account.enter(table.rows, table.headers)
+        text_columns = [name for run in account.runs for name in _text_columns(run, account.runs, names)]
+        columns = [column for run in account.runs for column in _symbol_columns(run, names, file)]
+        _require_stated_again(columns)
+        rows: dict[int, dict[str, float]] = {line: {} for run in account.runs for line, _ in run.rows}
+        if not rows:
+            remedy = "Put the values below it"
+            raise SheetError("the header has no rows of numbers", remedy, line=table.headers[0].line)
+        doubts = [f"does not read the {part.label} of {file}, which holds numbers too" for part in unread]
+        for column, values in converted(columns, table.separator):
+            for line, value in values.items():
+                rows[line][column.name] = value
+            if doubt := column.doubt():
+                doubts.append(doubt)
+    passed, ignored = tuple(account.passed), tuple(dict.fromkeys(text_columns))
+    return KnownValues(rows, table.headers[0].line, table.part.label, passed, ignored, tuple(doubts))
+
+
+def _candidate(part: FilePart, names: ColumnNames) -> _Candidate:
+    """The part's rows. A text is cut at the separator that its numbers suggest, unless a header shows another."""
+
+    def symbols_named(grid: Grid) -> tuple[int, int]:
+        head = list(islice(_filled(grid.rows), HEAD_ROWS))
+        counts = [(len(row.symbols), is_comment(head[row.index][1][0])) for row in rows_of_names(head, names)]
+        plain = max((count for count, is_commented in counts if not is_commented), default=0)
+        return plain if plain > 1 else 0, max(counts, default=(0,))[0]
+
+    separator = None
+    if not part.is_worksheet:
+        named = {mark: symbols_named(part.shown(mark)) for mark in (None, *SEPARATORS)}
+        if any(count for mark, (_, count) in named.items() if mark != " "):
+            del named[" "]  # Any title that mentions the symbols would pass for a header between blanks.
+        separator = max(named, key=named.__getitem__)
+    grid = part.shown(separator)
+    rows = list(islice(_filled(grid.rows), limits.ROWS + HEAD_ROWS + 1))
+    headers = find_headers(rows, names)
+    if headers and len(rows) > limits.ROWS + HEAD_ROWS:
+        raise too_large("the table", limits.ROWS, "rows")
+    return _Candidate(part, rows, grid.separator, headers)
+
+
+def _filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
+    for line, cells in rows:
+        if "".join(cells[MAX_COLUMNS:]).strip():
+            raise too_large("the table", MAX_COLUMNS, "columns")
+        if "".join(cells).strip():
+            yield line, cells[:MAX_COLUMNS]
+
+
+def _chosen(candidates: list[_Candidate], option: str) -> tuple[_Candidate, list[FilePart]]:
+    """The one part whose header names symbols, and the other parts that hold numbers."""
+    if not candidates:
+        raise SheetError("the workbook has no worksheet", "Save it again")
+    best = max(
+        candidates, key=lambda each: (min(each.symbol_count, 2), not each.part.is_hidden, len(each.rows))
+    )
+    rivals = [each.part for each in candidates if each.symbol_count >= 2 and not each.part.is_hidden]
+    if len(rivals) > 1:
+        remedy = f"Choose one with {option}, and give each of the others a check of its own"
+        raise SheetError(f"several tables name the formula's symbols: {listed(rivals)}", remedy, line=1)
+    others = (each for each in candidates if each is not best)
+    return best, [each.part for each in others if each.symbol_count or _has_pair_of_numbers(each.rows)]
+
+
+def _has_pair_of_numbers(rows: Sequence[GridRow]) -> bool:
+    return any(sum(bool(read_cell(cell)) for cell in cells) > 1 for _, cells in rows)
+
+
+def _without_header(table: _Candidate, names: ColumnNames) -> SheetError:
+    layout = find_layout(table.rows[:HEAD_ROWS], table.separator)
+    if layout.header_line is None:
+        return SheetError("the table has no header", "Add a first row of symbols, as in 'T (ms)'", line=1)
+    headers = [header for header in layout.headers if header]
+    near = (header for header in headers if nearest_word(split_header(header)[0], names))
+    return _no_symbol(next(near, headers[-1]), names, layout.header_line)
+
+
+def _no_symbol(header: str, names: Iterable[str], line: int) -> SheetError:
+    remedy = suggest(split_header(header)[0], names, "Name it as a symbol, or remove it")
+    return SheetError(f"the column '{header}' is no symbol of the formula", remedy, line=line)
+
+
+def _text_columns(run: RunOfRows, runs: list[RunOfRows], names: ColumnNames) -> Iterator[str]:
+    """The headers of the columns that label the rows. One that seems to hold measurements is refused."""
+    header = run.header
+    lacking = [name for name in names if name not in header.symbols.values()]
+    for index, text in enumerate(header.cells[: header.width]):
+        if index in header.symbols:
+            continue
+        alike = (each for each in runs if list(each.header.cells[index : index + 1]) == [text])
+        by_run = [
+            [c[index] for _, c in each.rows if index < len(c) and not is_missing(c[index])] for each in alike
+        ]
+        cells = [cell for each in by_run for cell in each]
+        is_misspelt = nearest_word(split_header(text)[0], lacking) and any(map(read_cell, cells))
+        if is_misspelt or (cells and all(map(is_bare_number, cells)) and not _only_tags(by_run)):
+            raise _no_symbol(text, names, header.line)
+        if cells:
+            yield text or f"column {index + 1}"
+
+
+def _only_tags(by_run: list[list[str]]) -> bool:
+    """Whether a column's numbers only count the rows, or say true and false."""
+    cells = [cell.strip().lower() for each in by_run for cell in each]
+    if set(cells) <= {"true", "false"}:
+        return True
+    if not all(map(str.isdecimal, cells)) or int(cells[0]) > 1:
+        return False
+    return all(int(cell) == int(each[0]) + step for each in by_run for step, cell in enumerate(each))
+
+
+def _symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[SymbolColumn]:
+    header = run.header
+    units = header.under_symbols(unmarked(run.units[1]) if run.units else [])
+    by_row = [(line, header.under_symbols(cells)) for line, cells in run.rows]
+    for place, (index, name) in enumerate(header.symbols.items()):
+        if list(header.symbols.values()).count(name) > 1:
+            remedy = "Remove one, or put tables that stand side by side one below the other"
+            raise SheetError(f"two columns give {name}", remedy, line=header.line)
+        cells = {line: cells[place] for line, cells in by_row if not is_missing(cells[place])}
+        stated = split_header(header.cells[index])[1]
+        column = SymbolColumn(name, names.get(name), stated, file, header.line, cells)
+        if run.units and not is_missing(units[place]):
+            below = unbracket(units[place])
+            if column.stated not in (None, below):
+                cause = f"the header gives {name} in {column.stated}, and the row below it in {below}"
+                raise SheetError(cause, "Give the unit once", line=run.units[0])
+            column = replace(column, stated=below, line=run.units[0])
+        yield column
+
+
+def _require_stated_again(columns: list[SymbolColumn]) -> None:
+    """A header that drops the unit of an earlier one may mean that unit, or the symbol's."""
+    stated: dict[str, SymbolColumn] = {}
+    for column in columns:
+        earlier = stated.get(column.name)
+        if column.stated:
+            stated[column.name] = column
+        elif earlier and earlier.unit() != column.own and any(map(is_bare_number, column.cells.values())):
+            cause = f"{column.name} is in {earlier.stated} on line {earlier.line}, and has no unit here"
+            raise SheetError(cause, "Give the unit in each header", line=column.line)
