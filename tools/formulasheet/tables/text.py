@@ -98,7 +98,10 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
 
 
 def _has_number(text: str) -> bool:
-    return any((number := read_cell(cell)) and not number.unit for cell in re.split(r"[,;|\t]| {2,}|(?<=\d) (?=\d)", text))
+    return any(
+        (number := read_cell(cell)) and not number.unit
+        for cell in re.split(r"[,;|\t]| {2,}|(?<=\d) (?=\d)", text)
+    )
 
 
 def _split(text: str, separator: str) -> list[str]:
