@@ -3,19 +3,21 @@
 import itertools
 import math
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from formulasheet.calculate.batches import in_every_entry
+from formulasheet.calculate.boundaries import SolvedBounds, solved_bounds
 from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.claims import caption
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import values_of, with_lengths
 from formulasheet.calculate.parts import unpacked, without_noise
 from formulasheet.calculate.result import Result, Term, Verdict, all_hold, entry_of
+from formulasheet.calculate.roots import scope
 from formulasheet.calculate.solver import Solver
 from formulasheet.calculate.tested import TestedSpans
 from formulasheet.equations.conditions import condition_text
@@ -39,6 +41,7 @@ class Answer:
     results: tuple[Result, ...]
     verdicts: tuple[Verdict, ...]
     warnings: tuple[str, ...]
+    bounds: SolvedBounds | None = None  # If the symbol that was asked for has boundaries, and no value.
 
 
 def answer(
@@ -55,6 +58,10 @@ def answer(
     """
     calculator, known = Calculator(formula, tested=tested), with_lengths(formula, inputs, symbol)
     solver = Solver.of(formula, tested).with_inputs(known).only(equation)
+    if symbol and (bounds := solved_bounds(calculator, solver, symbol, known, equation=equation, **options)):
+        found = tuple(bounds.results.values())
+        read = (*bounds.read, *(name for result in found for name in result.read))
+        return Answer(formula, found, (), (*bounds.warnings, *_unused(inputs, read)), bounds)
     verdicts, warnings = solver.verdicts(values_of(known)) if symbol is None else ([], [])
     unknowns = solver.unknowns(known) if symbol is None else []
     if formula.is_definition and symbol is None and not inputs:
@@ -62,6 +69,8 @@ def answer(
     results = []
     if unknowns or not verdicts:
         results.append(calculator.solve(symbol, inputs, equation=equation, **options))
+    elif idle := [f"--{name}" for name in ("unit", "within") if options.get(name)]:
+        warnings.append(f"not used, as no symbol is found: {', '.join(idle)}")
     options.update(unit=None, within=None)
     for other in unknowns[1:]:
         try:
@@ -91,15 +100,23 @@ def _agreeing(later: Result, first: Result) -> Result:
 
 def _ignored(inputs: Mapping[str, Input], results: list[Result], verdicts: list[Verdict]) -> Iterator[str]:
     judged = {name for verdict in verdicts for name in verdict.read}
-    used = judged | {name for result in results for name in result.read}
-    if unused := [name for name in values_of(inputs) if name not in used]:
-        yield f"not used: {', '.join(unused)}"
+    yield from _unused(inputs, (*judged, *(name for result in results for name in result.read)))
     if uncertain := [name for name, each in inputs.items() if name in judged and each.is_uncertain]:
         yield f"whether an inequality holds takes no account of the ± of {', '.join(uncertain)}"
 
 
+def _unused(inputs: Mapping[str, Input], read: Collection[str]) -> Iterator[str]:
+    if unused := [name for name in values_of(inputs) if name not in read]:
+        yield f"not used: {', '.join(unused)}"
+
+
 def as_text(answer: Answer) -> str:
     blocks = [_result_lines(result) for result in answer.results]
+    if (
+        answer.bounds and not answer.bounds.is_one_sided
+    ):  # Each boundary is repeated only for its uncertainty.
+        uncertain = (_result_lines(result) for result in answer.results if np.any(result.u))
+        blocks = [_region_lines(answer.formula, answer.bounds), *uncertain]
     blocks += [_verdict_lines(answer.formula, verdict) for verdict in answer.verdicts]
     return "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks)
 
@@ -107,9 +124,34 @@ def as_text(answer: Answer) -> str:
 def as_json(answer: Answer) -> dict[str, Any]:
     """An entry for each symbol that was found, and `holds` if an inequality was judged."""
     found: dict[str, Any] = {result.symbol: _result_json(result) for result in answer.results}
+    if answer.bounds:
+        found = {answer.bounds.symbol.name: _bounds_json(answer.bounds)}
     if answer.verdicts:
         found["holds"] = for_json(all_hold(answer.verdicts))
     return found
+
+
+def _bounds_json(bounds: SolvedBounds) -> dict[str, Any]:
+    """The keys of a result are those of the one boundary in the symbol's usual span, if there is just one."""
+    listed = {
+        edge: _result_json(bounds.results[edge])
+        if edge in bounds.results
+        else {"value": for_json(bounds.unit.from_si(edge.si)), "u": None, "unit": bounds.unit.text}
+        for edge in bounds.region.edges
+    }
+    usual = bounds.region.usual_roots
+    return (listed[usual[0]] if len(usual) == 1 else {"unit": bounds.unit.text}) | {
+        "holds_for": bounds.text,
+        "boundaries": [each | {"relation": edge.relation} for edge, each in listed.items()],
+    }
+
+
+def _region_lines(formula: Formula, bounds: SolvedBounds) -> Iterator[str]:
+    yield bounds.text if bounds.region.edges else f"holds for {bounds.text}"
+    for number, link in bounds.links:
+        yield f"{_INDENT}from {to_text(link)}{_claimed(formula, number)}"
+    if bounds.region.edges and math.isfinite(bounds.region.span[1]):
+        yield f"{_INDENT}among the values{scope(bounds.symbol, bounds.region.span)}"
 
 
 def _result_json(result: Result) -> Any:
@@ -126,7 +168,7 @@ def _result_json(result: Result) -> Any:
         "method_error",
     )
     found = {name: getattr(result, name) for name in fields}
-    found["equations"] = sorted({step.equation for step in result.steps})
+    found["equations"] = sorted({n for step in result.steps for n in (step.equation, step.partner) if n})
     found["budget"] = [{k: v for k, v in vars(term).items() if k != "origin"} for term in result.budget]
     found["monte_carlo"] = asdict(result.monte_carlo) if result.monte_carlo else None
     return for_json(found)

@@ -14,6 +14,7 @@ from formulasheet.calculate.method_errors import error_of, with_error_warning
 from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.propagate import Settings, propagate
+from formulasheet.calculate.region_text import region_text
 from formulasheet.calculate.result import Propagation, Result, all_hold, plain
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.solver import Solver
@@ -23,8 +24,8 @@ from formulasheet.equations.conditions import names_in
 from formulasheet.equations.numerics import snapped
 from formulasheet.equations.printers.text import to_text
 from formulasheet.errors import SheetError, about
-from formulasheet.quantities.arrays import Span
-from formulasheet.quantities.mixed import MixedUnit
+from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.quantities.mixed import MixedUnit, unit_at
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.symbols import Symbol
@@ -122,12 +123,12 @@ def _exact_result(
     """The result as if no input were uncertain, with the solution and the inputs that it used."""
     formula = solver.formula
     symbol = symbol_named(formula, solver.usual_unknown(inputs) if asked is None else asked)
-    interval = None if within is None else _interval(symbol, within)
+    interval = read_interval(symbol, within)
     if symbol.name in inputs and inputs[symbol.name].expression:
         remedy = "Ask for a symbol that rests on it"
         raise SheetError(f"{symbol.name} is both given as a function and asked for", remedy)
     values = values_of(inputs)
-    solution = solver.find(symbol.name, values, interval, strict=asked is not None)
+    solution, cautions = _solution(solver, symbol, values, interval, strict=asked is not None)
     si, seen = solution.si, solution.values
     if symbol.name in formula.lengths:  # It refuses a size that an array contradicts.
         with_lengths(formula, {**inputs, symbol.name: Input(snapped(si), np.zeros(si.shape))}, None)
@@ -141,7 +142,7 @@ def _exact_result(
         method_error=plain(error_of(solution) / symbol.unit.scale),
         unit=symbol.unit.text,
         relation=solution.relation,
-        warnings=(*solver.cautions(solution, values), *(w for each in used.values() for w in each.warnings)),
+        warnings=(*solver.cautions(solution, values), *cautions, *(w for i in used.values() for w in i.warnings)),
         interval=(value, value),
         steps=solution.steps,
         formula=formula,
@@ -152,7 +153,25 @@ def _exact_result(
     return exact, solution, used
 
 
-def _interval(symbol: Symbol, within: Ends) -> Span:
+def _solution(
+    solver: Solver, symbol: Symbol, values: Mapping[str, Floats], within: Span | None, strict: bool
+) -> tuple[ExactSolution, list[str]]:
+    """A result is one value. If it is a boundary, a warning or the refusal says what else there is to the region."""
+    region = solver.region(symbol.name, values, within)
+    if region is None:
+        return solver.find(symbol.name, values, within, strict), []
+    where = f"the inequality holds for {region_text(symbol, region, unit_at(symbol.unit, ()))}"
+    if not (roots := region.usual_roots):
+        raise SheetError(f"{symbol.name} has no root that is a boundary: {where}", "Check the inputs")
+    if len(roots) > 1:
+        raise SheetError(f"{symbol.name} has several roots: {where}", "Choose one with --within LOW HIGH")
+    solution = solver.find(symbol.name, values, region.around(roots[0]), strict)
+    return solution, [where] if len(region.edges) > 1 else []
+
+
+def read_interval(symbol: Symbol, within: Ends | None) -> Span | None:
+    if within is None:
+        return None
     with about("within"):
         if isinstance(symbol.unit, MixedUnit):
             raise SheetError(f"{symbol.name} has several units, and no root to choose", "Leave it out")

@@ -15,12 +15,12 @@ from formulasheet.calculate.stepwise import marks_of_jumps, with_jumps_widened
 from formulasheet.equations import tree
 from formulasheet.equations.derivative import ONE, ZERO, derivative
 from formulasheet.equations.parser import apply_rule
-from formulasheet.equations.search import Indices, can_be_flat, follow, residual, search
+from formulasheet.equations.search import can_be_flat, follow, residual, search
 from formulasheet.equations.tree import Link
 from formulasheet.equations.values import SLACK, evaluate, evaluate_ranked, link_holds
 from formulasheet.equations.work import TooMuchWork, work_limit
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats, Span, is_inside
+from formulasheet.quantities.arrays import Floats, Indices, Span, is_inside
 from formulasheet.records.formula import Formula
 
 #: So many whole numbers are tried for the limit of a sum, on each side of zero.

@@ -16,10 +16,10 @@ from formulasheet.calculate.regimes import SolvingPlan, other_regimes
 from formulasheet.calculate.result import Step
 from formulasheet.calculate.roots import several_roots
 from formulasheet.calculate.trials import PlanTrial, Wanted, follow_plan, run_checks, standing
-from formulasheet.equations.search import EVERYWHERE, Indices
+from formulasheet.equations.search import EVERYWHERE
 from formulasheet.equations.tree import names
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, Indices
 from formulasheet.records.formula import Formula
 
 _CLAIMED, _OPEN, _UNCLAIMED, _UNUSABLE = range(4)

@@ -1,15 +1,16 @@
-"""How far a value may be off because integrals and endless sums are only approximated."""
+"""How far a value may be off: integrals and endless sums are approximated, and rounding can blur a root."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from formulasheet.calculate.plan import Route
+from formulasheet.calculate.plan import Move, Route
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.slopes import rate_of_step
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.equations.derivative import ONE, ZERO, derivative
+from formulasheet.equations.rounding import with_rounding
 from formulasheet.equations.values import evaluate, is_approximated, method_error
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
@@ -18,10 +19,11 @@ from formulasheet.records.formula import Formula
 
 #: There is a warning if the error passes this share of an exact value, or this share of an uncertainty.
 _OF_VALUE, _OF_U = 1e-6, 0.05
+_SHARES = 10.0 ** np.arange(-10, 0)  # The first is that of the last digit which is printed.
 
 
 def errors_along(formula: Formula, route: Route, values: Mapping[str, Floats]) -> dict[str, Floats]:
-    """In SI and to first order, for each symbol of the route that rests on an integral or an endless sum."""
+    """In SI and to first order, for each symbol of the route that has such an error."""
     errors: dict[str, Floats] = {}
     for move in route:
         carried = [rate_of_step(formula, values, move, {n: errors[n]}) for n in move.needs if n in errors]
@@ -32,10 +34,25 @@ def errors_along(formula: Formula, route: Route, values: Mapping[str, Floats]) -
             slope = evaluate(derivative(gap, {move.symbol: ONE}) or ZERO, values, formula.ranks)
             with np.errstate(all="ignore"):
                 carried.append(method_error(gap, values, formula.ranks) / slope)
+        elif not move.branches and not move.is_count and (blur := _blur(formula, move, values)).any():
+            carried.append(blur)
         if carried:
             sizes = (np.nan_to_num(np.abs(each), posinf=0) for each in carried)
             errors[move.symbol] = sum(sizes, np.zeros(values[move.symbol].shape))
     return errors
+
+
+def _blur(formula: Formula, move: Move, values: Mapping[str, Floats]) -> Floats:
+    """How far from a root that was searched for the sides first differ by more than rounding; 0 if that shows in no digit."""
+    root = values[move.symbol]
+    shares = _SHARES.reshape(-1, *(1,) * root.ndim)
+    is_told = np.asarray(True)
+    for side in (-1, 1):
+        there = {**values, move.symbol: root * (1 + side * shares)}
+        gap, _, error = with_rounding(move.link.difference, there, formula.ranks)
+        is_told = is_told & ~(np.abs(gap) <= error)
+    first = is_told.argmax(axis=0)
+    return np.where(first > 0, _SHARES[first] * np.abs(root), 0)
 
 
 def error_of(solution: ExactSolution) -> Floats:
@@ -58,5 +75,8 @@ def with_error_warning(result: Result) -> Result:
         return result
     unit = parse_any_unit(result.unit)
     size = PLAIN.value(error if isinstance(unit, MixedUnit) else error[matters].max(), 1, unit)
-    warning = f"{result.symbol} may be off by {size}, as an integral or an endless sum is only approximated"
+    cause = "rounding blurs the root"
+    if any(is_approximated(step.link) for step in result.steps):
+        cause = "an integral or an endless sum is only approximated"
+    warning = f"{result.symbol} may be off by {size}, as {cause}"
     return replace(result, warnings=(*result.warnings, warning))

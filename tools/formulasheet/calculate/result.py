@@ -62,6 +62,7 @@ class Step:
     inputs: Mapping[str, Value]
     si: Value
     points: Mask | bool = True
+    partner: int | None = None  # The equation by which another unknown was eliminated from the link.
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,9 @@ from formulasheet.calculate.result import Step, plain
 from formulasheet.calculate.stepwise import jumps_in
 from formulasheet.calculate.undefined import no_value
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.search import EVERYWHERE, POSITIVE, Indices
+from formulasheet.equations.search import EVERYWHERE, POSITIVE
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats, Span, is_inside
+from formulasheet.quantities.arrays import Floats, Indices, Span, is_inside
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.mixed import unit_at
 from formulasheet.records.formula import Formula
@@ -109,8 +109,7 @@ def attempt(
         owners = np.flatnonzero(counts)
         roots = np.empty(0) if symbol.shape else found.ravel()[owners]
     else:
-        preferred = filter(None, (symbol.range, usual_span(formula, move), EVERYWHERE))
-        intervals = [within] if within else list(dict.fromkeys(preferred))
+        intervals = [within] if within else preferred_spans(formula, move)
         shape = sieve.shape if sieve else batch_shape(inputs, formula.ranks)
         owners, roots = _preferred_roots(formula, move, inputs, shape, intervals)
         every = at_points(inputs, formula.ranks, shape, np.arange(math.prod(shape)))
@@ -127,13 +126,17 @@ def attempt(
         if not intervals or np.array_equal(branch_value(b, inputs, formula.ranks), found)
     )
     shown = {name: plain(value) for name, value in inputs.items()}
-    step = Step(move.symbol, move.equation, move.part_of or move.link, next(taken, None), shown, plain(found))
+    link = move.part_of or move.link
+    step = Step(
+        move.symbol, move.equation, link, next(taken, None), shown, plain(found), partner=move.partner
+    )
     return Attempt(formula, move, step, counts, owners, roots, intervals)
 
 
-def usual_span(formula: Formula, move: Move) -> Span:
-    """Where a symbol with no range is sought."""
-    return EVERYWHERE if admits_negative(formula, move) else POSITIVE
+def preferred_spans(formula: Formula, move: Move) -> list[Span]:
+    """Where the symbol is sought, in turn: in its range, above zero unless it may be negative, and anywhere."""
+    usual = EVERYWHERE if admits_negative(formula, move) else POSITIVE
+    return list(dict.fromkeys(filter(None, (formula.symbols[move.symbol].range, usual, EVERYWHERE))))
 
 
 def show(symbol: Symbol, *values: float, between: str = ", ", entry: Sequence[int] = ()) -> str:
@@ -171,7 +174,7 @@ def _sifted(owners: Indices, roots: Floats, sieve: Sieve) -> tuple[Indices, Floa
 
 
 def several_roots(symbol: Symbol, roots: Floats, within: Span, where: str = "") -> SheetError:
-    cause = f"{symbol.name} has several roots{_scope(symbol, within)}{where}: {_listed_roots(symbol, roots)}"
+    cause = f"{symbol.name} has several roots{scope(symbol, within)}{where}: {_listed_roots(symbol, roots)}"
     both = ", which bounds both its parts" if symbol.is_complex else ""
     return SheetError(cause, f"Choose one with --within LOW HIGH{both}")
 
@@ -183,7 +186,7 @@ def _no_root(
     if needs_bounds(move, within):
         cause = f"{symbol.name} is inside the integral of a wave, so it is sought only between two ends"
         return SheetError(cause, GIVE_ENDS)
-    cause = f"{symbol.name} has no root{_scope(symbol, within)}{where}"
+    cause = f"{symbol.name} has no root{scope(symbol, within)}{where}"
     elsewhere = _roots_anywhere(formula, move, values)
     if elsewhere is None:
         return SheetError(cause, "Check the inputs and their units, or look elsewhere with --within LOW HIGH")
@@ -219,7 +222,8 @@ def _listed_roots(symbol: Symbol, roots: Floats) -> str:
     return show(symbol, *np.sort(roots)[:_SHOWN_ROOTS]) + more
 
 
-def _scope(symbol: Symbol, within: Span) -> str:
+def scope(symbol: Symbol, within: Span) -> str:
+    """Such as ' above zero' or ' from 1 to 2 m'; empty for all values."""
     if within in (POSITIVE, EVERYWHERE):
         return " above zero" if within == POSITIVE else ""
     return f" from {show(symbol, *within, between=' to ')}"

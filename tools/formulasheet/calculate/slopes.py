@@ -15,11 +15,10 @@ from formulasheet.calculate.plan import Move
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.trials import PlanTrial
 from formulasheet.equations.derivative import ZERO, derivative
-from formulasheet.equations.search import Indices
 from formulasheet.equations.tree import Name, Node
 from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.arrays import Floats, Indices
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.linear import Linear, through
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formulasheet.calculate.batches import BatchShape, Mask, at_every_point
+from formulasheet.calculate.batches import BatchShape, Mask, at_every_point, in_every_entry
 from formulasheet.calculate.choice import BatchPiece
 from formulasheet.calculate.result import Step
-from formulasheet.calculate.roots import show
+from formulasheet.calculate.roots import preferred_spans, show
 from formulasheet.calculate.trials import Wanted
-from formulasheet.equations.values import evaluate
+from formulasheet.equations.search import POSITIVE
+from formulasheet.equations.values import evaluate_ranked
 from formulasheet.quantities.arrays import Floats, is_inside
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.records.formula import Formula
@@ -78,11 +79,10 @@ def _relation(steps: Sequence[Step], points: Mask, ranks: Mapping[str, int]) -> 
     def holds(direction: int) -> Floats:
         """1 where the inequality holds just above the boundary (direction 1) or just below (-1); else 0."""
         nudged = last.si + direction * 1e-6 * np.where(last.si, np.abs(last.si), 1)
-        sides = (evaluate(side, {**last.inputs, last.symbol: nudged}, ranks) for side in last.link.sides)
-        return np.asarray(COMPARE[sign](*sides), dtype=np.float64)
+        values = {**last.inputs, last.symbol: nudged}
+        gap, rank = evaluate_ranked(last.link.difference, values, ranks)
+        return np.asarray(in_every_entry(COMPARE[sign](gap, 0), rank), dtype=np.float64)
 
-    if any(np.ndim(value) > np.ndim(last.si) for value in last.inputs.values()):  # Vectors or matrices.
-        return "="
     change = holds(1) - holds(-1)
     or_equal = "=" if sign in ("<=", ">=") else ""
     if np.all((change > 0) | ~points):
@@ -103,6 +103,19 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
             yield f"{_first_marked(symbol, value, broken)[0]} is not a whole number"
         if symbol.value is not None and not np.allclose(value, symbol.value, rtol=1e-12, atol=0):
             yield f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
+
+
+def sign_warnings(solution: ExactSolution) -> Iterator[str]:
+    """A warning for each negative root of a symbol that has no range, and is sought above zero first."""
+    formula = solution.formula
+    for piece in solution.pieces:
+        for move in piece.trial.plan.route:
+            symbol, value = formula.symbols[move.symbol], piece.trial.values[move.symbol]
+            if move.is_direct or symbol.shape or preferred_spans(formula, move)[0] != POSITIVE:
+                continue
+            if (negative := (value < 0) & piece.points).any():
+                subject, _ = _first_marked(symbol, np.broadcast_to(value, negative.shape), negative)
+                yield f"{subject} is negative, though the record does not mark {symbol.name} as signed"
 
 
 def _first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tuple[int, ...]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from formulasheet.calculate.assumptions import assumption_warnings
+from formulasheet.calculate.batches import batch_shape
 from formulasheet.calculate.choice import choose
 from formulasheet.calculate.claims import claim_warnings, missing_inputs
 from formulasheet.calculate.disagreement import disagreements
@@ -16,8 +17,9 @@ from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import sizes_of, values_of
 from formulasheet.calculate.plan import Move, Route, all_moves, boundaries, inequalities, routes
 from formulasheet.calculate.regimes import SolvingPlan, condition_names, other_regimes, plans
+from formulasheet.calculate.regions import Inequalities, Region
 from formulasheet.calculate.result import Verdict
-from formulasheet.calculate.solution import ExactSolution, range_warnings
+from formulasheet.calculate.solution import ExactSolution, range_warnings, sign_warnings
 from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.tested import TestedSpans, untested_warnings
 from formulasheet.calculate.trials import Wanted
@@ -144,7 +146,11 @@ class Solver:
     def find(
         self, name: str, given: Mapping[str, Floats], within: Span | None, strict: bool
     ) -> ExactSolution:
-        """A symbol, by the equations claimed. If `strict`, a root must be in its range, or positive if none."""
+        """A symbol, by the equations claimed.
+
+        If `strict`, a regime with a root in the symbol's range comes before all others, and a refusal says what
+        lies outside.
+        """
         wanted = Wanted(within, strict)
         if name in given:
             raise SheetError(f"{name} is both given and asked for", f"Leave out the value of {name}")
@@ -152,13 +158,40 @@ class Solver:
             return ExactSolution(self.formula, name, (), wanted)
         if not (found := self.plans(name, given)):
             raise self._unreachable(name, given)
-        pieces = choose(self.formula, found, self._known(given, name), wanted, self.fixed)
+        known = self._known(given, name)
+        try:
+            pieces = choose(self.formula, found, known, wanted, self.fixed)
+        except SheetError as refusal:
+            if within or not strict:
+                raise
+            try:  # A single root elsewhere is an answer.
+                pieces = choose(self.formula, found, known, wanted := Wanted(), self.fixed)
+            except SheetError:
+                raise refusal from None
         return ExactSolution(self.formula, name, tuple(pieces), wanted)
+
+    def region(self, name: str, given: Mapping[str, Floats], within: Span | None) -> Region | None:
+        """Where the inequalities hold, if they are all that bounds a real scalar, and the inputs are no batch."""
+        formula, known = self.formula, self._known(given, name)
+        if name in given or name in formula.shapes or batch_shape(known, formula.ranks):
+            return None
+        found = self.plans(name, given)
+        if not found or not all(plan.route[-1].is_boundary for plan in found):
+            return None
+        region = Inequalities(formula, found, known, self.fixed).region(within)
+        in_use = {plan.route[-1].equation for plan in found}
+        rest = (each for each in self.verdicts(given)[0] if each.equation in in_use)
+        if region and not all(np.all(each.holds) for each in rest if name not in names(each.link)):
+            return replace(
+                region, edges=(), is_all=False
+            )  # Another link of a chain fails, whatever the symbol is.
+        return region
 
     def cautions(self, solution: ExactSolution, given: Mapping[str, Floats]) -> list[str]:
         """The warnings about a solution. It raises if another equation contradicts it."""
         formula, known = self.formula, self._known(given, solution.symbol)
-        found = [*range_warnings(formula, solution.values), *self.breaches(solution, given)]
+        found = [*range_warnings(formula, solution.values), *sign_warnings(solution)]
+        found += self.breaches(solution, given)
         for piece in solution.pieces:
             for number in (number for move in piece.trial.plan.route for number in move.equations):
                 found += untested_warnings(formula, self.tested, number, piece.trial.values, piece.points)
@@ -198,7 +231,7 @@ class Solver:
             found += self._found(names(link), given, is_optional=False)
             values |= {each.symbol: each.si for each in found}
             read = (*names(link), *told, *(name for each in found for name in each.values))
-            verdicts.append(verdict(formula, number, link, values, judged, read))
+            verdicts.append(verdict(formula, number, link, values, judged, read, found))
             cautions += range_warnings(formula, {n: value for n, value in values.items() if n in read})
             cautions += (caution for each in found for caution in self.cautions(each, given))
             cautions += claim_warnings(formula, number, values, judged)

@@ -9,12 +9,11 @@ import numpy as np
 from formulasheet.calculate.batches import BatchShape, Mask, at_points, batch_shape, in_every_entry
 from formulasheet.calculate.regimes import SolvingPlan
 from formulasheet.calculate.result import Step
-from formulasheet.calculate.roots import Attempt, Sieve, attempt, usual_span
+from formulasheet.calculate.roots import Attempt, Sieve, attempt, preferred_spans
 from formulasheet.equations.conditions import links_of, satisfied
-from formulasheet.equations.search import Indices
 from formulasheet.equations.tree import names
 from formulasheet.errors import SheetError
-from formulasheet.quantities.arrays import Floats, Span
+from formulasheet.quantities.arrays import Floats, Indices, Span
 from formulasheet.records.formula import Formula
 
 
@@ -120,7 +119,7 @@ def follow_plan(
     for move in plan.route:
         within = wanted.within if move is plan.route[-1] else None
         if move is plan.route[-1] and within is None and wanted.strict and not move.is_direct:
-            within = formula.symbols[move.symbol].range or usual_span(formula, move)
+            within = preferred_spans(formula, move)[0]
         sieve = _sieve(formula, plan, move.symbol, dict(values)) if plan.claims or formula.assumes else None
         attempts.append(attempt(formula, move, values, within, sieve))
         values[move.symbol] = np.asarray(attempts[-1].step.si)

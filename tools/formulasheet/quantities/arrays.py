@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
 #: One number, or a vector, a matrix or a batch of them.
 Value: TypeAlias = float | Floats
 #: The low end and the high end of a range.

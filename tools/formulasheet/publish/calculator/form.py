@@ -14,7 +14,7 @@ from formulasheet.calculate.regimes import admits_negative, other_regimes
 from formulasheet.calculate.stepwise import jumps_in, marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.tested import TestedSpans, spans_of
 from formulasheet.calculate.unit_warnings import conversion_warnings
-from formulasheet.equations.conditions import Condition, condition_text, links_of
+from formulasheet.equations.conditions import Condition, bounds_on, condition_text, links_of
 from formulasheet.equations.derivative import ZERO, derivative
 from formulasheet.equations.printers.browser import TreeData, scripts_for, to_data, truth_data
 from formulasheet.equations.printers.text import to_text
@@ -34,6 +34,7 @@ from formulasheet.publish.calculator.moves import applies_function, is_evaluated
 from formulasheet.publish.calculator.starting import starting_values
 from formulasheet.publish.calculator.ways import Option, Way, ways
 from formulasheet.publish.templating import render
+from formulasheet.quantities.arrays import for_json
 from formulasheet.quantities.mixed import si_units
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
@@ -139,6 +140,7 @@ class _DataWriter:
         return {
             "difference": self.tree(link.difference),
             "differentials": self.differentials(link.difference, names(link)),
+            "relation": link.relation,
             "canBeFlat": can_be_flat(link),
             "widened": self.tree(with_jumps_widened(link).difference) if any(jumps_in(link)) else None,
         }
@@ -163,7 +165,9 @@ class _DataWriter:
         ]
         return data | {
             "range": symbol.range,
+            "assumed": for_json(bounds_on(move.symbol, self.formula.assumes, self.formula.constants)),
             "admitsNegative": admits_negative(self.formula, move),
+            "isDirect": move.is_direct,
             "branches": branches,
             "marks": [] if branches else list(map(self.tree, marks_of_jumps(move.link, move.symbol))),
         }
@@ -196,6 +200,6 @@ def _option_data(writer: _DataWriter, option: Option, moves: Sequence[Move]) -> 
         "relation": "≈" if any(move.link.relation == "~=" for move in route) else "=",
         "isBoundary": any(move.is_boundary for move in route),
         "bounds": [
-            {"sides": list(map(writer.tree, link.sides)), "relation": link.relation} for link in option.bounds
+            {"difference": writer.tree(link.difference), "relation": link.relation} for link in option.bounds
         ],
     }

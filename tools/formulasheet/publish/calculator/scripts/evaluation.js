@@ -217,7 +217,7 @@ globalThis.formulasheetMath = (() => {
   }
 
   return {
-    ...{ parts, functions, forms, eager, compiled, bound, evaluate },
+    ...{ parts, functions, forms, eager, operation, compiled, bound, evaluate },
     ...{ Refusal, spend, withLimitedWork, fail, explained, misfit, estimate, errorsOf },
     ...{ entrywise, entriesOf, shapeOf, magnitude, largest, isDefined, numbersIn, withNumbers, oneByOne },
     ...{ negative, add, subtract, multiply, divide },

@@ -92,5 +92,5 @@ globalThis.formulasheetRegimes = (() => {
     });
   }
 
-  return { attempt, broken, choose, verdict };
+  return { attempt, broken, choose, isUnusable: ({ grade }) => grade === UNUSABLE, verdict };
 })();

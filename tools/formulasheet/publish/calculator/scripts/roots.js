@@ -2,12 +2,10 @@
 "use strict";
 
 Object.assign(formulasheetMath, (() => {
-  const { add, divide, evaluate, forms, largest, multiply, subtract } = formulasheetMath;
+  const { add, bisect, divide, evaluate, largest, multiply, rounded, scan, subtract } = formulasheetMath;
   const NOISE = 4 * Number.EPSILON; // A residual below this share of its terms is rounding.
   const STEPS = 2048;
   const DECADES = 40; // An unbounded interval is scanned from 1e-40 to 1e40.
-  const HAIR = 1e-9; // How far an end of the grid is nudged to see if it is a root, as a share of one step.
-  const MAGNIFIED = 1e-9; // Rounding of more than this share of the terms has been magnified by the equation.
   const STRETCH = 1e-9; // Roots that differ by less than this share are one, but for rounding.
   const ROUNDING = 1e-13; // The share of its terms that rounding may leave of a link.
   const SAME_ON_JUMP = 1e-10; // The two sides of a jump are nearer to each other than this share.
@@ -47,27 +45,6 @@ Object.assign(formulasheetMath, (() => {
     return low === 0 ? sizes : [...sizes.map((size) => -size).reverse(), ...sizes];
   }
 
-  // Narrow the pair down to the two neighbours between which `holds` stops being true.
-  function bisect(holds, yes, no) {
-    for (let step = 0; step < 100; step++) {
-      const middle = yes + (no - yes) / 2;
-      if (middle === yes || middle === no) break;
-      if (holds(middle)) yes = middle;
-      else no = middle;
-    }
-    return [yes, no];
-  }
-
-  // The bottom of a dip, by ternary search.
-  function lowest(height, low, high) {
-    for (let step = 0; step < 90; step++) {
-      const [first, second] = [low + (high - low) / 3, high - (high - low) / 3];
-      if (height(first) > height(second)) low = first;
-      else high = second;
-    }
-    return (low + high) / 2;
-  }
-
   // The two sides of each jump between points of the grid. The marks change their values just there.
   function jumps(marksAt, places) {
     const marks = places.map(marksAt);
@@ -78,31 +55,6 @@ Object.assign(formulasheetMath, (() => {
       // Bisection only comes near a jump at 0.
       return Math.abs(sides[0]) < NOISE * (next - places[index]) ? [...sides, 0] : sides;
     });
-  }
-
-  // The grid, with points moved to the edges of where the link is defined and to the bottoms of dips.
-  function adjustedGrid(at, places) {
-    const scanned = places.map(at);
-    const edged = scanned.map((point, index) => {
-      if (!Number.isNaN(point.f)) return point;
-      const inside = [scanned[index + 1], scanned[index - 1]].find((next) => next && !Number.isNaN(next.f));
-      return inside ? at(bisect((x) => !Number.isNaN(at(x).f), inside.x, point.x)[0]) : point;
-    });
-    return edged.map((point, index) => {
-      const [before, after, sign] = [edged[index - 1], edged[index + 1], Math.sign(point.f)];
-      if (!before || !after) return point;
-      const [left, middle, right] = [before, point, after].map(({ f }) => sign * f);
-      const noise = NOISE * point.size;
-      const dips = middle > noise && middle < left && middle <= right && left + right - 2 * middle > 8 * noise;
-      return dips ? at(lowest((x) => sign * at(x).f, before.x, after.x)) : point;
-    });
-  }
-
-  // The tree with each operation erring by a few roundings. Trying it shows how far they can move the whole.
-  function roundedUp(tree) {
-    if (!Array.isArray(tree)) return tree;
-    const rounded = [tree[0], ...tree.slice(1).map(roundedUp)];
-    return forms.has(tree[0]) ? rounded : ["*", rounded, 1 + NOISE];
   }
 
   // To first order, how far a tree moves when one of its symbols moves by `shift`.
@@ -138,14 +90,6 @@ Object.assign(formulasheetMath, (() => {
     const beyond = places.findIndex((x, index) => index > 0 && x >= 0);
     const stepAtZero = places[0] <= 0 && beyond > 0 ? places[beyond] - places[beyond - 1] : 0;
     const sides = new Set(move.marks.length ? jumps(marksAt, places) : []);
-    const points = adjustedGrid(at, [...new Set([...places, ...sides])].sort((a, b) => a - b));
-    const signs = points.map(({ f, size }) => (Math.abs(f) <= NOISE * size ? 0 : Math.sign(f)));
-    // A root at an end of the interval: cos(90°) is not 0 in floating point, but a tiny move makes it so.
-    for (const [end, inner] of [[0, 1], [points.length - 1, points.length - 2]]) {
-      const { x, f } = points[end];
-      const nudged = at(x + HAIR * (points[inner].x - x));
-      if (Math.abs(f) <= Math.min(Math.abs(nudged.f - f), Math.abs(points[inner].f))) signs[end] = 0;
-    }
     // A whole stretch of roots may lie between two points of the grid. Its two ends then stand for it.
     const endsOfStretches = new Set();
     const stretch = (before, root, after) => {
@@ -154,26 +98,13 @@ Object.assign(formulasheetMath, (() => {
       endsOfStretches.add(low).add(high);
       return [low, high];
     };
-    const found = points.flatMap((point, index) => {
-      const sign = signs[index];
-      const standsAlone = signs[index - 1] !== 0 && signs[index + 1] !== 0;
-      if (point.f === 0 && standsAlone && move.link.canBeFlat) return stretch(points[index - 1], point, points[index + 1]);
-      // Where every term is 0 at several points in a row, that is underflow and no root, unless the link can be flat.
-      if (sign === 0) return point.size > 0 || standsAlone || move.link.canBeFlat || sides.has(point.x) ? point.x : [];
-      if (!(sign * signs[index + 1] < 0)) return [];
-      const next = points[index + 1];
-      const [near, far] = bisect((x) => sign * at(x).f > 0, point.x, next.x).map(at);
-      if (move.link.canBeFlat && far.f === 0) return stretch(point, far, next);
-      // A pole or a step changes sign too, but its jump does not shrink under bisection.
-      const jump = Math.abs(point.f - next.f);
-      const noise = Math.abs(evaluate(roundedUp(move.link.difference), trial.set(move.symbol, near.x)) - near.f);
-      const rounding = 4 * NOISE * near.size + (noise < MAGNIFIED * near.size ? noise : MAGNIFIED * near.size);
-      const crosses = Math.abs(near.f - far.f) <= 1e-6 * jump + rounding;
-      // Rounding makes teeth that cross zero too, as in (1 + x)^(1 / x) near 0.
-      const isTooth = noise > Math.max(jump, MAGNIFIED * near.size);
-      const root = Math.abs(near.f) < Math.abs(far.f) ? near : far;
-      return crosses && !isTooth ? root.x : [];
-    });
+    const withError = (x) => {
+      const { value, error } = rounded(move.link.difference, trial.set(move.symbol, x));
+      return { x, f: Number.isFinite(value) ? value : NaN, error };
+    };
+    const hasEnds = Number.isFinite(within[1] - within[0]);
+    const gap = { value: (x) => at(x).f, at: withError, hasPlateaus: move.link.canBeFlat, hasEnds, stretch };
+    const found = scan(gap, [...new Set([...places, ...sides])].sort((a, b) => a - b), sides);
     if (!move.marks.length) return found;
     // The sides of a jump at 0 stand for it, and so does a root that only rounding parts from it: 1 + 1e-17 = 1.
     const isZero = (x) => {
@@ -200,15 +131,21 @@ Object.assign(formulasheetMath, (() => {
       .filter((x) => Number.isFinite(x) && !Number.isNaN(residual(move.link, new Map(values).set(move.symbol, x)).f));
   }
 
-  // The roots in the symbol's range; failing that the positive ones; failing that any.
+  function rootsIn(move, values, within) {
+    const found = move.branches.length ? closedForms(move, values) : search(move, values, within);
+    return [...new Set(found.filter((x) => isInside(x, within)))].sort((a, b) => a - b);
+  }
+
+  // Where the symbol is sought, in turn: in its range, above zero unless it may be negative, and anywhere.
+  const preferredSpans = (move) => [move.range, !move.admitsNegative && POSITIVE, EVERYWHERE].filter(Boolean);
+
   function roots(move, values) {
-    for (const within of [move.range, !move.admitsNegative && POSITIVE, EVERYWHERE].filter(Boolean)) {
-      const found = move.branches.length ? closedForms(move, values) : search(move, values, within);
-      const inside = [...new Set(found.filter((x) => isInside(x, within)))];
-      if (inside.length) return inside.sort((a, b) => a - b);
+    for (const within of preferredSpans(move)) {
+      const inside = rootsIn(move, values, within);
+      if (inside.length) return inside;
     }
     return [];
   }
 
-  return { effectOf, isInside, roots, slopeOf };
+  return { effectOf, grid, isInside, preferredSpans, roots, rootsIn, slopeOf };
 })());

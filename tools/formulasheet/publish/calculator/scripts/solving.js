@@ -2,8 +2,9 @@
 "use strict";
 
 Object.assign(formulasheetMath, (() => {
-  const { add, effectOf, entriesOf, entrywise, errorsOf, evaluate, explained, fail, isDefined, largest, parts, roots, slopeOf, subtract } =
-    formulasheetMath;
+  const { add, effectOf, entriesOf, entrywise, errorsOf, evaluate, explained, fail, isDefined, largest, parts } = formulasheetMath;
+  const { roots, rounded, slopeOf, subtract } = formulasheetMath;
+  const SHARES = [1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1]; // The first is the last digit shown.
   const NOISE = 1e-9; // An imaginary part below this share of the value is rounding.
 
   // A value of a move's `expression`, as complex or as real as its symbol is.
@@ -58,32 +59,51 @@ Object.assign(formulasheetMath, (() => {
     return rates.get(last.symbol) ?? asDeclared(last, entrywise(() => 0, values.get(last.symbol)));
   }
 
-  // How far the error of each integral and endless sum on the route moves the last symbol.
+  // How far from a root that was searched for the sides first differ by more than rounding, if that shows in a digit.
+  function blurOf(move, values) {
+    const root = values.get(move.symbol);
+    const isTold = (share) => {
+      const { value, error } = rounded(move.link.difference, new Map(values).set(move.symbol, root * (1 + share)));
+      return !(Math.abs(value) <= error);
+    };
+    const first = move.branches.length ? 0 : SHARES.findIndex((share) => isTold(share) && isTold(-share));
+    return first > 0 ? [SHARES[first] * Math.abs(root)] : [];
+  }
+
+  // How far the error of each integral, endless sum and blurred root on the route moves the last symbol.
   function methodErrors(moves, values) {
     return moves.flatMap((move, place) => {
       const isSolved = move.expression === undefined;
-      return errorsOf(isSolved ? move.link.difference : move.expression, values).map((error) => {
-        const shift = isSolved ? error / slopeOf(move, values) : asDeclared(move, error);
-        return place === moves.length - 1 ? shift : contribution(moves.slice(place + 1), values, move.symbol, shift);
-      });
+      const errors = errorsOf(isSolved ? move.link.difference : move.expression, values);
+      const shifts = errors.map((error) => (isSolved ? error / slopeOf(move, values) : asDeclared(move, error)));
+      const onward = (shift) => (place === moves.length - 1 ? shift : contribution(moves.slice(place + 1), values, move.symbol, shift));
+      return (isSolved && !errors.length ? blurOf(move, values) : shifts).map(onward);
     });
   }
 
-  const RELATIONS = { "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b };
+  const RELATIONS = { "<": (gap) => gap < 0, "<=": (gap) => gap <= 0, ">": (gap) => gap > 0, ">=": (gap) => gap >= 0 };
+
+  // The `gaps` between the sides of an inequality, whether only rounding makes one of them, and whether it `holds`.
+  function compared({ difference, relation }, values) {
+    const { value, error } = rounded(difference, values);
+    const gaps = entriesOf(value);
+    const told = entriesOf(entrywise((gap, off) => (Math.abs(gap) <= off ? 0 : gap), value, error));
+    return { gaps, isEven: isDefined(value) && told.includes(0), holds: isDefined(value) && told.every(RELATIONS[relation]) };
+  }
 
   // Whether every inequality holds for every entry, or null if a side is undefined or too near the other to tell.
   function holds(bounds, values) {
-    const sides = bounds.map((bound) => bound.sides.map((side) => evaluate(side, values)));
-    if (!sides.flat().every(isDefined)) return null;
+    const found = bounds.map((bound) => compared(bound, values));
+    if (!found.every(({ gaps }) => isDefined(gaps))) return null;
     for (const [index, bound] of bounds.entries()) {
-      const error = errorsOf(["-", ...bound.sides], values).reduce((sum, each) => sum + largest(each), 0);
-      if (entriesOf(subtract(...sides[index])).some((gap) => Math.abs(gap) < error)) {
+      const error = errorsOf(bound.difference, values).reduce((sum, each) => sum + largest(each), 0);
+      if (found[index].gaps.some((gap) => Math.abs(gap) < error)) {
         fail("The two sides are closer than the error of an integral or a sum.");
         return null;
       }
     }
-    return bounds.every(({ relation }, index) => entriesOf(entrywise(RELATIONS[relation], ...sides[index])).every(Boolean));
+    return found.every((each) => each.holds);
   }
 
-  return { contribution, holds, methodErrors, solve };
+  return { compared, contribution, holds, methodErrors, solve };
 })());

@@ -10,7 +10,7 @@
   const { Refusal, contribution, explained, methodErrors, significant, withLimitedWork } = formulasheetMath;
   const { add, isDefined, largest, multiply, numbersIn, oneByOne, shapeOf, subtract, withNumbers } = formulasheetMath;
   const { element, kinds, offer, offerUnits, part, withUnit } = formulasheetForm;
-  const regimes = formulasheetRegimes;
+  const [regimes, regions] = [formulasheetRegimes, formulasheetRegions];
   const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
   const claim = ({ name, text }) => `${name} is claimed only where ${text}`;
 
@@ -212,10 +212,14 @@
     }
 
     calculate(values, readings) {
-      const { trials, chosen } = regimes.choose(this.options(), values, this.data.assumes);
-      if (!chosen.length) return this.showNoRegime(trials);
+      const options = this.options();
+      const { trials, chosen } = regimes.choose(options, values, this.data.assumes);
       const isSingle = this.solved && chosen.length === 1 && chosen[0].solution.roots.length === 1;
-      const checkLinearity = isSingle && this.showSolution(chosen[0], values, readings);
+      const region = options.every(({ isBoundary }) => isBoundary) && regions.region(options, values);
+      const isOneSided = region && isSingle && region.edges.length === 1 && region.edges[0].isRoot;
+      if (region && !isOneSided) return this.showRegion(region, readings);
+      if (!chosen.length) return this.showNoRegime(trials);
+      const checkLinearity = isSingle && this.showSolution(chosen[0], values, readings, region && regions.signOf(region.edges[0]));
       if (!this.solved) this.showVerdict(chosen, readings);
       else if (!isSingle) this.showRoots(chosen);
       for (const trial of chosen) this.showClaims(trial, readings);
@@ -261,6 +265,19 @@
       field.note.classList.add("calculator-aside");
     }
 
+    showRegion(region, readings) {
+      const [field, { edges, span }] = [this.solved, region];
+      if (region.isEndless) return this.answer.replaceChildren(field.typeset(), " has very many boundaries, and they may never end.");
+      this.answer.dataset.roots = JSON.stringify(edges.map(({ x }) => field.inUnit(x).value));
+      const whole = [`It holds for ${region.isAll ? "every" : "no"} `, field.typeset(), span[0] === 0 && span[1] === Infinity ? " above zero." : "."];
+      this.answer.replaceChildren(...(edges.length ? regions.described(region, () => field.typeset(), (x) => field.show(x)) : whole));
+      if (edges.length) this.remark("This is where it holds.", true);
+      if (Number.isFinite(span[1])) this.remark(`Only the stated range, ${field.showSpan(span, 6)}, was tried.`, true);
+      const outside = edges.map(({ x }) => field.outside(x)).find(Boolean);
+      if (outside) this.remark(`A boundary is outside ${outside}.`);
+      if ([...readings.values()].some(({ u }) => largest(u))) this.remark("This takes no account of the ± entries.");
+    }
+
     showVerdict(chosen, readings) {
       const [holds, cause] = explained(() => regimes.verdict(chosen));
       this.answer.dataset.holds = holds;
@@ -269,8 +286,8 @@
       if ([...readings.values()].some(({ u }) => largest(u))) this.remark("The verdict takes no account of the ± entries.");
     }
 
-    // It gives the check of linearity, which may take long and so comes last.
-    showSolution(trial, values, readings) {
+    // It gives the check of linearity, which may take long and so comes last. A boundary has the `side` that holds.
+    showSolution(trial, values, readings, side) {
       const { option, solution } = trial;
       const [field, value] = [this.solved, solution.roots[0]];
       const terms = [...readings].flatMap(([name, { u }]) =>
@@ -282,13 +299,16 @@
       Object.assign(this.answer.dataset, { value: asData(shown.value), u: asData(shown.u) });
       const error = inQuadrature(methodErrors(option.moves, solution.values), value);
       const display = field.display(withoutFalseDigits(field, value, u, error), isDefined(u) ? u : undefined);
-      this.answer.replaceChildren(field.typeset(), ` ${option.relation} `, display);
+      this.answer.replaceChildren(field.typeset(), ` ${side || option.relation} `, display);
       if (largest(error) > (largest(u) ? COARSE_FOR_U * largest(u) : COARSE * largest(value))) {
         const off = withUnit(significant(largest(field.inUnit(value, error).u), 2), field.unit);
-        this.remark(`An integral or an endless sum is only approximated, so the result may be off by ${off}.`);
+        this.remark(`An integral, an endless sum or a root is only approximated, so the result may be off by ${off}.`);
       }
-      if (option.isBoundary) this.remark("This is the boundary, where the two sides are equal.");
-      for (const { symbol } of option.moves) {
+      if (option.isBoundary) this.remark(side ? "This is where it holds." : "This is the boundary, where the two sides are equal.", !!side);
+      for (const { symbol, range, admitsNegative, isDirect } of option.moves) {
+        if (admitsNegative === false && !range && !isDirect && solution.values.get(symbol) < 0) {
+          this.remark(`${symbol} is negative, though the record does not mark it as signed.`);
+        }
         const outside = this.fields.get(symbol).outside(solution.values.get(symbol));
         if (outside) this.remark(`${symbol} is outside ${outside}.`);
       }
