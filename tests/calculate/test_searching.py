@@ -4,8 +4,10 @@ import math
 
 import pytest
 
+import formulasheet
 from formulasheet import SheetError
 from jump_roots import JUMP_ROOTS
+from solved_cases import ROOTS_BESIDE_NOISE, rk4_steps
 
 SLAB = "y = 4 / pi * sum((-1)^k / (2 * k + 1) * exp(-(2 * k + 1)^2 * t), k, 0, inf)"
 
@@ -50,3 +52,31 @@ def test_a_long_search_through_a_hidden_wave_asks_for_ends(pure):
 def test_a_wave_is_not_said_to_have_no_root_where_none_was_sought(pure):
     with pytest.raises(SheetError, match=r"no root from 2 to 3\. .* look elsewhere"):
         pure("y = integral(sin(t), t, 0, b)", y="", b="").solve("b", {"y": 0.5}, within=(2, 3))
+
+
+@pytest.mark.parametrize(("side", "y", "roots"), ROOTS_BESIDE_NOISE)
+def test_rounding_makes_no_roots(pure, side, y, roots):
+    model = pure(f"y = {side}", x="", y="")
+    if len(roots) == 1:
+        assert model.evaluate("x", y=y).value == pytest.approx(roots[0], rel=1e-13, abs=0)
+        return
+    listed = ", ".join(f"{root:.7g}" for root in roots)
+    with pytest.raises(SheetError, match=rf"several roots: {listed}\. " if roots else "no root"):
+        model.evaluate("x", y=y)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("count", [1e3, 1e6, 1e8, 1e10, 1e12])
+def test_a_large_power_hides_no_root_and_shows_no_false_digit(repository, count):
+    rk4, inputs = (
+        formulasheet.load(repository)["F1.06"],
+        {"E_0": 1, "E_N": 0.999, "N": count, "omega": 7.691246},
+    )
+    with pytest.raises(SheetError, match=r"several roots above zero: 0\.0\d+, 0\.367746\d s"):
+        rk4.evaluate("h", **inputs)
+    for true, within in zip(rk4_steps(count), [(1e-4, 0.1), (0.1, 1)], strict=True):
+        found = rk4.solve("h", inputs, within=within)
+        assert abs(found.value - true) <= max(found.method_error, 1e-10 * true)
+        assert any("rounding blurs" in each for each in found.warnings) == (
+            found.method_error > 1e-6 * found.value
+        )

@@ -55,7 +55,7 @@ def test_solving_undoes_evaluating(formula, expression, x):
         ("y = (x^2 + 1) / (x - 0.3)", 0, "no root"),  # The sign changes at a pole.
         ("y = sign(x - 0.3) * (1 + x^2)", 0.5, "no root"),  # And here at a step.
         ("y = x * exp(-x^2 * 1000) / x^2", 0, "no root"),  # It only underflows.
-        ("y = 2 * x", 50, "no root from -10 to 10; outside there: 25"),
+        ("y = x^2", 400, "no root from -10 to 10; outside there: -20, 20"),
         ("y * x = x * 3", 2, "cancels out"),
     ],
 )
@@ -88,9 +88,19 @@ def test_within_chooses_among_roots(formula):
     assert model.solve("x", {"y": 0.5}, within=(90, "3.2 rad")).value == pytest.approx(150, rel=1e-14)
 
 
-def test_a_symbol_that_nobody_named_may_leave_its_range_with_a_warning(formula):
+@pytest.mark.parametrize("named", [None, "x"])
+@pytest.mark.parametrize("side", ["2 * x", "x + abs(x)"])
+def test_a_single_root_outside_the_range_is_an_answer_with_a_warning(formula, side, named):
+    model = formula(f"y = {side}", y="1", x=WIDE)
     with pytest.warns(UserWarning, match="x = 25 is outside its range, -10 to 10"):
-        assert formula("y = 2 * x", y="1", x=WIDE).evaluate(y=50).value == 25
+        assert model.evaluate(named, y=[50, 2]).value == pytest.approx([25, 1])
+    with pytest.raises(SheetError, match="no root from 0 to 5; outside there: 25"):
+        model.solve(named, {"y": 50}, within=(0, 5))
+
+
+def test_a_single_negative_root_is_an_answer_with_a_warning(formula):
+    with pytest.warns(UserWarning, match="x = -3 m is negative, though the record does not mark x as signed"):
+        assert formula("y = 2 * x", y="m", x="m").evaluate("x", y=-6).value == -3
 
 
 def test_a_batch_is_searched_point_by_point(sheet):
@@ -151,7 +161,7 @@ def test_an_inequality_is_judged_and_solved_for_its_boundary(sheet):
     assert rule.holds(x_bench=[1.011, 0.991], x_model=1, **errors).tolist() == [False, True]
     boundary = rule.evaluate("u_bench", x_bench=1.01, x_model=1, u_model=0.004)
     assert (boundary.relation, boundary.value) == (">=", pytest.approx(0.003))
-    with pytest.raises(SheetError, match=r"several roots.*0\.99, 1\.01"):
+    with pytest.raises(SheetError, match=r"several roots.*0\.99 ≤ x_bench ≤ 1\.01"):
         rule.evaluate("x_bench", x_model=1, **errors)
     with pytest.raises(SheetError, match="needs x_bench"):
         rule.holds(x_model=1, **errors)
@@ -161,7 +171,7 @@ def test_a_chain_of_bounds_has_two_boundaries(formula):
     model = formula("a <= x < b", a="m", x="m", b="m")
     assert model.holds(a=1, x=[0, 1, 2], b=2).tolist() == [False, True, False]
     assert str(model.solve("x", {"a": 1, "b": 2}, within=(1.5, 9))) == "x < 2 m"
-    with pytest.raises(SheetError, match="several roots: 1, 2 m"):
+    with pytest.raises(SheetError, match="several roots: the inequality holds for 1 m ≤ x < 2 m"):
         model.evaluate("x", a=1, b=2)
 
 

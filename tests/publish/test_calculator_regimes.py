@@ -11,6 +11,7 @@ from formulasheet.calculate.solver import Solver
 from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.calculator.starting import starting_values
 from regime_records import BUCKLING, FRICTION, LAMINAR, PIPE, TURBULENT, claimed, formula_of, record_of
+from solved_cases import FINELY_ON_THE_LIMIT, ON_THE_LIMIT, REGIONS, ROOTS_BESIDE_NOISE, SIGNED, rk4_steps
 
 # Choose a target and a way, type the inputs, and report what the form shows.
 ASK = """([target, key, inputs]) => {
@@ -169,3 +170,41 @@ def test_the_calculator_does_not_open_between_two_regimes(write_sheet):
     formula = formula_of(write_sheet, record_of(LAMINAR, TURBULENT, "Re = 100 * v", f="1", Re="1", v="1"))
     values = starting_values(Solver.of(formula), [{"Re": (100, 2000)}, {"Re": (1e4, 8e4)}, {"v": (1, 800)}])
     assert values == pytest.approx({"Re": 400, "v": 4, "f": 0.16})
+
+
+@pytest.mark.parametrize(("side", "y", "roots"), ROOTS_BESIDE_NOISE)
+def test_rounding_makes_no_roots_on_the_page(calculators, side, y, roots):
+    ask, _ = calculators(record_of(f"y = {side}", x=SIGNED, y=SIGNED))
+    shown = ask("x", {"y": y})
+    assert json.loads(shown.get("roots") or f"[{shown['value']}]") == pytest.approx(roots, rel=1e-13, abs=0)
+
+
+def test_a_large_power_hides_no_root_on_the_page(calculators):
+    ask, _ = calculators(
+        record_of("E = (1 - (w * h)^6 / 72 + (w * h)^8 / 576)^N", E="1", w="1", h="1", N="1")
+    )
+    for count in (1e6, 1e10):
+        roots = json.loads(ask("h", {"E": 0.999, "w": 7.691246, "N": count})["roots"])
+        # The base is off by up to 2.2e-16, beside a loss of 1e-3 / N in which h has the sixth power.
+        assert roots == pytest.approx(rk4_steps(count), rel=2.2e-16 * count / 1e-3 / 6)
+
+
+@pytest.mark.parametrize(("bound", "region"), REGIONS)
+def test_the_page_gives_every_boundary_with_its_side(calculators, bound, region):
+    ask, _ = calculators(record_of(bound, x=SIGNED, y="1"))
+    assert ask("x", {"y": 2})["text"].removeprefix("It ").removesuffix(".") == region
+
+
+@pytest.mark.parametrize(("bound", "values", "holds"), ON_THE_LIMIT + FINELY_ON_THE_LIMIT)
+def test_the_page_judges_a_bound_on_its_limit(calculators, bound, values, holds):
+    ask, _ = calculators(record_of(bound, a="1", b="1", c="1"))
+    assert json.loads(ask("?", dict(zip("abc", values, strict=True)))["holds"]) is holds
+
+
+def test_the_page_warns_of_a_negative_root(calculators):
+    ask, _ = calculators(record_of("y = 2 * x", x="1", y=SIGNED))
+    shown = ask("x", {"y": -6})
+    assert (shown["value"], shown["warnings"]) == (
+        "-3",
+        "x is negative, though the record does not mark it as signed.",
+    )

@@ -15,7 +15,9 @@ from formulasheet.equations.tree import Call, walk
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.exports import exports, exports_html
+from formulasheet.publish.calculator.functions import cases_by_name
 from regime_records import BUCKLING, FRICTION, PIPE, claimed, formula_of, record_of
+from solved_cases import ON_THE_LIMIT
 
 HOSTILE = 'a */ b /* c \\ """ ??/ %{ \n#error\n coding: x <script>alert(1)</script> \u2028 \u202e \\'
 
@@ -180,6 +182,15 @@ def test_inequalities_are_judged_in_their_regimes_and_all_of_those_that_overlap(
     calls = [(formula, "X1_holds", list(point.values())) for point in points]
     found = list(map(bool, RUNNERS[language](calls, tmp_path)))
     assert found == [Calculator(formula).holds(**point) for point in points] and len(set(found)) == 2
+
+
+@in_each_language
+def test_a_bound_on_its_limit_does_not_depend_on_binary_rounding(language, write_sheet, tmp_path):
+    bounds = list(dict.fromkeys(bound for bound, _, _ in ON_THE_LIMIT))
+    formula = formula_of(write_sheet, record_of(*bounds, a="1", b="1", c="1"))
+    names = [name for name in cases_by_name(formula) if "holds" in name]
+    calls = [(formula, names[bounds.index(bound)], list(map(float, values))) for bound, values, _ in ON_THE_LIMIT]
+    assert list(map(bool, RUNNERS[language](calls, tmp_path))) == [holds for _, _, holds in ON_THE_LIMIT]
 
 
 def test_an_inequality_never_holds_where_it_is_not_claimed(write_sheet, tmp_path):

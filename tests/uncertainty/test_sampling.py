@@ -1,5 +1,6 @@
 """Draws have the distributions and correlations that were asked for."""
 
+import itertools
 import math
 
 import numpy as np
@@ -69,6 +70,41 @@ def test_draws_have_the_stated_correlation(first, second, r):
     draws = draw({"a": first, "free": Normal(0, 1), "b": second}, correlations={("a", "b"): r})
     found = np.corrcoef([draws["a"], draws["b"], draws["free"]])
     assert found[0, 1:] == pytest.approx([r, 0], abs=1 / math.sqrt(2**16))  # One plain standard error.
+
+
+@pytest.mark.parametrize("dof", [1, 2, 2.1])
+def test_heavy_tails_leave_a_correlation_alone(dof):
+    """Two normals with correlation r agree in sign at the rate 1/2 + asin(r)/π, whatever their tails become."""
+    draws = draw({"a": Student(0, 1, dof), "b": Normal(0, 1)}, correlations={("a", "b"): 0.5})
+    agreeing = np.mean(draws["a"] * draws["b"] > 0)
+    assert agreeing == pytest.approx(0.5 + math.asin(0.5) / math.pi, abs=0.5 / math.sqrt(2**16))
+
+
+@pytest.mark.parametrize(
+    ("shapes", "r"),
+    [
+        ([Rectangular] * 3, -0.5),
+        ([Rectangular] * 3, -0.49),
+        ([Arcsine] * 4, -1 / 3),
+        ([Rectangular, Normal], -1),
+        ([Triangular, Arcsine, Normal], 0.99),
+    ],
+)
+def test_correlations_that_the_shapes_cannot_reach_are_kept_with_a_warning(shapes, r):
+    inputs = {f"x{place}": shape(5, 1) for place, shape in enumerate(shapes)}
+    with pytest.warns(
+        UserWarning, match="x0, x1.* cannot be drawn with both their shapes and their correlations"
+    ):
+        draws = draw(inputs, correlations=dict.fromkeys(itertools.combinations(inputs, 2), r))
+    count = len(shapes)
+    wanted = np.full((count, count), r) + (1 - r) * np.eye(count)
+    assert np.cov(list(draws.values())) == pytest.approx(wanted, abs=1 / math.sqrt(2**16))
+    assert sum(draws.values()).std() == pytest.approx(math.sqrt(abs(wanted.sum())), rel=2**-8, abs=1e-7)
+
+
+def test_a_correlation_that_heavy_tails_cannot_reach_is_named():
+    with pytest.warns(UserWarning, match=r"a correlation is off by 0\.2"):
+        draw({"a": Student(0, 1, 3), "b": Arcsine(0, 1)}, correlations={("a", "b"): 1})
 
 
 def test_a_sum_of_readings_taken_together_is_students_t():

@@ -43,7 +43,7 @@ def errors_along(formula: Formula, route: Route, values: Mapping[str, Floats]) -
 
 
 def _blur(formula: Formula, move: Move, values: Mapping[str, Floats]) -> Floats:
-    """How far from a root that was searched for the sides first differ by more than rounding; 0 if that shows in no digit."""
+    """How far from a root the sides first differ by more than rounding. It is 0 if that shows in no digit."""
     root = values[move.symbol]
     shares = _SHARES.reshape(-1, *(1,) * root.ndim)
     is_told = np.asarray(True)

@@ -101,11 +101,11 @@ def propagate(
         cause = f"{exact.symbol} has no value beside these inputs: an integral or an endless sum does not settle there"
         raise SheetError(cause, "Leave out the ±, or use --draws 0 for first order alone")
     crossings = Crossings(solution.pieces[0].trial)
-    sampled = _sample(
+    sampled, unmet = _sample(
         linear, lineage, crossings, forms, settings, max(width, work * _FULL_WIDTH // _FULL_WORK)
     )
     doubts = sampling_doubts(linear, lineage, sampled, settings.method)
-    warnings = (*linear.warnings, *crossings.warnings(sampled.draws), *doubts)
+    warnings = (*linear.warnings, *crossings.warnings(sampled.draws), *unmet, *doubts)
     result = replace(linear, monte_carlo=sampled, warnings=warnings)
     if is_only_a_check:
         return result
@@ -195,7 +195,7 @@ def _sample(
     forms: Mapping[str, NumberForm],
     settings: Settings,
     width: int,
-) -> MonteCarlo:
+) -> tuple[MonteCarlo, list[str]]:
     unit = parse_any_unit(linear.unit)
 
     def watched(*drawn: Floats) -> Floats:
@@ -206,9 +206,9 @@ def _sample(
     usual = DEFAULT_DRAWS if settings.method == "monte-carlo" else _CHECKING_DRAWS
     halvings = ((width - 1) // _FULL_WIDTH).bit_length()
     draws = max(usual >> halvings, 1) if settings.draws is None else settings.draws
-    sampled = sample(replace(lineage, rule=watched), settings.seed, draws, settings.coverage)
+    sampled, doubts = sample(replace(lineage, rule=watched), settings.seed, draws, settings.coverage)
 
     def joined(figure: Value) -> Value:
         return plain(form_of(linear.value).joined(np.asarray(figure)))
 
-    return with_figures(sampled, joined, joined)
+    return with_figures(sampled, joined, joined), doubts

@@ -59,9 +59,8 @@ def _rounded(node: tree.Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
             )
 
     def effect(name: str, step: Floats) -> Floats:
-        return np.abs(
-            evaluate_ranked(operation, {**known, name: operands[name].value + step}, ranks).value - value
-        )
+        there = {**known, name: operands[name].value + step}
+        return np.asarray(np.abs(evaluate_ranked(operation, there, ranks).value - value))
 
     for name, operand in operands.items():
         if operand.error.any():

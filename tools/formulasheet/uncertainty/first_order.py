@@ -1,6 +1,6 @@
 """The law of propagation of uncertainty (GUM 5, G.4), and whether it can be trusted (JCGM 101, section 8)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -18,20 +18,35 @@ def combine(
 
     A contribution is an input's `u` times the output's derivative by that input.
 
-    The Welch-Satterthwaite formula assumes independence, so each correlated group enters it as one term, with
-    the fewest degrees of freedom of its members. That is exact for readings taken together.
+    The Welch-Satterthwaite formula weighs each input's part of the variance. With correlations, that part is its
+    contribution times its covariance with the output. Correlated inputs of equal degrees of freedom count as one
+    term, which is exact for readings taken together.
     """
     terms = dict(zip(contributions, np.broadcast_arrays(*contributions.values()), strict=True))
     largest = np.max(np.abs(list(terms.values())), axis=0, initial=0)
     scale = np.where(largest > 0, largest, 1)  # Fourth powers could otherwise leave the range of a float.
-    variance, weighted = np.zeros_like(scale), np.zeros_like(scale)
+    variance, weighted, fewest = np.zeros_like(scale), np.zeros_like(scale), np.asarray(np.inf)
     with np.errstate(all="ignore"):
         for group in group_inputs(list(terms), correlations):
             scaled = np.array([terms[name] / scale for name in group.names])
-            part = np.einsum("i...,ij,j...", scaled, group.matrix, scaled).clip(min=0)
-            variance += part
-            weighted += part**2 / np.min([np.asarray(dofs[name]) for name in group.names], axis=0)
-        return scale * np.sqrt(variance), np.where(weighted > 0, variance**2 / weighted, np.inf)
+            parts = np.einsum("i...,ij,j...->i...", scaled, group.matrix, scaled)
+            variance += parts.sum(axis=0).clip(min=0)
+            for dof, part in _by_dof(parts, [dofs[name] for name in group.names]):
+                weighted += part**2 / dof
+                fewest = np.minimum(fewest, dof)
+        # Where correlated parts cancel, the formula could give fewer than any input has.
+        effective = np.where(
+            (weighted > 0) & (variance > 0), np.maximum(variance**2 / weighted, fewest), np.inf
+        )
+        return scale * np.sqrt(variance), effective
+
+
+def _by_dof(parts: Floats, dofs: Sequence[Value]) -> list[tuple[Value, Floats]]:
+    """Each number of degrees of freedom, and the sum of the parts that have it."""
+    if len(dofs) == 1:  # Only these can differ from point to point.
+        return [(dofs[0], parts[0])]
+    each = np.array(dofs)
+    return [(dof, parts[each == dof].sum(axis=0)) for dof in np.unique(each)]
 
 
 def coverage_factor(coverage: float, dof: float | Floats) -> Floats:

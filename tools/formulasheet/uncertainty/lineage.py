@@ -105,8 +105,8 @@ def _with_rows(value: Floats, rows: Sequence[int], *drawn: Floats) -> Floats:
     return found
 
 
-def sample(lineage: Lineage, seed: int, draws: int, coverage: float) -> MonteCarlo:
-    """Draw the sources, and repeat every calculation that led from them to the array."""
+def sample(lineage: Lineage, seed: int, draws: int, coverage: float) -> tuple[MonteCarlo, list[str]]:
+    """Draw the sources, and repeat every calculation that led from them to the array. It adds the sampler's doubts."""
     if (numbers := lineage.drawn_count) > MOST_DRAWN:
         cause = f"Monte Carlo takes at most {MOST_DRAWN:,} uncertain numbers, and here are {numbers:,}"
         raise SheetError(cause, "Use first order")
@@ -131,7 +131,7 @@ def sample(lineage: Lineage, seed: int, draws: int, coverage: float) -> MonteCar
         return found[lineage].reshape(count, -1).T
 
     width = sum(math.prod(each.shape) for each in ancestry)
-    return sample_entries(model, lineage.shape, sampler, seed, draws, coverage, width)
+    return sample_entries(model, lineage.shape, sampler, seed, draws, coverage, width), sampler.doubts
 
 
 def _as_array(source: ErrorSource, names: dict[int, str], drawn: dict[str, Floats], count: int) -> Floats:

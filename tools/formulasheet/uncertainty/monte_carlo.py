@@ -20,7 +20,7 @@ from formulasheet.quantities.arrays import Floats, Value
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.distributions import Estimate
-from formulasheet.uncertainty.sampler import Inputs, Sampler, Seed, checked_draws, generator
+from formulasheet.uncertainty.sampler import Inputs, Sampler, Seed, checked_draws, generator, warning_sampler
 
 ModelFunction = Callable[..., ArrayLike]
 #: From the draws of the inputs, and their number, to an array with a row for each entry of the output.
@@ -163,7 +163,9 @@ def monte_carlo(
     `draws` is raised to 4,096 or more, then by 3 % at most to whole replicates whose length is a power of two.
     """
     check_coverage(coverage)
-    return sample_entries(partial(_outputs, model), (), Sampler(inputs, correlations), rng, draws, coverage)
+    return sample_entries(
+        partial(_outputs, model), (), warning_sampler(inputs, correlations), rng, draws, coverage
+    )
 
 
 def sample_entries(
@@ -225,7 +227,9 @@ def spread(
         raise SheetError(f"relative_error is {relative_error}", "Give a positive number")
     if not isinstance(replicates, int) or not 2 <= replicates <= 1024:
         raise SheetError(f"replicates is {replicates!r}", "Give a whole number from 2 to 1024")
-    run = _Replicates(partial(_outputs, model), Sampler(inputs, correlations), rng, draws, replicates, keep=0)
+    run = _Replicates(
+        partial(_outputs, model), warning_sampler(inputs, correlations), rng, draws, replicates, keep=0
+    )
     while not run.undefined:
         _, _, u, u_error = (figure.item() for figure in run.moments())
         if relative_error is None or u_error <= relative_error * u:

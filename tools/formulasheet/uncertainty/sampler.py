@@ -1,7 +1,7 @@
 """Draws from the joint distribution of some inputs, by scrambled Sobol sequences."""
 
-import itertools
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -11,8 +11,9 @@ import numpy as np
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
+from formulasheet.uncertainty.copulas import GaussianCopula, multivariate_t
 from formulasheet.uncertainty.correlations import CorrelatedGroup, Correlations, group_inputs
-from formulasheet.uncertainty.distributions import Distribution, Normal, Student, student_quantile
+from formulasheet.uncertainty.distributions import Distribution, Normal, Student
 
 Inputs = Mapping[str, Distribution | float]
 Seed = np.random.Generator | int
@@ -29,6 +30,7 @@ class _Chunk:
     names: tuple[str, ...]
     dimensions: int
     transform: Callable[[Floats], Floats]
+    doubt: str = ""
 
 
 class Sampler:
@@ -41,6 +43,11 @@ class Sampler:
         self._exact = [name for name in alone if not self._inputs[name].u]
         uncertain = [group for group in groups if group.names[0] not in self._exact]
         self._blocks = [_block(group, [self._inputs[name] for name in group.names]) for group in uncertain]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Where the draws are not as they were described."""
+        return [block.doubt for block in self._blocks if block.doubt]
 
     def sequence(self, rng: np.random.Generator) -> Callable[[int], dict[str, Floats]]:
         """Start an independently scrambled sequence. The function returned takes n and gives the next n draws."""
@@ -69,7 +76,15 @@ def draw(
 ) -> dict[str, Floats]:
     """An array of draws for each input, from one Sobol sequence. `draws` is rounded up to a power of two."""
     count = 1 << (checked_draws(draws) - 1).bit_length()
-    return Sampler(inputs, correlations).sequence(generator(rng))(count)
+    return warning_sampler(inputs, correlations).sequence(generator(rng))(count)
+
+
+def warning_sampler(inputs: Inputs, correlations: Correlations | None) -> Sampler:
+    """The sampler of a public function, whose caller gets its doubts as Python warnings."""
+    sampler = Sampler(inputs, correlations)
+    for doubt in sampler.doubts:
+        warnings.warn(doubt, stacklevel=3)
+    return sampler
 
 
 def generator(rng: Seed) -> np.random.Generator:
@@ -99,64 +114,6 @@ def _block(group: CorrelatedGroup, inputs: list[Distribution]) -> _Chunk:
         return _Chunk(group.names, 1, lambda cube: inputs[0].standard_quantile(cube[0])[np.newaxis])
     dof = inputs[0].dof
     if all(isinstance(each, Student) and each.dof == dof < math.inf for each in inputs):
-        return _Chunk(group.names, len(inputs) + 1, _multivariate_t(group.matrix, dof))
-    return _Chunk(group.names, len(inputs), _gaussian_copula(group, inputs))
-
-
-def _correlated_normals(matrix: Floats) -> Callable[[Floats], Floats]:
-    """A function from uniform draws to standard normal ones that have this correlation matrix."""
-    variances, axes = np.linalg.eigh(matrix)  # Cholesky would fail at a correlation of ±1.
-    # Reversed, so that Sobol's first coordinates, which are the most even, drive the largest variances.
-    factor = (axes * np.sqrt(variances.clip(min=0)))[:, ::-1]
-    factor /= np.linalg.norm(factor, axis=1, keepdims=True)
-    return lambda cube: factor @ student_quantile(cube.ravel(), math.inf).reshape(cube.shape)
-
-
-def _multivariate_t(matrix: Floats, dof: float) -> Callable[[Floats], Floats]:
-    """Means of readings taken together. Their spreads come from one sample, so they share a chi-square."""
-    from scipy import special
-
-    normals = _correlated_normals(matrix)
-    return lambda cube: normals(cube[1:]) * np.sqrt(dof / special.chdtri(dof, cube[0]))
-
-
-def _gaussian_copula(group: CorrelatedGroup, inputs: list[Distribution]) -> Callable[[Floats], Floats]:
-    from scipy import special
-
-    matrix = group.matrix.copy()
-    for row, column in itertools.combinations(range(len(inputs)), 2):
-        needed = _normal_correlation(inputs[row], inputs[column], matrix[row, column])
-        matrix[row, column] = matrix[column, row] = needed
-    normals = _correlated_normals(matrix)
-
-    def transform(cube: Floats) -> Floats:
-        rows = normals(cube)
-        for row, each in zip(rows, inputs, strict=True):
-            if not isinstance(each, Normal):
-                row[:] = each.standard_quantile(special.ndtr(row).clip(_HALF_STEP, 1 - _HALF_STEP))
-        return rows
-
-    return transform
-
-
-def _normal_correlation(first: Distribution, second: Distribution, wanted: float) -> float:
-    """The correlation of two normals that becomes `wanted` once they are bent into these two shapes.
-
-    By Mehler's formula the bent correlation is a power series in the normal one. Two different shapes cannot
-    reach ±1; they then get as near as they can.
-    """
-    if wanted == 0 or (isinstance(first, Normal) and isinstance(second, Normal)):
-        return wanted
-    series = np.polynomial.Polynomial(_hermite_coefficients(first) * _hermite_coefficients(second))
-    grid = np.linspace(-1, 1, 2001)
-    return float(np.interp(wanted, series(grid), grid))
-
-
-def _hermite_coefficients(shape: Distribution, terms: int = 16) -> Floats:
-    from scipy import special
-
-    nodes, weights = special.roots_hermitenorm(4 * terms)
-    values = shape.standard_quantile(special.ndtr(nodes).clip(_HALF_STEP, 1 - _HALF_STEP))
-    basis = np.polynomial.hermite_e.hermevander(nodes, terms) / np.sqrt(special.factorial(range(terms + 1)))
-    coefficients: Floats = (weights * values) @ basis
-    return coefficients / np.linalg.norm(coefficients)
+        return _Chunk(group.names, len(inputs) + 1, multivariate_t(group.matrix, dof))
+    copula = GaussianCopula(group, inputs)
+    return _Chunk(group.names, len(inputs), copula, copula.doubt)

@@ -7,18 +7,8 @@ from pathlib import Path
 from formulasheet.equations.printers.browser import browser_functions
 
 _FOLDER = Path(__file__).with_name("scripts")
-_CORE = (
-    "evaluation",
-    "elementary",
-    "rounding",
-    "scanning",
-    "roots",
-    "solving",
-    "numbers",
-    "regimes",
-    "regions",
-    "fields",
-)
+_SOLVING = ("rounding", "scanning", "roots", "solving", "regimes", "regions")
+_CORE = ("evaluation", "elementary", *_SOLVING, "numbers", "fields")
 _OF_SCALARS = ("complex", "elliptic", "gamma", "lambert", "normal", "bessel", "student")
 #: Each of the other scripts, after those on which it builds.
 _NEEDS: dict[str, tuple[str, ...]] = {

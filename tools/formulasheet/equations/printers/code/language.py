@@ -98,7 +98,9 @@ class Language(ABC):
         return self.code(_as_tree(value))
 
     def relation(self, link: Link) -> str:
-        """Whether it holds, entry by entry."""
+        """Whether it holds, entry by entry. Sides that only rounding parts count as equal."""
+        if not self._is_complex(link.difference) and (sides := analysis.rounded_sides(link, self._indices)):
+            return f"{self.use('compare')}({self._listed(sides)}) {self._sign(link)} 0"
         left, right = (self._held(tree.ungrouped(side), tree.SUM) for side in link.sides)
         return f"{left} {self._sign(link)} {right}"
 
@@ -237,9 +239,7 @@ class Language(ABC):
     def _test(self, link: Link) -> str:
         if link.relation == "!=" and self._rank(link.difference):  # One entry that differs is enough.
             return f"{self.logic[2]}({self._test(Link(link.sides, ('=',)))})"
-        sides = None if self._is_complex(link.difference) else analysis.rounded_sides(link, self._indices)
-        gap = sides and f"{self.use('compare')}({self._listed(sides)})"
-        test = f"{gap} {self._sign(link)} 0" if gap else self.relation(link)
+        test = self.relation(link)
         return self._in_every_entry(test) if self._rank(link.difference) else test
 
     def _is_undecided(self, links: Sequence[Link]) -> str:
