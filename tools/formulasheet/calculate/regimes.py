@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from formulasheet.calculate.plan import Move, Route, cost, joined, routes
 from formulasheet.equations.conditions import bounds_on, names_in
+from formulasheet.equations.search import POSITIVE
 from formulasheet.equations.tree import Equation, names
 from formulasheet.quantities.mixed import units_in
 from formulasheet.records.formula import Formula
@@ -132,10 +133,10 @@ def exclude_each_other(formula: Formula, claims: Sequence[int]) -> bool:
 
 
 def admits_negative(formula: Formula, move: Move) -> bool:
-    """Whether its symbol is `signed`, complex or a level in dB, or a condition such as `x < 0` lets it be."""
+    """Whether its symbol is `signed`, complex or a level in dB, or its range or a condition lets it be."""
     symbol = formula.symbols[move.symbol]
     if symbol.signed or symbol.is_complex or any(unit.levels for unit in units_in(symbol.unit)):
         return True
     conditions = (formula.assumes, *map(formula.when, move.equations))
     spans = (bounds_on(move.symbol, condition, formula.constants) for condition in conditions)
-    return any(high <= 0 or -math.inf < low < 0 for low, high in spans)
+    return any(high <= 0 or -math.inf < low < 0 for low, high in (*spans, symbol.range or POSITIVE))

@@ -97,7 +97,8 @@ class Result:
     names the inputs that are correlated through earlier results. `lineage` is None if nothing is uncertain.
 
     `method_error` is how far integrals, endless sums and blurred roots may have put the value off. If it is
-    complex, so are `u`, `dof`, the intervals and the figures of the budget: each has the real part's and the imaginary part's.
+    complex, so are `u`, `dof`, the intervals and the figures of the budget: each has the real part's and the
+    imaginary part's.
     """
 
     symbol: str
