@@ -40,7 +40,7 @@ def test_every_file_of_a_sheet_is_valid(validator, frozen_sheet):
         ('id = "F6.07"', 'id = "F6/07"'),
         ("tolerance", "tolerence"),
         ('"simulation"', '"simulated"'),
-        ('unit = "s", ', ""),
+        ('unit = "s", ', "unit = true, "),
     ],
 )
 def test_mistakes_are_not(validator, frozen_sheet, right, wrong):

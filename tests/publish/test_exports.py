@@ -189,7 +189,9 @@ def test_a_bound_on_its_limit_does_not_depend_on_binary_rounding(language, write
     bounds = list(dict.fromkeys(bound for bound, _, _ in ON_THE_LIMIT))
     formula = formula_of(write_sheet, record_of(*bounds, a="1", b="1", c="1"))
     names = [name for name in cases_by_name(formula) if "holds" in name]
-    calls = [(formula, names[bounds.index(bound)], list(map(float, values))) for bound, values, _ in ON_THE_LIMIT]
+    calls = [
+        (formula, names[bounds.index(bound)], list(map(float, values))) for bound, values, _ in ON_THE_LIMIT
+    ]
     assert list(map(bool, RUNNERS[language](calls, tmp_path))) == [holds for _, _, holds in ON_THE_LIMIT]
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from formulasheet.calculate.calculator import Calculator, Calculators
 from formulasheet.calculate.tested import TestedSpans
 from formulasheet.errors import SheetError
-from formulasheet.loading.sheet import load_sheet
+from formulasheet.loading.sheet import SHEET_FILE, load_sheet
 from formulasheet.records.formula import Sheet
 from formulasheet.verification.results import RESULTS_FILE, read_results
 
@@ -28,10 +28,8 @@ def last_tested(sheet: Sheet) -> dict[str, TestedSpans]:
         written = path.stat().st_mtime_ns
         for result in read_results(path).formulas:
             formula = sheet.formulas.get(result.id)
-            if (
-                formula
-                and formula.file == result.file
-                and (sheet.root / result.file).stat().st_mtime_ns <= written
-            ):
-                found[result.id] = result.tested_by_equation
+            if formula and formula.file == result.file:
+                files = [result.file, SHEET_FILE] if formula.shared_symbols else [result.file]
+                if all((sheet.root / file).stat().st_mtime_ns <= written for file in files):
+                    found[result.id] = result.tested_by_equation
     return found

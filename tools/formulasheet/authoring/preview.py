@@ -89,7 +89,7 @@ class Session:
         self, sheet: Sheet, result: FormulaResult, on_news: Callable[[Formula, FormulaResult], None]
     ) -> None:
         formula = sheet[result.id]
-        told = (formula.document.text, result.mark, details(formula, result))
+        told = (formula.as_typed, result.mark, details(formula, result))
         checks = zip(formula.checks, result.checks, strict=True)
         was_run = any(check.method.is_costly and not judged.cached for check, judged in checks)
         if was_run or told != self._reported.get(result.id):

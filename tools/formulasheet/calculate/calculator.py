@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulasheet.calculate.given import Given, Input
-from formulasheet.calculate.inputs import read_inputs, symbol_named, values_of, with_lengths
+from formulasheet.calculate.inputs import (
+    read_inputs,
+    symbol_named,
+    uncertain_constants,
+    values_of,
+    with_lengths,
+)
 from formulasheet.calculate.method_errors import error_of, with_error_warning
 from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
@@ -65,7 +71,7 @@ class Calculator:
 
     def evaluate(self, symbol: str | None = None, /, **inputs: Given) -> Result:
         """Find `symbol`, or else the first symbol of the equations that the inputs determine."""
-        read = with_lengths(self.formula, read_inputs(self.formula, inputs), symbol)
+        read = self._read(inputs, symbol)
         exact, solution, used = _exact_result(self._solver.with_inputs(read), symbol, read)
         result = with_error_warning(propagate(exact, solution, used, trace(self.formula, read), Settings()))
         self._report(result.warnings)
@@ -86,7 +92,7 @@ class Calculator:
         seed: int = 0,
     ) -> Result:
         """`evaluate`, with every choice. `equation` counts from 1; `draws=0` skips Monte Carlo."""
-        read = with_lengths(self.formula, read_inputs(self.formula, inputs), symbol)
+        read = self._read(inputs, symbol)
         traced = trace(self.formula, read, correlations)
         settings = Settings(method, coverage, draws, seed)
         exact, solution, used = _exact_result(
@@ -106,6 +112,10 @@ class Calculator:
         verdicts, cautions = solver.verdicts(values_of(read), all_of_them=True)
         self._report([*cautions, *(warning for each in read.values() for warning in each.warnings)])
         return all_hold(verdicts)
+
+    def _read(self, inputs: Mapping[str, Given], symbol: str | None) -> dict[str, Input]:
+        read = with_lengths(self.formula, read_inputs(self.formula, inputs), symbol)
+        return uncertain_constants(self.formula, symbol) | read
 
     @cached_property
     def _solver(self) -> Solver:
@@ -142,7 +152,11 @@ def _exact_result(
         method_error=plain(error_of(solution) / symbol.unit.scale),
         unit=symbol.unit.text,
         relation=solution.relation,
-        warnings=(*solver.cautions(solution, values), *cautions, *(w for i in used.values() for w in i.warnings)),
+        warnings=(
+            *solver.cautions(solution, values),
+            *cautions,
+            *(w for i in used.values() for w in i.warnings),
+        ),
         interval=(value, value),
         steps=solution.steps,
         formula=formula,

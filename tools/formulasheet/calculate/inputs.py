@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from formulasheet.equations.symbol_names import input_name
 from formulasheet.errors import SheetError, about, suggest
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, counted
+from formulasheet.records.constants import NamedConstant
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import from_readings
-from formulasheet.uncertainty.distributions import Bounded, Distribution, Student
+from formulasheet.uncertainty.distributions import Bounded, Distribution, Normal, Student
 from formulasheet.uncertainty.sources import entry_name
 
 _PART = re.compile(r"\s*(re|im|abs|arg)\s*\((.*)\)\s*")
@@ -63,6 +65,23 @@ def entry_named(formula: Formula, inputs: Mapping[str, Input], text: str) -> tup
         remedy = f"Name one of {' to '.join(ends)}" if shape else f"{name} is a scalar"
         raise SheetError(f"'{text}' is not one entry of {name}", remedy)
     return name, entry, form.label(name, entry)
+
+
+def uncertain_constants(formula: Formula, sought: str | None) -> dict[str, Input]:
+    """Each published constant that has an uncertainty, as an input; unless it is what the calculation is to give."""
+    asked = symbol_named(formula, sought).name if sought is not None else None
+    given = {
+        name: _as_distribution(symbol.codata, float(symbol.unit.scale))
+        for name, symbol in formula.symbols.items()
+        if symbol.codata and symbol.codata.u and name != asked and not formula.is_definition
+    }
+    return read_inputs(formula, given)
+
+
+@cache
+def _as_distribution(constant: NamedConstant, scale: float) -> Normal:
+    """Always the same object, so that a chain of calculations counts it as one quantity."""
+    return Normal(constant.value / scale, constant.u / scale)
 
 
 def read_inputs(formula: Formula, given: Mapping[str, Given]) -> dict[str, Input]:

@@ -72,6 +72,7 @@ def parts_of(formula: Formula) -> list[Part]:
             is_term = index > 0 or not isinstance(tree.ungrouped(side), tree.Name)
             parts += _within(Part("term", side, number, index), is_term)
     used = {name for equation in formula.equations for name in tree.names(equation)}
+    used -= {name for name, symbol in formula.symbols.items() if symbol.codata}  # Their values are published.
     for name, value in formula.constants.items():
         for place in np.ndindex(np.shape(value)) if name in used and not formula.is_definition else ():
             entry = tree.Entry(tree.Name(name), tuple(tree.number(index + 1) for index in place))

@@ -15,6 +15,7 @@ from formulasheet.evidence import METHODS, CheckRecord
 from formulasheet.evidence.function import Arguments, SheetFunction
 from formulasheet.evidence.sampling import Sampling
 from formulasheet.loading.claims import Claim, entries_of, read_claims, read_condition
+from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.mixed import MixedUnit, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
@@ -27,14 +28,14 @@ from formulasheet.records.models import (
     Equations,
     Excuse,
     Range,
-    SymbolRecord,
+    SymbolKeys,
     Text,
     TextOrWhole,
     Texts,
     Timeout,
     require_id,
 )
-from formulasheet.records.symbols import definition_of, read_point, read_span, read_symbols
+from formulasheet.records.symbols import definition_of, read_point, read_span
 
 _KEYS_OF_METHODS = {key for method in METHODS for key in method.keys.model_fields}
 T = TypeVar("T")
@@ -180,29 +181,36 @@ class Record(Model):
     notes: str = Field("", description="Markdown with $math$: conditions, and where it stops holding.")
     sources: list[Citation] = []
     excused: list[Excuse] = []
-    symbols: dict[str, SymbolRecord] = Field(min_length=1, max_length=limits.SYMBOLS)
+    symbols: dict[str, SymbolKeys] = Field({}, max_length=limits.SYMBOLS)
     checks: list[CheckRecord] = []
     sweeps: list[SweepRecord] = []
 
 
-def read_formula(document: Document, root: Path, source_keys: Collection[str] | None) -> Formula | None:
+def read_formula(
+    document: Document, root: Path, source_keys: Collection[str] | None, shared: SharedSymbols
+) -> Formula | None:
     """The formula, or None if the document has problems. `source_keys` is None if the sources are unreadable."""
     record = document.salvage(Record, document.data)
-    tables = _part(document, "symbols", dict)
-    if len(tables) > limits.SYMBOLS or len(_part(document, "equations", list)) > limits.EQUATIONS:
+    own = _part(document, "symbols", dict)
+    if len(own) > limits.SYMBOLS or len(_part(document, "equations", list)) > limits.EQUATIONS:
         return None  # `salvage` has reported that there are too many.
-    declared = read_symbols(document, tables)
+    declared, taken, is_usable = shared.for_record(document, own)
+    if not declared and isinstance(document.data.get("symbols", {}), dict):
+        remedy = "Add a table [symbols], or declare them for the whole sheet in sheet.toml"
+        document.report(("symbols",), "the record has no symbols", remedy)
     symbols = {name: symbol for name, symbol in declared.items() if symbol}
     texts = entries_of(document.data.get("equations"))
-    stated = read_claims(document, declared) if tables else []
-    assumes = read_condition(document, ("assumes",), document.data.get("assumes"), declared) if tables else ()
+    stated = read_claims(document, declared) if declared else []
+    assumes = (
+        read_condition(document, ("assumes",), document.data.get("assumes"), declared) if declared else ()
+    )
     definitions = [Claim(definition_of(symbol)) for symbol in symbols.values() if symbol.value is not None]
     if not texts and not definitions and not document.problems:
         document.report(("equations",), "the record has no equation", "Add one, or give a symbol a value")
     count = len(texts) or len(definitions) or limits.EQUATIONS  # With neither, accept any equation number.
 
     def read_each(key: str, read: Callable[[CheckTable, Any, int, int], T | None]) -> tuple[T, ...]:
-        typed = _part(document, key, list) if tables else []
+        typed = _part(document, key, list) if declared else []
         found = (
             read(CheckTable(document, (key, i), declared, root), each, i + 1, count)
             for i, each in enumerate(typed)
@@ -211,7 +219,7 @@ def read_formula(document: Document, root: Path, source_keys: Collection[str] | 
 
     checks, sweeps = read_each("checks", read_check), read_each("sweeps", read_sweep)
     _check_citations(document, source_keys)
-    if record is None or document.problems:
+    if record is None or document.problems or not is_usable:
         return None
     claims = stated or definitions
     return Formula(
@@ -231,6 +239,7 @@ def read_formula(document: Document, root: Path, source_keys: Collection[str] | 
         sweeps=sweeps,
         excused=tuple(record.excused),
         document=document,
+        shared_symbols=taken,
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from formulasheet import limits
 from formulasheet.errors import Problem, SheetError, in_order, noting, require_legible, suggest
 from formulasheet.loading.record import read_formula
+from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula, Sheet, id_order
 from formulasheet.records.models import SheetRecord, Source
@@ -70,7 +71,8 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     sources, keys = _read_sources(documents.get(SOURCES_FILE))
     unreadable_sources = any(problem.file == SOURCES_FILE for problem in problems)
     ids = _claim_ids(records)
-    read = [read_formula(document, root, None if unreadable_sources else keys) for document in records]
+    shared = SharedSymbols.read(sheet_file)
+    read = [read_formula(each, root, None if unreadable_sources else keys, shared) for each in records]
     claimed = Counter(str(document.data.get("id")).lower() for document in records)
     formulas = {formula.id: formula for formula in read if formula and claimed[formula.id.lower()] == 1}
     _check_premises(formulas, ids)

@@ -50,6 +50,18 @@ class SymbolView:
         return self._html(self.symbol.value, _OF_A_CONSTANT, self.symbol.unit if with_unit else None)
 
     @property
+    def published(self) -> Markup:
+        """Where a named constant is from, and how well it is known."""
+        assert self.symbol.codata is not None
+        name, _, u = self.symbol.codata
+        known = (
+            Markup("standard uncertainty ") + Markup(HTML.value(u / self.symbol.unit.scale, 2))
+            if u
+            else "exact"
+        )
+        return Markup("CODATA: {}; {}").format(name, known)
+
+    @property
     def range(self) -> Markup:
         """A range is the same for every entry, and for both parts of a complex number."""
         if self.symbol.range is None:

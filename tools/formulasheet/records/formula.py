@@ -170,6 +170,13 @@ class Formula:
     sweeps: tuple[Sweep, ...]
     excused: tuple[Excuse, ...]
     document: Document = field(repr=False, compare=False)
+    #: The tables of sheet.toml from which it takes symbols, as they were typed.
+    shared_symbols: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def as_typed(self) -> str:
+        """It changes with all that the author typed of this formula."""
+        return self.document.text + repr(self.shared_symbols)
 
     @cached_property
     def constants(self) -> dict[str, Value]:

@@ -95,13 +95,14 @@ Timeout = Annotated[
 EquationNumbers = Annotated[list[int], Field(description="Judge only these equations, counted from 1.")]
 
 
-class SymbolRecord(Model):
-    """One entry of [symbols]."""
+_UNIT = 'Such as "kg m^2"; "1" for a pure number; ["m", "m/s"] or { rows, columns } for mixed units.'
 
-    unit: TypedUnit = Field(
-        description='Such as "kg m^2"; "1" for a pure number; ["m", "m/s"] or { rows, columns } for mixed units.'
-    )
-    meaning: Text
+
+class SymbolKeys(Model):
+    """One entry of a record's [symbols]. Without both a unit and a meaning, it takes the rest from sheet.toml."""
+
+    unit: TypedUnit = Field(default=None, description=_UNIT)
+    meaning: Text = ""
     latex: str = Field(default="", description="Its LaTeX, in single quotes; by default made from its name.")
     example: Any = Field(
         default=None, description="A typical value: a number in the unit, or a quantity in quotes."
@@ -112,7 +113,9 @@ class SymbolRecord(Model):
     signed: bool = Field(
         default=False, description="In place of a range: it holds for any value of either sign."
     )
-    value: Any = Field(default=None, description="Makes the symbol a constant.")
+    value: Any = Field(
+        default=None, description='Makes the symbol a constant; "codata:G" names a published one.'
+    )
     difference: bool | None = Field(
         default=None,
         description="Whether a symbol in K is a temperature difference; by default as its name says.",
@@ -124,6 +127,13 @@ class SymbolRecord(Model):
     rate_of: str = Field(default="", description="The symbol whose time derivative this one is.")
     complex: bool = Field(default=False, description='Its values are complex numbers, such as "3+4j ohm".')
     of: Texts = Field(default=[], description='Makes it a function of these symbols, such as ["t", "x"].')
+
+
+class SymbolRecord(SymbolKeys):
+    """A symbol, declared in full."""
+
+    unit: TypedUnit = Field(description=_UNIT)
+    meaning: Text = Field()
 
 
 class EquationRecord(Model):
@@ -217,3 +227,4 @@ class SheetRecord(Model):
         default="", description="Shown with every list of sources: who assigned their statuses."
     )
     modules: dict[str, str] = Field(default={}, description="Each folder's title, in the order of the sheet.")
+    symbols: dict[str, SymbolRecord] = Field(default={}, description="Declared once, for all the records.")

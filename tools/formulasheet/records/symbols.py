@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +21,8 @@ from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.mixed import AnyUnit, MixedUnit, unit_at, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, si_unit
+from formulasheet.records import constants
+from formulasheet.records.constants import NamedConstant
 from formulasheet.records.document import Document
 from formulasheet.records.models import SymbolRecord
 
@@ -44,6 +46,8 @@ class Symbol:
     is_complex: bool = False
     #: The symbols of which it is a function.
     of: tuple[str, ...] = ()
+    #: The published constant that is its `value`, if it names one.
+    codata: NamedConstant | None = None
 
 
 #: A symbol whose own declaration is faulty is None: it is declared, so its uses raise no further problems.
@@ -52,8 +56,9 @@ Declared = Mapping[str, Symbol | None]
 _RESERVED = {"holds": "what a check says of an inequality", "rng": "a check's random generator"}
 
 
-def read_symbols(document: Document, tables: Mapping[str, object]) -> Declared:
-    symbols: dict[str, Symbol | None] = {}
+def read_symbols(document: Document, tables: Mapping[str, object], faulty: Collection[str] = ()) -> Declared:
+    """`faulty` has further symbols that the tables may name."""
+    symbols: dict[str, Symbol | None] = dict.fromkeys(faulty)
     spellings: dict[str, str] = {}
     for name, table in tables.items():
         symbols[name] = None
@@ -144,8 +149,17 @@ def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: AnyU
         with document.reading("symbols", name, "value"):
             if not all(isinstance(size, int) for size in shape):
                 raise SheetError("a constant has a fixed shape", "Give its sizes as numbers")
-            symbol = replace(symbol, value=read_value(record.value, unit, shape, record.complex))
+            symbol = _with_value(symbol, record.value)
     return symbol
+
+
+def _with_value(symbol: Symbol, typed: Any) -> Symbol:
+    if not (isinstance(typed, str) and typed.lower().startswith(constants.PREFIX)):
+        return replace(symbol, value=read_value(typed, symbol.unit, symbol.shape, symbol.is_complex))
+    if symbol.shape or symbol.is_complex or isinstance(symbol.unit, MixedUnit):
+        raise SheetError("a constant of CODATA is one real number", "Remove the symbol's shape or complex")
+    found = constants.named_constant(typed[len(constants.PREFIX) :].strip(), symbol.unit)
+    return replace(symbol, value=found.value, codata=found)
 
 
 def _is_difference(name: str, record: SymbolRecord) -> bool:

@@ -190,9 +190,9 @@ class _Run:
         if self.mujoco_trouble and any(legible(str(self.mujoco_trouble)) in error for error in errors):
             raise self.mujoco_trouble  # It says nothing about the formula.
         rested_on = [(self.sheet[id_], self.results[id_]) for id_ in formula.premises]
-        premises = [(each.document.text, its.status, its.resolution, its.tested) for each, its in rested_on]
+        premises = [(each.as_typed, its.status, its.resolution, its.tested) for each, its in rested_on]
         evidence = [found.digest if isinstance(found, Evidence) else found for found in (*checks, *sweeps)]
-        key = digest("verdict", self.judging_code, formula.file, formula.document.text, evidence, premises)
+        key = digest("verdict", self.judging_code, formula.file, formula.as_typed, evidence, premises)
         stored = self.cache.get(key)
         if stored:
             result = FormulaResult.model_validate_json(stored)

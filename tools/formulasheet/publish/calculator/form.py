@@ -63,6 +63,9 @@ def calculator_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
     data = {
         "symbols": [field_data(formula, symbol, examples.get(symbol.name)) for symbol in symbols],
         "constants": [(name, value_data(value)) for name, value in formula.constants.items()],
+        "uncertainConstants": [
+            (s.name, s.codata.u) for s in formula.symbols.values() if s.codata and s.codata.u
+        ],
         "lengths": list(formula.lengths),
         "equations": [writer.equation(number, tested) for number in solver.equations],
         "assumes": writer.condition(formula.assumes),

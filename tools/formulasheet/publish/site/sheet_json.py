@@ -84,6 +84,7 @@ def _symbol(symbol: Symbol) -> dict[str, Any]:
         "shape": symbol.shape,
         **({"signed": True} if symbol.signed else {}),
         **({"complex": True} if symbol.is_complex else {}),
+        **({"codata": symbol.codata.name, "u_si": symbol.codata.u} if symbol.codata else {}),
         **({"of": symbol.of} if symbol.of else {}),
         **{key: for_json(np.asarray(value)) for key, value in numbers.items() if value is not None},
     }

@@ -290,7 +290,9 @@
     showSolution(trial, values, readings, side) {
       const { option, solution } = trial;
       const [field, value] = [this.solved, solution.roots[0]];
-      const terms = [...readings].flatMap(([name, { u }]) =>
+      const isRead = ([name]) => option.moves.some(({ needs }) => needs.includes(name));
+      const constants = this.data.uncertainConstants.filter(isRead).map(([name, u]) => [name, { u }]);
+      const terms = [...readings, ...constants].flatMap(([name, { u }]) =>
         oneByOne(u).map((shift) => ({ name, shift, effect: contribution(option.moves, solution.values, name, shift) })),
       );
       const u = inQuadrature(terms.map(({ effect }) => effect), value);
@@ -367,7 +369,7 @@
         .sort((a, b) => b.size - a.size)
         .map(({ name, size }) => {
           const share = 100 * (size / total) ** 2;
-          const heading = Object.assign(element("th", "", this.fields.get(name).typeset()), { scope: "row" });
+          const heading = Object.assign(element("th", "", this.fields.get(name)?.typeset() ?? name), { scope: "row" });
           const bar = element("td", "calculator-share", `${share.toFixed(1)} %`);
           bar.style.setProperty("--share", `${share}%`);
           const row = element("tr", "", heading, element("td", "", withUnit(significant(size / unit.scale, 2), unit)), bar);
