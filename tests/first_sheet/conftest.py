@@ -14,7 +14,7 @@ def copy_sheet(repository):
     def copy(root, *patterns):
         shutil.copytree(repository / "checks", root / "checks", ignore=shutil.ignore_patterns("__pycache__"))
         (root / "formulas").mkdir()
-        for pattern in ("sources.toml", *patterns):
+        for pattern in ("sources.toml", "sheet.toml", *patterns):
             for file in (repository / "formulas").glob(pattern):
                 shutil.copy(file, root / "formulas")
         return root

@@ -130,7 +130,8 @@ def test_any_edit_of_a_factor_sign_exponent_or_term_fails_with_no_check_rerun(
     shutil.copytree(
         root, tmp_path, dirs_exist_ok=True, ignore=lambda _, names: [n for n in names if n.endswith(".toml")]
     )
-    shutil.copy(root / "formulas/sources.toml", tmp_path / "formulas")
+    for name in ("sources", "sheet"):
+        shutil.copy(root / f"formulas/{name}.toml", tmp_path / "formulas")
     texts = [each if isinstance(each, str) else each["is"] for each in formula.document.data["equations"]]
     edits = [(text, slip) for text in texts for slip in slips(text)]
     assert len(edits) >= 6
