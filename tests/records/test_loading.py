@@ -24,6 +24,7 @@ def problems_of(root):
     [
         ("example = 2,", "example = 0,5,", 7, "invalid TOML", "decimals with a point"),
         ("example = 2,", "example = 2 mA,", 7, "invalid TOML", "in quotes"),
+        ('id = "E1"', '```toml\nid = "E1"', 1, "invalid TOML", "code fence"),
         ('"voltage"', "“voltage”", 6, "invalid TOML", "curly quotes"),
         ('"voltage"', '"voltage", latex = "\\omega"', 6, "invalid TOML", "single quotes"),
         ('"voltage"', '"voltage", latex = "\\theta"', 6, "'\\theta'", "single quotes"),

@@ -121,6 +121,11 @@ def test_what_cannot_be_read_as_a_row_is_refused_at_its_line(read, text, line, c
     assert str(refusal.value).startswith(f"t.csv:{line}: ") and cause in str(refusal.value)
 
 
+def test_a_total_is_a_row_and_is_named(read):
+    known = read("what,x,y\na,1,2\nb,3,4\nTotal:,4,6\n")
+    assert pairs(known)[-1] == (4, 6) and "'Total:' (t.csv:4)" in known.doubts[0]
+
+
 def test_units_that_are_also_symbols_are_no_second_header(read):
     known = read("m,V,s\ng,V,m\n2000,3,4\n", m="kg", V="V", s="m", g="m/s^2")
     assert known.rows == {3: {"m": 2, "V": 3, "s": 4}}

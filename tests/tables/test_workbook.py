@@ -105,6 +105,12 @@ def test_an_unformatted_cell_among_percentages_is_ambiguous_unless_it_is_a_fract
             read(save([[header], [0.05], [0.1]], A2="0%"))
 
 
+def test_a_number_typed_as_text_in_a_percent_cell_is_ambiguous(save):
+    assert read(save([["p"], ["5 %"]], A2="0%")).rows == {2: {"p": 0.05}}
+    with pytest.raises(SheetError, match=r"book:2: .*text in a percent cell"):
+        read(save([["p"], ["0.05"]], A2="0%"))
+
+
 def test_a_duration_that_overruns_a_format_for_the_time_of_day_is_refused(save):
     for days in (1.0, 1.25, 70.5):
         with pytest.raises(SheetError, match="book:3: "):

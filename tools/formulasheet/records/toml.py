@@ -25,6 +25,7 @@ _PLAIN = {"−": "-", "\u00a0": " ", "\u202f": " ", "\ufeff": " "}
 _QUOTES = "Put LaTeX in single quotes, as in '\\omega', where a backslash is a backslash"
 
 _REMEDIES = (
+    (r"^\s*(```|~~~)", "Remove the lines of the Markdown code fence, above and below the text"),
     (r"[“”‘’„]", "Replace the curly quotes with straight ones"),
     (r'"[^"]*\\[A-Za-z]', _QUOTES),
     (r"=\s*[-+]?\d+,\d", "Write decimals with a point, as in 0.5"),

@@ -17,6 +17,7 @@ _CLOCK_FORMAT = re.compile(r"(?:.*[ T])?(?:h+:)?m(?:m|in)?:s(?:s|e[ck])?(?:[.,:]
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _UNIT = re.compile(r"(?:(?:[^\W\d_]|[°%‰]).{0,23})?")  # empty, or short and led by a letter, ° or %
 _TRAILING_MINUS = re.compile(r"^([\d.,' ]*\d)[-−](?!\d)")
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _LONGEST = 80
 
 
@@ -56,6 +57,8 @@ def read_cell(text: str, decimal: str = ".") -> Cell | None:
     text = text.strip()
     if len(text) > _LONGEST:
         return None
+    if decimal == "." and _PLAIN.fullmatch(text):  # Most cells are such, and need no more thought.
+        return Cell(float(text))
     if not text.isascii():
         # Only full-width characters and blanks are normalised: NFKC would turn m² into m2.
         text = re.sub(r"[\s！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)

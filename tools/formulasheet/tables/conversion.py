@@ -11,7 +11,7 @@ from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
 from formulasheet.tables.appearance import NOT_CALCULATED
 from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell
 from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
-from formulasheet.tables.headers import CLOCK_FORMAT
+from formulasheet.tables.headers import is_time_format
 from formulasheet.tables.table import QUOTED_CHARACTERS
 
 _TWO_PART_TIME = re.compile(r"\d+:\d\d")
@@ -65,7 +65,7 @@ class SymbolColumn:
 
     @cached_property
     def _is_clock(self) -> bool:
-        return bool(CLOCK_FORMAT.fullmatch(self.stated or ""))
+        return is_time_format(self.stated or "")
 
     @cached_property
     def _leads_with_hours(self) -> bool:

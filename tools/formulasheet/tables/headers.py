@@ -7,7 +7,7 @@ from functools import cached_property
 
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.quantities.unit import Unit
-from formulasheet.tables.cells import StoredNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.cells import StoredNumber, as_unit, is_clock_format, is_missing, read_cell
 from formulasheet.tables.layout import is_comment, split_header, unbracket, unmarked
 from formulasheet.tables.table import GridRow
 
@@ -15,8 +15,7 @@ from formulasheet.tables.table import GridRow
 ColumnNames = Mapping[str, Unit | None]
 
 HOLDS = "holds"
-#: In place of a unit, a header may say how its times are written.
-CLOCK_FORMAT = re.compile(r"\[?(?:h+|m+|min)\]?(?::(?:m+|min|s+))+(?:[.,]0+)?", re.IGNORECASE)
+_HOURS_AND_MINUTES = re.compile(r"\[?h+\]?:(?:m+|min)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,13 @@ class HeaderRow:
     def is_units(self, cells: Sequence[str]) -> bool:
         """Whether a row has some units under the symbols, and nothing else."""
         filled = [unbracket(cell) for cell in self.under_symbols(unmarked(cells)) if not is_missing(cell)]
-        are_units = all(is_missing(cell) or as_unit(cell) or CLOCK_FORMAT.fullmatch(cell) for cell in filled)
+        are_units = all(is_missing(cell) or as_unit(cell) or is_time_format(cell) for cell in filled)
         return are_units and bool(set(filled) - {"1"})
+
+
+def is_time_format(unit: str) -> bool:
+    """Whether a header says, in place of a unit, how its times are written."""
+    return is_clock_format(unit) or bool(_HOURS_AND_MINUTES.fullmatch(unit))
 
 
 def is_bare_number(cell: str) -> bool:

@@ -1,5 +1,6 @@
 """A check's table file to values of the symbols, in SI."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,6 +18,8 @@ from formulasheet.tables.parts import FilePart, PartChoice, file_parts, listed, 
 from formulasheet.tables.table import MAX_COLUMNS, MAX_FILE_BYTES, Grid, GridRow, too_large
 from formulasheet.tables.text import SEPARATORS
 
+_SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|Σ|mean|average|avg|median)\W*", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class KnownValues:
@@ -31,7 +34,9 @@ class KnownValues:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PartRows:
+    """The filled rows of one part of a file, and the headers among them."""
+
     part: FilePart
     rows: list[GridRow]
     separator: str
@@ -63,6 +68,7 @@ def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartCho
             remedy = "Put the values below it"
             raise SheetError("the header has no rows of numbers", remedy, line=table.headers[0].line)
         doubts = [f"does not read the {part.label} of {file}, which holds numbers too" for part in unread]
+        doubts += islice(_summaries(account.runs, file), 1)
         for column, values in converted(columns, table.separator):
             for line, value in values.items():
                 rows[line][column.name] = value
@@ -72,7 +78,7 @@ def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartCho
     return KnownValues(rows, table.headers[0].line, table.part.label, passed, ignored, tuple(doubts))
 
 
-def _candidate(part: FilePart, names: ColumnNames) -> _Candidate:
+def _candidate(part: FilePart, names: ColumnNames) -> _PartRows:
     """The part's rows. A text is cut at the separator that its numbers suggest, unless a header shows another."""
 
     def symbols_named(grid: Grid) -> tuple[int, int]:
@@ -92,7 +98,7 @@ def _candidate(part: FilePart, names: ColumnNames) -> _Candidate:
     headers = find_headers(rows, names)
     if headers and len(rows) > limits.ROWS + HEAD_ROWS:
         raise too_large("the table", limits.ROWS, "rows")
-    return _Candidate(part, rows, grid.separator, headers)
+    return _PartRows(part, rows, grid.separator, headers)
 
 
 def _filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
@@ -103,7 +109,7 @@ def _filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
             yield line, cells[:MAX_COLUMNS]
 
 
-def _chosen(candidates: list[_Candidate], option: str) -> tuple[_Candidate, list[FilePart]]:
+def _chosen(candidates: list[_PartRows], option: str) -> tuple[_PartRows, list[FilePart]]:
     """The one part whose header names symbols, and the other parts that hold numbers."""
     if not candidates:
         raise SheetError("the workbook has no worksheet", "Save it again")
@@ -122,7 +128,7 @@ def _has_pair_of_numbers(rows: Sequence[GridRow]) -> bool:
     return any(sum(bool(read_cell(cell)) for cell in cells) > 1 for _, cells in rows)
 
 
-def _without_header(table: _Candidate, names: ColumnNames) -> SheetError:
+def _without_header(table: _PartRows, names: ColumnNames) -> SheetError:
     layout = find_layout(table.rows[:HEAD_ROWS], table.separator)
     if layout.header_line is None:
         return SheetError("the table has no header", "Add a first row of symbols, as in 'T (ms)'", line=1)
@@ -153,6 +159,15 @@ def _text_columns(run: RunOfRows, runs: list[RunOfRows], names: ColumnNames) -> 
             raise _no_symbol(text, names, header.line)
         if cells:
             yield text or f"column {index + 1}"
+
+
+def _summaries(runs: list[RunOfRows], file: str) -> Iterator[str]:
+    """A doubt for each row that is labelled as a total or an average, for which a right formula need not hold."""
+    for run in runs:
+        for line, cells in run.rows:
+            if label := next(filter(_SUMMARY.fullmatch, cells[: min(run.header.symbols)]), None):
+                remedy = "If it sums up the others, start it with '# '"
+                yield f"judges the row '{label.strip()}' ({file}:{line}) like any other. {remedy}"
 
 
 def _only_tags(by_run: list[list[str]]) -> bool:

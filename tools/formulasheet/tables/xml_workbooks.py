@@ -59,7 +59,7 @@ def xlsx_appearance(archive: Archive, index: int) -> Appearance:
                 value, kind = cell.findtext("{*}v", ""), cell.get("t")
                 if cell.find("{*}f") is not None and (value or kind not in ("str", "inlineStr")):
                     results[row, column] = value
-                if value:
+                if value or kind == "inlineStr":
                     found.add(
                         (row, column), suffixes.get(int(cell.get("s", 0))), value if kind == "e" else ""
                     )
