@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import struct
+import zipfile
 
 import numpy as np
 import pytest
@@ -217,6 +219,44 @@ def test_the_one_message_ends_with_a_command_that_works(swing, name):
     assert all(flag in message for flag in re.findall(r"--\S+ \S+", flags))
     _, *command = shlex.split(message.splitlines()[-1])
     assert swing(text, command=command)["period_s"] == pytest.approx(PERIOD, rel=CLOSE)
+
+
+def xls(headers, *columns):
+    """An Excel 97 workbook with one worksheet, of between 4 and 60 kB."""
+
+    def record(kind, layout="", *fields):
+        return struct.pack(f"<HH{layout}", kind, struct.calcsize(f"<{layout}"), *fields)
+
+    def start(part):
+        return record(0x809, "HH12x", 0x600, part)
+
+    book = start(5) + record(0x85, "IHBB8s", 44, 0, 8, 0, b"Raw Data") + record(0xA) + start(0x10)
+    for place, (header, column) in enumerate(zip(headers, columns, strict=True)):
+        book += record(0x204, f"4HB{len(header)}s", 0, place, 0, len(header), 0, header.encode())
+        book += b"".join(record(0x203, "3Hd", row, place, 0, value) for row, value in enumerate(column, 1))
+    book += record(0xA)
+    # The container: a header, and then sectors with the table of sectors, the directory and the workbook.
+    sectors = -(-len(book) // 512)
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10x8i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0
+    )
+    chain = struct.pack(f"<{sectors + 2}i", -3, -2, *range(3, sectors + 2), -2)
+    directory = b"".join(
+        struct.pack("<64sHBB3i36xiQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, -1, -1, *place)
+        for name, kind, place in (("Root Entry", 5, (1, -2, 0)), ("Workbook", 2, (-1, 2, len(book))))
+    )
+    tables = (header + bytes(4)).ljust(512, b"\xff") + chain.ljust(512, b"\xff")
+    return tables + directory.ljust(512, b"\0") + book.ljust(512 * sectors, b"\0")
+
+
+@pytest.mark.parametrize("name", ["export.xls", "export.zip"])
+def test_phyphoxs_workbook_and_archive_need_no_flag(swing, tmp_path, name):
+    (tmp_path / "export.xls").write_bytes(xls(["Time (s)", "Rotation z (rad/s)"], TIME, RATE))
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("Raw Data.csv", EXPORTS["phyphox, German"][0])
+        archive.writestr("meta/device.csv", "property;value\nversion;1.1.16\n")
+    found = swing("", command=["swing", str(tmp_path / name), "--json", "--no-plot"])
+    assert found["period_s"] == pytest.approx(PERIOD, rel=CLOSE)
 
 
 def test_the_clock_the_column_and_the_units_are_asked_for_together(swing):

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 import sys
 from dataclasses import fields
 from pathlib import Path
@@ -64,6 +63,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _next_command(arguments: argparse.Namespace, questions: OpenQuestions) -> str:
     """The command as it was given, with an answer to every question."""
+    from formulasheet.verification.messages import shell_word
+
     given = vars(arguments) | questions.answers
     words = ["formulasheet", "swing", str(given.pop("log"))]
     for option, value in given.items():
@@ -73,4 +74,4 @@ def _next_command(arguments: argparse.Namespace, questions: OpenQuestions) -> st
             words += [FLAGS(option), *map(str, value if isinstance(value, list) else [value])]
     steps = [f"fill in {' and '.join(questions.placeholders)}"] if questions.placeholders else []
     steps += ["check what was guessed"] if questions.has_guesses else []
-    return f"To go on, {', '.join(steps)}, and run:\n  {shlex.join(words)}"
+    return f"To go on, {', '.join(steps)}, and run:\n  {' '.join(map(shell_word, words))}"

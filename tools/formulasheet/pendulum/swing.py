@@ -1,7 +1,7 @@
 """A trace to the period, decay and friction of its free swing."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,10 +9,9 @@ import numpy as np
 
 from formulasheet.errors import SheetError, located
 from formulasheet.pendulum import harmonics
+from formulasheet.pendulum.doubts import NOTABLE_MISFIT, fit_doubts, law_doubts, unknown_amplitude
 from formulasheet.pendulum.free_swing import FEWEST_LOBES, clean, find_free_swing, resolution_of
 from formulasheet.pendulum.lobes import (
-    FEWEST_CROSSINGS,
-    CrossingFit,
     Lobes,
     PeriodLaw,
     decay_rate,
@@ -26,13 +25,11 @@ from formulasheet.pendulum.options import FLAGS, LogOptions, Wording
 from formulasheet.pendulum.readings import Log, Readings
 from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats, Span
-from formulasheet.quantities.formatting import PLAIN, to_decimals
+from formulasheet.quantities.formatting import PLAIN
 
 _SPRING_SIZE = 1e-4  # rad: a pendulum this small is a spring, to 6e-10 in the period
 _LARGEST_AMPLITUDE = math.radians(178)
-_NOTABLE_LAW_ERROR = 3e-3
 _EXACT_MISFIT = 1e-3
-_NOTABLE_MISFIT = 0.05
 _FAILED_MISFIT = 0.25
 _MOST_TRIMS = 3
 
@@ -133,7 +130,7 @@ def _measure(trace: Readings, window: Span | None, spring: bool, law: PeriodLaw,
         damping = viscous if has_dry_friction else decay
         period = _undamped(crossing_fit.period, damping)
         damped_period, sigma = crossing_fit.period.value, abs(damping.value)
-    law_warnings, law_shift = _law(crossing_fit, known, spring, name)
+    law_warnings, law_shift = law_doubts(crossing_fit, known, spring, name)
     if by_motion and fit.misfit < _EXACT_MISFIT:  # Then it was friction that moved the crossings.
         law_warnings, law_shift = [], 0.0
     # The floor is the numerical error of the peak heights and of the integration.
@@ -142,9 +139,9 @@ def _measure(trace: Readings, window: Span | None, spring: bool, law: PeriodLaw,
     period = Measured(period.value, math.hypot(period.u, bound / math.sqrt(3), floor))
 
     used = (origin + float(lobes.crossings[0]), origin + float(lobes.crossings[-1]))
-    warnings = [*notes, *law_warnings, *_doubts(time, values, lobes, decay, fit, name)]
+    warnings = [*notes, *law_warnings, *fit_doubts(time, values, lobes, decay, fit, name)]
     if not known and not spring:
-        warnings.append(_unknown_amplitude(trace, name))
+        warnings.append(unknown_amplitude(trace, name))
     size = float(amplitudes[0])
     return Swing(
         period=period,
@@ -183,7 +180,7 @@ def _measure_evened(
 
     plain = attempt(trace)
     # Noise can leave two cycles of a lopsided trace looking regular.
-    if plain and plain.fit.misfit < _NOTABLE_MISFIT and plain.cycles >= 6:
+    if plain and plain.fit.misfit < NOTABLE_MISFIT and plain.cycles >= 6:
         return plain
     time, values = _within(trace, window, name)
     even = attempt(harmonics.evened(replace(trace, time=time, values=values)))
@@ -191,7 +188,7 @@ def _measure_evened(
         return plain or measure(trace)
     if plain:
         length = np.ptp(even.crossings) / np.ptp(plain.crossings)
-        is_better = length > (0.7 if plain.fit.misfit > _NOTABLE_MISFIT else 1.5)
+        is_better = length > (0.7 if plain.fit.misfit > NOTABLE_MISFIT else 1.5)
         if not is_better or not harmonics.is_lopsided(trace, even.crossings):
             return plain
     note = (
@@ -297,73 +294,3 @@ def _undamped(damped: Measured, sigma: Measured) -> Measured:
     period = math.tau / math.hypot(math.tau / damped.value, sigma.value)
     from_sigma = period**3 * sigma.value * sigma.u / math.tau**2
     return Measured(period, math.hypot(damped.u, from_sigma))
-
-
-def _law(fit: CrossingFit, known: bool, spring: bool, name: Wording) -> tuple[list[str], float]:
-    """A warning if the period depends on amplitude otherwise than was assumed, and how far that moves it."""
-    shift = abs(fit.free_law_period - fit.period.value)
-    if not known and not spring:
-        return [], shift if fit.law_error.exceeds(2) else 0.0
-    if not fit.law_error.exceeds(4):
-        return [], 0.0
-    if abs(fit.law_error.value) < _NOTABLE_LAW_ERROR:
-        return [], shift
-    size = PLAIN.percent(to_decimals(100 * abs(fit.law_error.value), 2))
-    gap = f"{size} longer" if fit.law_error.value > 0 else f"{size} shorter"
-    if spring:
-        text = (
-            f"The period depends on amplitude, unlike a spring's: it is {gap} at first. Leave out --spring?"
-        )
-    else:
-        text = (
-            f"The period does not follow the pendulum law: at the largest amplitude it is {gap} than the law"
-            f" says. Check {name('unit')}, and look for a spring{name.of_springs(' (--spring)')},"
-            " a cable, cogging or a sticky bearing."
-        )
-    return [text], shift
-
-
-def _unknown_amplitude(trace: Readings, name: Wording) -> str:
-    remedy = {
-        "angle": f"Give {name('counts_per_turn')} or {name('unit')}",
-        "rate": f"Give {name('unit', 'rad/s')} or deg/s",
-        "acceleration": "Release it from a small angle, or log the angle or its rate",
-    }["acceleration" if trace.is_magnitude else trace.signal]
-    return (
-        f"The amplitude is unknown, since the {trace.signal} is in {trace.unit.text}, so the period is not corrected"
-        f" for it (0.19 % too long at 10°). {remedy}{name.of_springs('; --spring says that no correction is due')}."
-    )
-
-
-def _doubts(
-    time: Floats, values: Floats, lobes: Lobes, decay: Measured, fit: MotionFit, name: Wording
-) -> Iterator[str]:
-    duration = lobes.crossings[-1] - lobes.crossings[0]
-    inside = values[slice(*np.searchsorted(time, lobes.crossings[[0, -1]]))]
-    if decay.value < SIGNIFICANT * decay.u or decay.value * duration < 1e-3:
-        yield "The swing never decays, so it may be driven; if it is, this is the period of the drive."
-    if (cycles := len(lobes.heights) / 2) < 4:
-        yield f"Only {PLAIN.value(cycles)} cycles were timed, too few to tell viscous from dry friction well."
-    if lobes.heights[0] < 8 * resolution_of(inside):
-        yield "The swing spans so few counts that the sensor's steps distort it. Release it from higher up."
-    if not lobes.sampled.all():
-        fate = "were left out" if lobes.sampled.sum() >= FEWEST_CROSSINGS else "had to be used"
-        yield f"The log has gaps; the crossings near them {fate}."
-    if _is_clipped(inside, lobes, decay):
-        yield "The largest peaks are cut off flat: the sensor seems to be at the end of its range."
-    if fit.misfit > _NOTABLE_MISFIT:
-        yield (
-            f"The equation of motion misses the trace by {PLAIN.percent(to_decimals(100 * fit.misfit, 0))} of the"
-            f" swing, so the friction figures are doubtful. Look at the plot's residual, and narrow {name('window')}."
-        )
-    if not 0.02 < lobes.mean_period < 30:
-        period, remedy = PLAIN.value(lobes.mean_period, 4), f"Check {name('time_unit')} or {name('rate')}"
-        yield f"A period of {period} s is unlikely on a bench. {remedy}."
-
-
-def _is_clipped(values: Floats, lobes: Lobes, decay: Measured) -> bool:
-    """Whether many readings lie at one extreme, and peaks 1, 3 and 5 fall less than the decay says."""
-    at_extreme = max(np.mean(values == values.max()), np.mean(values == values.min()))
-    first_peaks = lobes.heights[:6:2]
-    expected_fall = abs(first_peaks[0] * decay.value * 2 * lobes.mean_period)
-    return bool(at_extreme > 0.02 and np.ptp(first_peaks) < 0.3 * expected_fall)
