@@ -307,6 +307,20 @@ def test_a_choice_that_makes_a_difference_is_asked_for(swing, rival, flag):
     assert f"Choose with {flag}" in swing(rival)
 
 
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (rows("n,t (s),a (rad),t (s),a (rad)", range(len(TIME)), TIME, ANGLE, TIME / 2, ANGLE), 3),
+        (rows("n,t (s),a (rad),t (s),a (rad)", range(len(TIME)), TIME / 2, ANGLE, TIME, ANGLE), 5),
+        (rows("a (rad),t (s),a (rad),t (s)", ANGLE, TIME / 2, ANGLE, TIME), 3),
+        (rows("t1 (s),t2 (s),a1 (rad),a2 (rad)", TIME / 2, TIME, ANGLE, ANGLE), 4),
+    ],
+    ids=["first of two", "second of two", "clocks last", "clocks together"],
+)
+def test_runs_of_one_length_keep_their_own_clocks(swing, text, column):
+    assert swing(text, f"--column {column}")["period_s"] == pytest.approx(PERIOD, rel=CLOSE)
+
+
 def test_the_clock_of_another_run_is_warned_of(swing):
     found = swing(EXPORTS["Logger Pro"][0], "--time 1 --column 4")
     assert "seems to be column 3 'Latest: Time (s)'" in " ".join(found["warnings"])

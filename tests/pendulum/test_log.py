@@ -141,6 +141,8 @@ def test_an_arduino_serial_monitor(read):
         (table("t,a_rad,b_rad", TIME, JITTER, ANGLE), {"column": "3"}),
         (table("t,a_rad,b_rad", TIME, JITTER, ANGLE), {"column": "b", "time": "1"}),
         (table("t,theta_rad,omega_rad_s", TIME, ANGLE, RATE), {}),
+        (table("time,t1", TIME, ANGLE), {"unit": "rad"}),
+        (table("time_h_s,T (N)", TIME, ANGLE), {}),
         (table("t,theta_rad", TIME[::-1], ANGLE[::-1]), {}),
     ],
     ids=lambda value: repr(value)[:30],

@@ -83,6 +83,8 @@ def _stated_unit(column: Column) -> TimeUnit | None:
     if _names_time(column):
         is_format = re.search(r"\w:\w", "".join(places))  # hh:mm:ss
         named = {columns.time_unit(word) for word in found if _TIME_WORD.fullmatch(word) and not is_format}
+        if len(named) > 1 and _TIME_WORD.fullmatch(found[-1]):
+            return columns.time_unit(found[-1])
         return named.pop() if len(named) == 1 else None
     # With no name of a time, only `ms`, `run_2_ms` and `ms_since_start` are clocks: not `h`, `m/s` or `rad_s`.
     if not found or places or columns.header_unit(column) or found[-2:] == ["m", "s"]:
@@ -96,7 +98,10 @@ def is_time(column: Column) -> bool:
     if not _names_time(column):
         is_rate = re.search(r"(?:\b(?:[cmk]?m|px|1)|rad|deg) ?/ ?s\w*$", words(column.header))
         return not is_rate and _stated_unit(column) is not None and not _holds_angles(column)
-    return not _holds_angles(column) or counts_up(column)
+    # `T (N)` may be a tension, and `t1` an angle.
+    has_other_unit = columns.header_unit(column) is not None or re.match(r"t\d", words(column.header))
+    is_doubtful = _holds_angles(column) or (has_other_unit and _stated_unit(column) is None)
+    return not is_doubtful or counts_up(column)
 
 
 def _holds_angles(column: Column) -> bool:
@@ -114,7 +119,7 @@ def clocks_of(table: Table, but: Column | None) -> list[Column]:
     return list(filter(counts_up, clocks)) or clocks
 
 
-def own_clocks(column: Column, clocks: list[Column]) -> list[Column]:
+def own_clocks(column: Column, clocks: list[Column], moving: list[Column]) -> list[Column]:
     """The clocks of the column's run: by the run's name, by their place, or by the rows that they fill."""
     if len(clocks) < 2:
         return clocks
@@ -129,9 +134,12 @@ def own_clocks(column: Column, clocks: list[Column]) -> list[Column]:
         own += [clock for clock in shared if TIME_NAME.findall(words(clock.header)) != kind]
         clocks = [clock for clock in clocks if clock in own]
     is_repeated = len({re.sub(r"[\d\W_]", "", clock.header) for clock in clocks}) == 1
-    if is_repeated and all(after.number - before.number > 1 for before, after in pairwise(clocks)):
-        spacing = clocks[1].number - clocks[0].number if len(clocks) > 1 else 0
-        if clocks[0].number == spacing:  # The first run ends with its clock, and so do the others.
+    if (
+        len(clocks) > 1
+        and is_repeated
+        and all(after.number - before.number > 1 for before, after in pairwise(clocks))
+    ):
+        if all(other.number < clocks[-1].number for other in moving):  # Each run ends with its clock.
             return [clock for clock in clocks if clock.number > column.number][:1] or clocks
         return [clock for clock in clocks if clock.number < column.number][-1:] or clocks
     filled = ~np.isnan(column.values)

@@ -86,7 +86,7 @@ def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Cand
         raise SheetError(f"{name('time')} and {name('column')} name the same column", remedy)
     every_clock = [] if options.rate and not clock else clocks.clocks_of(table, column)
     moving = sensors.moving_columns(table, [clock] if clock else every_clock)
-    own = {each: clocks.own_clocks(each, every_clock) for each in [*moving, *filter(None, [column])]}
+    own = {each: clocks.own_clocks(each, every_clock, moving) for each in [*moving, *filter(None, [column])]}
     if clock:  # Naming a run's clock chooses that run.
         moving = [each for each in moving if clock in own[each]] or moving
     if not column and not moving:

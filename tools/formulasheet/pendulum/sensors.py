@@ -161,7 +161,7 @@ def _unit_question(column: Column, options: LogOptions, file_name: str) -> Quest
         sensor = columns.signal_named(file_name)
         guess = "rad/s" if sensor == "rate" else "m/s^2" if sensor == "acceleration" else "unknown"
         return Question(problem, "unit", guess)
-    if columns.unit_places(column):
+    if columns.unit_places(column) or _AXIS.search(words(column.header)):  # `gz` may well be a rate.
         return Question(problem, "unit", "UNIT", is_guess=False)
     if not np.any(values % 1):
         return Question(problem, "counts_per_turn", "N", is_guess=False)
