@@ -30,7 +30,7 @@ _MOST_BESIDE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class _Channel:
     """A column that may hold the swing, with its own clock."""
 
     column: Column
@@ -74,7 +74,7 @@ def _check(options: LogOptions) -> None:
         raise SheetError(cause, "Leave out one of them")
 
 
-def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Candidate]:
+def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Channel]:
     name = options.name
 
     def named(option: str, wanted: str | None) -> Column | None:
@@ -103,15 +103,15 @@ def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Cand
             doubt = f"The clock of {label(each)} seems to be {label(own[as_logged][0])}, not {label(clock)}."
             times = replace(times, warnings=(*times.warnings, doubt))
         beside = tuple(other for other in moving if other is not as_logged and own[other] == own[as_logged])
-        found.append(_Candidate(each, times, sensors.meaning(each, options, file_name), beside))
+        found.append(_Channel(each, times, sensors.meaning(each, options, file_name), beside))
     return found
 
 
-def _best(table: Table, rivals: list[_Candidate], options: LogOptions) -> _Candidate:
+def _best(table: Table, rivals: list[_Channel], options: LogOptions) -> _Channel:
     """The rival that is timed best, with a question if another would give a different result."""
     from formulasheet.pendulum.rivals import pick  # SciPy loads only for a log with rivals.
 
-    def trace(rival: _Candidate) -> Readings | None:
+    def trace(rival: _Channel) -> Readings | None:
         try:
             return _trace(table, rival, options.name, [])
         except SheetError:
@@ -141,7 +141,7 @@ def _best(table: Table, rivals: list[_Candidate], options: LogOptions) -> _Candi
     return replace(best, choice=Question(problem, "column", str(best.column.number)))
 
 
-def _log(table: Table, best: _Candidate, options: LogOptions, file: str) -> Log:
+def _log(table: Table, best: _Channel, options: LogOptions, file: str) -> Log:
     column = best.column
     warnings = [*_omissions(table, best.times.clock, column), *best.times.warnings, *best.meaning.warnings]
     trace = _trace(table, best, options.name, warnings)
@@ -161,7 +161,7 @@ def _log(table: Table, best: _Candidate, options: LogOptions, file: str) -> Log:
     return Log(trace, file, table.sha256, best.times.source, source, simulated, tuple(warnings))
 
 
-def _trace(table: Table, candidate: _Candidate, name: Wording, warnings: list[str]) -> Readings:
+def _trace(table: Table, candidate: _Channel, name: Wording, warnings: list[str]) -> Readings:
     column, time, unit = candidate.column, candidate.times.seconds, candidate.meaning.unit
     usable = (np.abs(time) < _LARGEST_VALUE) & (np.abs(column.values) < _LARGEST_VALUE)
     if usable.sum() < 12:
