@@ -124,7 +124,7 @@ def test_a_sheet_in_a_latin_1_folder_with_a_latin_1_table(write_sheet, capsys):
 
 
 def test_a_log_and_a_bench_record_with_latin_1_names(repository, tmp_path, monkeypatch, capsys):
-    folder = shutil.copytree(repository / "examples/bench", tmp_path / LATIN)
+    folder = shutil.copytree(repository / "examples/bench", tmp_path / "bench")
     monkeypatch.chdir(folder)
     shutil.copy("simulated-free.csv", f"{LATIN}.csv")
     shutil.copy("bench.toml", f"{LATIN}.toml")
@@ -132,5 +132,6 @@ def test_a_log_and_a_bench_record_with_latin_1_names(repository, tmp_path, monke
     assert main(["bench", f"{LATIN}.toml"]) == 0
     assert (folder / f"{LATIN}.swing.png").exists()
     assert "caf%E9.report.swing.png" in (folder / f"{LATIN}.report.md").read_text(encoding="utf-8")
-    assert main(["bench", str(folder / "bench.toml")]) == 2  # MuJoCo takes a path only as text.
+    moved = shutil.copytree(folder, tmp_path / LATIN)
+    assert main(["bench", str(moved / "bench.toml")]) == 2  # MuJoCo takes a path only as text.
     assert r"caf\xe9/pendulum.xml:1: this name is not in UTF-8" in capsys.readouterr().err

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from formulasheet.errors import SheetError, require_legible
+from formulasheet.errors import SheetError
 from formulasheet.pendulum.formulas import Formulas, Role
 from formulasheet.pendulum.log import read_log
 from formulasheet.pendulum.options import KEYS
@@ -147,7 +147,6 @@ def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValu
     from formulasheet.pendulum.model import HingeError, read_pendulum
 
     try:
-        require_legible(model.path)
         pendulum = read_pendulum(model.path, model.joint)
     except SheetError as error:
         key = "joint" if model.joint and isinstance(error, HingeError) else "file"
