@@ -111,6 +111,14 @@ def test_a_number_typed_as_text_in_a_percent_cell_is_ambiguous(save):
         read(save([["p"], ["0.05"]], A2="0%"))
 
 
+def test_fractions_without_a_format_under_a_symbol_in_percent_are_named(save):
+    known = read(save([["p"], [0.05], ["0,125"]]))
+    assert known.rows[2] == {"p": 0.0005} and "reads p = 0.05 as 0.05 %" in known.doubts[0]
+    for header, value in {"p (%)": 0.0005, "p (1)": 0.05}.items():
+        known = read(save([[header], [0.05]]))
+        assert (known.rows[2], known.doubts) == ({"p": value}, ())
+
+
 def test_a_duration_that_overruns_a_format_for_the_time_of_day_is_refused(save):
     for days in (1.0, 1.25, 70.5):
         with pytest.raises(SheetError, match="book:3: "):

@@ -38,8 +38,14 @@ class SymbolColumn:
             require_convertible(unit, self.own)
         return unit
 
-    def doubt(self) -> str:
+    def doubt(self, is_worksheet: bool) -> str:
         """What was assumed, if anything. It continues a check's title."""
+        if is_worksheet and not self.stated and self.own and self.own.pretty == "%" and self.cells:
+            numbers = map(read_cell, self.cells.values())
+            # A spreadsheet stores 5 % as 0.05, and a copy may lose the format that says so.
+            if all(number and not number.unit and abs(number.value) <= 1 for number in numbers):
+                cell = next(iter(self.cells.values()))
+                return f"reads {self.name} = {cell} as {cell} %. Say in the header what is meant: (%) or (1)"
         time = next(filter(_TWO_PART_TIME.fullmatch, self.cells.values()), None)
         if time is None or self.stated:
             return ""

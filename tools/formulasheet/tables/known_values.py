@@ -72,7 +72,7 @@ def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartCho
         for column, values in converted(columns, table.separator):
             for line, value in values.items():
                 rows[line][column.name] = value
-            if doubt := column.doubt():
+            if doubt := column.doubt(table.part.is_worksheet):
                 doubts.append(doubt)
     passed, ignored = tuple(account.passed), tuple(dict.fromkeys(text_columns))
     return KnownValues(rows, table.headers[0].line, table.part.label, passed, ignored, tuple(doubts))
