@@ -11,12 +11,11 @@ from pathlib import Path
 
 from formulasheet.errors import SheetError
 
-# Both commands are those of MuJoCo's changelog.
+# From MuJoCo's changelog. Its other repair, which reinstalls all three in one command, leaves a mix broken.
 _REPAIR = """\
 MuJoCo's own repair is:
   pip uninstall -y mujoco mujoco-studio && pip install --force-reinstall --no-deps mujoco-core
-or, to have its viewers too:
-  pip install --force-reinstall --no-deps mujoco mujoco-core mujoco-studio
+After that, 'pip install mujoco' adds its viewers.
 """
 _KEEP = """\
 To keep MuJoCo {version} for your own work, install formulasheet in a virtual environment of its own, and here run:
