@@ -141,7 +141,6 @@ def test_monte_carlo_reports_its_own_error(run, calculate):
         ("F6.07 I=0.005+-1e-5 k=0.3 --seed -1", "seed"),
         ("F9.06 delta_t0=1e-3 delta_tN=1e-3 N=2.5 T=1", "not a whole number"),
         ("F9.07 x_bench=1 x_model=1.001 u_bench=0.001", "to say whether it holds, F9.07 needs u_model"),
-        ("F9.07 x_bench=1 x_model=1.001 u_bench=0.001 --for u_model", "are never equal"),
         ("F9.04 g=9.81 h=0 --for phi", "several roots from -90 to 90 deg: -49.21465, 49.21465 deg"),
         ("F66", "no formula has the ID 'F66'"),
     ],

@@ -255,3 +255,10 @@ def test_a_table_is_shown_whole_even_if_its_text_holds_a_header(write_sheet):
     first = check("why = '''As in\n[symbols]\nabove.'''\n[[checks.rows]]\nV = 6\nI = 2\nR = 3")
     document = load_sheet(write_sheet({"formulas/a.toml": OHM + first + ROWS}))["E1"].document
     assert [document.table_text("checks", index) for index in (0, 1)] == [first.strip(), ROWS.strip()]
+
+
+@pytest.mark.parametrize("name", ["Sheet.toml", "sources.TOML"])
+def test_the_sheets_own_files_are_not_taken_for_records(write_sheet, name):
+    root = write_sheet({"formulas/x.toml": OHM, f"formulas/{name}": "# Nothing yet.\n"})
+    with pytest.raises(SheetError, match=f"^formulas/{name}:1: .* Rename it to formulas/{name.lower()}.$"):
+        load_sheet(root)

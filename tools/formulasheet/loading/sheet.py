@@ -61,7 +61,14 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
         with noting(problems):
             require_legible(file)
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
-            documents[file] = Document(root / file, file, size)
+            document = Document(root / file, file, size)
+            if (
+                file not in optional
+                and file.lower() in (SOURCES_FILE, SHEET_FILE)
+                and "id" not in document.data
+            ):
+                raise SheetError("this file's name has capitals", f"Rename it to {file.lower()}", file, 1)
+            documents[file] = document
     records = [document for file, document in documents.items() if file not in (SOURCES_FILE, SHEET_FILE)]
     if not records and not problems:
         raise SheetError(f"{root / 'formulas'} holds no record", "Write one with 'formulasheet new ID'")
