@@ -246,6 +246,7 @@ def test_what_is_known_to_be_no_input_reruns_nothing(cached_sheet, write_sheet):
     others = """
         checks/other.py checks/new/other.py site/lesson.md site/lesson.py site/pictures/rig.png site/extra.css
         README.md docs/page.md pyproject.toml mkdocs.yml notes.txt run.log nohup.out checks/.c.py.swp checks/c.py~
+        formulas/rig/figure.svg
         a.swing.png a.report.md a.report.motor.png build/html/a.json checks/__pycache__/c.pyc .git/index
         env/pyvenv.cfg env/lib/a.so node_modules/a/a.json inner/formulas/a.toml inner/build/results.json
     """

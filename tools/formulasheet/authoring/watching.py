@@ -16,8 +16,8 @@ from formulasheet.running.lookups import Answers, Lookup
 _WAKE_MILLISECONDS = 200
 _POLL_SECONDS = 1
 _SHEET_FOLDERS = ("formulas", "checks", "site")
-#: Outside `_SHEET_FOLDERS`, files like these may be the site's settings, theme or hooks.
-_SITE_SOURCE = re.compile(r".*\.(ya?ml|toml|py|css|js|html)", re.IGNORECASE)
+#: Outside `_SHEET_FOLDERS`, files like these may be the site's settings, theme or hooks, or a record's picture.
+_SITE_SOURCE = re.compile(r".*\.(ya?ml|toml|py|css|js|html)|docs/.*\.(png|jpe?g|gif|svg|webp)", re.IGNORECASE)
 #: A file that changes during this many runs in a row is taken to be written by them, and starts no further one.
 _RESTLESS_RUNS = 3
 

@@ -27,6 +27,7 @@ from formulasheet.records.models import (
     EquationNumbers,
     Equations,
     Excuse,
+    FigureRecord,
     Range,
     SymbolKeys,
     Text,
@@ -179,6 +180,7 @@ class Record(Model):
     equations: Equations = Field(description='Such as "T = 2 * pi * sqrt(I / k)", or { is, when, title }.')
     assumes: Texts = Field([], description='Relations that the inputs obey, such as "norm(k) = 1".')
     notes: str = Field("", description="Markdown with $math$: conditions, and where it stops holding.")
+    figure: FigureRecord | None = None
     sources: list[Citation] = []
     excused: list[Excuse] = []
     symbols: dict[str, SymbolKeys] = Field({}, max_length=limits.SYMBOLS)
@@ -228,6 +230,7 @@ def read_formula(
         file=document.file,
         module="/".join(PurePosixPath(document.file).parts[1:-1]),
         notes=record.notes,
+        figure=record.figure,
         symbols=symbols,
         equations=tuple(claim.equation for claim in claims),
         captions=tuple(claim.caption for claim in claims),

@@ -3,7 +3,9 @@
 import base64
 from collections.abc import Iterator
 from contextlib import suppress
-from xml.etree.ElementTree import Element, SubElement, tostring
+from typing import NamedTuple
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from markdown_it.token import Token
 
@@ -11,7 +13,7 @@ from formulasheet.errors import SheetError
 from formulasheet.markup.markdown import links, shared_parser
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.verification.addresses import Destination, SiteMap
-from formulasheet.verification.attachments import Attachment, svg_attributes
+from formulasheet.verification.attachments import Attachment, figure_file, svg_attributes
 
 
 def served(name: str, content: bytes) -> bytes:
@@ -53,6 +55,30 @@ def destination_of(token: Token) -> Destination | None:
     return found
 
 
+class ShownFigure(NamedTuple):
+    file: Attachment
+    caption: str
+
+    @property
+    def address(self) -> str:
+        """From the top of the site."""
+        return quote(self.file.address)
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether the dark scheme may invert it: it is an SVG that holds no photograph."""
+        is_svg = self.file.name.lower().endswith(".svg")
+        return is_svg and fromstring(self.file.content()).find(".//{*}image") is None
+
+
+def figure_of(sheet: Sheet, formula: Formula) -> ShownFigure | None:
+    """None if the record has no figure that can be shown."""
+    with suppress(SheetError):  # It has been reported as a misprint.
+        if formula.figure and (file := figure_file(sheet, formula)):
+            return ShownFigure(file, " ".join(formula.figure.caption.split()))
+    return None
+
+
 def attached_files(sheet: Sheet) -> dict[str, bytes]:
     """What the records show or link to, by its path in the site."""
     files = {file for formula in sheet.formulas.values() for file in _attachments(sheet, formula)}
@@ -60,6 +86,8 @@ def attached_files(sheet: Sheet) -> dict[str, bytes]:
 
 
 def _attachments(sheet: Sheet, formula: Formula) -> Iterator[Attachment]:
+    if figure := figure_of(sheet, formula):
+        yield figure.file
     for token, _, _ in links(parsed_notes(sheet, formula)) if "]" in formula.notes else ():
         if (found := destination_of(token)) and found.file:
             yield found.file

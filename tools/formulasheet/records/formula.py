@@ -33,7 +33,7 @@ from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Document, Model
 from formulasheet.records.meaning import dimensions_of
-from formulasheet.records.models import Citation, Excuse, Kind, Source
+from formulasheet.records.models import Citation, Excuse, FigureRecord, Kind, Source
 from formulasheet.records.symbols import Declared, Symbol
 from formulasheet.records.toml import KeyPath
 
@@ -159,6 +159,7 @@ class Formula:
     file: str
     module: str
     notes: str
+    figure: FigureRecord | None
     symbols: Mapping[str, Symbol]
     equations: tuple[Equation, ...]
     captions: tuple[str, ...]

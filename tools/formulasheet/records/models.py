@@ -191,6 +191,13 @@ class Citation(Model):
     )
 
 
+class FigureRecord(Model):
+    """A record's drawing or photograph."""
+
+    file: Text = Field(description="A picture, by its path from the record's folder.")
+    caption: Text = Field(description="Plain text, shown under the picture and read out in its place.")
+
+
 class Excuse(Model):
     """A planted error that the author sets aside."""
 

@@ -71,6 +71,8 @@ def _is_data(prefix: str, name: str) -> bool:
         return False
     if prefix.startswith(_PAGE_FOLDERS) and name.endswith(_PICTURES):
         return False
+    if prefix.startswith("formulas/") and name.endswith(".svg"):  # A figure.
+        return False
     return not name.endswith(_CODE_AND_PROSE)
 
 

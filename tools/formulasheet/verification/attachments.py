@@ -57,11 +57,22 @@ def attachment(sheet: Sheet, formula: Formula, typed: str, is_picture: bool) -> 
     return checked(sheet, Attachment(sheet.root / name, name, f"files/{name}"), what, is_picture)
 
 
+def figure_file(sheet: Sheet, formula: Formula) -> Attachment | None:
+    """None if the record has no figure. Raises as `attachment` does."""
+    if formula.figure is None:
+        return None
+    typed = formula.figure.file
+    if "://" in typed:
+        raise SheetError(f"the picture '{typed}' is on another host", "Save it beside the record")
+    return attachment(sheet, formula, typed.replace("\\", "/"), is_picture=True)
+
+
 def checked(sheet: Sheet, file: Attachment, what: str, is_picture: bool) -> Attachment:
     """`what` is the start of any problem's cause."""
     parts, suffix = file.name.split("/"), posixpath.splitext(file.name)[1].lower()
     if parts[0] in ("", "..") or "\0" in file.name or not _is_inside(file.path, sheet.root, parts[0]):
-        raise SheetError(f"{what} leads out of the sheet", "Copy the file into it, or give an https address")
+        remedy = "Copy the file into it" + ("" if is_picture else ", or give an https address")
+        raise SheetError(f"{what} leads out of the sheet", remedy)
     if not os.path.isfile(file.path):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
         beside = next(os.walk(file.path.parent), ("", [], []))[2]
         otherwise = "Give a path from the record's folder" + (

@@ -6,6 +6,7 @@ What depends on a text alone is cached, so that a cached run loads no parser. Fi
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
 
@@ -18,13 +19,14 @@ from formulasheet.records.toml import KeyPath, line_within
 from formulasheet.running.cache import Cache
 from formulasheet.running.fingerprints import digest
 from formulasheet.verification.addresses import SiteMap, require_anchor
+from formulasheet.verification.attachments import figure_file
 
 if TYPE_CHECKING:
     from formulasheet.markup.markdown import Misprint
 
 #: The paths of the keys whose text is shown as it is typed.
 _PLAIN = re.compile(
-    r"title|description|sources_note|modules/.*|equations/\d+/title|symbols/[^/]+/meaning"
+    r"title|description|sources_note|modules/.*|figure/caption|equations/\d+/title|symbols/[^/]+/meaning"
     r"|(checks|sweeps|excused|sources)/\d+/(title|why|goal|limits|meaning|where)"
 )
 #: The cause, remedy and line of each misprint; and the address, kind and line of each link and picture.
@@ -46,9 +48,13 @@ class Proofreader:
     def of_record(self, formula: Formula) -> list[Flaw]:
         found, links = self._readings[formula.file]
         misprints = [Flaw(cause=cause, remedy=remedy, line=line) for cause, remedy, line in found]
-        for address, is_picture, line in links:
+        look_ups: list[tuple[Callable[[], object], int]] = [
+            (partial(self._follow, formula, address, is_picture), line) for address, is_picture, line in links
+        ]
+        look_ups.append((partial(figure_file, self._sheet, formula), formula.document.line("figure", "file")))
+        for look_up, line in look_ups:
             try:
-                self._follow(formula, address, is_picture)
+                look_up()
             except SheetError as error:
                 misprints += [
                     Flaw(cause=each.cause, remedy=each.remedy, line=line) for each in error.problems

@@ -15,6 +15,7 @@ from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.figures.evidence import sweep_figure, sweep_label
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import check_views
+from formulasheet.publish.pictures import figure_of
 from formulasheet.publish.prose import mentions, notes_html
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
@@ -45,6 +46,7 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         "formula.html",
         **shared,
         notes=notes_html(sheet, formula),
+        picture=figure_of(sheet, formula),
         module_anchor=module_anchor(formula.module),
         sweeps=[
             (sweep, swept, sweep_label(formula, sweep), partial(sweep_figure, formula, sweep))
@@ -87,7 +89,7 @@ def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, 
 def formula_entry(
     sheet: Sheet, formula: Formula, result: FormulaResult, top: str = "../", full: bool = True
 ) -> Markup:
-    """A formula as it stands on the sheet. If `full`, its symbols and notes are shown too."""
+    """A formula as it stands on the sheet. If `full`, its symbols, figure and notes are shown too."""
     return render(
         "entry.html",
         formula=formula,
@@ -95,5 +97,6 @@ def formula_entry(
         top=top,
         full=full,
         notes=notes_html(sheet, formula, top) if full else "",
+        picture=figure_of(sheet, formula) if full else None,
         sources=cited(sheet, formula.sources),
     )

@@ -17,7 +17,7 @@ from formulasheet.files import read_bytes
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.marks import extents
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
-from formulasheet.publish.pictures import destination_of, parsed_notes
+from formulasheet.publish.pictures import destination_of, figure_of, parsed_notes
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import SymbolView, symbol_views
@@ -48,8 +48,8 @@ def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
         return None
     template, data = _TEMPLATE.read_bytes(), sheet_content(sheet, results)
     content = json.dumps(data, ensure_ascii=False)
-    notes = [formula["notes"] for module in data["modules"] for formula in module["formulas"]]
-    pictures = {name: read_bytes(sheet.root / name, name) for each in notes for name in _pictures_in(each)}
+    pieces = [[entry["figure"], entry["notes"]] for module in data["modules"] for entry in module["formulas"]]
+    pictures = {name: read_bytes(sheet.root / name, name) for name in _pictures_in(pieces)}
     key = digest(template, content, metadata.version("typst"), *pictures.values())
     return remembered(sheet.root / CACHE_FILE, key, lambda: _compiled(template, content, pictures))
 
@@ -110,7 +110,9 @@ def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
     modules: dict[str, list[dict[str, Any]]] = {}
     for formula in formulas:
         notes = _prose(SyntaxTreeNode(parsed_notes(sheet, formula)))
-        entry = _entry(formula, by_id[formula.id], numbers) | {"notes": notes}
+        figure = figure_of(sheet, formula)
+        picture = ["picture", figure.file.name, figure.caption] if figure else None
+        entry = _entry(formula, by_id[formula.id], numbers) | {"figure": picture, "notes": notes}
         modules.setdefault(formula.module, []).append(entry)
     return {
         "title": _line(sheet.title),

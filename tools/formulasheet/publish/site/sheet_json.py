@@ -9,6 +9,7 @@ from formulasheet.equations.conditions import Condition
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation
 from formulasheet.judge.results import FormulaResult
+from formulasheet.publish.pictures import figure_of
 from formulasheet.quantities.arrays import for_json
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.meaning import units_of
@@ -30,7 +31,7 @@ def sheet_json(sheet: Sheet, results: Results) -> str:
         "commit": results.commit,
         "environment": results.environment,
         "modules": dict(sheet.modules),
-        "formulas": [_formula(formula, by_id[id_]) for id_, formula in sheet.formulas.items()],
+        "formulas": [_formula(sheet, formula, by_id[id_]) for id_, formula in sheet.formulas.items()],
         "sources_note": sheet.sources_note,
         "sources": {key: source.model_dump(exclude_defaults=True) for key, source in sheet.sources.items()},
     }
@@ -38,7 +39,8 @@ def sheet_json(sheet: Sheet, results: Results) -> str:
     return json.dumps(content, ensure_ascii=False).replace("<", "\\u003c") + "\n"
 
 
-def _formula(formula: Formula, result: FormulaResult) -> dict[str, Any]:
+def _formula(sheet: Sheet, formula: Formula, result: FormulaResult) -> dict[str, Any]:
+    figure = figure_of(sheet, formula)
     return {
         "id": formula.id,
         "title": formula.title,
@@ -48,6 +50,7 @@ def _formula(formula: Formula, result: FormulaResult) -> dict[str, Any]:
         "equations": [_equation(formula, number) for number in range(1, len(formula.equations) + 1)],
         "assumes": _condition(formula, formula.assumes),
         "notes": formula.notes,
+        **({"figure": {"address": figure.address, "caption": figure.caption}} if figure else {}),
         "symbols": {name: _symbol(symbol) for name, symbol in formula.symbols.items()},
         "sources": [citation.model_dump() for citation in formula.sources],
         "checks": [check.model_dump(include=_OF_A_CHECK) for check in result.checks],
