@@ -25,6 +25,12 @@ def test_the_committed_figures_are_what_the_code_draws(kit, repository):
     assert drawn and not stale, "Run python drawings/draw.py"
 
 
+def test_each_drawing_is_its_own_records_figure(repository):
+    formulas = load_sheet(repository).formulas.values()
+    named = {repository / each.file: each.figure.file for each in formulas if each.figure}
+    assert named == {path.with_suffix(".toml"): path.name for path in repository.glob("formulas/*/*.svg")}
+
+
 @pytest.mark.parametrize("label", ["M", "m * h", "pivot"])
 def test_a_label_is_made_of_the_records_symbols(kit, label):
     with pytest.raises(ValueError, match="is none of m, g"):
