@@ -140,7 +140,7 @@ def stop():
 
 
 def test_saves_are_noticed_and_editors_litter_is_not(root, write_sheet, stop):
-    for folder in ("data", "env", "site"):
+    for folder in ("data", "docs", "env", "site"):
         (root / folder).mkdir()
     watched = saves(root, stop, {})
     assert next(watched) == []
@@ -162,8 +162,8 @@ def test_saves_are_noticed_and_editors_litter_is_not(root, write_sheet, stop):
     (root / "formulas/b.toml").unlink()
     assert next(watched) == ["checks/square.py", "formulas/b.toml"]
 
-    write_sheet({"data/table.h5": "x"})
-    assert next(watched) == ["data/table.h5"]
+    write_sheet({"data/table.h5": "x", "docs/rig.png": "x"})
+    assert next(watched) == ["data/table.h5", "docs/rig.png"]
 
 
 @pytest.mark.parametrize("is_cached", [False, True])

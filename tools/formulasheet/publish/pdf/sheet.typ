@@ -144,11 +144,12 @@
 }
 
 // A record's figure is small, with its caption beside it.
-#let illustration(name, caption) = if name not in pictures { block(picture(name, caption)) } else {
+#let illustration(name, caption) = if name not in pictures { block(text(7.5pt, quiet, picture(name, caption))) } else {
   let natural = measure(image(pictures.at(name)))
   let factor = calc.min(56mm / calc.max(natural.width, 1pt), 45mm / calc.max(natural.height, 1pt))
   let shown = image(pictures.at(name), width: factor * natural.width, alt: caption)
-  block(breakable: false, grid(columns: (auto, 1fr), column-gutter: 0.8em, align: horizon, shown, par(justify: false, text(7.5pt, quiet, caption))))
+  let cells = grid(columns: (auto, 1fr), column-gutter: 0.8em, align: horizon, shown, text(7.5pt, quiet, caption))
+  block(above: 1em, breakable: false, cells)
 }
 
 // A node of prose is text, or (kind, ...parts); see pdf/document.py.
@@ -211,6 +212,7 @@
     else { listed(entry.equations, entry.is_numbered) }
     block(above: 0.9em, text(10pt, shown))
     if entry.assumes.len() > 0 { block(above: 1em, text(7.5pt, quiet)[Assumes #condition(entry.assumes)]) }
+    if entry.figure != none { context illustration(..entry.figure.slice(1)) }
   })
   set text(8pt)
   set par(justify: true)
@@ -219,7 +221,6 @@
   for flaw in entry.flaws { block(text(colours.weak, "No mark, because " + flaw)) }
   for notice in entry.notices { block(text(colours.weak, "Note: " + notice)) }
   set text(quiet)
-  if entry.figure != none { context illustration(..entry.figure.slice(1)) }
   prose(entry.notes)
   if entry.sources != "" { block(text("Sources: " + entry.sources)) }
 }
