@@ -74,15 +74,14 @@ def rolling_wheels(n: float, I_rotor: float, I_link: float, tau: float, spin: fl
 
 
 def braked_gear(n: float, tau: float, friction: float) -> dict[str, float]:
-    """Drive a gear with dry friction on its output against a viscous brake, until its speed settles.
+    """Drive a gear against a viscous brake, with a steady torque of friction on its output, until it settles.
 
     The output torque is the brake's. The efficiency is the share of the motor's power that friction does not
     turn into heat, so it is found without the output torque.
     """
     model = _tied(_gear_wheels(n, 0.01 / n**2, 0.01), 1 / n)
-    model.dof_damping[1], model.dof_frictionloss[1] = 1, friction
-    model.dof_solimp[1, :2] = mujoco.mjMAXIMP
-    data = _after(model, 500, torque=tau)
+    model.dof_damping[1] = 1
+    data = _after(model, 500, torque=tau, load=friction)
     heat = friction * data.qvel[1]
     return {"tau_o": float(-data.qfrc_passive[1]), "eta": float(1 - heat / (tau * data.qvel[0]))}
 
