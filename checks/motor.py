@@ -133,7 +133,12 @@ def working_point(V: float, R: float, k_t: float, load: float, drag: float) -> d
     """
     stall = _locked_torque(V, R, k_t)
     data = _settled(V, R, k_t, load=load * stall, friction=drag * stall)
-    return {"tau_L": load * stall, "tau_f": drag * stall, "i": float(data.act[0]), "omega": float(data.qvel[0])}
+    return {
+        "tau_L": load * stall,
+        "tau_f": drag * stall,
+        "i": float(data.act[0]),
+        "omega": float(data.qvel[0]),
+    }
 
 
 def best_points(V: float, R: float, k_t: float, drag: float) -> dict[str, float]:
@@ -187,7 +192,9 @@ def run_up(V: float, R: float, k_t: float, I: float) -> dict[str, float | rig.Ar
 
     The time constant is the time at which the speed lacks only 1/e of its final value.
     """
-    model = build(R, k_t, I=I, step=R * I / k_t**2 / FINE, integrator="RK4")  # The step sets only RK4's error.
+    model = build(
+        R, k_t, I=I, step=R * I / k_t**2 / FINE, integrator="RK4"
+    )  # The step sets only RK4's error.
     times, speeds, final, crossing = _step_response(model, V, lambda data: float(data.qvel[0]))
     return {"t_m": crossing, "omega_0": final, "t": times[10::35], "omega": speeds[10::35]}
 

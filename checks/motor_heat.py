@@ -28,7 +28,9 @@ def warming(R: float, R_th: float, C_th: float, volts: float) -> dict[str, float
     """Lock a motor whose resistance does not change, switch it on, and log its current and its temperature."""
     model = _heated(R, R_th, C_th)
     data = mujoco.MjData(model)
-    log = np.array([(motor.drive(model, data, volts, steps).act[0], data.time) for steps in (10, 30, 60, 100)])
+    log = np.array(
+        [(motor.drive(model, data, volts, steps).act[0], data.time) for steps in (10, 30, 60, 100)]
+    )
     return {"i": _current(data), "Delta_T": log[:, 0], "t": log[:, 1]}
 
 
@@ -65,7 +67,10 @@ def lattice_resistance(R_0: float, T: float, T_0: float) -> dict[str, float]:
         return float(weights @ (x**5 / np.sinh(x / 2) ** 2)) / top**4
 
     cold = scattering(T_0)
-    return {"R": R_0 * scattering(T) / cold, "alpha_R": (scattering(T_0 + 0.5) - scattering(T_0 - 0.5)) / cold}
+    return {
+        "R": R_0 * scattering(T) / cold,
+        "alpha_R": (scattering(T_0 + 0.5) - scattering(T_0 - 0.5)) / cold,
+    }
 
 
 def equal_heating(stages: float, rng: np.random.Generator) -> dict[str, float | rig.Array]:

@@ -153,4 +153,8 @@ def thread(p: float, F: float, omega: float, radius: float, mu: float) -> dict[s
     push = face - mu * uphill
     pressure = F / (push @ axis)
     torque = np.cross(point, pressure * push) @ axis
-    return {"v": float(speed), "tau": float(torque), "eta": float(1 - mu * pressure * sliding / (torque * omega))}
+    return {
+        "v": float(speed),
+        "tau": float(torque),
+        "eta": float(1 - mu * pressure * sliding / (torque * omega)),
+    }

@@ -42,7 +42,7 @@ def power_and_efficiency(d: Drawing) -> None:
     width, friction = 240, 0.02
 
     def power(load: float) -> complex:
-        return complex(width * load, 380 * load * (1 - load))
+        return complex(width * load, 375 * load * (1 - load))
 
     def efficiency(load: float) -> complex:
         return complex(width * load, 170 * load * (1 - load) / (load + friction))
@@ -54,7 +54,7 @@ def power_and_efficiency(d: Drawing) -> None:
     d.dashed(width / 2, power(0.5))
     d.dot(efficiency(best), "eta_max", 90, MOTION)
     d.dot(power(0.5), "P_max", 80, FORCE)
-    d.label(efficiency(0.22) + 6 + 6j, Words("efficiency"), 0, MOTION)
+    d.label(efficiency(0.2) + 8 + 12j, Words("efficiency"), 0, MOTION)
     d.label(power(0.8) + 6 + 4j, Words("power"), 0, FORCE)
     d.label(0, Words("no load"), 270)
     d.label(width, Words("stall"), 270)
@@ -94,13 +94,15 @@ def winding_temperature(d: Drawing) -> None:
 
 
 def rms_torque(d: Drawing) -> None:
-    stages = ((85, 38), (21, 105), (-55, 38), (0, 85))
+    stages = ((85, 38), (18, 105), (-55, 38), (0, 85))
     start = 0
     for number, (height, width) in enumerate(stages, 1):
         end = start + width
         if height:
             d.polygon(start, start + 1j * height, end + 1j * height, end, colour=FORCE)
-            d.label((start + end) / 2 + 1j * height, Mark(rf"\tau_{number}"), 90 if height > 50 else 270, FORCE)
+            d.label(
+                (start + end) / 2 + 1j * height, Mark(rf"\tau_{number}"), 90 if height > 0 else 270, FORCE
+            )
         d.dimension(start - 84j, end - 84j, "")
         d.line(end - 80j, end - 88j, colour=GREY, width=0.7)
         d.label((start + end) / 2 - 86j, Mark(f"t_{number}"), 270)
@@ -147,17 +149,19 @@ def gears(d: Drawing) -> None:
 
 def screws_and_belts(d: Drawing) -> None:
     lead = 22
-    d.block(115, 230, 18)
-    for crest in range(12, 220, lead):
+    d.block(-12, 24, 8)
+    for start, end in ((0, 122), (166, 240)):
+        d.block((start + end) / 2, end - start, 18)
+    for crest in (12, 34, 56, 78, 100, 166, 188, 210):
         d.line(crest + 9j, crest + lead / 2 - 9j, width=1.2)
-    d.block(150, 50, 40, "m")
+    d.block(144, 44, 48, "m")
     d.dimension(34 + 9j, 34 + lead + 9j, "p", 12)
-    d.arrow(130 + 30j, 172 + 30j, label="v", colour=MOTION)
-    d.arrow(222 - 16j, 175 - 16j, colour=FORCE)
-    d.label(222 - 18j, "F", 0, FORCE)
-    d.arrow(*(-14 + complex(7 * turn.real, 18 * turn.imag) for turn in _most_of_a_turn()), colour=MOTION)
-    d.label(-22 + 9j, "omega", 180, MOTION)
-    d.label(-22 - 9j, "tau", 180, FORCE)
+    d.arrow(124 + 34j, 166 + 34j, label="v", colour=MOTION)
+    d.arrow(212 - 20j, 166 - 20j, colour=FORCE)
+    d.label(212 - 21j, "F", 0, FORCE)
+    d.angle(22, 36, 215, 145, "", MOTION)
+    d.label(-26 + 9j, "omega", 180, MOTION)
+    d.label(-26 - 9j, "tau", 180, FORCE)
 
     driver, idler, radius = 25 - 115j, 215 - 115j, 26
     for centre in (driver, idler):
@@ -176,19 +180,15 @@ def screws_and_belts(d: Drawing) -> None:
     d.label(driver - radius - 11 - 9j, "tau_b", 180, FORCE)
 
 
-def _most_of_a_turn() -> list[complex]:
-    return [polar(1, angle) for angle in range(40, 330, 10)]
-
-
 def three_phase_motor(d: Drawing) -> None:
-    angle = 50
+    angle = 65
     d.disc(0, 58, PAPER, GREY)
     for number, axis in enumerate((0, 120, 240), 1):
-        d.dashed(0, polar(58, axis))
+        d.dashed(polar(46 if number == 3 else 16, axis), polar(58, axis))
         d.inductor(polar(58, axis), polar(108, axis))
         d.terminal(polar(108, axis), Mark(f"i_{number}"), 0 if axis == 0 else 180)
-    d.dashed(0, polar(92, angle))
-    d.block(0, 84, 22, angle=angle)
+    d.dashed(polar(42, angle), polar(92, angle))
+    d.block(0, 84, 26, angle=angle)
     d.label(polar(29, angle), Words("N"))
     d.label(polar(-29, angle), Words("S"))
     d.angle(0, 80, 6, angle, "theta_e")
