@@ -60,12 +60,13 @@ globalThis.formulasheetRegions = (() => {
   }
 
   // It lies where the symbol's roots are sought, unless it has further boundaries elsewhere.
-  // It is null if the inputs do not tell which inequality applies, or a symbol on the way has no one value.
+  // It is null unless inequalities are solved, and if the inputs do not tell which applies or a symbol on the way has no one value.
   function region(options, inputs) {
+    if (!options.every(({ isBoundary, moves }) => isBoundary && moves.at(-1).branches)) return null;
     const trials = trialsAt(options, inputs, 1);
     const counts = trials.map(({ solution }) => solution?.roots.length ?? 1);
     const isUntold = trials.some(({ open }) => open.some(({ isReplaceable }) => isReplaceable));
-    if (isUntold || Math.max(...counts) !== 1 || trials.some(({ move }) => !move.branches)) return null;
+    if (isUntold || Math.max(...counts) !== 1) return null;
     const [spans, [low, high]] = [preferredSpans(trials[0].move), trials[0].move.assumed];
     const usual = regionIn(options, inputs, spans[0]);
     usual.isEndless = usual.edges.length > MOST_EDGES && usual.span[1] === Infinity;
@@ -76,15 +77,18 @@ globalThis.formulasheetRegions = (() => {
     return wider.edges.some(isAnother) && wider.edges.length <= MOST_SHOWN ? wider : usual;
   }
 
-  // Of the values beside an edge that hold, to the edge.
-  const signOf = ({ below, on, above }) => (below === above ? (on ? "=" : "≠") : below ? (on ? "≤" : "<") : on ? "≥" : ">");
+  // If a region is all that lies on one side of one root, the sign for that side.
+  function onlySide({ edges: [edge, other] }) {
+    if (other || !edge?.isRoot || edge.below === edge.above) return "";
+    return edge.below ? (edge.on ? "≤" : "<") : edge.on ? "≥" : ">";
+  }
 
   // Texts and typeset names in turn, as in 1 ≤ x < 2 or x ≥ 3.
   function described({ edges }, name, show) {
     const before = (edge) => (edge.on ? " ≤ " : " < ");
     const pieces = [undefined, ...edges].flatMap((low, index) => {
       const high = edges[index];
-      if (low && signOf(low) === "=") return [[name(), ` = ${show(low.x)}`]];
+      if (low && !low.below && !low.above) return [[name(), ` = ${show(low.x)}`]];
       if (!(low ? low.above : high.below)) return [];
       if (!high) return [[name(), `${low.on ? " ≥ " : " > "}${show(low.x)}`]];
       return [[low ? `${show(low.x)}${before(low)}` : "", name(), `${before(high)}${show(high.x)}`]];
@@ -92,5 +96,5 @@ globalThis.formulasheetRegions = (() => {
     return [...pieces.slice(0, MOST_SHOWN).flatMap((piece) => [" or ", ...piece]).slice(1), pieces.length > MOST_SHOWN ? " or …" : ""];
   }
 
-  return { described, region, signOf };
+  return { described, onlySide, region };
 })();

@@ -215,11 +215,11 @@
       const options = this.options();
       const { trials, chosen } = regimes.choose(options, values, this.data.assumes);
       const isSingle = this.solved && chosen.length === 1 && chosen[0].solution.roots.length === 1;
-      const region = options.every(({ isBoundary }) => isBoundary) && regions.region(options, values);
-      const isOneSided = region && isSingle && region.edges.length === 1 && region.edges[0].isRoot;
-      if (region && !isOneSided) return this.showRegion(region, readings);
+      const region = regions.region(options, values);
+      const side = region && isSingle && regions.onlySide(region);
+      if (region && !side) return this.showRegion(region, readings);
       if (!chosen.length) return this.showNoRegime(trials);
-      const checkLinearity = isSingle && this.showSolution(chosen[0], values, readings, region && regions.signOf(region.edges[0]));
+      const checkLinearity = isSingle && this.showSolution(chosen[0], values, readings, side);
       if (!this.solved) this.showVerdict(chosen, readings);
       else if (!isSingle) this.showRoots(chosen);
       for (const trial of chosen) this.showClaims(trial, readings);
