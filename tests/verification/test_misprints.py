@@ -7,6 +7,7 @@ import pytest
 
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.verification.run import Options, verify
 
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -138,6 +139,18 @@ def test_only_strict_fails_and_a_cached_run_sees_the_files_as_they_are(sheet_wit
     (root / "formulas/wheels/cart.png").unlink()
     assert (main(command), main([*command, "--strict"])) == (0, 1)
     assert capsys.readouterr().out.count("formulas/wheels/w.toml:4: the picture 'cart.png' is missing") == 2
+
+
+def test_a_lesson_with_misprints_is_reported_and_still_read(sheet_with):
+    root = sheet_with()
+    (root / "site").mkdir(exist_ok=True)
+    text = "# Two\n\n$\\colorbox{red}{x}$\n\n[a](../formulas/W1.html#gone) [b](../formulas/W1.html#check-1)\n"
+    (root / "site/two.md").write_text(text, encoding="utf-8")
+    sheet = load_sheet(root)
+    results = verify(sheet, Options())
+    assert [(each.file, each.line) for each in results.misprints] == [("site/two.md", 3), ("site/two.md", 5)]
+    with started_lessons(sheet, results) as finish:
+        assert "Two" in [page.title for page in finish()[0]]
 
 
 def test_sheet_toml_is_proofread_and_a_cached_run_loads_no_parser(sheet_with):

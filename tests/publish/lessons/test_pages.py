@@ -160,7 +160,6 @@ def test_every_problem_of_every_page_is_named_with_its_line(problems):
         14: "'seen' is no status",
         15: "@step cannot stand in a sentence",
         16: "digits=many is no number",
-        17: "cannot typeset",
         19: "the link to 'other.md' leads nowhere",
         20: "the link to 'figure.png' leads nowhere",
         21: "'b' has no heading '#nowhere'",

@@ -14,7 +14,7 @@ from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import build_lock
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import SHEET_FILE, load_for, sheet_root
+from formulasheet.loading.sheet import load_for, sheet_root
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
 from formulasheet.running.cache import known_units
@@ -89,7 +89,7 @@ def _verify(root: Path, arguments: argparse.Namespace) -> int:
                 ),
             )
             write_results(sheet.root, results)
-            _report_sheet_file(terminal, sheet, results, arguments.strict)
+            _report_misprints(terminal, sheet, results, arguments.strict)
             terminal.line(f"{_summary(results, arguments.strict)} in {since(began)}")
             passed = results.passed(arguments.strict)
             if options.is_whole and not arguments.no_site:
@@ -125,9 +125,9 @@ def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Op
             terminal.line(annotation(finding, sheet.root, f"{formula.id} {result.status}", level))
 
 
-def _report_sheet_file(terminal: Terminal, sheet: Sheet, results: Results, strict: bool) -> None:
+def _report_misprints(terminal: Terminal, sheet: Sheet, results: Results, strict: bool) -> None:
     for misprint in results.misprints:
-        problem = Problem(misprint.cause, misprint.remedy, SHEET_FILE, misprint.line)
+        problem = Problem(misprint.cause, misprint.remedy, misprint.file, misprint.line)
         terminal.line(str(problem))
         if os.environ.get("GITHUB_ACTIONS"):
             terminal.line(annotation(problem, sheet.root, "formulasheet", "error" if strict else "warning"))

@@ -1,9 +1,10 @@
-"""Misprints: the LaTeX, pictures and links in records and in sheet.toml that the site cannot show as they are meant.
+"""Misprints: the LaTeX, pictures and links in a sheet that the site cannot show as they are meant.
 
 What depends on a text alone is cached, so that a cached run loads no parser. Files are looked for on every run.
 """
 
 import json
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
 
 from formulasheet.errors import SheetError
+from formulasheet.files import read_text
 from formulasheet.judge.results import Flaw
 from formulasheet.loading.sheet import SHEET_FILE
 from formulasheet.records.document import Document
@@ -18,8 +20,9 @@ from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.toml import KeyPath, line_within
 from formulasheet.running.cache import Cache
 from formulasheet.running.fingerprints import digest
-from formulasheet.verification.addresses import SiteMap, require_anchor
+from formulasheet.verification.addresses import PAGE_BYTES, SiteMap, lesson_files, require_anchor
 from formulasheet.verification.attachments import figure_file
+from formulasheet.verification.results import SheetMisprint
 
 if TYPE_CHECKING:
     from formulasheet.markup.markdown import Misprint
@@ -61,14 +64,36 @@ class Proofreader:
                 ]
         return sorted(misprints, key=lambda misprint: misprint.line)
 
-    def of_sheet_file(self) -> list[Flaw]:
+    def of_sheet_file(self) -> list[SheetMisprint]:
         path = self._sheet.root / SHEET_FILE
         try:
             document = Document(path, SHEET_FILE)
         except SheetError:  # There is none, or its faults are reported by the loader.
             return []
         found, _ = self._remembered(document.text, lambda: _reading(document))
-        return [Flaw(cause=cause, remedy=remedy, line=line) for cause, remedy, line in found]
+        return [SheetMisprint(cause=c, remedy=r, file=SHEET_FILE, line=line) for c, r, line in found]
+
+    def of_lessons(self) -> Iterator[SheetMisprint]:
+        """Their LaTeX, and their links into the sheet's pages. Any other fault is named when the site is built."""
+        for name in (name for name in lesson_files(self._sheet.root) if name.endswith(".md")):
+            file = f"site/{name}"
+            try:
+                text = read_text(self._sheet.root / file, file, PAGE_BYTES)
+            except SheetError:
+                continue
+            found, links = self._remembered(["lesson's proofs", text], partial(_lesson_reading, text))
+            for address, _, line in links:
+                try:
+                    self._follow_from_lesson(name, address)
+                except SheetError as error:
+                    found += [(each.cause, each.remedy, line) for each in error.problems]
+            yield from (SheetMisprint(cause=c, remedy=r, file=file, line=line) for c, r, line in found)
+
+    def _follow_from_lesson(self, name: str, address: str) -> None:
+        path, _, anchor = map(unquote, address.partition("#"))
+        page = posixpath.normpath(posixpath.join("lessons", posixpath.dirname(name), path.partition("?")[0]))
+        if (anchors := self._map.anchors(page)) is not None:
+            require_anchor(anchor, anchors, page)
 
     def _follow(self, formula: Formula, address: str, is_picture: bool) -> None:
         found = self._map.destination(formula, address, is_picture)
@@ -117,6 +142,14 @@ def _texts(path: KeyPath, value: object) -> Iterator[tuple[KeyPath, str]]:
     elif isinstance(value, dict | list) and len(path) < 3:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _texts((*path, key), item)
+
+
+def _lesson_reading(text: str) -> _Proofs:
+    from formulasheet.markup import markdown
+
+    tokens = markdown.shared_parser().parse(markdown.without_front_matter(text))
+    found = [(each.cause, each.remedy, each.line + 1) for each in markdown.misprints(tokens)]
+    return found, [(str(token.attrs[key]), False, line + 1) for token, key, line in markdown.links(tokens)]
 
 
 def _lesson_anchors(text: str) -> list[str]:

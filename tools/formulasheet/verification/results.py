@@ -18,6 +18,12 @@ RESULTS_FILE = "build/results.json"
 DEFAULT_SEED = 0
 
 
+class SheetMisprint(Flaw):
+    """One in sheet.toml or in a lesson."""
+
+    file: str
+
+
 class Results(Stored):
     """One run. `commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
 
@@ -29,8 +35,7 @@ class Results(Stored):
     commit: str | None = None
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
-    #: Those of sheet.toml.
-    misprints: list[Flaw] = []
+    misprints: list[SheetMisprint] = []
 
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}

@@ -130,7 +130,7 @@ def verify(
                 result = result.model_copy(update={"misprints": proofreader.of_record(formula)})
                 reported.append(result)
                 on_result(result)
-    misprints = [] if options.ids else proofreader.of_sheet_file()
+    misprints = [] if options.ids else [*proofreader.of_sheet_file(), *proofreader.of_lessons()]
     if options.is_whole:
         cache.drop_old()
     place = {id_: index for index, id_ in enumerate(sheet.formulas)}

@@ -107,8 +107,7 @@ def _linked_file(
     if target in files:
         return target
     page = target.removeprefix("../")
-    if page != target and (anchors := SiteMap(sheet).anchors(page)) is not None:
-        require_anchor(unquote(address.fragment), anchors, page)
+    if page != target and SiteMap(sheet).anchors(page) is not None:
         return None
     known = [*lessons, *files, *sheet.formulas]
     remedy = suggest(target, known, "Link to a file in site/, or to a formula's ID")

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from formulasheet.errors import Problem, SheetError, noting, suggest
 from formulasheet.judge.results import FormulaResult
-from formulasheet.markup.markdown import misprints, take_title
+from formulasheet.markup.markdown import take_title
 from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
 from formulasheet.publish.lessons.directives import Directive, line_of, read_digits, read_page
 from formulasheet.publish.lessons.values import Values
@@ -59,8 +59,6 @@ class LessonReader:
 
     def read(self, text: str) -> Lesson:
         tokens = read_page(text)
-        file = f"site/{self.name}"
-        self.problems += [Problem(each.cause, each.remedy, file, each.line + 1) for each in misprints(tokens)]
         blocks = (block.meta["directive"] for block in tokens if block.type == "directive")
         self.warned = {each.subject for each in blocks if each.name in ("step", "budget")}
         for block in tokens:
