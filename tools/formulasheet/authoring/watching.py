@@ -5,15 +5,14 @@ import re
 import threading
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-import watchfiles
-
+from formulasheet.authoring.file_events import changed_paths
 from formulasheet.running.data_files import LITTER, data_files
 from formulasheet.running.fingerprints import stamp
 from formulasheet.running.lookups import Answers, Lookup
 
-_WAKE_MILLISECONDS = 200
 _POLL_SECONDS = 1
 _SHEET_FOLDERS = ("formulas", "checks", "site")
 #: Outside `_SHEET_FOLDERS`, files like these may be the site's settings, theme or hooks, or a record's picture.
@@ -27,24 +26,16 @@ def saves(root: Path, stop: threading.Event, watchlist: Answers) -> Iterator[lis
 
     What is saved while the caller works on one list comes in the next. That work may add to `watchlist`.
     """
-    batches = watchfiles.watch(
-        root,
-        watch_filter=lambda _, path: _may_matter(root, Path(path)),
-        stop_event=stop,
-        rust_timeout=_WAKE_MILLISECONDS,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-    )
-    next(batches, None)  # watchfiles starts watching only when its first batch is asked for.
-    dependencies = _Dependencies(root, watchlist)
-    yield []
-    changed = dependencies.changed_during_run()
-    for batch in batches:
-        saved = {Path(path).relative_to(root).as_posix() for _, path in batch}
-        changed |= set(filter(_is_source, saved)) | dependencies.changed(was_saved=bool(saved))
-        if changed:
-            yield sorted(changed)
-            changed = dependencies.changed_during_run()
+    with changed_paths(root, stop, partial(_may_matter, root)) as batches:
+        dependencies = _Dependencies(root, watchlist)
+        yield []
+        changed = dependencies.changed_during_run()
+        for batch in batches:
+            saved = {path.relative_to(root).as_posix() for path in batch}
+            changed |= set(filter(_is_source, saved)) | dependencies.changed(was_saved=bool(saved))
+            if changed:
+                yield sorted(changed)
+                changed = dependencies.changed_during_run()
 
 
 def _may_matter(root: Path, path: Path) -> bool:
@@ -55,7 +46,7 @@ def _may_matter(root: Path, path: Path) -> bool:
 
 
 def _is_source(file: str) -> bool:
-    return file.partition("/")[0] in _SHEET_FOLDERS or bool(_SITE_SOURCE.fullmatch(file))
+    return file.partition("/")[0] in (".", *_SHEET_FOLDERS) or bool(_SITE_SOURCE.fullmatch(file))
 
 
 class _Dependencies:

@@ -1,0 +1,62 @@
+"""The paths that change under a folder, in batches: one save in an editor makes several events."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.polling import PollingObserver
+
+#: Set it where the system reports no saves, as on a network drive.
+POLLING = "WATCHFILES_FORCE_POLLING"
+_WAKE_SECONDS, _QUIET_SECONDS, _LONGEST_BATCH_SECONDS = 0.2, 0.05, 1.6
+#: Reading a file is an event too, and a folder is "modified" along with each of its files.
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.FileAttribEvent),
+    events.EventsLostEvent,
+]
+
+
+class _Collector(events.FileSystemEventHandler):
+    def __init__(self, matters: Callable[[Path], bool]) -> None:
+        self.matters = matters
+        self.paths = SimpleQueue[Path]()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for name in filter(None, (event.src_path, event.dest_path)):
+            if self.matters(path := Path(os.fsdecode(name))) or isinstance(event, events.EventsLostEvent):
+                self.paths.put(path)
+
+
+@contextmanager
+def changed_paths(
+    root: Path, stop: threading.Event, matters: Callable[[Path], bool]
+) -> Iterator[Iterator[set[Path]]]:
+    """The batches end at `stop`. While nothing changes, an empty one comes a few times a second.
+
+    If the system has lost events, the batch has the root itself.
+    """
+    is_polled = os.environ.get(POLLING, "").lower() not in ("", "false", "disable", "disabled")
+    observer, collector = PollingObserver(timeout=0.3) if is_polled else Observer(), _Collector(matters)
+    observer.schedule(collector, root, recursive=True, event_filter=_CHANGES, follow_symlink=True)
+    observer.start()
+    try:
+        yield _batches(collector.paths, stop)
+    finally:
+        observer.stop()
+        observer.join()
+
+
+def _batches(paths: SimpleQueue[Path], stop: threading.Event) -> Iterator[set[Path]]:
+    while not stop.is_set():
+        batch, deadline = set[Path](), time.monotonic() + _LONGEST_BATCH_SECONDS
+        with suppress(Empty):
+            while time.monotonic() < deadline:
+                batch.add(paths.get(timeout=_QUIET_SECONDS if batch else _WAKE_SECONDS))
+        yield batch
