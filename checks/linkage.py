@@ -72,6 +72,43 @@ def double_pendulum(
     return [{"L": L, **state} for state in _pushed(model, rng)]
 
 
+def two_link_tip(l_1: float, l_2: float, q_1: float, q_2: float) -> Point:
+    """Pose a two-link arm in MuJoCo and read where its tip is."""
+    x, y, _ = _posed(_chain([Bar(l_1), Bar(l_2)]), np.array([q_1, q_2])).site("tip").xpos
+    return {"x": x, "y": y}
+
+
+def best_compromise(lambda_: float, rng: Generator) -> list[Point]:
+    """Take MuJoCo's Jacobians of chains of two, three and five links, in a random pose and stretched straight.
+
+    Ask each for a random tip velocity. List the tip's errors and the weighted joint speeds, and let NumPy find
+    the joint speeds that make the sum of their squares least.
+    """
+    points = []
+    for links in (2, 3, 5):
+        model = _chain([Bar(length) for length in rng.uniform(0.1, 0.3, links)])
+        for q in (rng.uniform(-np.pi, np.pi, links), np.zeros(links)):
+            points.append(_least_cost(_jacobian(model, q), rng.uniform(-0.5, 0.5, 2), lambda_))
+    return points
+
+
+def worst_request(q_2: float, speed: float) -> list[Point]:
+    """Ask a two-link arm in MuJoCo to move its tip in the direction in which it is least able to.
+
+    Find the joint speeds of least cost with the damping equal to the Jacobian's least singular value, where the
+    bound should be reached, and with a third and three times that.
+    """
+    J = _jacobian(_chain([Bar(0.4), Bar(0.3)]), np.array([0.3, q_2]))
+    directions, gains, _ = np.linalg.svd(J)
+    return [_least_cost(J, speed * directions[:, -1], share * gains[-1]) for share in (1 / 3, 1, 3)]
+
+
+def _least_cost(J: Array, x_dot: Array, damping: float) -> Point:
+    joints = J.shape[1]
+    effects, wishes = np.vstack([J, damping * np.eye(joints)]), np.append(x_dot, np.zeros(joints))
+    return {"J": J, "x_dot": x_dot, "lambda": damping, "q_dot": np.linalg.lstsq(effects, wishes)[0]}
+
+
 def tip_velocity(l_1: float, l_2: float, l_3: float, rng: Generator) -> Point:
     """Let a three-link chain swing in MuJoCo from a random state, and time its tip over four short steps.
 
