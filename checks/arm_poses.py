@@ -29,12 +29,13 @@ def four_moves(theta: float, d: float, a: float, alpha: float) -> Point:
     return {"A": _tool(_posed(model, [theta, d, a, alpha]))}
 
 
-def home_and_posed(joints: int, rng: Generator) -> Point:
+def home_and_posed(hinges: float, rng: Generator) -> Point:
     """Build an arm in MuJoCo from hinges with random places and axes.
 
     With every joint at zero, read each axis, a point on it, the tool's pose, and the velocity that each joint gives
     to the point at the base's origin. Then set random angles, and read the tool's pose again.
     """
+    joints = int(hinges)
     model = _random_arm(["hinge"] * joints, rng)
     home, q = _posed(model, np.zeros(joints)), rng.uniform(-np.pi, np.pi, joints)
     at_origin = np.zeros((3, joints))
@@ -44,14 +45,16 @@ def home_and_posed(joints: int, rng: Generator) -> Point:
 
 
 def nudged_joints(rng: Generator) -> list[Point]:
-    """Build an arm of three hinges and two sliders in MuJoCo, with random places and axes, in a random pose.
+    """Build an arm of four hinges and three sliders in MuJoCo, with random places and axes, in a random pose.
 
     Move one joint at a time a little each way, and take five-point differences of the tool's position and of the
     angle through which it has turned. MuJoCo's own Jacobian is not used.
     """
-    kinds = ["hinge", "slide", "hinge", "slide", "hinge"]
+    kinds = ["hinge", "slide"] * 3 + ["hinge"]
     model = _random_arm(kinds, rng)
-    q = np.array([rng.uniform(-np.pi, np.pi) if kind == "hinge" else rng.uniform(-0.2, 0.2) for kind in kinds])
+    q = np.array(
+        [rng.uniform(-np.pi, np.pi) if kind == "hinge" else rng.uniform(-0.2, 0.2) for kind in kinds]
+    )
     data = _posed(model, q)
     pose = _tool(data)
     points = []
@@ -61,6 +64,27 @@ def nudged_joints(rng: Generator) -> list[Point]:
         place = {"z": data.xaxis[joint].copy(), "p_i": data.xanchor[joint].copy(), "p": pose[:3, 3]}
         points.append({**place, "J_hinge" if kind == "hinge" else "J_slider": column})
     return points
+
+
+def best_compromise(lambda_: float, rng: Generator) -> list[Point]:
+    """Take MuJoCo's Jacobians of random arms of two, three and six hinges, for two or three coordinates of the tip.
+
+    Ask each for a random tip velocity. List the tip's errors and the weighted joint speeds, and let NumPy find
+    the joint speeds that make the sum of their squares least.
+    """
+    points = []
+    for joints in (2, 3, 6):
+        model, J = _random_arm(["hinge"] * joints, rng), np.zeros((3, joints))
+        mujoco.mj_jacSite(model, _posed(model, np.zeros(joints)), J, None, model.site("tool").id)
+        points += [_least_cost(J[:rows], rng.uniform(-0.5, 0.5, rows), lambda_) for rows in (2, 3)]
+    return points
+
+
+def _least_cost(J: Array, x_dot: Array, damping: float) -> Point:
+    """The joint speeds for which the squares of the tip's errors and of the damped speeds have the least sum."""
+    joints = J.shape[1]
+    effects, wishes = np.vstack([J, damping * np.eye(joints)]), np.append(x_dot, np.zeros(joints))
+    return {"J": J, "x_dot": x_dot, "lambda": damping, "q_dot": np.linalg.lstsq(effects, wishes)[0]}
 
 
 def _random_arm(kinds: Sequence[str], rng: Generator) -> mujoco.MjModel:

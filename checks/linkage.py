@@ -78,35 +78,10 @@ def two_link_tip(l_1: float, l_2: float, q_1: float, q_2: float) -> Point:
     return {"x": x, "y": y}
 
 
-def best_compromise(lambda_: float, rng: Generator) -> list[Point]:
-    """Take MuJoCo's Jacobians of chains of two, three and five links, in a random pose and stretched straight.
-
-    Ask each for a random tip velocity. List the tip's errors and the weighted joint speeds, and let NumPy find
-    the joint speeds that make the sum of their squares least.
-    """
-    points = []
-    for links in (2, 3, 5):
-        model = _chain([Bar(length) for length in rng.uniform(0.1, 0.3, links)])
-        for q in (rng.uniform(-np.pi, np.pi, links), np.zeros(links)):
-            points.append(_least_cost(_jacobian(model, q), rng.uniform(-0.5, 0.5, 2), lambda_))
-    return points
-
-
-def worst_request(q_2: float, speed: float) -> list[Point]:
-    """Ask a two-link arm in MuJoCo to move its tip in the direction in which it is least able to.
-
-    Find the joint speeds of least cost with the damping equal to the Jacobian's least singular value, where the
-    bound should be reached, and with a third and three times that.
-    """
-    J = _jacobian(_chain([Bar(0.4), Bar(0.3)]), np.array([0.3, q_2]))
-    directions, gains, _ = np.linalg.svd(J)
-    return [_least_cost(J, speed * directions[:, -1], share * gains[-1]) for share in (1 / 3, 1, 3)]
-
-
-def _least_cost(J: Array, x_dot: Array, damping: float) -> Point:
-    joints = J.shape[1]
-    effects, wishes = np.vstack([J, damping * np.eye(joints)]), np.append(x_dot, np.zeros(joints))
-    return {"J": J, "x_dot": x_dot, "lambda": damping, "q_dot": np.linalg.lstsq(effects, wishes)[0]}
+def both_elbows(l_1: float, l_2: float, shoulder: float, bend: float) -> list[Point]:
+    """Pose a two-link arm in MuJoCo with its elbow bent one way and then the other, and read where its tip is."""
+    poses = [(side, side * shoulder, side * bend) for side in (1, -1)]
+    return [{"s": s, "q_1": q_1, "q_2": q_2, **two_link_tip(l_1, l_2, q_1, q_2)} for s, q_1, q_2 in poses]
 
 
 def tip_velocity(l_1: float, l_2: float, l_3: float, rng: Generator) -> Point:

@@ -66,7 +66,12 @@ def _measured(legs: Sequence[Leg], planar: bool, rng: Generator) -> dict[str, An
     with guarded(data):
         mujoco.mj_forward(model, data)
     rank = np.linalg.matrix_rank(data.efc_J.reshape(-1, model.nv), tol=1e-11) if data.nefc else 0
-    return {"dof": model.nv - int(rank), "N": len(links), "n": model.nbody - 1, "f": model.body_dofnum[1:] * 1.0}
+    return {
+        "dof": model.nv - int(rank),
+        "N": len(links),
+        "n": model.nbody - 1,
+        "f": model.body_dofnum[1:] * 1.0,
+    }
 
 
 def _add_joint(body: mujoco.MjsBody, letter: str, planar: bool, rng: Generator) -> None:

@@ -40,3 +40,34 @@ def computed_torque(d: Drawing) -> None:
     d.block(190 - 56j, 48, 32, Words("arm"))
     d.arrow(166 - 56j, 32 - 56j, 32 - 10j, colour=MOTION)
     d.label(100 - 56j, "q", 90, MOTION)
+
+
+def polynomial_moves(d: Drawing) -> None:
+    width, right = 125, 185 + 55j
+    d.plot_axes(0, width + 14, 112, "t", Words("speed"))
+    d.curve(lambda u: complex(width * u, 50 * 6 * u * (1 - u)), 0, 1)
+    d.curve(lambda u: complex(width * u, 50 * 30 * (u * (1 - u)) ** 2), 0, 1, MOTION)
+    d.label(width / 2 + 73j, "v_3", 270)
+    d.label(width / 2 + 94j, "v_5", 90, MOTION)
+    d.label(width - 3j, "T", 270)
+    d.plot_axes(right, width + 14, 57, "t", Words("acceleration"), below=55)
+    d.line(right, right + 42j, right + width - 42j, right + width, width=1.8)
+    d.curve(lambda u: right + complex(width * u, 7 * 60 * u * (1 - u) * (1 - 2 * u)), 0, 1, MOTION)
+    d.label(right + 42j, "a_3", 180)
+    d.label(right + 0.3 * width + 38j, "a_5", 30, MOTION)
+    d.label(130 - 28j, Words("cubic"))
+    d.label(195 - 28j, Words("quintic"), colour=MOTION)
+
+
+def trapezoidal_move(d: Drawing) -> None:
+    d.polygon(0, 75 + 90j, 185 + 90j, 260, colour=MOTION)
+    d.plot_axes(0, 285, 112, Words("time"), Words("speed"))
+    d.dashed(90j, 75 + 90j)
+    d.line(0, 45 + 54j, 90, dashed=True)
+    d.label(90j, "v", 180)
+    d.label(140 + 45j, "D")
+    d.label(228 + 48j, Mark(r"\text{slope } {-a}"), 30)
+    d.label(264, "T", 60)
+    d.dashed(185, 185 + 90j)
+    d.dimension(75 + 90j, 185 + 90j, "D / v - v / a", 10)
+    d.dimension(185, 260, "v / a", -12)

@@ -57,7 +57,7 @@ def two_links_inverse(d: Drawing) -> None:
 
 
 def denavit_hartenberg(d: Drawing) -> None:
-    theta, alpha = math.radians(75), math.radians(50)
+    theta, alpha = math.radians(75), math.radians(38)
     old_x, old_z = project(1, 0, 0), project(0, 0, 1)
     new_x = project(math.cos(theta), math.sin(theta), 0)
     across = project(math.sin(theta), -math.cos(theta), 0)
@@ -69,10 +69,10 @@ def denavit_hartenberg(d: Drawing) -> None:
     d.dashed(origin, origin + 85 * old_z)
     d.line(0, foot, origin, width=3)
     d.label(foot / 2 - 2, "d", 180)
-    d.label((foot + origin) / 2, "a", 75)
+    d.label((foot + origin) / 2, "a", 255)
     new_z = math.cos(alpha) * old_z + math.sin(alpha) * across
     d.arrow(origin, origin + 65 * new_x, label=Mark("x_i"), colour=MOTION, width=1.2)
-    d.arrow(origin, origin + 135 * new_z, label=Mark("z_i"), colour=MOTION, width=1.2)
+    d.arrow(origin, origin + 120 * new_z, label=Mark("z_i"), colour=MOTION, width=1.2)
     turn = _arc_in_space(0, 60, old_x, project(0, 1, 0), theta)
     d.arrow(*turn, colour=GREY, width=1)
     d.label(turn[10], "theta", 270)
@@ -88,14 +88,14 @@ def product_of_exponentials(d: Drawing) -> None:
         """A point of the level plane in which the arm moves, seen from above at a slant."""
         return complex(point.real + 0.3 * point.imag, 0.55 * point.imag)
 
-    elbow = polar(130, 32)
-    tool = elbow + polar(105, 75)
+    elbow = polar(130, 68)
+    tool = elbow + polar(105, 30)
     d.link(0, level(elbow), ghost=True)
     d.link(level(elbow), level(tool), ghost=True)
     _chain(d, 0, 130, 235)
     for number, joint in enumerate((0, 130), 1):
-        d.arrow(joint, joint + 70j, label=Mark(rf"\omega_{number}"), colour=MOTION)
-        d.label(joint - 7j, Mark(f"p_{number}"), 270)
+        d.arrow(joint, joint + 48j, label=Mark(rf"\boldsymbol{{\omega}}_{number}"), colour=MOTION)
+        d.label(joint - 7j, Mark(rf"\boldsymbol{{p}}_{number}"), 270)
     d.dot(235)
     d.label(235 - 7j, "M", 270)
     d.dot(level(tool))
@@ -108,8 +108,9 @@ def jacobian_column(d: Drawing) -> None:
 
     tool = circle(-0.9)
     d.curve(circle, 0, 2 * math.pi, GREY, dashed=True)
-    d.link(0, 100 - 8j, ghost=True)
-    d.link(100 - 8j, tool, ghost=True)
+    d.link(0, 100 - 8j)
+    d.link(100 - 8j, tool)
+    d.pivot(100 - 8j)
     d.dashed(0, 135j)
     d.arrow(0, 42j, label="z", side=180)
     d.arrow(0, tool, width=1.2)
@@ -222,10 +223,10 @@ def mecanum(d: Drawing) -> None:
     d.arrow(0, 60, label="v_x", colour=MOTION)
     d.arrow(0, 66j, label="v_y", colour=MOTION)
     d.angle(0, 22, 120, 230, "omega", MOTION)
-    d.dashed(-30j, 0)
+    d.dashed(-38j, 0)
     d.dashed(75 - 30j, 75 - 50j)
     d.dot(0)
-    d.dimension(-26j, 75 - 26j, "l_x", -1)
+    d.dimension(-34j, 75 - 34j, "l_x")
     d.dimension(104, 104 + 62j, "l_y", -16)
 
 
@@ -242,7 +243,9 @@ def _tyre(d: Drawing, hub: complex, heading: float, length: float = 30, width: f
     d.polygon(*(hub + corner * polar(1, heading) for corner in corners), fill=PAPER, colour=INK)
 
 
-def _arc_in_space(centre: complex, radius: float, start: complex, side: complex, angle: float) -> list[complex]:
+def _arc_in_space(
+    centre: complex, radius: float, start: complex, side: complex, angle: float
+) -> list[complex]:
     """From `start` towards `side`, two projected unit vectors at right angles. The angle is in radians."""
     angles = (angle * step / 20 for step in range(21))
     return [centre + radius * (math.cos(part) * start + math.sin(part) * side) for part in angles]
