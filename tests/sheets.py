@@ -61,3 +61,13 @@ def rows(function, *points, tolerance=1e-9, gives="y"):
 
 def along_x(*values):
     return [{"x": value} for value in values]
+
+
+def measurement(columns, keys=""):
+    """A measurement whose rows stand in the record. `columns` has each symbol's numbers or texts."""
+    cells = [
+        [f"{name} = {value if isinstance(value, str) else float(value)!r}" for value in values]
+        for name, values in columns.items()
+    ]
+    listed = "".join(f"  {{ {', '.join(row)} }},\n" for row in zip(*cells, strict=True))
+    return check(f'rows = [\n{listed}]\nwhy = "A reason."\n{keys}', "Measured", "measurement")

@@ -22,6 +22,7 @@ from formulasheet.verification.messages import (
     annotation,
     details,
     findings,
+    measured_text,
     rerun_command,
     shell_word,
     tested_text,
@@ -112,7 +113,7 @@ def _publish(terminal: Terminal, sheet: Sheet, results: Results, passed: bool, c
 def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Options, strict: bool) -> None:
     formula = sheet[result.id]
     terminal.result(formula, result)
-    for line in tested_text(formula, result):
+    for line in (*tested_text(formula, result), *measured_text(formula, result)):
         terminal.line(f"    {line}")
     if text := details(formula, result, strict):
         terminal.line(textwrap.indent(text, "    "))

@@ -121,7 +121,7 @@ def _as_point(row: Row) -> Point:
 
 
 def _from_record(typed: list[dict[str, Any]], table: CheckTable) -> tuple[Row, ...]:
-    _limit(len(typed))
+    limit_rows(len(typed))
     rows = []
     for index, row in enumerate(typed):
         values: dict[str, Value] = {}
@@ -136,7 +136,7 @@ def _from_record(typed: list[dict[str, Any]], table: CheckTable) -> tuple[Row, .
     return tuple(rows)
 
 
-def _limit(count: int) -> None:
+def limit_rows(count: int) -> None:
     if count > limits.ROWS:
         remedy = "Keep a sample of them"
         raise SheetError(f"{count:,} rows are more than the limit of {limits.ROWS:,}", remedy)
@@ -163,7 +163,7 @@ def _from_file(file: str, part: str | None, table: CheckTable) -> Rows:
     units = {name: _scalar_unit(symbol) for name, symbol in symbols.items()}
     known = read_known_values(table.root / file, file, units, PartChoice(part, 'table = "NAME"'))
     with located(file, known.header_line):
-        _limit(len(known.rows))
+        limit_rows(len(known.rows))
         for name in dict.fromkeys(name for values in known.rows.values() for name in values):
             symbol = symbols.get(name)
             if symbol and units[name] is None:

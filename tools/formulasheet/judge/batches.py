@@ -34,6 +34,13 @@ class Definition(NamedTuple):
     number: int
     side: Node
 
+    def with_side(self, name: str, index: int, side: Node) -> Definition:
+        """The definition of `name`, once this side of its equation is changed."""
+        changed = tree.substitute(side, {name: self.side})
+        if index == 0:  # What the change adds to the left side, it takes from the symbol's value.
+            changed = tree.Binary("+", self.side, tree.Binary("-", self.side, changed))
+        return Definition(self.number, changed)
+
 
 @dataclass(frozen=True)
 class Batch:

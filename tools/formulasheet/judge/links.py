@@ -18,7 +18,7 @@ from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Link, Node, Pair
 from formulasheet.errors import SheetError
-from formulasheet.judge.batches import Batch, Definition, Missing
+from formulasheet.judge.batches import Batch, Missing
 from formulasheet.judge.comparison import Comparison, Kinds, compare, gap
 from formulasheet.judge.probes import counted_names
 from formulasheet.judge.regimes import regimes
@@ -82,11 +82,8 @@ class JudgedLink:
                 values = {**self.values, index: batch.evaluate(side)}
                 return ChangedLink(self, self.equation.with_side(index, side), batch, values)
             name = self.rests_on[number]
-            right = self.batch.definitions[name].side
-            changed = tree.substitute(side, {name: right})
-            if index == 0:  # What the change adds to the left side, it takes from the symbol's value.
-                changed = tree.Binary("+", right, tree.Binary("-", right, changed))
-            return self.on(batch.with_definition(name, Definition(number, changed)))
+            changed = self.batch.definitions[name].with_side(name, index, side)
+            return self.on(batch.with_definition(name, changed))
         except CannotVary:
             return ChangedLink(
                 self, self.equation, batch, {place: np.nan * v for place, v in self.values.items()}

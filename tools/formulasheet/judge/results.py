@@ -11,15 +11,18 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.formatting import PLAIN, Notation
-from formulasheet.records.models import Kind
+from formulasheet.records.models import UNCOUNTED_KINDS, Kind
 
 Status: TypeAlias = Literal["checked", "weak", "unchecked", "failed"]
 #: The number of the first check that caught a planted error, or else what dealt with it; None for a survivor.
 Catcher: TypeAlias = int | Literal["units", "excused"] | None
 Compares: TypeAlias = Literal["values", "bound", "rate"]
+#: What a measurement makes of a planted error: it rejects it, a fitted parameter makes up for it, or neither.
+Refitted: TypeAlias = Literal["caught", "absorbed", "missed"]
 #: The relative errors at which a sweep is marked.
 LEVELS = {"0.1 %": 1e-3, "1 %": 1e-2}
 MARKS: dict[Status, str] = {"checked": "✓", "weak": "◐", "unchecked": "○", "failed": "✗"}
+SECOND_MARK = "◆"
 
 
 def _defined(number: float | None) -> float | None:
@@ -69,6 +72,80 @@ class Series(Stored):
     inputs: dict[str, list[Figure]] = {}
 
 
+class Fitted(Stored):
+    """A fitted parameter, with its standard uncertainty."""
+
+    value: float
+    u: float
+
+
+class RowResult(Stored):
+    """One measured row. `residual` is left minus right, `u` its standard uncertainty, and `size` the larger side."""
+
+    label: str
+    inputs: dict[str, float]
+    residual: float
+    size: float
+    u: float
+    e_n: float
+
+
+class RefittedError(Stored):
+    """A planted error, held against a measurement with the parameters fitted anew."""
+
+    text: str
+    outcome: Refitted
+    breaks_units: bool
+
+
+class LawResult(Stored):
+    """One equality against the measured rows at which it is claimed. It passes if `chi_squared` is within `limit`.
+
+    `least_model_error` has the form of the declared one. `spans` are those of the inputs, and `rows` are thinned for
+    plotting. `withheld` says why a law that passes earns no second mark.
+    """
+
+    link: LinkResult
+    passed: bool
+    points: int
+    chi_squared: Figure
+    freedom: int
+    limit: float
+    least_model_error: Figure
+    fitted: dict[str, Fitted]
+    spans: dict[str, Span]
+    largest_residual: float
+    residual_is_share: bool
+    largest_e_n: float
+    rows: list[RowResult]
+    planted: list[RefittedError] = []
+    withheld: str = ""
+
+
+class RivalResult(Stored):
+    """A law that the measurement must reject. `fitted` names its parameters."""
+
+    title: str
+    text: str
+    latex: str
+    fitted: list[str]
+    chi_squared: Figure
+    limit: float
+    least_model_error: Figure
+    rejected: bool
+
+
+class MeasurementResult(Stored):
+    """What only a measurement has. `sha256` is that of its table file, and empty for rows in the record."""
+
+    sha256: str
+    simulated: bool
+    model_error: float
+    model_error_is_share: bool
+    laws: list[LawResult]
+    rivals: list[RivalResult]
+
+
 class CheckResult(Stored):
     """The outcome of one check.
 
@@ -104,6 +181,14 @@ class CheckResult(Stored):
     proved: bool = False
     caught: int = 0
     series: list[Series] = []
+    #: Each parameter of a measurement, from the first equation that holds it.
+    fitted: dict[str, Fitted] = {}
+    measurement: MeasurementResult | None = None
+
+    @property
+    def validates(self) -> bool:
+        laws = self.measurement.laws if self.measurement and self.passed else ()
+        return any(not law.withheld for law in laws)
 
 
 class PlantedResult(Stored):
@@ -186,6 +271,7 @@ class FormulaResult(Stored):
 
     `resolution` is the coarsest of all the `parts`. `tested` has the span of each input in the independent evidence,
     and `tested_by_equation` the same for each equation in turn. `notices` are doubts that leave the status alone.
+    It is `validated` if nothing failed, and a measurement that could have disagreed agrees.
     """
 
     id: str
@@ -206,6 +292,7 @@ class FormulaResult(Stored):
     parts: list[PartResult] = []
     tested: dict[str, Span] = {}
     tested_by_equation: list[dict[str, Span]] = []
+    validated: bool = False
 
     @property
     def mark(self) -> str:
@@ -216,9 +303,15 @@ class FormulaResult(Stored):
     def mark_words(self) -> str:
         if self.status != "checked":
             return self.status
-        independent = [check for check in self.checks if check.kind != "consistency"]
+        independent = [check for check in self.checks if check.kind not in UNCOUNTED_KINDS]
         fineness = "" if self.resolution is None else f", to {resolution_text(self.resolution)}"
         return f"{sum(check.passed for check in independent)}/{len(independent)} checked{fineness}"
+
+
+def rounded_up(size: float, digits: int) -> float:
+    step = 10.0 ** (math.floor(math.log10(size)) - digits + 1)
+    # A hair above a round figure is the slope's rounding.
+    return math.ceil(size / step - 1e-3) * step
 
 
 def resolution_text(resolution: float, notation: Notation = PLAIN) -> str:
@@ -226,7 +319,5 @@ def resolution_text(resolution: float, notation: Notation = PLAIN) -> str:
     if not resolution:
         return "0"
     digits = 2 if resolution > 0.1 else 1
-    step = 10.0 ** (math.floor(math.log10(resolution)) - digits + 1)
-    # A hair above a round figure is the slope's rounding.
-    rounded = math.ceil(resolution / step - 1e-3) * step
+    rounded = rounded_up(resolution, digits)
     return notation.share(rounded, digits) if rounded > 9.5e-5 else notation.value(rounded, digits)

@@ -39,13 +39,14 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
     """The formula's result, from a trial for each of its checks. What stops the judge withholds the mark."""
     errors = unit_errors(formula)
     has_failed = bool(errors) or not all(trial.result.passed for trial in trials)
+    is_verified = any(trial.result.kind != "measurement" for trial in trials)
     found: list[Flaw | str] = [flaw for trial in trials for flaw in trial.flaws]
     found += [notice for trial in trials for notice in trial.notices]
     fields: dict[str, Any] = {"planted": Planted(), "unjudged": []}
     try:
         with time_limit(seconds_for(formula)):
             found += doubts.of_record(formula, trials)
-            if trials and not has_failed:
+            if is_verified and not has_failed:
                 found += _weigh(
                     formula, {n: trial for n, trial in enumerate(trials, 1) if trial.counts}, fields
                 )
@@ -56,7 +57,7 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
     found += [f"the sweep '{sweep.title}' {sweep.error}" for sweep in sweeps if sweep.error]
     flaws = [doubt for doubt in dict.fromkeys(found) if isinstance(doubt, Flaw)]
     status: Status = "weak" if flaws or fields["unjudged"] or fields["planted"].survivors else "checked"
-    if has_failed or not trials:
+    if has_failed or not is_verified:
         status = "failed" if has_failed else "unchecked"
     first_to_catch = Counter(error.caught_by for error in fields["planted"].errors)
     return FormulaResult(
@@ -70,6 +71,7 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
         flaws=flaws,
         notices=[doubt for doubt in dict.fromkeys(found) if isinstance(doubt, str)],
         sweeps=list(sweeps),
+        validated=not has_failed and any(trial.result.validates for trial in trials),
         **fields,
     )
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from formulasheet import limits
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import SheetError, suggest
-from formulasheet.evidence import METHODS, CheckRecord
+from formulasheet.evidence import MEASURING, METHODS, CheckRecord
 from formulasheet.evidence.function import Arguments, SheetFunction
 from formulasheet.evidence.sampling import Sampling
 from formulasheet.loading.claims import Claim, entries_of, read_claims, read_condition
@@ -38,7 +38,8 @@ from formulasheet.records.models import (
 )
 from formulasheet.records.symbols import definition_of, read_point, read_span
 
-_KEYS_OF_METHODS = {key for method in METHODS for key in method.keys.model_fields}
+_KEYS_OF_METHODS = {key for method in (*METHODS, *MEASURING) for key in method.keys.model_fields}
+_KEYS_OF_MEASURING = _KEYS_OF_METHODS.difference(*(method.keys.model_fields for method in METHODS))
 T = TypeVar("T")
 
 
@@ -67,13 +68,14 @@ def read_check(table: CheckTable, typed: Any, number: int, equation_count: int) 
     if record is None and isinstance(typed, dict):
         # Look for more problems, as if its title and kind were right.
         known = {key: typed[key] for key in typed.keys() & CheckRecord.model_fields.keys()}
-        record = document.salvage(CheckRecord, known | {"title": "-", "kind": "reference"}, *table.path)
+        kind = "measurement" if known.keys() & _KEYS_OF_MEASURING else "reference"
+        record = document.salvage(CheckRecord, known | {"title": "-", "kind": kind}, *table.path)
     if record is None:
         return None
     tolerance = _read_tolerance(table, "tolerance", record.tolerance, _relative)
     absolute = _read_tolerance(table, "absolute", record.absolute, _absolute)
     equations = _equation_numbers(table, record.equations, equation_count)
-    chosen = _chosen_method(table, record.model_fields_set, has_faulty_keys)
+    chosen = _chosen_method(table, record, has_faulty_keys)
     if chosen is None:
         return None
     with document.reading(*table.path, chosen.key):
@@ -122,11 +124,22 @@ def read_sweep(table: CheckTable, typed: Any, number: int, equation_count: int) 
     return None
 
 
-def _chosen_method(table: CheckTable, used: set[str], has_faulty_keys: bool) -> type[Method] | None:
+def _chosen_method(table: CheckTable, record: CheckRecord, has_faulty_keys: bool) -> type[Method] | None:
     """The one method whose key the check uses; None, with a problem noted, if there is not just one."""
-    document, used = table.document, used & _KEYS_OF_METHODS
+    document, used = table.document, record.model_fields_set & _KEYS_OF_METHODS
+    if record.kind != "measurement" and (misplaced := used & _KEYS_OF_MEASURING):
+        remedy = 'Remove it, or set kind = "measurement"'
+        document.report(
+            (*table.path, min(misplaced)), f"'{min(misplaced)}' is only for a measurement", remedy
+        )
+        return None
+    if record.kind == "measurement" and "rows" not in used:
+        if not has_faulty_keys:
+            document.report(table.path, "the measurement has no rows", "Add rows, or choose another kind")
+        return None
+    methods = MEASURING if record.kind == "measurement" else METHODS
     remedy = f"Give it exactly one of {', '.join(method.key for method in METHODS)}"
-    chosen = [method for method in METHODS if method.key in used]
+    chosen = [method for method in methods if method.key in used]
     if len(chosen) > 1:
         document.report(table.path, f"the check has both {' and '.join(each.key for each in chosen)}", remedy)
         return None

@@ -7,13 +7,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from formulasheet.judge.results import resolution_text
+from formulasheet.judge.measured.mark import Phrase, second_marks
+from formulasheet.judge.results import SECOND_MARK, resolution_text
 from formulasheet.publish.marks import extents, planted_counts
 from formulasheet.publish.mathml import mathml
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.quantities.arrays import Value
-from formulasheet.quantities.formatting import HTML, USUAL_DIGITS, counted
+from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted
 from formulasheet.quantities.mixed import AnyUnit
 from formulasheet.quantities.unit import parse_unit
 
@@ -45,6 +46,11 @@ def share(value: float | None, digits: int = 2, beside: float | None = None) -> 
     return Markup(HTML.share(value, digits))
 
 
+def phrase(pieces: Phrase) -> Markup:
+    """Words, with symbols among them."""
+    return Markup().join(piece if isinstance(piece, str) else mathml(piece.latex) for piece in pieces)
+
+
 def resolution(value: float) -> Markup:
     return Markup(resolution_text(value, HTML))
 
@@ -63,6 +69,8 @@ def _environment() -> Environment:
     environment.filters |= {"counted": counted, "thousands": "{:,}".format, "resolution": resolution}
     environment.globals |= {
         "extents": extents,
+        "second_mark": SECOND_MARK,
+        "second_marks": lambda formula, result: list(map(phrase, second_marks(formula, result, TEXT))),
         "planted_counts": planted_counts,
         "symbol_views": symbol_views,
     }

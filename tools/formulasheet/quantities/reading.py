@@ -286,6 +286,19 @@ def read_measurement(text: str, unit: Unit) -> tuple[float, float]:
     return value, _as_float(u * u_unit.exact_scale)
 
 
+def read_uncertainty(text: str, unit: Unit) -> tuple[float, bool]:
+    """An uncertainty that stands apart from its value: its amount in coherent SI, and whether that is a share."""
+    number, given = split_quantity(re.sub(rf"^\s*(?:{_PLUS_MINUS.pattern})", "", text))
+    if number < 0:
+        raise SheetError(f"the uncertainty '{text}' is negative", "Give a standard uncertainty")
+    is_share = given is not None and _is_relative(given, unit)
+    if is_share and unit.offset:
+        raise SheetError(f"'{text}' is a percentage of a temperature scale", "Give the uncertainty in K")
+    if given and not is_share:
+        require_convertible(given, replace(unit, is_difference=False))
+    return _as_float(number * (given or unit).exact_scale), is_share
+
+
 def _parse_one(text: str) -> Written:
     """One number with its unit."""
     if len(text) > limits.UNIT_LENGTH:

@@ -33,7 +33,7 @@ from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Document, Model
 from formulasheet.records.meaning import dimensions_of
-from formulasheet.records.models import Citation, Excuse, FigureRecord, Kind, Source
+from formulasheet.records.models import UNCOUNTED_KINDS, Citation, Excuse, FigureRecord, Kind, Source
 from formulasheet.records.symbols import Declared, Symbol
 from formulasheet.records.toml import KeyPath
 
@@ -133,7 +133,7 @@ class Check:
     @property
     def is_independent(self) -> bool:
         """Whether it can catch planted errors, and so earn the mark."""
-        return self.kind != "consistency"
+        return self.kind not in UNCOUNTED_KINDS
 
 
 @dataclass(frozen=True)

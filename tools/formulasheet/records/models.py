@@ -9,7 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from formulasheet import limits
 from formulasheet.records.document import Model
 
-Kind: TypeAlias = Literal["simulation", "monte-carlo", "reference", "derivation", "consistency"]
+Kind: TypeAlias = Literal[
+    "simulation", "monte-carlo", "reference", "derivation", "consistency", "measurement"
+]
+#: The kinds that earn nothing towards the ✓. A measurement has a mark of its own.
+UNCOUNTED_KINDS: tuple[Kind, ...] = ("consistency", "measurement")
 SourceStatus: TypeAlias = Literal["read", "listed", "derived"]
 
 ID_PATTERN = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?"

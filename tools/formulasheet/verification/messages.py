@@ -13,7 +13,8 @@ import numpy as np
 from formulasheet.equations.tree import names
 from formulasheet.errors import Problem
 from formulasheet.judge.comparison import STANDARD_ERRORS
-from formulasheet.judge.results import CheckResult, FormulaResult, SurvivorGroup
+from formulasheet.judge.measured.mark import fitted_text, second_marks
+from formulasheet.judge.results import SECOND_MARK, CheckResult, FormulaResult, SurvivorGroup
 from formulasheet.judge.verdict import omissions
 from formulasheet.quantities.arrays import Span, from_json
 from formulasheet.quantities.formatting import AS_DECLARED, FLOAT_DIGITS, PLAIN, counted, first_few, to_fewest
@@ -64,7 +65,8 @@ def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> l
     found += [(("checks", 0), "\n".join(_survivors(group))) for group in result.planted.groups]
     if strict:
         if result.status == "unchecked":
-            found.append((("id",), "the record has no check; add a [[checks]] table"))
+            but = " but a measurement, which does not earn the ✓" if result.checks else ""
+            found.append((("id",), f"the record has no check{but}; add a [[checks]] table"))
         found += [(place, f"--strict: {omission}") for place, omission in omissions(formula)]
     flaws = [Problem(str(flaw), "", formula.file, flaw.line) for flaw in (*result.flaws, *result.misprints)]
     return flaws + [Problem(text, "", formula.file, formula.document.line(*path)) for path, text in found]
@@ -94,6 +96,21 @@ def tested_text(formula: Formula, result: FormulaResult) -> list[str]:
         }
         if narrower:
             lines.append(f"  equation {number} only: {spans(narrower)}")
+    return lines
+
+
+def measured_text(formula: Formula, result: FormulaResult) -> list[str]:
+    """The second mark, once for each measurement that earns it, and what each fit found."""
+    phrases = second_marks(formula, result, AS_DECLARED)
+    words = ("".join(piece if isinstance(piece, str) else piece.name for piece in each) for each in phrases)
+    lines = [f"{SECOND_MARK} measured: {text}" for text in words]
+    for check in result.checks:
+        if check.passed and check.fitted:
+            values = (
+                f"{name} = {fitted_text(formula.symbols[name], each, AS_DECLARED)}"
+                for name, each in check.fitted.items()
+            )
+            lines.append(f"fitted in '{check.title}': {', '.join(values)}")
     return lines
 
 

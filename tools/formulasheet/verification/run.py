@@ -11,8 +11,10 @@ import tomli
 from formulasheet.errors import Failure, SheetError, legible, suggest
 from formulasheet.evidence.function import read_settings
 from formulasheet.evidence.landmarks import landmarks_of
+from formulasheet.evidence.measurement import MeasuredRows
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Proof, Request
 from formulasheet.judge.inheritance import as_derived
+from formulasheet.judge.measured.validation import try_measurement
 from formulasheet.judge.results import Flaw, FormulaResult
 from formulasheet.judge.sweeps import judge_sweep
 from formulasheet.judge.trial import Trial, failed_trial, try_evidence
@@ -265,6 +267,8 @@ def _prove_in_worker(
 
 def _try_experiment(formula: Formula, check: Check, found: Evidence | Failure) -> Trial:
     """An experiment's trial. It does not count if its method objects to the evidence."""
+    if isinstance(check.method, MeasuredRows):
+        return try_measurement(formula, check, check.method.observations)
     trial = try_evidence(formula, check, found)
     if isinstance(found, Failure) or not isinstance(check.method, Experiment):
         return trial

@@ -91,12 +91,16 @@ class Axis:
 
 @dataclass(frozen=True)
 class Graph:
-    """One series of a chart. Unlike a `Curve`, it may hold values that cannot be drawn, which leave gaps."""
+    """One series of a chart. Unlike a `Curve`, it may hold values that cannot be drawn, which leave gaps.
+
+    `bars` has the reach of each point's error bar, up and down.
+    """
 
     label: str
     x: Iterable[float | None]
     y: Iterable[float | None]
     style: Style = "line"
+    bars: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -176,6 +180,8 @@ def figure(chart: Chart) -> Markup:
     runs = [_drawable(graph, chart) for graph in chart.graphs]
     xs = [x for graph in runs for run in graph for x, _ in run]
     ys = [y for graph in runs for run in graph for _, y in run]
+    bars = [bar for graph in chart.graphs for bar in _error_bars(graph)]
+    ys += [end for _, *ends in bars for end in ends]
     ys += [*(chart.band or ()), *(level.y for level in chart.levels)]
     if chart.diagonal:
         xs = ys = xs + ys
@@ -187,7 +193,15 @@ def figure(chart: Chart) -> Markup:
     in_pixels = [[[(x(a), y(b)) for a, b in run] for run in graph] for graph in runs]
     drawn = [_drawn(index, graph, in_pixels[index]) for index, graph in enumerate(chart.graphs)]
     axes = {"x": x, "y": y, "x_ticks": x_ticks, "y_ticks": y_ticks}
-    return render("plot.html", chart=chart, width=_WIDTH, curves=drawn, **axes)
+    # The points are drawn at whole pixels.
+    outline = "".join(f"M{round(x(at))} {y(low)}h-3h6h-3V{y(high)}h-3h6" for at, low, high in bars)
+    return render("plot.html", chart=chart, width=_WIDTH, curves=drawn, bars=outline, **axes)
+
+
+def _error_bars(graph: Graph) -> list[tuple[float, float, float]]:
+    """The x of each, and its lower and upper end."""
+    points = zip(graph.x, graph.y, graph.bars, strict=True) if graph.bars else ()
+    return [(x, y - reach, y + reach) for x, y, reach in points if x is not None and y is not None]
 
 
 def _drawable(graph: Graph, chart: Chart) -> list[list[_Place]]:

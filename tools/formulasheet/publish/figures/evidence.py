@@ -49,7 +49,7 @@ def _value_plots(formula: Formula, series: Series) -> list[Chart]:
         return [residuals]
     link = series.link
     left, right = _sides(link)
-    y = Axis(_in_unit(left, link.unit), _spans_decades([*series.got, *series.expected]))
+    y = Axis(in_unit(left, link.unit), spans_decades([*series.got, *series.expected]))
     extent = _extent(series.got, link.unit)
     description = f"{link.left_text} against {along.name} at {len(series.got)} points, {extent}"
     if not along.is_side:
@@ -58,7 +58,7 @@ def _value_plots(formula: Formula, series: Series) -> list[Chart]:
         sides = Chart(along.axis, y, curves, f"{description}, with a line for {link.right_text}.")
     else:
         sides = Chart(
-            Axis(_in_unit(right, link.unit), y.log),
+            Axis(in_unit(right, link.unit), y.log),
             y,
             [Graph("evidence", series.expected, series.got, "points")],
             f"{description}, with the line on which the two are equal.",
@@ -105,7 +105,7 @@ def _bound_plots(_: Formula, series: Series) -> list[Chart]:
     link = series.link
     left, right = _sides(link)
     holds = series.holds or [True] * len(series.got)
-    log = _spans_decades([*series.got, *series.expected])
+    log = spans_decades([*series.got, *series.expected])
     differences, sizes = _differences_and_sizes(series)
     margins = _ratios(differences, sizes)
     band = max(filter(None, _ratios(series.allowed, sizes)), default=0.0)
@@ -118,12 +118,12 @@ def _bound_plots(_: Formula, series: Series) -> list[Chart]:
                 graphs.append(Graph(label, series.expected, own, "points"))
         return graphs
 
-    x = Axis(_in_unit(right, link.unit), log)
+    x = Axis(in_unit(right, link.unit), log)
     counts = f"it holds at {sum(holds)} of {len(holds)} points"
     return [
         Chart(
             x,
-            Axis(_in_unit(left, link.unit), log),
+            Axis(in_unit(left, link.unit), log),
             by_verdict(series.got),
             f"{link.left_text} against {link.right_text}: {counts}.",
             diagonal="the boundary",
@@ -164,7 +164,7 @@ def sweep_figure(formula: Formula, sweep: Sweep, curve: SweepCurve) -> Markup:
     )
     return figure(
         Chart(
-            Axis(_in_unit(sweep_label(formula, sweep), sweep.unit.text), _spans_decades(values)),
+            Axis(in_unit(sweep_label(formula, sweep), sweep.unit.text), spans_decades(values)),
             Axis("relative error (%)", log=True),
             [Graph("", values, errors, "both")],
             f"The error of {curve.link.text} against {sweep.meaning or sweep.over}: {findings}.",
@@ -185,11 +185,11 @@ def _along(formula: Formula, series: Series) -> _Along:
     if len(inputs) == 1 and inputs[0] in formula.symbols and not parts_shown(formula, link):
         symbol = formula.symbols[inputs[0]]
         values = [None if si is None else symbol.unit.from_si(si) for si in series.inputs[symbol.name]]
-        axis = Axis(_in_unit(mathml(symbol.latex), symbol.unit.text), _spans_decades(values))
+        axis = Axis(in_unit(mathml(symbol.latex), symbol.unit.text), spans_decades(values))
         return _Along(axis, symbol.name, values)
     if 1 in (len(set(series.expected)), len(set(series.got))):  # One side never varies.
         return _counting(series)
-    axis = Axis(_in_unit(_sides(link)[1], link.unit), _spans_decades([*series.got, *series.expected]))
+    axis = Axis(in_unit(_sides(link)[1], link.unit), spans_decades([*series.got, *series.expected]))
     return _Along(axis, link.right_text, series.expected, is_side=True)
 
 
@@ -220,7 +220,7 @@ def _sides(link: LinkResult) -> tuple[Markup, Markup]:
     )
 
 
-def _in_unit(label: Markup, unit: str) -> Markup:
+def in_unit(label: Markup, unit: str) -> Markup:
     return label + _unit_text(unit)
 
 
@@ -229,7 +229,7 @@ def _unit_text(unit: str) -> str:
     return f" ({pretty})" if pretty else ""
 
 
-def _spans_decades(values: Iterable[float | None]) -> bool:
+def spans_decades(values: Iterable[float | None]) -> bool:
     defined = [value for value in values if value is not None]
     return bool(defined) and 0 < 30 * min(defined) < max(defined)
 

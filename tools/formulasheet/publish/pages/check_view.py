@@ -13,10 +13,12 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from formulasheet.equations import tree
+from formulasheet.evidence.measurement import MeasuredRows
 from formulasheet.evidence.methods import Proof
 from formulasheet.judge.results import CheckResult, FormulaResult, Series
 from formulasheet.publish.figures.evidence import parts_shown, series_figures
 from formulasheet.publish.mathml import mathml
+from formulasheet.publish.pages.measurement_view import MeasurementView
 from formulasheet.publish.templating import number, quantity, render, template_of
 from formulasheet.quantities.arrays import Span, for_json, from_json
 from formulasheet.quantities.mixed import MixedUnit
@@ -29,6 +31,7 @@ KINDS: dict[Kind, str] = {
     "reference": "a published value or an independent library",
     "derivation": "worked out independently of the equation",
     "consistency": "one method held against itself, which catches no planted error and never earns the mark",
+    "measurement": "readings of a real thing, with their uncertainties, which earn the second mark and not the ✓",
 }
 _PYTHON, _AS_SPANS = PythonLexer(), HtmlFormatter(nowrap=True)
 
@@ -68,6 +71,11 @@ class CheckView:
         """Whether an equation that it is about holds an integral or an endless sum."""
         nodes = (node for each in self.formula.equations_for(self.check).values() for node in tree.walk(each))
         return any(isinstance(node, tree.Integral) or node == tree.INFINITY for node in nodes)
+
+    @property
+    def measured(self) -> MeasurementView:
+        assert isinstance(self.check.method, MeasuredRows)
+        return MeasurementView(self.formula, self.check.method.observations)
 
     @property
     def configuration(self) -> Markup:

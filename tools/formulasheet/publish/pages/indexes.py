@@ -38,6 +38,7 @@ def index_pages(
         modules=modules,
         statuses=statuses,
         marks=MARKS,
+        measured=sum(result.validated for result in shown),
         lessons=lessons,
         downloads=downloads,
         entry=lambda formula, result: formula_entry(sheet, formula, result, top="", full=False),

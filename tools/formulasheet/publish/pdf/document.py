@@ -14,6 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 from formulasheet.equations.conditions import Condition
 from formulasheet.errors import SheetError
 from formulasheet.files import read_bytes
+from formulasheet.judge.measured.mark import second_marks
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.marks import extents
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
@@ -21,6 +22,7 @@ from formulasheet.publish.pictures import destination_of, figure_of, parsed_note
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import SymbolView, symbol_views
+from formulasheet.quantities.formatting import TEXT
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import digest
@@ -150,9 +152,14 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
             }
             for number, equation in enumerate(formula.equations, 1)
         ],
-        "is_numbered": any(extent.names_equations for extent in tested),
+        "is_numbered": (result.validated and len(formula.equations) > 1)
+        or any(extent.names_equations for extent in tested),
         "assumes": _chains(formula, formula.assumes),
         "tested": [{"typeset": mathematics(each.symbol.latex), "words": each.words} for each in tested],
+        "measured": [
+            [piece if isinstance(piece, str) else {"typeset": mathematics(piece.latex)} for piece in phrase]
+            for phrase in second_marks(formula, result, TEXT)
+        ],
         "notices": [f"{_line(notice)}." for notice in result.notices],
         "flaws": [f"{_line(str(flaw))}." for flaw in result.flaws],
         "symbols": [*map(_symbol, symbol_views(formula)), *signs],

@@ -175,12 +175,15 @@
 }
 
 // The marks are drawn, so that they need no font and differ in shape as well as in colour.
-#let colours = (checked: rgb("1b6e35"), weak: rgb("8a5a00"), unchecked: quiet, failed: rgb("b3261e"))
+#let colours = (
+  checked: rgb("1b6e35"), weak: rgb("8a5a00"), unchecked: quiet, failed: rgb("b3261e"), measured: rgb("6b3fa0"),
+)
 #let mark(status, words) = {
   let colour = colours.at(status)
   let ring = circle(radius: 0.3em, stroke: 0.6pt + colour)
   let glyph = if status == "checked" { sym.checkmark }
   else if status == "failed" { strong(sym.times) }
+  else if status == "measured" { box(polygon(fill: colour, (0.3em, 0em), (0.6em, 0.3em), (0.3em, 0.6em), (0em, 0.3em))) }
   else if status == "unchecked" { box(ring) }
   else { box(place(box(width: 0.3em, clip: true, circle(radius: 0.3em, fill: colour))) + ring) }
   box(text(8pt, colour)[#glyph #words])
@@ -218,6 +221,10 @@
   set par(justify: true)
   block(above: 1.1em, entry.symbols.map(explained).join("; "))
   if entry.tested.len() > 0 { block(text(7.5pt, quiet, tested(entry.tested))) }
+  for pieces in entry.measured {
+    let set-piece(piece) = if type(piece) == str { text(piece) } else { math.equation(formula(piece.typeset)) }
+    block[#mark("measured", "measured:") #pieces.map(set-piece).join()]
+  }
   for flaw in entry.flaws { block(text(colours.weak, "No mark, because " + flaw)) }
   for notice in entry.notices { block(text(colours.weak, "Note: " + notice)) }
   set text(quiet)
@@ -233,6 +240,7 @@
     #mark("weak", "weak"): the checks pass, but could miss an error.
     #mark("unchecked", "unchecked"): units agree; no checks.
     #mark("failed", "failed"): units disagree or a check fails.
+    #mark("measured", "measured"): a real measurement agrees, to its largest residual.
     “To 1 %” means that a change of 1 % in any one number, constant or term shows in the evidence.
     A mark cannot show that a check is independent, nor any error smaller than the check allows.
   ])

@@ -55,7 +55,7 @@ def _formula(sheet: Sheet, formula: Formula, result: FormulaResult) -> dict[str,
         "sources": [citation.model_dump() for citation in formula.sources],
         "checks": [check.model_dump(include=_OF_A_CHECK) for check in result.checks],
         "planted": result.planted.model_dump(include=_OF_PLANTED),
-        **result.model_dump(include={"resolution", "tested", "tested_by_equation", "notices"}),
+        **result.model_dump(include={"resolution", "tested", "tested_by_equation", "notices", "validated"}),
     }
 
 

@@ -25,7 +25,7 @@
     let total = 0;
     for (const { section, entries } of modules) {
       for (const { element, words } of entries) {
-        const hasMark = !mark.value || element.dataset.status === mark.value;
+        const hasMark = !mark.value || element.dataset.status === mark.value || mark.value in element.dataset;
         element.hidden = !(hasMark && wanted.every((word) => words.includes(word)));
         element.classList.toggle("fs-full", symbols.checked);
         if (!element.hidden) shown += 1;
