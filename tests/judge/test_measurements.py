@@ -79,7 +79,7 @@ def test_an_approximation_is_judged_only_where_it_is_claimed(verified):
 
 def test_an_equation_with_too_few_rows_of_its_own(verified):
     equations = [EXACT, {"is": SERIES, "when": "A <= '21 deg'"}]
-    assert "21 deg', and has 2" in verified(pendulum(equations)).notices[0]
+    assert "21 deg, and has 2" in verified(pendulum(equations)).notices[0]
     assert "and has 2" in verified(pendulum(equations, more="equations = [1, 2]")).checks[0].error
 
 
@@ -121,7 +121,7 @@ def test_results_from_before_the_second_mark_open():
         (pendulum(EXACT, more="simulated = true"), "simulated"),
         (pendulum(SERIES, "30 %"), "uncertain by more than 10 %"),
         (pendulum(SERIES, "8 %"), "catches only"),
-        (pendulum("T = T_0", "3 %"), "absorbs every planted error"),
+        (pendulum("T = T_0", "3 %"), "catches only 0"),
         (pendulum(SERIES, "0").replace('"45 us"', '"0.2 s"'), "uncertain by more than 10 %"),
         (pendulum(EXACT, "0").replace('"45 us"', '"5 ms"'), "scatter far less"),
         (

@@ -25,10 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--signal", choices=SIGNALS, help="what the column measures, if the header does not say")
     add("--window", type=float, nargs=2, metavar=("T0", "T1"), help="the free swing, in seconds of the log")
     add("--spring", action="store_true", help="a spring pulls it back: make no amplitude correction")
+    add("--periods", type=Path, metavar="FILE.csv", help="write period against amplitude, for a measurement")
     add("--json", action="store_true", help="print the results as JSON")
     plot = parser.add_mutually_exclusive_group()
     plot.add_argument("--plot", type=Path, metavar="FILE.png", help="default: NAME.swing.png in this folder")
-    plot.add_argument("--no-plot", action="store_true", help="write no file")
+    plot.add_argument("--no-plot", action="store_true", help="write no plot")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -42,9 +43,15 @@ def run(arguments: argparse.Namespace) -> int:
     # SciPy and Matplotlib load only once the log has proved readable.
     from formulasheet.pendulum.summary import SIMULATED, swing_json, swing_rows
     from formulasheet.pendulum.swing import analyse_log
-    from formulasheet.quantities.formatting import aligned
+    from formulasheet.quantities.formatting import aligned, counted
 
     swing = analyse_log(log, options)
+    written = []
+    if arguments.periods:
+        from formulasheet.pendulum.periods import write_periods
+
+        count = write_periods(arguments.periods, log, swing)
+        written.append(("Periods", f"{arguments.periods} ({counted(count, 'row')})"))
     plot = None
     if not arguments.no_plot:
         from formulasheet.pendulum.plot import save_plot, swing_plot
@@ -55,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     if log.simulated:
         print(SIMULATED)
-    print(aligned(swing_rows(log, swing) + ([("Plot", plot)] if plot else [])))
+    print(aligned(swing_rows(log, swing) + written + ([("Plot", plot)] if plot else [])))
     for warning in (*log.warnings, *swing.warnings):
         print(f"Warning: {warning}")
     return 0

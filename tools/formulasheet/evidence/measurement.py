@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -13,7 +13,7 @@ from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tokens import is_name
 from formulasheet.errors import SheetError
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
-from formulasheet.evidence.rows import RowKeys, limit_rows
+from formulasheet.evidence.rows import Row, RowKeys, Rows, limit_rows, rows_in_file
 from formulasheet.judge.measured.observations import SPARE_ROWS, Margin, Observations, RivalLaw
 from formulasheet.points import Evidence
 from formulasheet.quantities.arrays import Floats
@@ -66,25 +66,12 @@ class MeasurementKeys(RowKeys):
     simulated: bool = Field(False, description="The rows come from a simulation, and so validate nothing.")
 
 
-class MeasuredRow(NamedTuple):
-    """Values in SI, the uncertainties that the row itself gives, and where it stands."""
-
-    values: Mapping[str, float]
-    u: Mapping[str, float]
-    label: str
-    file: str
-    line: int
-
-    def refusal(self, cause: str, remedy: str) -> SheetError:
-        return SheetError(cause, remedy, self.file, self.line)
-
-
 @dataclass(frozen=True)
 class MeasuredRows(Experiment):
-    """A measurement. `file` is empty where the rows stand in the record."""
+    """A measurement: its rows as they were read, and the `observations` that the judge makes of them."""
 
+    source: Rows
     observations: Observations
-    file: str = ""
 
     key = "rows"
     keys = MeasurementKeys
@@ -106,11 +93,12 @@ class MeasuredRows(Experiment):
         shared = _margins(keys.shared_uncertainty, "shared_uncertainty", table)
         common, common_u = _read_values(keys.common, table, "common")
         rivals = tuple(_rivals(keys.rivals, table))
-        rows, file, sha256, says_simulated = list(_from_record(keys.rows, table)), "", "", False
+        source = rows_in_file(keys, table, is_measured=True) or _from_record(keys.rows, table)
+        rows = source.rows
         if len(document.problems) > earlier or None in table.symbols.values():
             raise SheetError.of(document.problems)  # What follows would only add their consequences.
-        values = _columns(rows, table)
-        u = _uncertainties(rows, values, each_row)
+        values = _columns(source, table)
+        u = _uncertainties(source, values, each_row)
         for key, names in (("uncertainty", each_row), ("shared_uncertainty", shared)):
             for name in names.keys() - values.keys():
                 document.report((*table.path, key, name), f"no row gives {name}", f"Take it out of '{key}'")
@@ -124,13 +112,16 @@ class MeasuredRows(Experiment):
         if fit and len(rows) < len(fit) + SPARE_ROWS:
             cause = f"{counted(len(rows), 'row')} cannot test a fit of {counted(len(fit), 'parameter')}"
             raise SheetError(cause, f"Give at least {len(fit) + SPARE_ROWS} rows, or fit less")
-        labels, is_simulated = tuple(row.label for row in rows), keys.simulated or says_simulated
+        labels, is_simulated = tuple(row.label for row in rows), keys.simulated or source.is_simulated
         return cls(
+            source,
             Observations(
-                labels, values, u, shared, fit, model_error, model_unit, rivals, is_simulated, sha256
+                labels, values, u, shared, fit, model_error, model_unit, rivals, is_simulated, source.sha256
             ),
-            file,
         )
+
+    def notices(self) -> list[str]:
+        return self.source.notices()
 
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
         """The judge takes the `observations` whole, so the evidence only tells the cache when they change."""
@@ -211,30 +202,36 @@ def _read_values(
     return values, u
 
 
-def _from_record(typed: list[dict[str, Any]], table: CheckTable) -> Iterator[MeasuredRow]:
+def _from_record(typed: list[dict[str, Any]], table: CheckTable) -> Rows:
     limit_rows(len(typed))
-    document = table.document
+    rows = []
     for index, row in enumerate(typed):
-        line = document.line(*table.path, "rows", index)
-        yield MeasuredRow(*_read_values(row, table, "rows", index), f"row {index + 1}", document.file, line)
+        values, u = _read_values(row, table, "rows", index)
+        rows.append(Row(values, None, f"row {index + 1}", u, table.document.line(*table.path, "rows", index)))
+    return Rows(tuple(rows))
 
 
-def _columns(rows: list[MeasuredRow], table: CheckTable) -> dict[str, Floats]:
+def _refusal(source: Rows, row: Row, cause: str, remedy: str) -> SheetError:
+    return SheetError(cause, remedy, source.file or None, row.line)
+
+
+def _columns(source: Rows, table: CheckTable) -> dict[str, Floats]:
+    rows = source.rows
     names = dict.fromkeys(name for row in rows for name in row.values)
     for name in names:
         _unit_of(name, table)
         if lacking := next((row for row in rows if name not in row.values), None):
-            raise lacking.refusal(
-                f"this row lacks {name}, which others give", "Fill it in, or remove the row"
+            raise _refusal(
+                source, lacking, f"this row lacks {name}, which others give", "Fill it in, or remove the row"
             )
     return {name: np.array([row.values[name] for row in rows]) for name in names}
 
 
 def _uncertainties(
-    rows: list[MeasuredRow], values: Mapping[str, Floats], each_row: Mapping[str, Margin]
+    source: Rows, values: Mapping[str, Floats], each_row: Mapping[str, Margin]
 ) -> dict[str, Floats]:
     """A row's own, or else the one that is declared for all. A symbol has one in every row, or in none."""
-    found = {}
+    rows, found = source.rows, {}
     for name, column in values.items():
         if name not in each_row and not any(name in row.u for row in rows):
             continue
@@ -243,9 +240,11 @@ def _uncertainties(
         if not (is_given := found[name] > 0).all():
             row = rows[is_given.argmin()]
             if found[name][is_given.argmin()] == 0:
-                raise row.refusal(*_zero_uncertainty(name))
+                raise _refusal(source, row, *_zero_uncertainty(name))
             remedy = "Add it, or declare one for all rows in 'uncertainty'"
-            raise row.refusal(f"{name} has no uncertainty in this row, and has one in others", remedy)
+            raise _refusal(
+                source, row, f"{name} has no uncertainty in this row, and has one in others", remedy
+            )
     if not found:
         remedy = "Give standard uncertainties with ±, in columns such as u(T), or once for all rows in 'uncertainty'"
         raise SheetError("the rows have no uncertainties", remedy)

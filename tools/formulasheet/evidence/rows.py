@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -48,11 +48,13 @@ class RowKeys(Model):
 
 @dataclass(frozen=True)
 class Row:
-    """Values in SI, and whether an inequality holds there, if the row says."""
+    """Values in SI, and whether an inequality holds there, if the row says. Only a measured row has `u`."""
 
     values: Mapping[str, Value]
     holds: bool | None
     label: str
+    u: Mapping[str, float] = field(default_factory=dict)
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Rows(Experiment):
     passed: tuple[PassedLine, ...] = ()
     text_columns: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    sha256: str = ""
+    is_simulated: bool = False
 
     key = "rows"
     keys = RowKeys
@@ -91,13 +95,7 @@ class Rows(Experiment):
 
     @classmethod
     def read(cls, keys: RowKeys, table: CheckTable) -> "Rows":
-        if isinstance(keys.rows, str):
-            return _from_file(_find(keys.rows, table.root, table.document.file), keys.table, table)
-        if keys.table is not None:
-            table.document.report(
-                (*table.path, "table"), "'table' has no effect on rows in the record", "Remove it"
-            )
-        return cls(_from_record(keys.rows, table))
+        return rows_in_file(keys, table) or cls(_from_record(keys.rows, table))
 
     def notices(self) -> list[str]:
         by_doubt: dict[str, list[PassedLine]] = {}
@@ -158,10 +156,18 @@ def _find(name: str, root: Path, record: str) -> str:
     return shown[0]
 
 
-def _from_file(file: str, part: str | None, table: CheckTable) -> Rows:
-    symbols = table.symbols
+def rows_in_file(keys: RowKeys, table: CheckTable, is_measured: bool = False) -> Rows | None:
+    """None where the rows stand in the record."""
+    if not isinstance(keys.rows, str):
+        if keys.table is not None:
+            cause = "'table' has no effect on rows in the record"
+            table.document.report((*table.path, "table"), cause, "Remove it")
+        return None
+    symbols, file = table.symbols, _find(keys.rows, table.root, table.document.file)
     units = {name: _scalar_unit(symbol) for name, symbol in symbols.items()}
-    known = read_known_values(table.root / file, file, units, PartChoice(part, 'table = "NAME"'))
+    known = read_known_values(
+        table.root / file, file, units, PartChoice(keys.table, 'table = "NAME"'), is_measured
+    )
     with located(file, known.header_line):
         limit_rows(len(known.rows))
         for name in dict.fromkeys(name for values in known.rows.values() for name in values):
@@ -175,8 +181,19 @@ def _from_file(file: str, part: str | None, table: CheckTable) -> Rows:
         holds = values.pop(HOLDS, None)
         if holds not in (None, 0, 1):
             raise SheetError(f"'holds' cannot be {holds}", "Give true or false", file, line)
-        rows.append(Row(values, None if holds is None else bool(holds), f"{file}:{line}"))
-    return Rows(tuple(rows), file, known.part, known.passed, known.text_columns, known.doubts)
+        rows.append(
+            Row(values, None if holds is None else bool(holds), f"{file}:{line}", known.u[line], line)
+        )
+    return Rows(
+        tuple(rows),
+        file,
+        known.part,
+        known.passed,
+        known.text_columns,
+        known.doubts,
+        known.sha256,
+        known.is_simulated,
+    )
 
 
 def _scalar_unit(symbol: Symbol | None) -> Unit | None:

@@ -1,6 +1,5 @@
 """A logger's file to a trace in seconds, with a statement of the columns and units that were used."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,11 +16,11 @@ from formulasheet.pendulum.readings import Log, Readings
 from formulasheet.pendulum.sensors import Meaning
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN
+from formulasheet.tables.layout import says_simulated
 from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
 from formulasheet.tables.table import Column, Table
 
-_SAYS_SIMULATED = re.compile(r"(?<!not )(?<!no )\b(?:simulated|synthetic)\b", re.IGNORECASE)
 _LARGEST_VALUE = 1e30
 #: Loggers name their columns in the language of the computer that they run on.
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030")
@@ -157,7 +156,7 @@ def _log(table: Table, best: _Channel, options: LogOptions, file: str) -> Log:
         others = ", ".join(f"'{other}'" for other in table.others)
         how = options.name("table", placeholder="NAME")
         warnings.append(f"The {table.part} was read, and not {others}. Choose a worksheet with {how}.")
-    simulated = any(_SAYS_SIMULATED.search(text) for text in (*table.preamble, columns.words(column.header)))
+    simulated = any(says_simulated(text) for text in (*table.preamble, columns.words(column.header)))
     return Log(trace, file, table.sha256, best.times.source, source, simulated, tuple(warnings))
 
 

@@ -58,6 +58,7 @@ class Swing:
     origin: float
     crossings: Floats  # of the trace, on the log's clock
     fit: MotionFit
+    lobes: Lobes
 
 
 def analyse_log(log: Log, options: LogOptions, law: PeriodLaw = pendulum_law) -> Swing:
@@ -164,6 +165,7 @@ def _measure(trace: Readings, window: Span | None, spring: bool, law: PeriodLaw,
         origin=origin,
         crossings=origin + lobes.crossings,
         fit=fit,
+        lobes=lobes,
     )
 
 

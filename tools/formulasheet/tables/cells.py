@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import scan_number
@@ -32,6 +32,18 @@ class StoredNumber(str):
     """The text of a number that a workbook holds as a number. Its point is a decimal point in any locale."""
 
     __slots__ = ()
+
+
+class UncertainNumber(str):
+    """The first number of a cell such as '0.92 ± 0.01 s'. `whole` is all of the cell."""
+
+    __slots__ = ("whole",)
+    whole: str
+
+    def __new__(cls, number: str, whole: str) -> Self:
+        cell = super().__new__(cls, number)
+        cell.whole = whole
+        return cell
 
 
 def as_unit(text: str) -> Unit | None:

@@ -7,7 +7,14 @@ from functools import cached_property
 
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.quantities.unit import Unit
-from formulasheet.tables.cells import StoredNumber, as_unit, is_clock_format, is_missing, read_cell
+from formulasheet.tables.cells import (
+    StoredNumber,
+    UncertainNumber,
+    as_unit,
+    is_clock_format,
+    is_missing,
+    read_cell,
+)
 from formulasheet.tables.layout import is_comment, split_header, unbracket, unmarked
 from formulasheet.tables.table import GridRow
 
@@ -15,6 +22,7 @@ from formulasheet.tables.table import GridRow
 ColumnNames = Mapping[str, Unit | None]
 
 HOLDS = "holds"
+_UNCERTAINTY = re.compile(r"u ?\( ?(?P<symbol>\w+) ?\)(?P<rest> ?[(\[/].*|)")
 _HOURS_AND_MINUTES = re.compile(r"\[?h+\]?:(?:m+|min)", re.IGNORECASE)
 
 
@@ -34,7 +42,7 @@ class HeaderRow:
     def under_symbols(self, cells: Sequence[str]) -> list[str]:
         """A row's cells in the symbols' columns."""
         found = (cells[column] if column < len(cells) else "" for column in self.symbols)
-        return [cell if isinstance(cell, StoredNumber) else cell.strip() for cell in found]
+        return [cell if isinstance(cell, StoredNumber | UncertainNumber) else cell.strip() for cell in found]
 
     def is_units(self, cells: Sequence[str]) -> bool:
         """Whether a row has some units under the symbols, and nothing else."""
@@ -89,8 +97,16 @@ def find_headers(rows: Sequence[GridRow], names: ColumnNames) -> list[HeaderRow]
     return with_data or headers[-1:]
 
 
+def name_and_unit(cell: str, names: ColumnNames) -> tuple[str, str | None]:
+    """As `split_header`. But where `u(T)` is one of the names, its brackets hold no unit."""
+    found = _UNCERTAINTY.fullmatch(cell)
+    if found and (name := find_name(f"u({found['symbol']})", names)):
+        return name, split_header(f"u{found['rest']}")[1]
+    return split_header(cell)
+
+
 def _symbol(cell: str, names: ColumnNames) -> str | None:
-    name = split_header(cell)[0]
+    name = name_and_unit(cell, names)[0]
     return HOLDS if name.lower() == HOLDS else find_name(name, names)
 
 

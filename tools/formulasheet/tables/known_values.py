@@ -1,5 +1,6 @@
 """A check's table file to values of the symbols, in SI."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +13,32 @@ from formulasheet.files import WESTERN, read_bytes
 from formulasheet.tables.accounting import Account, PassedLine, RunOfRows
 from formulasheet.tables.cells import is_missing, read_cell
 from formulasheet.tables.conversion import SymbolColumn, converted
-from formulasheet.tables.headers import ColumnNames, HeaderRow, find_headers, is_bare_number, rows_of_names
-from formulasheet.tables.layout import HEAD_ROWS, find_layout, is_comment, split_header, unbracket, unmarked
+from formulasheet.tables.headers import (
+    ColumnNames,
+    HeaderRow,
+    find_headers,
+    is_bare_number,
+    name_and_unit,
+    rows_of_names,
+)
+from formulasheet.tables.layout import (
+    HEAD_ROWS,
+    find_layout,
+    is_comment,
+    says_simulated,
+    split_header,
+    unbracket,
+    unmarked,
+)
 from formulasheet.tables.parts import FilePart, PartChoice, file_parts, listed, named_part
 from formulasheet.tables.table import MAX_COLUMNS, MAX_FILE_BYTES, Grid, GridRow, too_large
 from formulasheet.tables.text import SEPARATORS
+from formulasheet.tables.uncertainties import (
+    read_uncertain_cells,
+    read_uncertainty_column,
+    uncertainty_of,
+    with_uncertain_numbers,
+)
 
 _SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|Σ|mean|average|avg|median)\W*", re.IGNORECASE)
 
@@ -31,6 +53,9 @@ class KnownValues:
     passed: tuple[PassedLine, ...]
     text_columns: tuple[str, ...]
     doubts: tuple[str, ...]  # Each continues a check's title.
+    u: dict[int, dict[str, float]]  # by line, as `rows`; only a measurement's table has any
+    sha256: str
+    is_simulated: bool
 
 
 @dataclass(frozen=True)
@@ -49,19 +74,26 @@ class _PartRows:
         return max((len(header.symbols) for header in self.headers if has_numbers), default=0)
 
 
-def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartChoice) -> KnownValues:
+def read_known_values(
+    path: Path, file: str, names: ColumnNames, choice: PartChoice, is_measured: bool = False
+) -> KnownValues:
     """Read a table whose header names symbols. Whatever could be a row and cannot be read as one is an error."""
+    of_uncertainties = dict.fromkeys(map(uncertainty_of, names if is_measured else ()))
+    names = {**names, **of_uncertainties}
     with located(file):
-        parts = file_parts(read_bytes(path, file, MAX_FILE_BYTES), file, WESTERN)
+        data = read_bytes(path, file, MAX_FILE_BYTES)
+        parts = file_parts(data, file, WESTERN)
         if choice.name is not None:
             parts = [named_part(parts, choice)]
-        table, unread = _chosen([_candidate(part, names) for part in parts], choice.option)
+        table, unread = _chosen([_candidate(part, names, is_measured) for part in parts], choice.option)
         if not table.headers:
             raise _without_header(table, names)
         account = Account(names, table.separator)
         account.enter(table.rows, table.headers)
         text_columns = [name for run in account.runs for name in _text_columns(run, account.runs, names)]
         columns = [column for run in account.runs for column in _symbol_columns(run, names, file)]
+        u_columns = [column for column in columns if column.name in of_uncertainties]
+        columns = [column for column in columns if column.name not in of_uncertainties]
         _require_stated_again(columns)
         rows: dict[int, dict[str, float]] = {line: {} for run in account.runs for line, _ in run.rows}
         if not rows:
@@ -74,11 +106,22 @@ def read_known_values(path: Path, file: str, names: ColumnNames, choice: PartCho
                 rows[line][column.name] = value
             if doubt := column.doubt(table.part.is_worksheet):
                 doubts.append(doubt)
+        u: dict[int, dict[str, float]] = {line: {} for line in rows}
+        for column in columns:
+            for line, value, amount in read_uncertain_cells(column):
+                rows[line][column.name], u[line][column.name] = value, amount
+        for column in u_columns:
+            for line, name, amount in read_uncertainty_column(column, columns, rows):
+                u[line][name] = amount
+    is_simulated = is_measured and any(says_simulated(" ".join(cells)) for _, cells in table.rows)
+    sha256 = hashlib.sha256(data).hexdigest()
     passed, ignored = tuple(account.passed), tuple(dict.fromkeys(text_columns))
-    return KnownValues(rows, table.headers[0].line, table.part.label, passed, ignored, tuple(doubts))
+    return KnownValues(
+        rows, table.headers[0].line, table.part.label, passed, ignored, tuple(doubts), u, sha256, is_simulated
+    )
 
 
-def _candidate(part: FilePart, names: ColumnNames) -> _PartRows:
+def _candidate(part: FilePart, names: ColumnNames, is_measured: bool) -> _PartRows:
     """The part's rows. A text is cut at the separator that its numbers suggest, unless a header shows another."""
 
     def symbols_named(grid: Grid) -> tuple[int, int]:
@@ -95,6 +138,8 @@ def _candidate(part: FilePart, names: ColumnNames) -> _PartRows:
         separator = max(named, key=named.__getitem__)
     grid = part.shown(separator)
     rows = list(islice(_filled(grid.rows), limits.ROWS + HEAD_ROWS + 1))
+    if is_measured:
+        rows = list(with_uncertain_numbers(rows))
     headers = find_headers(rows, names)
     if headers and len(rows) > limits.ROWS + HEAD_ROWS:
         raise too_large("the table", limits.ROWS, "rows")
@@ -189,7 +234,7 @@ def _symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[S
             remedy = "Remove one, or put tables that stand side by side one below the other"
             raise SheetError(f"two columns give {name}", remedy, line=header.line)
         cells = {line: cells[place] for line, cells in by_row if not is_missing(cells[place])}
-        stated = split_header(header.cells[index])[1]
+        stated = name_and_unit(header.cells[index], names)[1]
         column = SymbolColumn(name, names.get(name), stated, file, header.line, cells)
         if run.units and not is_missing(units[place]):
             below = unbracket(units[place])

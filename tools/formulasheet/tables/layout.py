@@ -13,6 +13,7 @@ from formulasheet.tables.table import MAX_COLUMNS, GridRow, too_large
 HEAD_ROWS = 1000
 
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|```)[#%/`\s]*")  # but not Excel's #N/A or #DIV/0!
+_SIMULATED = re.compile(r"(?<!not )(?<!no )\b(?:simulated|synthetic)\b", re.IGNORECASE)
 _WIDE_BRACKETS = str.maketrans("（）［］【】／", "()[][]/")
 _BRACKETED = re.compile(r"(?P<name>.*?)[\s_]*(?:\((?P<round>.*)\)|\[(?P<square>[^\[\]]*)\])")
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{UNIT_WORD}(?:[ */·]{UNIT_WORD})*")
@@ -24,6 +25,11 @@ class Layout:
     header_line: int | None
     preamble: tuple[str, ...]
     start: int  # the index of the first row below the header
+
+
+def says_simulated(text: str) -> bool:
+    """Whether a title, a comment or a header owns up to made data."""
+    return bool(_SIMULATED.search(text))
 
 
 def is_comment(text: str) -> bool:

@@ -29,11 +29,12 @@ _SAME = 0.01
 def sharpness(fit: LawFit, errors: Sequence[PlantedError]) -> tuple[list[RefittedError], Problem | None]:
     """What becomes of each error in this law once it is fitted anew, and why the agreement says too little, if so."""
     misfit = replace(fit.misfit, rows=_with_model_error_in_the_output(fit))
+    true = best_fit(misfit, fit.parameters)
     planted, telling = [], []
     for error in errors:
         if law := misfit.law.with_error(error):
             wrong = best_fit(replace(misfit, law=law), fit.parameters)
-            outcome = _outcome(fit, wrong)
+            outcome = _outcome(true, wrong)
             planted.append(RefittedError(text=error.text, outcome=outcome, breaks_units=error.breaks_units))
             # Any rows catch V = I for V = I * R, so that says nothing of the law's shape.
             if outcome != "absorbed" and wrong.misfit.parameters == misfit.parameters:

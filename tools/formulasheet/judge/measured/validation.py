@@ -91,7 +91,9 @@ def _trial(formula: Formula, check: Check, rows: Observations) -> Trial:
         link=laws[shown].link if not causes or not laws[shown].passed else None,
         **(_worst_row(fits[shown]) if not causes or not laws[shown].passed else {}),
     )
-    return Trial(result, notices=tuple(f"'{check.title}' {notice}" for notice in notices))
+    return Trial(
+        result, notices=tuple(f"'{check.title}' {notice}" for notice in (*check.method.notices(), *notices))
+    )
 
 
 def _fit_each_law(

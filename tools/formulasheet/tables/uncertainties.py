@@ -1,0 +1,64 @@
+"""The uncertainties in a measurement's table: in a column `u(T)` beside `T`, or in a cell such as `0.92 ± 0.01`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from formulasheet.errors import SheetError, located
+from formulasheet.quantities.reading import decimal_mark, read_measurement, read_uncertainty
+from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing, read_cell
+from formulasheet.tables.conversion import SymbolColumn
+from formulasheet.tables.decimals import refuse_ambiguous
+from formulasheet.tables.table import QUOTED_CHARACTERS, GridRow
+
+_UNCERTAIN = re.compile(r"\s*\(?\s*(?P<value>[-+−]?[.,]?\d[\d.,]*)(?:\(\d[\d.,]*\)|[^±]*?(?:±|\+/?-))")
+
+
+def uncertainty_of(name: str) -> str:
+    """The name of the column that holds a symbol's uncertainty."""
+    return f"u({name})"
+
+
+def with_uncertain_numbers(rows: Iterable[GridRow]) -> Iterator[GridRow]:
+    """The rows, in which each cell with an uncertainty passes for a plain number."""
+    for line, cells in rows:
+        found = zip(cells, map(_UNCERTAIN.match, cells), strict=True)
+        yield line, [UncertainNumber(match["value"], cell) if match else cell for cell, match in found]
+
+
+def read_uncertain_cells(column: SymbolColumn) -> Iterator[tuple[int, float, float]]:
+    """The line, the value and the uncertainty of each of the column's cells that has one."""
+    typed = {line: cell.whole for line, cell in column.cells.items() if isinstance(cell, UncertainNumber)}
+    has_commas, unit = decimal_mark("\n".join(typed.values())) == ",", column.unit()
+    if unit is None:
+        return
+    for line, text in typed.items():
+        with located(column.file, line):
+            yield (
+                line,
+                *read_measurement(text.replace(",", ".") if has_commas and "." not in text else text, unit),
+            )
+
+
+def read_uncertainty_column(
+    column: SymbolColumn, others: Sequence[SymbolColumn], rows: dict[int, dict[str, float]]
+) -> Iterator[tuple[int, str, float]]:
+    """The line, the symbol and the uncertainty of each cell. A bare number is in the unit of the symbol's column."""
+    typed = {line: cell for line, cell in column.cells.items() if not isinstance(cell, StoredNumber)}
+    decimal = decimal_mark("\n".join(typed.values()))
+    if decimal is None:
+        refuse_ambiguous(list(typed.values()), typed, None)
+    owners = [each for each in others if uncertainty_of(each.name) == column.name]
+    for line, cell in column.cells.items():
+        with located(column.file, line):
+            owner = next((each for each in owners if line in each.cells), None)
+            if owner is None or (unit := owner.unit()) is None:
+                raise SheetError(f"{column.name} has no value beside it", "Give the value, or remove it")
+            number = read_cell(cell.lstrip("± "), decimal or "." if line in typed else ".")
+            if number is None or isinstance(cell, UncertainNumber):
+                cause = f"'{cell[:QUOTED_CHARACTERS]}' in the column {column.name} is no uncertainty"
+                raise SheetError(cause, "Give one number")
+            if isinstance(owner.cells[line], UncertainNumber):
+                raise SheetError(f"{owner.name} has two uncertainties in this row", "Remove one")
+            stated = "" if is_missing(column.stated or "") else column.stated
+            amount, is_share = read_uncertainty(f"{number.value!r} {number.unit or stated}", unit)
+            yield line, owner.name, amount * abs(rows[line][owner.name]) if is_share else amount
