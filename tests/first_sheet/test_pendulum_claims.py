@@ -60,11 +60,11 @@ def test_several_equations_each_have_a_caption_of_their_own(records, id_):
 
 @pytest.fixture(scope="module")
 def mistyped(copy_sheet, repository, tmp_path_factory):
-    """F6.09 with each wrong divisor in place of 3072, and only its checks that take no simulation."""
+    """F6.09 with each wrong divisor in place of 3072, and only its derivations, which are quick."""
     root = copy_sheet(tmp_path_factory.mktemp("mistyped"))
     text = (repository / "formulas/pendulum/large-swing-period.toml").read_text(encoding="utf-8")
     tables = text.split("[[sweeps]]")[0].split("[[checks]]")
-    quick = "[[checks]]".join(table for table in tables if 'kind = "simulation"' not in table)
+    quick = "[[checks]]".join(table for table in tables if "kind =" not in table or "derivation" in table)
     for divisor in ("3027", "3071", "3072", "3073"):
         record = quick.replace("A^4 / 3072", f"A^4 / {divisor}").replace('id = "F6.09"', f'id = "D{divisor}"')
         (root / f"formulas/{divisor}.toml").write_text(record, encoding="utf-8")

@@ -81,7 +81,7 @@ def test_the_slope_of_the_potential_is_boules_gravity_where_boule_applies(phi, h
 
 
 def test_the_gravity_constants_lie_where_the_reference_computation_found_them(results):
-    gaps = [check.relative_error for check in results["F9.04"].checks[4:]]
+    gaps = [check.relative_error for check in results["F9.04"].checks[4:9]]
     assert gaps == pytest.approx([4.0e-13, 2.5e-11, 1.7e-12, 2.139e-7, 4.61e-5], rel=0.01)
 
 

@@ -18,11 +18,15 @@ def angles():
 
 def write(tmp_path, text, *flags):
     (tmp_path / "log.csv").write_text(text, encoding="utf-8")
-    return main(["swing", str(tmp_path / "log.csv"), "--no-plot", "--periods", str(tmp_path / "p.csv"), *flags])
+    return main(
+        ["swing", str(tmp_path / "log.csv"), "--no-plot", "--periods", str(tmp_path / "p.csv"), *flags]
+    )
 
 
 def judged(write_sheet, tmp_path, equation):
-    text = record(equation, check('rows = "p.csv"\nfit = ["T_0"]', kind="measurement"), T="s", T_0="s", A="deg")
+    text = record(
+        equation, check('rows = "p.csv"\nfit = ["T_0"]', kind="measurement"), T="s", T_0="s", A="deg"
+    )
     rows = (tmp_path / "p.csv").read_text(encoding="utf-8")
     return result_of(write_sheet({"formulas/a.toml": text, "formulas/p.csv": rows}))
 

@@ -29,7 +29,8 @@ def published(make_sheet):
             "formulas/t.csv": TABLE,
             "formulas/a.toml": real,
             "formulas/b.toml": real.replace("E1", "E2") + "simulated = true",
-            "formulas/c.toml": real.replace("E1", "E3").replace("V = I * R", "V = I * R + '1 V'"),
+            "formulas/c.toml": real.replace("E1", "E3").replace("t.csv", "bent.csv"),
+            "formulas/bent.csv": TABLE.replace("15.99", "17"),
         }
     )
     return sheet, results, site_files(sheet, results)
@@ -64,4 +65,8 @@ def test_simulated_and_rejected_rows_are_shown_without_the_mark(published):
     assert "◆" not in simulated + rejected
     assert "Simulated data" in simulated and "It would take a model error of" in rejected
     assert [each["validated"] for each in json.loads(files["sheet.json"])["formulas"]] == [True, False, False]
-    assert [len(each["measured"]) for each in sheet_content(sheet, results)["modules"][0]["formulas"]] == [1, 0, 0]
+    assert [len(each["measured"]) for each in sheet_content(sheet, results)["modules"][0]["formulas"]] == [
+        1,
+        0,
+        0,
+    ]
