@@ -41,8 +41,9 @@ def built_in_cameras(X: float, Y: float, Z: float, b: float, H: int, theta_v: fl
 
     The principal point is where a second point, straight ahead, falls.
     """
+    lens = f'fovy="{math.degrees(theta_v)}" resolution="752 {H}"'
     cameras = "".join(
-        f'<camera name="{name}" pos="{x} 0 0" xyaxes="1 0 0 0 -1 0" fovy="{math.degrees(theta_v)}" resolution="752 {H}"/>'
+        f'<camera name="{name}" pos="{x} 0 0" xyaxes="1 0 0 0 -1 0" {lens}/>'
         for name, x in (("left", 0), ("right", b))
     )
     sensors = "".join(

@@ -83,7 +83,7 @@ def smoothed_noise(alpha: float, s_x: float, rng: np.random.Generator) -> dict[s
 
 
 def moving_mean(N: int, f_s: float) -> dict[str, float]:
-    """Average N samples of a cosine and of a sine. Raise their frequency, by bisection, until half the power is left."""
+    """Average N samples of a cosine and of a sine. Find, by bisection, the frequency that keeps half its power."""
     times = np.arange(N) / f_s
 
     def passes(f: float) -> bool:

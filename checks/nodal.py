@@ -40,7 +40,7 @@ class Readings:
 
 
 class Circuit:
-    """Elements by name. Its state is each capacitor's voltage and each inductor's current, and then the sources' wave."""
+    """Elements by name. The state is the capacitors' voltages and the inductors' currents, then the sources' wave."""
 
     def __init__(self, **elements: Element) -> None:
         self._names = list(elements)
@@ -124,7 +124,7 @@ class Circuit:
         voltage, current = (
             dict(zip(self._names, rows @ states, strict=True)) for rows in (self._voltages, self._currents)
         )
-        return Readings(interval * np.arange(samples), voltage, current)
+        return Readings(interval * np.arange(samples, dtype=np.float64), voltage, current)
 
 
 def resistor(first: str, second: str, ohms: float) -> Element:
