@@ -120,6 +120,15 @@ def test_results_from_before_the_second_mark_open():
     [
         (pendulum(EXACT, more="simulated = true"), "simulated"),
         (pendulum(SERIES, "30 %"), "uncertain by more than 10 %"),
+        (
+            OHM + measurement(RESISTOR, VOLTMETER + 'common = { R = "5 ± 0.45 ohm" }'),
+            "differ by more than 10 %",
+        ),
+        (
+            OHM
+            + measurement({"I": [1, 2, 3], "V": [4.02, 7.98, "20 ± 9"]}, VOLTMETER + "common = { R = 4 }"),
+            "row 3 is uncertain by more than 10 %",
+        ),
         (pendulum(SERIES, "8 %"), "catches only"),
         (pendulum("T = T_0", "3 %"), "catches only 0"),
         (pendulum(SERIES, "0").replace('"45 us"', '"0.2 s"'), "uncertain by more than 10 %"),

@@ -33,7 +33,8 @@ def published(make_sheet):
             "formulas/bent.csv": TABLE.replace("15.99", "17"),
         }
     )
-    return sheet, results, site_files(sheet, results)
+    files = site_files(sheet, results)
+    return sheet, results, {name: files[name].decode() for name in files if name.endswith((".md", ".json"))}
 
 
 def words(page):

@@ -16,9 +16,10 @@ from formulasheet.judge.measured.fitting import (
 from formulasheet.judge.measured.observations import Margin, Observations
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.results import Refitted, RefittedError
+from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, counted
 
-#: The uncertainty of the median row may be at most this share of its value.
+#: Each row's uncertainty, and the typical residual, may be at most this share of the sides.
 COARSEST = 0.1
 #: Residuals may scatter so many times less than their stated uncertainties.
 _OVERSTATED = 5
@@ -72,10 +73,17 @@ def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
     misfit = fit.misfit
     rows, parameters = len(misfit.rows.labels), len(misfit.parameters)
     narrow = "Measure more finely or over a wider span, or declare a smaller model_error"
-    coarseness = float(np.median(misfit.whole_u(fit.parameters) / misfit.residuals(fit.parameters).size))
-    if not coarseness <= COARSEST:
-        cause = f"half of its rows are uncertain by more than {PLAIN.share(COARSEST)}, with the model error"
-        return Problem(cause, narrow)
+    found = misfit.residuals(fit.parameters)
+    sizes = np.maximum(found.size, _root_mean_square(found.size))  # A row near 0 is held to the usual size.
+    coarseness = misfit.whole_u(fit.parameters) / sizes
+    if not coarseness.max() <= COARSEST:
+        label = misfit.rows.labels[coarseness.argmax()]
+        return Problem(
+            f"{label} is uncertain by more than {PLAIN.share(COARSEST)}, model error included", narrow
+        )
+    if _root_mean_square(found.gap / sizes) > COARSEST:
+        cause = f"the sides differ by more than {PLAIN.share(COARSEST)} in the typical row"
+        return Problem(cause, "Look for an error in the equation, or one that all rows share")
     if 2 * parameters > rows:
         cause = f"{counted(parameters, 'parameter')} would fit many laws to {rows} rows"
         return Problem(cause, f"Fit fewer, or give {2 * parameters} rows or more")
@@ -94,3 +102,7 @@ def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
             f"it catches only {caught} of the {len(tried)} planted errors that no fit absorbs", narrow
         )
     return None
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values**2)))
