@@ -110,5 +110,43 @@ def summed_about_two_axes(m: float, d: float, rng: np.random.Generator) -> dict[
     return {name: float(masses @ np.sum((places - axis) ** 2, axis=1)) for name, axis in axes.items()}
 
 
+def integrated_shapes(m: float, a: float, b: float, L: float, r_o: float, r_i: float) -> dict[str, float]:
+    """Cut a box into 4 × 4 columns, a line into 4 pieces and a tube into 4 shells, at Gauss's points.
+
+    Share out the mass by volume, and add up each piece's mass times its squared distance from the axis.
+    """
+    nodes, weights = np.polynomial.legendre.leggauss(4)
+    x, y = np.meshgrid(a * nodes / 2, b * nodes / 2)
+    along = (nodes + 1) / 2
+    radius = r_i + (r_o - r_i) * along
+    pieces = {
+        "I_box": (np.hypot(x, y), np.outer(weights, weights)),
+        "I_mid": (L * nodes / 2, weights),
+        "I_end": (L * along, weights),
+        "I_tube": (radius, radius * weights),
+    }
+    return {name: m * float(np.average(arm**2, weights=volume)) for name, (arm, volume) in pieces.items()}
+
+
+def spun_shapes(m: float, a: float, b: float, L: float, r_o: float, r_i: float) -> dict[str, float]:
+    """Hinge shapes in MuJoCo, and see how a torque accelerates each: a box, and a wire about its middle and its end.
+
+    MuJoCo has no tube. So fill the bore with the same material, and take off what that plug needs alone.
+    """
+
+    def spun(shape: str) -> float:
+        return rig.inertia(_hinged(f"<geom {shape}/>", "0 0 1"))
+
+    wire = f'type="box" size="{L / 2} {L / 2e5} {L / 100}" mass="{m}"'
+    density = m / (np.pi * (r_o**2 - r_i**2) * 0.1)
+    filled, plug = (spun(f'type="cylinder" size="{r} 0.05" density="{density}"') for r in (r_o, r_i))
+    return {
+        "I_box": spun(f'type="box" size="{a / 2} {b / 2} 0.03" mass="{m}"'),
+        "I_mid": spun(wire),
+        "I_end": spun(f'{wire} pos="{L / 2} 0 0"'),
+        "I_tube": filled - plug,
+    }
+
+
 def _hinged(contents: str, axis: str) -> mujoco.MjModel:
     return rig.build(f'<body><joint axis="{axis}"/>{contents}</body>')
