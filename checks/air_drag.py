@@ -10,7 +10,7 @@ import rig
 
 
 def falling_box(rho: float, A: float, m: float, g: float, v: float) -> dict[str, float]:
-    """Move a box face first through MuJoCo's fluid, and read the force on it. Its manual gives a box C_d = 1.
+    """Move a box face first through MuJoCo's fluid, and read the force on it. Its law for a box has C_d = 1.
 
     Then bisect for the speed of fall at which it stops accelerating.
     """

@@ -92,7 +92,9 @@ def _inertia(masses: rig.Array, places: rig.Array) -> rig.Array:
     return np.transpose([masses @ np.cross(places, np.cross(spin, places)) for spin in np.eye(3)])
 
 
-def _accelerations(lightness: rig.Array, places: rig.Array, speeds: rig.Array, pushes: rig.Array) -> rig.Array:
+def _accelerations(
+    lightness: rig.Array, places: rig.Array, speeds: rig.Array, pushes: rig.Array
+) -> rig.Array:
     """With a rod between every two points. `lightness` is one over each mass, and 0 for a fixed point."""
     pairs = list(combinations(range(len(places)), 2))
     rods = np.zeros((len(pairs), *places.shape))

@@ -49,21 +49,22 @@ def _three_readings(model: mujoco.MjModel, h: float, angle: float, speed: float)
 
 
 def held_force(
-    mass: float, stiffness: float, damping: float, h: float, u: float, rng: np.random.Generator
+    mass: float, stiffness: float, damping: float, gain: float, h: float, u: float, rng: np.random.Generator
 ) -> dict[str, rig.Array]:
-    """Put a mass on a spring and a damper in MuJoCo. Try a unit stretch, a unit speed and a unit force in turn.
+    """Put a mass on a spring and a damper in MuJoCo. Try a unit stretch, a unit speed and a unit input in turn.
 
-    The rates at that instant are the columns of A and B. The states that 1,000 steps of RK4 reach after the
-    time h are the columns of A_d and B_d. Then run once more, from a random state under the force u.
+    The input pushes through a lever of ratio `gain`. The rates at that instant are the columns of A and B. The
+    states that 1,000 steps of RK4 reach after the time h are the columns of A_d and B_d. Then run once more,
+    from a random state under the input u.
     """
     model = rig.spring(mass, 0, b=damping, step=h / 1000)
     model.jnt_stiffness[0] = stiffness
 
     def rates(position: float, speed: float, force: float) -> list[float]:
-        return [speed, rig.state(model, position, speed, force).qacc[0]]
+        return [speed, rig.state(model, position, speed, gain * force).qacc[0]]
 
     def reached(position: float, speed: float, force: float) -> list[float]:
-        motion = rig.run(model, position, steps=1000, speed=speed, force=force)
+        motion = rig.run(model, position, steps=1000, speed=speed, force=gain * force)
         return [motion.angle[-1], motion.speed[-1]]
 
     now, later = (np.transpose([read(*unit) for unit in np.eye(3)]) for read in (rates, reached))

@@ -137,14 +137,14 @@ def steady_top(
 
     Swing it round the vertical, and bisect for the slowest rate at which it neither drops nor rises.
     """
-    across = I_t - m * d**2
+    across, axle = I_t - m * d**2, np.array([math.sin(tilt), 0, math.cos(tilt)])
     model = rig.build(
-        f"""<body><joint axis="0 0 1"/><joint axis="0 1 0"/><joint axis="0 0 1"/>
-        <inertial pos="0 0 {d}" mass="{m}" diaginertia="{across} {across} {I_s}"/></body>""",
+        f"""<body><joint axis="0 0 1"/><joint axis="0 1 0"/><joint axis="{_text(axle)}"/>
+        <inertial pos="{_text(d * axle)}" zaxis="{_text(axle)}" mass="{m}"
+        diaginertia="{across} {across} {I_s}"/></body>""",
         g=g,
     )
     data = mujoco.MjData(model)
-    data.qpos[1] = tilt
 
     def drops(rate: float) -> bool:
         data.qvel[:] = (rate, 0, omega_s - rate * math.cos(tilt))

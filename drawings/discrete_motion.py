@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from drawings.kit import GREY, MOTION, Drawing, Words, arc_points, polar
+from drawings.kit import FORCE, GREY, MOTION, Drawing, Words, arc_points, polar
 
 
 def backward_difference(d: Drawing) -> None:
@@ -81,3 +81,39 @@ def jacobian(d: Drawing) -> None:
     d.arrow(tip, tip + polar(52, 165), label="x_dot", colour=MOTION)
     d.dot(tip)
     d.label(tip + 7, "x", 0)
+
+
+def central_difference(d: Drawing) -> None:
+    def angle(time: float) -> complex:
+        return complex(time, 30 + 1.05 * time - time**2 / 400)
+
+    before, now, after = angle(45), angle(125), angle(205)
+    d.plot_axes(0, 260, 160, Words("time"), Words("angle"))
+    d.curve(angle, 0, 225)
+    d.line(before, after, colour=GREY)
+    d.label(165 + 112j, Words("estimate"), 270)
+    d.arrow(now, now + 62 * complex(1, 1.05 - now.real / 200), label="theta_dot", colour=MOTION, side=100)
+    for point, label, side in ((before, "theta_prev", 115), (now, "", 0), (after, "theta_next", 50)):
+        d.dashed(point.real, point)
+        d.dot(point, label, side)
+    d.dimension(before.real, now.real, "h", -10)
+    d.dimension(now.real, after.real, "h", -10)
+
+
+def exact_discretisation(d: Drawing) -> None:
+    step, level = 60, 75
+    d.plot_axes(0, 265, 160, Words("time"), "")
+    inputs, state = (52, 22, 44, 14), 0.0
+    d.line(*(complex(step * (n + end), u) for n, u in enumerate(inputs) for end in (0, 1)), colour=FORCE)
+    for n, u in enumerate(inputs):
+        path = [
+            complex(step * n + t, level + 1.7 * u + (state - 1.7 * u) * math.exp(-t / 45)) for t in range(61)
+        ]
+        d.line(*path, colour=MOTION)
+        d.dashed(path[-1].real, path[-1])
+        d.dot(path[-1], ("", "x", "x_next", "")[n], 90, MOTION)
+        state = path[-1].imag - level
+    d.label(2.5 * step + 44j, "u", 90, FORCE)
+    d.dimension(2 * step, 3 * step, "h", -10)
+    d.label(level * 1j, Words("state"), 180, MOTION)
+    d.label(45j, Words("input"), 180, FORCE)

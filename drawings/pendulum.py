@@ -2,7 +2,7 @@
 
 import math
 
-from drawings.kit import FORCE, GREY, MOTION, PAPER, Drawing, Words, arc_points, polar
+from drawings.kit import FORCE, GREY, MOTION, PAPER, Drawing, Mark, Words, arc_points, polar
 
 _DOWN, _LENGTH, _BALL = -90, 125, 15
 
@@ -146,3 +146,55 @@ def energy(d: Drawing) -> None:
     d.arrow(level - _LENGTH * 1j, complex(level, ball.imag), colour=GREY, width=1)
     d.label(level + 3 - 88j, Words("this rise stores"), 0)
     d.label(level + 3 - 109j, "k * (1 - cos theta)", 0)
+
+
+def box_rod_tube(d: Drawing) -> None:
+    d.block(0, 110, 60)
+    d.dot(0, "I_box", 0, MOTION)
+    d.dimension(-55 + 30j, 55 + 30j, "a", 12)
+    d.dimension(-55 - 30j, -55 + 30j, "b", 12)
+    tube = 160 + 8j
+    d.disc(tube, 50)
+    d.disc(tube, 36, PAPER)
+    for radius, angle, label in ((50, 25, "r_o"), (36, 155, "r_i")):
+        d.arrow(tube, tube + polar(radius, angle), colour=GREY, width=1)
+        d.label(tube + polar(17, angle), label, 105 if angle < 90 else 75)
+    d.dot(tube, "I_tube", 270, MOTION)
+    start, end = -45 - 88j, 195 - 88j
+    d.block((start + end) / 2, 240, 6)
+    d.dot(start, "I_end", 90, MOTION)
+    d.dot((start + end) / 2, "I_mid", 90, MOTION)
+    d.dimension(start - 3j, end - 3j, "L", -12)
+
+
+def inertia_tensor(d: Drawing) -> None:
+    centre, turn = 185 + 58j, 35
+    d.block(centre, 120, 76, angle=turn)
+    d.axes(0, 62)
+    d.dot(0, "I_O", 215)
+    d.axes(centre, 78, turn, (Mark("x'"), Mark("y'")), MOTION)
+    d.arrow(0, centre * 0.965, colour=GREY, width=1)
+    d.label(centre / 2, "d", 107)
+    d.centre_of_mass(centre, "I_c", 275)
+    d.dashed(centre + 50, centre + 118)
+    d.angle(centre, 108, 0, turn, "R")
+
+
+def eulers_equations(d: Drawing) -> None:
+    wheel = 125
+
+    def ring(x: float, radius: float, start: float, end: float) -> list[complex]:
+        return [complex(x + 0.3 * at.real, at.imag) for at in arc_points(0, radius, start, end)]
+
+    d.line(0, -70j, width=3)
+    d.ground(-28 - 70j, 28 - 70j)
+    d.dashed(0, 72j)
+    d.line(0, wheel, width=3)
+    d.polygon(*ring(wheel - 5, 42, 90, 270), *ring(wheel + 5, 42, -90, 90))
+    d.line(*ring(wheel + 5, 42, 90, 270), width=1.4)
+    d.pivot(0)
+    d.arrow(wheel + 5, wheel + 80, label="I_s * omega_s", colour=MOTION)
+    d.arrow(wheel - 42j, wheel - 82j, label="m * g", colour=FORCE, side=0)
+    d.arrow(*(complex(at.real, 44 + 0.3 * at.imag) for at in arc_points(0, 26, 120, 420)), colour=MOTION)
+    d.label(-28 + 44j, "Omega", 180, MOTION)
+    d.dimension(42j, wheel + 42j, "d", 24)
