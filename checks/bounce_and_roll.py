@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import mujoco
+import numpy as np
 
 import rig
 from formulasheet import simulate
@@ -34,7 +35,7 @@ def _bounced(masses: list[float], speeds: list[float], lossiness: float) -> rig.
     ]
     fixed = f'<geom {ball} pos="{places[1]} 0 0"/>' if len(masses) == 1 else ""
     model = _touching(rig.build("".join(bodies) + fixed, g=0, step=STEP, integrator="Euler"))
-    return simulate(model, 120, qvel=speeds).qvel[-1]
+    return np.array(simulate(model, 120, qvel=speeds).qvel[-1])
 
 
 def wheel_on_a_slope(m: float, r: float, I_c: float, beta: float, g: float, mu: float) -> dict[str, float]:
@@ -53,7 +54,7 @@ def wheel_on_a_slope(m: float, r: float, I_c: float, beta: float, g: float, mu: 
 
     def motion(friction: float) -> rig.Array:
         model.geom_friction[:, 0] = friction
-        return rig.state(model).qacc.copy()
+        return np.array(rig.state(model).qacc)
 
     gripping_spin = motion(10)[2]
     least = rig.boundary(lambda friction: motion(friction)[2] < (1 - 1e-6) * gripping_spin, start=1e-4)

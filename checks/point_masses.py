@@ -105,7 +105,8 @@ def _accelerations(
     swinging = np.array([np.sum((speeds[one] - speeds[other]) ** 2) for one, other in pairs])
     stretching = along @ (yields * pushes.ravel()) + swinging
     tensions = np.linalg.lstsq(along * yields @ along.T, stretching, rcond=1e-10)[0]
-    return np.reshape(yields * (pushes.ravel() - tensions @ along), places.shape)
+    found: rig.Array = yields * (pushes.ravel() - tensions @ along)
+    return found.reshape(places.shape)
 
 
 def _angular_acceleration(places: rig.Array, accelerations: rig.Array) -> rig.Array:
