@@ -73,12 +73,15 @@ def lattice_resistance(R_0: float, T: float, T_0: float) -> dict[str, float]:
     }
 
 
-def equal_heating(stages: float, rng: np.random.Generator) -> dict[str, float | rig.Array]:
-    """Draw a cycle of torques and durations, and have an insulated motor deliver it to a flywheel.
+def equal_heating(
+    stages: float, size: float, pace: float, rng: np.random.Generator
+) -> dict[str, float | rig.Array]:
+    """Draw a cycle of torques up to `size` and durations up to `pace`.
 
+    Have an insulated motor deliver it to a flywheel.
     Then search for the steady torque that leaves the winding as warm after the same time.
     """
-    torques, durations = rng.uniform(-0.1, 0.1, round(stages)), rng.uniform(0.05, 2, round(stages))
+    torques, durations = rng.uniform(-size, size, round(stages)), pace * rng.uniform(0.05, 1, round(stages))
     model = motor.build(2.4, K_T, I=1e-3, more='input="ff" thermal="1e15 30 0 0 20 20"')
     data = mujoco.MjData(model)
 

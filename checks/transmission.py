@@ -73,17 +73,21 @@ def rolling_wheels(n: float, I_rotor: float, I_link: float, tau: float, spin: fl
     return {"omega": float(speeds[0]), "omega_o": float(speeds[1]), "alpha_o": float(pushed.qacc[1])}
 
 
-def braked_gear(n: float, tau: float, friction: float) -> dict[str, float]:
-    """Drive a gear against a viscous brake, with a steady torque of friction on its output, until it settles.
+def braked_gear(n: float, tau: float, friction: float) -> list[dict[str, float]]:
+    """Drive a gear each way against a viscous brake, with steady friction on its output, until it settles.
 
     The output torque is the brake's. The efficiency is the share of the motor's power that friction does not
     turn into heat, so it is found without the output torque.
     """
     model = _tied(_gear_wheels(n, 0.01 / n**2, 0.01), 1 / n)
     model.dof_damping[1] = 1
-    data = _after(model, 500, torque=tau, load=friction)
-    heat = friction * data.qvel[1]
-    return {"tau_o": float(-data.qfrc_passive[1]), "eta": float(1 - heat / (tau * data.qvel[0]))}
+
+    def settled(torque: float, drag: float) -> dict[str, float]:
+        data = _after(model, 500, torque=torque, load=drag)
+        heat, power = drag * data.qvel[1], torque * data.qvel[0]
+        return {"tau": torque, "tau_o": float(-data.qfrc_passive[1]), "eta": float(1 - heat / power)}
+
+    return [settled(tau, friction), settled(-tau, -friction)]
 
 
 def best_ratio(I_rotor: float, I_link: float) -> dict[str, float]:
