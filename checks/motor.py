@@ -31,7 +31,9 @@ def build(
         <inertial pos="0 0 0" mass="1" diaginertia="{I} {I} {I}"/></body>"""
     motor = f"""<actuator>
         <dcmotor joint="shaft" resistance="{R}" motorconst="{k_t}" inductance="{L}" {more}/></actuator>"""
-    return rig.build(rotor, step=step, integrator=integrator, more=motor)
+    model = rig.build(rotor, step=step, integrator=integrator, more=motor)
+    model.opt.tolerance = 0  # By default the solver of dry friction stops short once little changes.
+    return model
 
 
 def drive(model: mujoco.MjModel, data: mujoco.MjData, control: float, steps: int) -> mujoco.MjData:

@@ -87,8 +87,8 @@ def flux_rise(R: float, L: float) -> dict[str, float]:
         second = rate(log[-1] + step / 2 * first)
         third = rate(log[-1] + step / 2 * second)
         log.append(log[-1] + step / 6 * (first + 2 * second + 2 * third + rate(log[-1] + step * third)))
-    fluxes = np.array(log)
-    (crossing,) = rig.Swing(step * np.arange(len(log)), fluxes, fluxes).crossings(log[-1] * (1 - 1 / math.e))
+    times, fluxes = np.linspace(0, 2000 * step, len(log), dtype=np.float64), np.array(log)
+    (crossing,) = rig.Swing(times, fluxes, fluxes).crossings(log[-1] * (1 - 1 / math.e))
     return {"t_e": float(crossing)}
 
 

@@ -102,6 +102,7 @@ def givens(pendulum: Values) -> Values:
         "L": (L, "H"),
         "i_0": (I_0, "A"),
         "I_rotor": (I_ROTOR, "kg m^2"),
+        "copper": (COPPER, "1/K"),
         "R_th": (R_TH, "K/W"),
         "C_th": (C_TH, "J/K"),
         "efficiency": EFFICIENCY,
@@ -257,7 +258,7 @@ def supply(sheet: Any, asked: Demand, hot: Any) -> Values:
                 Curve("The lift", 1e3 * asked.torque[:SLICES], asked.speed[:SLICES]),
                 Curve("The supply's limit", 1e3 * torques, line),
             ],
-            description="The lift starts at the origin, speeds up on the right and brakes on the left. All of it "
+            description="The lift starts near the origin, speeds up on the right and brakes on the left. All of it "
             "lies under the hot motor's speed-torque line.",
         ),
     }
