@@ -105,12 +105,11 @@ def _accelerations(
     swinging = np.array([np.sum((speeds[one] - speeds[other]) ** 2) for one, other in pairs])
     stretching = along @ (yields * pushes.ravel()) + swinging
     tensions = np.linalg.lstsq(along * yields @ along.T, stretching, rcond=1e-10)[0]
-    found: rig.Array = yields * (pushes.ravel() - tensions @ along)
-    return found.reshape(places.shape)
+    return np.reshape(yields * (pushes.ravel() - tensions @ along), places.shape)
 
 
 def _angular_acceleration(places: rig.Array, accelerations: rig.Array) -> rig.Array:
     """Half the curl of the linear field through four points' accelerations."""
     slopes = np.linalg.solve(places[1:] - places[0], accelerations[1:] - accelerations[0])
-    curl = slopes - slopes.T
-    return np.array([curl[1, 2], curl[2, 0], curl[0, 1]]) / 2
+    twist = (slopes - slopes.T) / 2
+    return np.array([twist[1, 2], twist[2, 0], twist[0, 1]])
