@@ -75,3 +75,9 @@ def test_a_value_outside_the_when_gets_just_that_warning(write_sheet):
     friction = Calculator(formula_of(write_sheet, FRICTION), tested=SPANS)
     (warning,) = friction.solve("f", {"Re": 5000}, equation=1).warnings
     assert "is claimed only where Re < 2300" in warning
+
+
+def test_one_entry_of_a_long_vector_is_named(write_sheet):
+    formula = formula_of(write_sheet, record_of("y = sum(x[i], i)", y="m", x='unit = "m", shape = ["n"]'))
+    found = Calculator(formula, tested=[{"x": (0, 99.5)}]).evaluate(x=list(range(200)))
+    assert found.warnings == ("the equation was tested only from 0 to 99.5 m, not at x[101] = 100 m",)

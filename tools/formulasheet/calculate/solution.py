@@ -95,12 +95,12 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
     for name, value in values.items():
         symbol = formula.symbols[name]
         if symbol.range and (outside := ~is_inside(value, symbol.range) & ~np.isnan(value)).any():
-            subject, entry = _first_marked(symbol, value, outside)
+            subject, entry = first_marked(symbol, value, outside)
             if (count := int(outside.sum())) > 1:
                 subject += f", with {count - 1:,} more of its {value.size:,} values,"
             yield f"{subject} is outside its range, {show(symbol, *symbol.range, between=' to ', entry=entry)}"
         if symbol.integer and (broken := np.abs(value - value.round()) > _WHOLE).any():
-            yield f"{_first_marked(symbol, value, broken)[0]} is not a whole number"
+            yield f"{first_marked(symbol, value, broken)[0]} is not a whole number"
         if symbol.value is not None and not np.allclose(value, symbol.value, rtol=1e-12, atol=0):
             yield f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
 
@@ -114,11 +114,11 @@ def sign_warnings(solution: ExactSolution) -> Iterator[str]:
             if move.is_direct or symbol.shape or preferred_spans(formula, move)[0] != POSITIVE:
                 continue
             if (negative := (value < 0) & piece.points).any():
-                subject, _ = _first_marked(symbol, np.broadcast_to(value, negative.shape), negative)
+                subject, _ = first_marked(symbol, np.broadcast_to(value, negative.shape), negative)
                 yield f"{subject} is negative, though the record does not mark {symbol.name} as signed"
 
 
-def _first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tuple[int, ...]]:
+def first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tuple[int, ...]]:
     """Such as 'x[2] = 3 m', and which entry that is."""
     index = tuple(np.argwhere(marked)[0].tolist())
     entry = index[len(index) - len(symbol.shape) :]

@@ -1,5 +1,6 @@
 """Whether values lie where the evidence was. A calculator runs no check, so it is told what was tested."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TypeAlias
@@ -8,6 +9,7 @@ import numpy as np
 
 from formulasheet.calculate.batches import Mask, in_every_entry
 from formulasheet.calculate.claims import equation_name, listed_values
+from formulasheet.calculate.solution import first_marked
 from formulasheet.calculate.trials import standing
 from formulasheet.quantities.arrays import Floats, Span, is_inside
 from formulasheet.quantities.formatting import PLAIN, USUAL_DIGITS
@@ -17,6 +19,7 @@ from formulasheet.records.formula import Formula
 TestedSpans: TypeAlias = Sequence[Mapping[str, Span]]
 #: The same by ID, for a sheet that has not been verified.
 NONE_TESTED: Mapping[str, TestedSpans] = MappingProxyType({})
+_LISTED_ENTRIES = 9  # Of a longer array, a warning names one entry.
 
 
 def spans_of(tested: TestedSpans, number: int) -> Mapping[str, Span]:
@@ -38,4 +41,6 @@ def untested_warnings(
             is_quiet |= ~is_inside(value, symbol.range)
         if (beyond := used & ~in_every_entry(is_quiet, len(symbol.shape))).any():
             at = listed_values(formula, [name], values, np.asarray(beyond))
+            if math.prod(value.shape[value.ndim - len(symbol.shape) :]) > _LISTED_ENTRIES:
+                at, _ = first_marked(symbol, value, ~is_quiet)
             yield f"{subject} was tested only {PLAIN.span(span, symbol.unit, USUAL_DIGITS)}, not at {at}"
