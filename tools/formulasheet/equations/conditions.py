@@ -10,12 +10,13 @@ from formulasheet.equations import tree
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Link
 from formulasheet.equations.values import SLACK, evaluate_ranked, link_holds
-from formulasheet.quantities.arrays import Floats, Span, Value
+from formulasheet.quantities.arrays import Floats, Indices, Span, Value
 
 #: Chains that must all hold. With none, it is always true.
 Condition: TypeAlias = tuple[Equation, ...]
 
 _NEWTON_STEPS = 40
+_LAST_STEP = 1e-11  # The slopes are good to 1e-7, so a step this small leaves only rounding.
 _MOST_ENTRIES = 100  # With more to move, `made_equal` would take too long.
 
 
@@ -78,27 +79,29 @@ def made_equal(
     rows = [values[name].reshape(count, -1) for name in moved]
     ends = np.cumsum([row.shape[1] for row in rows])[:-1]
 
-    def unpacked(flat: Floats) -> dict[str, Floats]:
+    def unpacked(flat: Floats, points: Indices) -> dict[str, Floats]:
         parts = zip(moved, np.split(flat, ends, axis=1), strict=True)
-        return {**values, **{name: part.reshape(values[name].shape) for name, part in parts}}
+        others = {name: value[points] for name, value in values.items()}
+        return others | {name: part.reshape(others[name].shape) for name, part in parts}
 
-    def residuals(flat: Floats) -> Floats:
-        found = (evaluate_ranked(gap, unpacked(flat), ranks) for gap in gaps)
-        at_each = (np.broadcast_to(v, (count, *v.shape[v.ndim - rank :])) for v, rank in found)
-        joined: Floats = np.hstack([each.reshape(count, -1) for each in at_each])
+    def residuals(flat: Floats, points: Indices) -> Floats:
+        found = (evaluate_ranked(gap, unpacked(flat, points), ranks) for gap in gaps)
+        at_each = (np.broadcast_to(v, (len(points), *v.shape[v.ndim - rank :])) for v, rank in found)
+        joined: Floats = np.hstack([each.reshape(len(points), -1) for each in at_each])
         return np.nan_to_num(joined, posinf=0, neginf=0)
 
-    flat = np.hstack(rows)
+    flat, moving = np.hstack(rows), np.arange(count)
     sizes = np.hstack([np.broadcast_to(np.abs(row).max(axis=1, keepdims=True), row.shape) for row in rows])
     sizes = np.where(sizes > 0, sizes, 1)
     with np.errstate(all="ignore"):
         for _ in range(_NEWTON_STEPS):
-            now = residuals(flat)
-            nudges = (1e-7 * sizes * axis for axis in np.eye(flat.shape[1]))
-            slopes = np.stack([(residuals(flat + nudge) - now) / 1e-7 for nudge in nudges], axis=-1)
+            now = residuals(flat[moving], moving)
+            nudged = (flat[moving] + 1e-7 * sizes[moving] * axis for axis in np.eye(flat.shape[1]))
+            slopes = np.stack([(residuals(each, moving) - now) / 1e-7 for each in nudged], axis=-1)
             inverse = np.linalg.pinv(np.nan_to_num(slopes, posinf=0, neginf=0), rcond=1e-6)
             step = (inverse @ now[..., None])[..., 0]
-            flat = flat - step * sizes
-            if np.all(np.abs(step) < 1e-15):
+            flat[moving] -= step * sizes[moving]
+            moving = moving[np.abs(step).max(axis=1) > _LAST_STEP]
+            if not len(moving):
                 break
-    return unpacked(flat)
+    return unpacked(flat, np.arange(count))
