@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import numpy as np
+
 from chance import mixing, tosses
 
 #: Pontius's load cell, from NIST's Statistical Reference Datasets: two runs through twenty equal steps of load.

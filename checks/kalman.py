@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import numpy as np
+
 from chance import bell, mixing, moments
 
 STEPS = 3
@@ -55,12 +56,12 @@ def whole_log(states: float, sensors: float, inputs: float, rng: np.random.Gener
     gain is how the last state moves with the last reading.
     """
     n, m, p = round(states), round(sensors), round(inputs)
-    F, B, H = rng.uniform(-1, 1, (n, n)), rng.uniform(-1, 1, (n, p)), rng.uniform(-1, 1, (m, n))
+    F, B, H = (rng.uniform(-1.5, 1.5, shape) for shape in [(n, n), (n, p), (m, n)])
     of_step, of_reading = mixing(n, rng), mixing(m, rng)
     state = np.split(np.eye(n * (STEPS + 1)), STEPS + 1)
-    rows, values = [state[0]], [rng.uniform(-1, 1, n)]
+    rows, values = [state[0]], [rng.uniform(-3, 3, n)]
     for k in range(1, STEPS + 1):
-        u, z = rng.uniform(-1, 1, p), rng.uniform(-1, 1, m)
+        u, z = rng.uniform(-3, 3, p), rng.uniform(-3, 3, m)
         rows += [np.linalg.solve(of_step, state[k] - F @ state[k - 1])]
         rows += [np.linalg.solve(of_reading, H @ state[k])]
         values += [np.linalg.solve(of_step, B @ u), np.linalg.solve(of_reading, z)]

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from chance import tosses
 from scipy.optimize import brentq
 from scipy.special import erf, roots_genlaguerre
+
+from chance import tosses
 
 
 def _slopes(function: Callable[[Any], Any], at: Any) -> Any:
@@ -80,12 +81,12 @@ def _doubt(nu: float) -> float:
     return float(np.average((nodes / np.average(nodes, weights=weights) - 1) ** 2, weights=weights))
 
 
-def equally_doubtful(n: int, rng: np.random.Generator) -> dict[str, Any]:
+def equally_doubtful(n: int, size: float, rng: np.random.Generator) -> dict[str, Any]:
     """Add n independent errors, for every fall of their coins, and take the scatter. Each one's variance is
     itself only an estimate: integrate how far it strays, and add those strays in the same way. Then search for
     the degrees of freedom at which a single estimate strays by the same share.
     """
-    u, nu = rng.uniform(0.3, 3, n), rng.uniform(2, 20, n)
+    u, nu = size * rng.uniform(0.3, 3, n), rng.uniform(2, 20, n)
     u_c = (tosses(n) @ u).std()
     strays = u**2 * np.sqrt([_doubt(each) for each in nu])
     doubt = (tosses(n) @ strays / u_c**2).var()

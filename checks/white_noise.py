@@ -49,7 +49,7 @@ def _squares(rates: Any, f_s: float, summed: int, averaged: int) -> dict[str, An
 
 
 def orthogonal_logs(size: float, f_s: float, summed: float, averaged: float) -> dict[str, float]:
-    """Take the rows of a Hadamard matrix as 64 logs of a gyro at rest: across them, no two samples are correlated at all.
+    """Take the rows of a Hadamard matrix as 64 logs of a gyro at rest: across them, no two samples are correlated.
     Measure the noise density from their Fourier transforms. Sum each log into an angle, and compare the means of
     two neighbouring stretches, as Allan's variance does.
     """

@@ -65,3 +65,16 @@ def _gap(d: Drawing, start: complex, end: complex) -> None:
     way = polar(16, direction(start, end))
     d.arrow(start - way, start, colour=GREY, width=1)
     d.arrow(end + way, end, colour=GREY, width=1)
+
+
+def expanded_uncertainty(d: Drawing) -> None:
+    a, height = 66, 50
+    d.polygon(-a, -a + height * 1j, a + height * 1j, a)
+    d.polygon(180 - a, 180 + 2j * height, 180 + a)
+    for centre, top, u, name in ((0, height, a / 3**0.5, "u_rect"), (180, 2 * height, a / 6**0.5, "u_tri")):
+        d.line(centre - a - 12, centre + a + 12, colour=GREY, width=1)
+        d.dashed(centre, centre + top * 1j)
+        d.dimension(centre - a, centre, "a", -14)
+        d.dimension(centre, centre + a, "a", -14)
+        d.arrow(centre + 12j, centre + u + 12j, colour=MOTION)
+        d.label(centre + 19 + 17j, name, 90, MOTION)
