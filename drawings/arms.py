@@ -71,3 +71,23 @@ def trapezoidal_move(d: Drawing) -> None:
     d.dashed(185, 185 + 90j)
     d.dimension(75 + 90j, 185 + 90j, "D / v - v / a", 10)
     d.dimension(185, 260, "v / a", -12)
+
+
+def statics_and_manipulability(d: Drawing) -> None:
+    elbow = polar(125, 55)
+    tip = elbow + polar(115, -15)
+    d.link(0, elbow)
+    d.link(elbow, tip)
+    d.pivot(0, support=270)
+    d.pivot(elbow)
+    for number, joint in enumerate((0, elbow), 1):
+        d.angle(joint, 24, 80, 190, Mark(rf"\tau_{number}"), FORCE)
+
+    def velocity(angle: float) -> complex:
+        speeds = polar(0.36, angle)
+        return tip + 1j * (speeds.real * tip + speeds.imag * (tip - elbow))
+
+    d.curve(velocity, 0, 360, MOTION)
+    d.label(tip + 28 - 45j, Words("velocities"), 0, MOTION)
+    d.arrow(tip, tip + polar(75, 48), label="F", colour=FORCE)
+    d.dot(tip)
