@@ -1,6 +1,10 @@
 """Symbols that sheet.toml declares once, and constants that CODATA publishes."""
 
 import math
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from scipy import constants
@@ -143,3 +147,11 @@ def test_a_published_constant_counts_as_tested_and_brings_its_uncertainty(writte
     assert "CODATA: Newtonian constant" in SymbolView(law.formula, law.formula.symbols["G"]).published
     page = bare_page(calculator_html(law.formula))
     assert float(page.locator("output").get_attribute("data-u")) == pytest.approx(found.u)
+
+
+def test_a_cached_run_needs_no_scipy_for_a_constant(written):
+    code = "import sys; from formulasheet.cli import main; main(sys.argv[1:]); print('scipy' in sys.modules)"
+    command = [sys.executable, "-c", code, "verify", "--no-site", "--root", str(written("F = G * m^2 / r^2"))]
+    environment = os.environ | {"PYTHONPATH": str(Path(formulasheet.__file__).parents[1])}
+    runs = (subprocess.run(command, env=environment, capture_output=True, check=True) for _ in range(2))
+    assert [run.stdout.split()[-1] for run in runs] == [b"True", b"False"]

@@ -43,8 +43,11 @@ class NamedConstant(NamedTuple):
     u: float
 
 
-def named_constant(wanted: str, unit: Unit) -> NamedConstant:
-    """The constant that a text such as 'G' or 'Bohr radius' names. It must convert to `unit`."""
+#: For each text that has been looked up: CODATA's name, value, unit and uncertainty. `running.cache` keeps it.
+KNOWN: dict[str, tuple[str, float, str, float]] = {}
+
+
+def _looked_up(wanted: str) -> tuple[str, float, str, float]:
     from scipy import constants
 
     short = {each: name for name, names in SHORT_NAMES.items() for each in names}
@@ -53,7 +56,14 @@ def named_constant(wanted: str, unit: Unit) -> NamedConstant:
     if name is None:
         otherwise = "Use a name of scipy.constants, such as G, or of its table, such as Bohr radius"
         raise SheetError(f"CODATA has no constant '{wanted}'", suggest(wanted, [*short, *current], otherwise))
-    value, own, u = constants.physical_constants[name]
+    return name, *constants.physical_constants[name]
+
+
+def named_constant(wanted: str, unit: Unit) -> NamedConstant:
+    """The constant that a text such as 'G' or 'Bohr radius' names. It must convert to `unit`."""
+    if wanted not in KNOWN:
+        KNOWN[wanted] = _looked_up(wanted)
+    name, value, own, u = KNOWN[wanted]
     published = parse_unit(_UNITS.get(own, own))
     with about(f"the {name}"):
         require_convertible(published, unit)

@@ -14,6 +14,7 @@ from typing import Any
 from formulasheet.files import write_atomically
 from formulasheet.quantities import dimension, spellings, vocabulary
 from formulasheet.quantities.dimension import Dimension
+from formulasheet.records import constants
 from formulasheet.running import watchlist
 from formulasheet.running.data_files import data_files
 from formulasheet.running.fingerprints import (
@@ -165,26 +166,28 @@ class Outputs:
 
 @contextlib.contextmanager
 def known_units(root: Path, read: bool = True) -> Iterator[None]:
-    """Load the cached definitions of units, which spares importing Pint, and afterwards cache any new ones."""
+    """Load the cached units and constants, which spares importing Pint and SciPy; afterwards, cache any new ones."""
     kept = recall_units(root) if read else set()
     yield
-    if vocabulary.KNOWN.keys() - kept:
+    if {*vocabulary.KNOWN, *(constants.PREFIX + name for name in constants.KNOWN)} - kept:
         units = vocabulary.KNOWN.items()
         plain = {
             n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle, u.prefix) for n, u in units
         }
-        store(root / UNITS_FILE, _units_key(), json.dumps(plain).encode())
+        store(root / UNITS_FILE, _units_key(), json.dumps([plain, constants.KNOWN]).encode())
 
 
 def recall_units(root: Path) -> set[str]:
-    """Put the cached definitions of units into `vocabulary.KNOWN`, and return their names."""
-    kept = json.loads(load(root / UNITS_FILE, _units_key()) or b"{}")
-    for written, (base, scale, offset, steps, *rest) in kept.items():
+    """Put the cached units and constants into the `KNOWN` of their modules, and return them as they are typed."""
+    units, published = json.loads(load(root / UNITS_FILE, _units_key()) or b"[{}, {}]")
+    for written, (base, scale, offset, steps, *rest) in units.items():
         unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), *rest)
         vocabulary.KNOWN[written] = unit
-    return set(kept)
+    constants.KNOWN.update({name: tuple(entry) for name, entry in published.items()})
+    return {*units, *(constants.PREFIX + name for name in published)}
 
 
 def _units_key() -> str:
-    code = [content_digest(str(module.__file__)) for module in (vocabulary, spellings, dimension)]
-    return digest(installed_versions().get("pint"), code)
+    code = [content_digest(str(module.__file__)) for module in (vocabulary, spellings, dimension, constants)]
+    versions = installed_versions()
+    return digest(versions.get("pint"), versions.get("scipy"), code)
