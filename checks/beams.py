@@ -28,7 +28,9 @@ SUPPORTS = {
 class _Chain:
     """It lies along x, from a free hinge at its root, and bends along z. Gravity is 1 m/s², along +z."""
 
-    def __init__(self, pieces: int, rigidity: float, length: float, mass: float = 1, tip_mass: float = 0) -> None:
+    def __init__(
+        self, pieces: int, rigidity: float, length: float, mass: float = 1, tip_mass: float = 0
+    ) -> None:
         piece = length / pieces
         links = [piece / 2, *[piece] * (pieces - 1), piece / 2]
         bodies, start = "", 0.0
@@ -121,7 +123,7 @@ def bare_mode(E: float, I_A: float, L: float, m: float) -> dict[str, float]:
 
 
 def loaded_mode(E: float, I_A: float, L: float, m: float, share: float) -> dict[str, float]:
-    """Put a point mass on the tip of the clamped chain, and take the slowest mode of MuJoCo's mass matrix on its hinges.
+    """Put a point mass on the tip of the clamped chain, and take the slowest mode of MuJoCo's mass matrix.
 
     Extrapolate from chains of 12 and 24 pieces.
     """
@@ -129,7 +131,7 @@ def loaded_mode(E: float, I_A: float, L: float, m: float, share: float) -> dict[
 
 
 def buckling(E: float, I_A: float, L: float) -> list[dict[str, float]]:
-    """Build the column as a chain of sprung hinges in MuJoCo. Nudge each, and see what torques an end thrust then exerts.
+    """Build the column as a chain of sprung hinges in MuJoCo. Nudge each, and see what torques a thrust then exerts.
 
     The column buckles at the least thrust whose torques match the springs' in some shape, which is an eigenvalue. Find
     it on four kinds of support, and report each with the tables' K. Extrapolate from chains of 12 and 24 pieces.
@@ -137,8 +139,12 @@ def buckling(E: float, I_A: float, L: float) -> list[dict[str, float]]:
 
     def measure(pieces: int) -> Array:
         chain, nudge = _Chain(pieces, E * I_A, L), 1e-6
-        upsetting = np.array([-chain.levers("tip", step)[0] / nudge for step in nudge * np.eye(chain.model.nv)])
-        gains = [np.linalg.eigvals(chain.yielding(*held) @ upsetting).real.max() for held in SUPPORTS.values()]
-        return 1 / np.array(gains)
+        upsetting = np.array(
+            [-chain.levers("tip", step)[0] / nudge for step in nudge * np.eye(chain.model.nv)]
+        )
+        gains = [
+            np.linalg.eigvals(chain.yielding(*held) @ upsetting).real.max() for held in SUPPORTS.values()
+        ]
+        return np.asarray(1 / np.array(gains))
 
     return [{"K": K, "F_cr": load} for K, load in zip(SUPPORTS, _refined(measure), strict=True)]

@@ -54,7 +54,12 @@ def pressed(
     gap = places**2 / (r + np.sqrt(r**2 - places**2))
     *loads, approach = np.linalg.solve(np.column_stack([-sinking[:, :-1], np.ones(RINGS)]), gap)
     pressures = np.array(loads) / sum(map(_softness, materials))
-    found = {"a": a, "delta": approach, "p_0": pressures[0], "F": pressures @ np.diff(math.pi * edges**2)[:-1]}
+    found = {
+        "a": a,
+        "delta": approach,
+        "p_0": pressures[0],
+        "F": pressures @ np.diff(math.pi * edges**2)[:-1],
+    }
     for body, cube in enumerate(map(solids.tested, materials), 1):
         found |= {f"E_{body}": cube["E"], f"nu_{body}": cube["nu"]}
     return found

@@ -24,7 +24,9 @@ def beads(F_1: float, mu: float, theta: float) -> dict[str, float]:
     strings = 1j * np.exp(1j * theta * np.arange(BEADS + 1) / BEADS)
     unknown = np.column_stack([strings[1:], outward - mu * 1j * outward])
     behind = strings[:-1, np.newaxis]
-    forces = np.linalg.solve(np.stack([unknown.real, unknown.imag], 1), np.stack([behind.real, behind.imag], 1))
+    forces = np.linalg.solve(
+        np.stack([unknown.real, unknown.imag], 1), np.stack([behind.real, behind.imag], 1)
+    )
     return {"F_2": F_1 * float(np.prod(forces[:, 0, 0]))}
 
 

@@ -28,7 +28,7 @@ def _steady_cycle(model: mujoco.MjModel, start: rig.Array, force: rig.Array | No
 
     drift = cycle(np.zeros(2))[1]
     slopes = np.column_stack([cycle(unit)[1] - drift for unit in np.eye(2)])
-    return cycle(np.linalg.solve(slopes, -drift))[0]
+    return cycle(np.linalg.solve(slopes, -drift).astype(np.float64))[0]
 
 
 def _amplitude(samples: rig.Array) -> float:

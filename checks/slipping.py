@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 import rig
-from formulasheet import guarded
+from formulasheet import guarded, simulate
 
 GIVE = 1e-6  # A hard contact lets through this share of the acceleration that it resists.
 _BALL = 0.01  # m: the radius of a foot or a fingertip
@@ -36,7 +36,9 @@ def _ball(x: float, z: float, mu: float, name: str = "ball") -> str:
 
 def _touching(bodies: str, g: float, step: float = rig.STEP, damping: float = 1e-3) -> mujoco.MjModel:
     """A model with round friction cones and hard contacts, which take out a slip at the rate `damping`."""
-    model = rig.build(bodies, g=g, step=step, integrator="Euler", more='<option cone="elliptic" tolerance="0"/>')
+    model = rig.build(
+        bodies, g=g, step=step, integrator="Euler", more='<option cone="elliptic" tolerance="0"/>'
+    )
     model.opt.disableflags &= ~mujoco.mjtDisableBit.mjDSBL_CONTACT.value
     model.geom_solimp[:, :2] = mujoco.mjMAXIMP
     model.geom_solref[:] = -(damping**2) / 4, -damping
@@ -113,18 +115,20 @@ def tilted_puck(mu: float, m: float, g: float, heading: float) -> dict[str, floa
 
 
 def sliding(mu: float, beta: float, g: float, m: float) -> dict[str, float]:
-    """Launch a puck down a slope in MuJoCo, fast enough that it cannot stop. Read its place at 0, 0.1 and 0.2 s."""
-    step, steps = 1e-4, 1000
-    model = _touching(_puck(m, mu), g, step, damping=30)
+    """Launch a puck down a slope in MuJoCo, fast enough that it cannot stop, and follow it for 0.2 s.
+
+    A sliding contact makes tiny hops. So read the time and the place of each landing, and fit a parabola to those.
+    """
+    model = _touching(_puck(m, mu), g, step=1e-4, damping=30)
     _tilt(model, g, beta)
-    data = mujoco.MjData(model)
-    data.qvel[0] = 4 * g * step * steps
-    places = [0.0]
-    with guarded(data):
-        for _ in range(2):
-            mujoco.mj_step(model, data, nstep=steps)
-            places.append(data.qpos[0])
-    return {"a": np.diff(places, 2)[0] / (step * steps) ** 2}
+    trace = simulate(model, 2000, qvel=[0.4 * g, 0, 0])
+    along, _, height = trace.qpos.T
+    before = np.flatnonzero((height[:-1] > 0) & (height[1:] <= 0))
+    landings = before + height[before] / (height[before] - height[before + 1])
+    times, places = (np.interp(landings, np.arange(len(along)), each) for each in (trace.time, along))
+    if len(times) < 3 or np.ptp(times) < 0.1:
+        raise ValueError("the puck's landings do not span half of the run")
+    return {"a": 2 * np.polyfit(times, places, 2)[0]}
 
 
 def skidding(mu: float, v: float, g: float, m: float) -> dict[str, float]:
@@ -142,7 +146,9 @@ def skidding(mu: float, v: float, g: float, m: float) -> dict[str, float]:
 def _standing(b: float, h_c: float, m: float) -> str:
     """A body on two feet. Only the one at +x grips, so that the other's force is a plain push."""
     joints = f'{_sliders("x", "z")}<joint axis="0 1 0"/>'
-    return f"<body>{joints}{_mass(m, h_c, b / 2)}{_ball(b, _TOUCH, 10)}{_ball(-b, _TOUCH, 0, 'lifting')}</body>"
+    return (
+        f"<body>{joints}{_mass(m, h_c, b / 2)}{_ball(b, _TOUCH, 10)}{_ball(-b, _TOUCH, 0, 'lifting')}</body>"
+    )
 
 
 def _bears_weight(model: mujoco.MjModel, data: mujoco.MjData) -> bool:

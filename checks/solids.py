@@ -46,7 +46,9 @@ def _ring(outer: float, inner: float) -> Section:
     half_wall = (outer - inner) / 4
     radii = inner / 2 + half_wall * (1 + _NODES)
     points = np.outer(radii, np.exp(1j * np.arange(8) * math.tau / 8)).ravel()
-    return Section(points.real, points.imag, np.repeat(_WEIGHTS * half_wall * radii * math.tau / 8, 8), outer / 2)
+    return Section(
+        points.real, points.imag, np.repeat(_WEIGHTS * half_wall * radii * math.tau / 8, 8), outer / 2
+    )
 
 
 def network(springs: float, ties: float, fluid: float) -> Array:
@@ -148,8 +150,9 @@ def pulled_flex(F: float, E: float, nu: float, width: float, slenderness: float)
     forces on the end add up to F.
     """
     L = slenderness * width
+    # The damping does nothing at rest. Without it MuJoCo warns that the flex has no passive forces.
     model = rig.build(f"""<flexcomp name="bar" type="grid" dim="3" count="3 2 2" spacing="{L / 2} {width} {width}"
-        radius="{width / 100}" mass="1"><elasticity young="{E}" poisson="{nu}"/></flexcomp>""")
+        radius="{width / 100}" mass="1"><elasticity young="{E}" poisson="{nu}" damping="1e-3"/></flexcomp>""")
     data = mujoco.MjData(model)
 
     def forces(displacement: Array) -> Array:
@@ -159,7 +162,9 @@ def pulled_flex(F: float, E: float, nu: float, width: float, slenderness: float)
 
     nudge = 1e-5 * width
     with guarded(data):
-        stiffness = np.array([forces(-step) - forces(step) for step in nudge * np.eye(model.nv)]).T / (2 * nudge)
+        stiffness = np.array([forces(-step) - forces(step) for step in nudge * np.eye(model.nv)]).T / (
+            2 * nudge
+        )
     places = model.body_pos[1:]
     low, high = (np.isclose(places, edge, atol=nudge) for edge in (places.min(axis=0), places.max(axis=0)))
     end = (high & [True, False, False]).ravel()
@@ -168,7 +173,10 @@ def pulled_flex(F: float, E: float, nu: float, width: float, slenderness: float)
     moved[free] = np.linalg.solve(stiffness[free][:, free], -stiffness[free] @ moved)
     moved = (moved * F / (stiffness[end] @ moved).sum()).reshape(-1, 3)
     halfway = ~(low | high)[:, 0]
-    strains = {"epsilon": moved[halfway, 0].mean() / (L / 2), "epsilon_t": moved[high[:, 1], 1].mean() / width}
+    strains = {
+        "epsilon": moved[halfway, 0].mean() / (L / 2),
+        "epsilon_t": moved[high[:, 1], 1].mean() / width,
+    }
     return {"L": L, "A": width**2, "delta": moved[high[:, 0], 0].mean(), **strains}
 
 
@@ -181,7 +189,9 @@ def _bent(section: Section, M: float, material: Array) -> dict[str, float]:
     return {"sigma": stress[0], "kappa": turn / length, "E": tested(material)["E"], **shape}
 
 
-def bent_rectangle(M: float, b: float, h: float, springs: float, ties: float, fluid: float) -> dict[str, float]:
+def bent_rectangle(
+    M: float, b: float, h: float, springs: float, ties: float, fluid: float
+) -> dict[str, float]:
     """Sum y² over a rectangle by Gauss's rule. Then bend a bar of that section between two slippery plates.
 
     Solve for its displacement in three dimensions, and read how far the plate turns and the stress at the top.

@@ -1,5 +1,8 @@
 """Forces, motion and structures."""
 
+import math
+from collections.abc import Callable
+
 from drawings.kit import FORCE, GREY, MOTION, PAPER, Drawing, Mark, Words, polar
 
 
@@ -119,3 +122,149 @@ def springs(d: Drawing) -> None:
     d.block(level + 165, 10, 30)
     d.arrow(level + 170, level + 220, label="F", colour=FORCE)
     d.label(level + 255, "k_series", 0)
+
+
+def stress_and_strain(d: Drawing) -> None:
+    d.block(115, 230, 30)
+    d.polygon(-21j, 190 - 21j, 190 + 21j, 21j, fill="none", colour=GREY, dashed=True)
+    d.ground(36j, -36j)
+    d.polygon(
+        *(95 + complex(polar(6, turn).real, polar(15, turn).imag) for turn in range(0, 360, 15)), fill=PAPER
+    )
+    d.line(97 + 6j, 112 + 34j, colour=GREY, width=0.7)
+    d.label(112 + 34j, "A", 60)
+    d.arrow(230, 285, label="F", colour=FORCE)
+    d.dimension(-21j, 190 - 21j, "L", -26)
+    d.dimension(190 - 21j, 230 - 21j, "delta", -26)
+
+
+def _tube_section(d: Drawing, centre: complex) -> None:
+    d.disc(centre, 32)
+    d.disc(centre, 21, PAPER)
+    d.dimension(centre - 21, centre + 21, "d")
+    d.dimension(centre + 32j, centre - 32j, "D", 44)
+
+
+def bending_stress(d: Drawing) -> None:
+    d.block(0, 200, 56)
+    d.dashed(-108, 108)
+    for height in (-28, -15, 15, 28):
+        d.arrow(height * 1j, height * (1.5 + 1j), colour=FORCE, width=1.2)
+    d.line(-42 - 28j, 42 + 28j, colour=FORCE, width=0.8)
+    d.line(-28j, 28j, width=1)
+    d.label(24 + 30j, "sigma", 90, FORCE)
+    d.dimension(-62, -62 + 28j, "c")
+    d.angle(88, 36, 50, -50, "M", FORCE)
+    d.angle(-88, 36, 130, 230, "M", FORCE)
+    d.block(-75 - 88j, 38, 64)
+    d.dashed(-102 - 88j, -48 - 88j)
+    d.dimension(-94 - 120j, -56 - 120j, "b", -12)
+    d.dimension(-94 - 120j, -94 - 56j, "h", 18)
+    _tube_section(d, 55 - 88j)
+
+
+def _bent_beam(d: Drawing, start: complex, length: float, sag: Callable[[float], float]) -> None:
+    """`sag` gives the drop at each share of the length."""
+    d.dashed(start, start + length)
+    d.line(*(start + complex(length * step / 40, -sag(step / 40)) for step in range(41)), width=3.5)
+
+
+def beam_deflection(d: Drawing) -> None:
+    length, second, third = 220, -76j, -156j
+    _bent_beam(d, 0, length, lambda s: 13 * s**2 * (3 - s))
+    d.arrow(length + 16j, length - 23j, colour=FORCE)
+    d.label(length + 14j, "F", 20, FORCE)
+    d.dimension(0, length, "L", 24)
+    d.dimension(length + 12, length + 12 - 26j, "delta_tip")
+
+    def even(s: float) -> float:
+        return 26 / 3 * s**2 * (6 - 4 * s + s**2)
+
+    _bent_beam(d, second, length, even)
+    for step in range(1, 11):
+        tip = second + complex(length * step / 10, 3 - even(step / 10))
+        d.arrow(tip + 18j, tip, colour=FORCE, width=1.2)
+    d.label(second + 55 + 18j, "w", 90, FORCE)
+    d.dimension(second + length + 12, second + length + 12 - 26j, "delta_w")
+    for root in (0, second):
+        d.ground(root + 18j, root - 18j)
+
+    _bent_beam(d, third, length, lambda s: 26 * min(s, 1 - s) * (3 - 4 * min(s, 1 - s) ** 2))
+    for end in (third, third + length):
+        d.pivot(end, support=270)
+    d.arrow(third + 110 + 26j, third + 110 - 23j, colour=FORCE)
+    d.label(third + 110 + 20j, "F", 180, FORCE)
+    d.dimension(third + 124, third + 124 - 25j, "")
+    d.label(third + 134 + 1j, "delta_mid", 70)
+
+
+def shaft_torsion(d: Drawing) -> None:
+    length, radius = 140, 32
+
+    def surface(x: float, turn: float) -> complex:
+        """Seen a little from the free end. `turn` is measured up from the side that faces the reader."""
+        point = polar(radius, turn)
+        return complex(x - 0.7 * point.real, point.imag)
+
+    d.polygon(-radius * 1j, length - radius * 1j, length + radius * 1j, radius * 1j)
+    d.polygon(*(surface(length, turn) for turn in range(0, 360, 10)), fill=PAPER)
+    d.ground(42j, -42j)
+    d.dashed(0, surface(length, 0), length)
+    d.line(0, surface(length, -50), length, colour=MOTION)
+    d.arrow(*(length + 0.7 * surface(0, turn) for turn in range(0, -51, -5)), colour=MOTION, width=1)
+    d.label(length - 8, "phi", 90, MOTION)
+    d.arrow(
+        *(length + 4 + 1.35 * surface(0, turn) for turn in range(260, 95, -5)),
+        label="tau",
+        colour=FORCE,
+        side=90,
+    )
+    d.dimension(-radius * 1j, length - radius * 1j, "L", -24)
+    _tube_section(d, 240)
+
+
+def cantilever_mode(d: Drawing) -> None:
+    length = 230
+
+    def shape(s: float) -> float:
+        x = 1.875 * s
+        return 15 * (math.cosh(x) - math.cos(x) - 0.734 * (math.sinh(x) - math.sin(x)))
+
+    d.curve(lambda s: complex(length * s, shape(s)), 0, 1, GREY, dashed=True)
+    _bent_beam(d, 0, length, shape)
+    d.ground(26j, -26j)
+    d.disc(length - 30j, 12)
+    d.label(length - 42j, "m_t", 270)
+    d.label(115 - 14j, "m", 270)
+    for end in (30j, -30j):
+        d.arrow(length + 28, length + 28 + end, colour=MOTION)
+    d.dimension(30j, length + 30j, "L", 14)
+
+
+def buckling(d: Drawing) -> None:
+    height = 120
+    columns: dict[str, Callable[[float], float]] = {
+        "2": lambda s: 24 * (1 - math.cos(math.pi * s / 2)),
+        "1": lambda s: 18 * math.sin(math.pi * s),
+        "0.699": lambda s: 2.9 * (math.sin(4.493 * s) + 4.493 * (1 - s - math.cos(4.493 * s))),
+        "0.5": lambda s: 9 * (1 - math.cos(2 * math.pi * s)),
+    }
+    for place, (factor, bow) in enumerate(columns.items()):
+        foot = 80 * place
+        top = complex(foot + bow(1), height)
+        d.dashed(foot, foot + height * 1j)
+        d.line(*(complex(foot + bow(step / 40), height * step / 40) for step in range(41)), width=3)
+        d.ground(foot - 21, foot + 21)
+        if factor != "2":
+            d.ground(top - 8 + 11j, top - 8 - 11j)
+            d.ground(top + 8 - 11j, top + 8 + 11j)
+        if factor == "0.5":
+            d.block(top, 12, 16)
+        elif factor != "2":
+            d.pivot(top)
+        if factor == "1":
+            d.pivot(foot + 3j)
+        d.arrow(top + 38j, top + 9j, colour=FORCE)
+        d.label(top + 30j, "F_cr", 0, FORCE)
+        d.label(foot - 10j, f"K = {factor}", 270)
+    d.dimension(0, height * 1j, "L", 28)
