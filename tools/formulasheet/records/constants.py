@@ -56,7 +56,8 @@ def _looked_up(wanted: str) -> tuple[str, float, str, float]:
     if name is None:
         otherwise = "Use a name of scipy.constants, such as G, or of its table, such as Bohr radius"
         raise SheetError(f"CODATA has no constant '{wanted}'", suggest(wanted, [*short, *current], otherwise))
-    return name, *constants.physical_constants[name]
+    value, unit, u = constants.physical_constants[name]
+    return name, value, unit, u
 
 
 def named_constant(wanted: str, unit: Unit) -> NamedConstant:
