@@ -11,7 +11,7 @@ import rig
 import servo
 from formulasheet import guarded
 
-HEAVY = 1e15  # kg m²: a wheel that no controller can disturb
+HEAVY = 1e18  # kg m²: a wheel that no controller can disturb
 
 
 def _output(controller: str, t: float, angle: float, speed: float = 0.0, acceleration: float = 0.0) -> float:
@@ -25,7 +25,7 @@ def _output(controller: str, t: float, angle: float, speed: float = 0.0, acceler
     return float(data.actuator_force[0])
 
 
-def _in_time(coefficients: rig.Array) -> Any:
+def _in_time(coefficients: Any) -> Any:
     import sympy
 
     return sympy.Poly(list(coefficients[::-1]), sympy.Symbol("t")).as_expr()
