@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import rig
+from nodal import Circuit, inductor, resistor, source
 
 RADIUS, LENGTH, TURNS = 0.012, 0.03, 40  # m, m, and turns in each coil
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -51,44 +52,44 @@ class Machine:
         return np.asarray(self.field * np.cos(self.pairs * (places - angle)))
 
 
-def one_coil(R: float, L: float, i: float, i_dot: float, omega: float, field: float) -> dict[str, float]:
+def _winding(V: float, R: float, L: float, induced: float) -> Circuit:
+    return Circuit(
+        supply=source("in", V), R=resistor("in", "a", R), L=inductor("a", "b", L), magnet=source("b", induced)
+    )
+
+
+def one_coil(V: float, R: float, L: float, start: float, omega: float, field: float) -> dict[str, float]:
     """Turn a magnet past one coil, near the angle at which a commutator keeps it.
 
     The torque is that of the Lorentz forces on the wires, and the torque constant is the torque at 1 A.
-    The voltage is the resistor's, plus the rate of change of all the flux through the coil, its own and the
-    magnet's, differenced over 20 ns. So the voltage never meets the torque constant.
+    The induced voltage is the rate of change of the magnet's flux through the coil, differenced over 20 ns, so it
+    never meets the torque constant. Wire it into the coil's circuit, step Kirchhoff's laws on from the current
+    `start`, and difference the current.
     """
     machine, angle, moment = Machine(field, pairs=1), -1.4, 1e-8
     first = np.array([1.0, 0.0, 0.0])
-
-    def linked(time: float) -> float:
-        return L * (i + i_dot * time) + float(machine.flux(angle + omega * time)[0])
-
+    before, after = (float(machine.flux(angle + omega * time)[0]) for time in (-moment, moment))
+    circuit, step = (
+        _winding(V, R, L, (after - before) / (2 * moment)),
+        1e-5 * L / R,
+    )  # It sets only the error.
+    i, later = (float(circuit.after(steps * step, L=start).current["L"][0]) for steps in (1, 2))
     return {
         "k_t": machine.torque(first, angle),
         "tau": machine.torque(i * first, angle),
-        "V": R * i + (linked(moment) - linked(-moment)) / (2 * moment),
+        "i": i,
+        "i_dot": (later - start) / (2 * step),
     }
 
 
-def flux_rise(R: float, L: float) -> dict[str, float]:
-    """Put 12 V on a coil. Its flux grows by what Ohm's law leaves of that voltage, and carries a current.
+def current_rise(R: float, L: float) -> dict[str, float]:
+    """Put 12 V on a coil, and step Kirchhoff's laws until it settles.
 
-    Step the flux by RK4 until it settles, and time it until it lacks only 1/e of its final value.
+    Time the current until it lacks only 1/e of its final value.
     """
-    step = L / R / 50  # It sets only RK4's error.
-
-    def rate(flux: float) -> float:
-        return 12 - R * (flux / L)
-
-    log = [0.0]
-    for _ in range(2000):
-        first = rate(log[-1])
-        second = rate(log[-1] + step / 2 * first)
-        third = rate(log[-1] + step / 2 * second)
-        log.append(log[-1] + step / 6 * (first + 2 * second + 2 * third + rate(log[-1] + step * third)))
-    times, fluxes = np.linspace(0, 2000 * step, len(log), dtype=np.float64), np.array(log)
-    (crossing,) = rig.Swing(times, fluxes, fluxes).crossings(log[-1] * (1 - 1 / math.e))
+    log = _winding(12, R, L, induced=0).decay()
+    current = log.current["L"]
+    (crossing,) = rig.Swing(log.time, current, current).crossings(current[-1] * (1 - 1 / math.e))
     return {"t_e": float(crossing)}
 
 
@@ -113,7 +114,15 @@ def three_phases(
 
 
 def electrical_speed(p: int, omega: float) -> dict[str, float]:
-    """Turn the rotor steadily, and time the flux through a winding from its peak to zero: a quarter of a cycle."""
-    machine = Machine(0.5, p)
-    quarter = rig.boundary(lambda time: machine.flux(omega * time)[0] > 0, start=1e-6)
+    """Set magnetic poles round a rotor, north and south by turns, and add up their fields at a probe beside it.
+
+    Turn the rotor steadily, and time the radial field from its peak to zero: a quarter of a cycle.
+    """
+    places, strengths = np.linspace(0, math.tau, 2 * p, endpoint=False), np.tile([1, -1], p)
+
+    def field(time: float) -> float:
+        ways = 1.1 * RADIUS - RADIUS * np.exp(1j * (places + omega * time))
+        return float(strengths @ (ways.real / np.abs(ways) ** 3))
+
+    quarter = rig.boundary(lambda time: field(time) > 0, start=1e-6)
     return {"omega_e": math.tau / (4 * quarter)}
