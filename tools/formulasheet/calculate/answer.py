@@ -26,7 +26,7 @@ from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value, for_json
 from formulasheet.quantities.formatting import PLAIN, aligned, to_decimals, to_place_of
 from formulasheet.quantities.mixed import si_units
-from formulasheet.quantities.unit import Unit, parse_unit
+from formulasheet.quantities.unit import Unit, declared_unit
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.monte_carlo import MonteCarlo
 
@@ -199,7 +199,7 @@ def _result_lines(result: Result) -> Iterator[str]:
     for source in dict.fromkeys(sources):
         yield f"{_INDENT}from {source}"
     if not np.ndim(result.value) and result.method_error and not result.u:
-        error = PLAIN.value(result.method_error, 1, parse_unit(result.unit))
+        error = PLAIN.value(result.method_error, 1, declared_unit(result.unit))
         yield f"{_INDENT}found numerically, to within {error}"
     if result.is_batch or not (result.budget or result.monte_carlo):
         return
@@ -221,7 +221,7 @@ def _result_lines(result: Result) -> Iterator[str]:
 
 def _uncertainty_lines(result: Result) -> Iterator[str]:
     """The budget and the intervals of one number."""
-    unit = parse_unit(result.unit)
+    unit = declared_unit(result.unit)
     if result.budget:
         yield ""
         yield textwrap.indent(aligned(_budget_rows(result.budget, unit), text_columns=3), _INDENT)
@@ -267,7 +267,7 @@ def _budget_rows(budget: Sequence[Term], unit: Unit) -> list[list[str]]:
         rows.append(
             [
                 term.symbol,
-                PLAIN.measurement(term.value, term.u, parse_unit(term.unit)),
+                PLAIN.measurement(term.value, term.u, declared_unit(term.unit)),
                 term.distribution + dof,
                 PLAIN.value(term.sensitivity, 4),
                 PLAIN.quantity(to_place_of(size, size), unit),

@@ -17,7 +17,7 @@ from formulasheet.calculate.solution import range_warnings
 from formulasheet.calculate.solver import Solver
 from formulasheet.equations.tree import Link, names
 from formulasheet.quantities.mixed import unit_at
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit, require_convertible, unit_beside
 from formulasheet.records.symbols import Symbol
 
 
@@ -57,7 +57,7 @@ def solved_bounds(
     if not (region := solver.region(symbol.name, values, read_interval(symbol, within))):
         return None
     own = unit_at(symbol.unit, ())
-    unit = parse_unit(options["unit"]) if options.get("unit") else own
+    unit = unit_beside(options["unit"], own) if options.get("unit") else own
     require_convertible(unit, own)
     results = {}
     for edge in (edge for edge in region.edges[:MOST_EDGES] if edge.is_root):

@@ -10,7 +10,7 @@ from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.result import Propagation, Result, entry_of
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import PLAIN
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.unit import declared_unit
 from formulasheet.uncertainty.distributions import Student
 from formulasheet.uncertainty.first_order import coverage_factor, methods_agree
 from formulasheet.uncertainty.lineage import Lineage
@@ -57,7 +57,7 @@ def _size(linear: Result) -> Value:
 
 
 def _disagreement(linear: Result, dof: float) -> str:
-    sampled, unit = linear.monte_carlo, parse_unit(linear.unit)
+    sampled, unit = linear.monte_carlo, declared_unit(linear.unit)
     assert sampled is not None
     value, u, sampled_u = float(linear.value), float(linear.u), float(sampled.u)
     reach = float(coverage_factor(sampled.coverage, dof)) * u

@@ -19,6 +19,7 @@ from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value, as_numbers
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.mixed import AnyUnit, parse_any_unit, unit_at
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.correlations import Correlations
 from formulasheet.uncertainty.lineage import Lineage
@@ -138,7 +139,8 @@ class Result:
 
     def to(self, unit: str) -> Result:
         """The same result in another unit."""
-        old, new = parse_any_unit(self.unit), parse_any_unit(unit)
+        old = parse_any_unit(self.unit)
+        new = old if unit == self.unit else parse_any_unit(unit, parse_unit)
         symbol, shape = self.formula.symbols[self.symbol], np.shape(self.value)
         require_all_convertible(new, symbol.unit, shape[len(shape) - len(symbol.shape) :])
         return _converted(self, old, new)

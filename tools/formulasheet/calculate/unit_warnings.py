@@ -11,7 +11,8 @@ from formulasheet.records.symbols import Symbol
 
 def conversion_warnings(formula: Formula, number: int) -> list[str]:
     """Where an equation seems to convert a unit that is converted already, as 2π does beside a symbol in rpm."""
-    if all(symbol.unit.is_coherent for symbol in formula.symbols.values()):
+    units = (unit for symbol in formula.symbols.values() for unit in units_in(symbol.unit))
+    if all(unit.is_coherent and not unit.doubt for unit in units):
         return []
     return list(typed_conversions(formula, formula.equations[number - 1]))
 

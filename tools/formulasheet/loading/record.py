@@ -19,7 +19,7 @@ from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.mixed import MixedUnit, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
-from formulasheet.quantities.unit import parse_unit, require_convertible
+from formulasheet.quantities.unit import declared_unit, parse_unit, require_convertible
 from formulasheet.records.document import Document, Model
 from formulasheet.records.formula import Check, CheckTable, Formula, Method, Sweep
 from formulasheet.records.models import (
@@ -103,7 +103,7 @@ def read_sweep(table: CheckTable, typed: Any, number: int, equation_count: int) 
     with table.document.reading(*table.path):
         over = find_name(record.over, table.symbols) or record.over
         symbol = table.symbols.get(over)
-        unit = parse_unit(record.unit or (units_in(symbol.unit)[0].text if symbol else "1"))
+        unit = declared_unit(record.unit or (units_in(symbol.unit)[0].text if symbol else "1"))
         if symbol:
             if isinstance(symbol.unit, MixedUnit):
                 raise SheetError(f"{over} has mixed units, so no one range can sweep it", "Sweep a scalar")

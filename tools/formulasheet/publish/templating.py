@@ -16,7 +16,7 @@ from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted
 from formulasheet.quantities.mixed import AnyUnit
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.unit import declared_unit
 
 
 def render(template: str | Template, /, **context: object) -> Markup:
@@ -31,7 +31,7 @@ def template_of(text: str) -> Template:
 
 def number(value: Value | None, digits: int = USUAL_DIGITS, unit: str = "") -> Markup:
     """A number or an array that is in the unit of this name."""
-    return Markup(HTML.value(value, digits, parse_unit(unit) if unit else None))
+    return Markup(HTML.value(value, digits, declared_unit(unit) if unit else None))
 
 
 def quantity(si: Value, unit: AnyUnit | None, digits: int = USUAL_DIGITS) -> Markup:

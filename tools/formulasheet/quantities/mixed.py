@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import Dimension, as_fraction, spelled_factor
-from formulasheet.quantities.unit import Unit, parse_unit, si_unit
+from formulasheet.quantities.unit import Unit, declared_unit, si_unit
 
 
 @dataclass(frozen=True)
@@ -108,15 +108,15 @@ def si_units(dimension: Dimension | NDArray[Any] | None) -> AnyUnit:
     return si_unit(dimension)
 
 
-def parse_any_unit(text: str) -> AnyUnit:
-    """A unit, or a list of them as `MixedUnit.text` writes it."""
+def parse_any_unit(text: str, parse: Callable[[str], Unit] = declared_unit) -> AnyUnit:
+    """A symbol's unit, or a list of them as `MixedUnit.text` writes it."""
     inner = text.strip()
     if not (inner.startswith("[") and inner.endswith("]")):
-        return parse_unit(text)
+        return parse(text)
     rows = [row.strip(" ,[").split(",") for row in inner[1:-1].split("]") if row.strip()]
     if len({len(row) for row in rows}) != 1:
-        return parse_unit(text)  # It words the refusal.
-    units = tuple(tuple(map(parse_unit, row)) for row in rows)
+        return parse(text)  # It words the refusal.
+    units = tuple(tuple(map(parse, row)) for row in rows)
     return MixedUnit(units if "[" in inner[1:] else units[0])
 
 
@@ -127,7 +127,7 @@ def _ratio(above: Unit, below: Unit) -> Unit:
             # What is multiplied or divided is a step of temperature.
             step = f"delta_{next(iter(unit.bases))}" if unit.offset else name
             powers[step] = powers.get(step, Fraction(0)) + sign * power
-    return parse_unit(as_fraction(tuple(powers.items()), spelled_factor, " ") or "1")
+    return declared_unit(as_fraction(tuple(powers.items()), spelled_factor, " ") or "1")
 
 
 def _listed(texts: NDArray[Any]) -> str:

@@ -258,10 +258,18 @@ def split_quantity(text: str) -> tuple[Fraction, Unit | None]:
     return written.number, written.unit
 
 
+def _without_doubtful(text: str, own: Unit | None) -> str:
+    """'5 bbl' as '5', where that is the symbol's own unit, and would be refused as any other's."""
+    if own is None or not own.doubt:
+        return text
+    bare = re.sub(rf"(?<=[\d)])\s*{re.escape(own.text)}\s*(?=$|{_PLUS_MINUS.pattern})", " ", text)
+    return text if re.search(r"[^\W\deE]", bare) else bare
+
+
 def read_quantity(quantity: str | float, unit: Unit | None) -> float:
     """The value in coherent SI. A bare number is in `unit`; where that is None, any unit will do."""
     if isinstance(quantity, str):
-        return _to_si(*split_quantity(quantity), unit)
+        return _to_si(*split_quantity(_without_doubtful(quantity, unit)), unit)
     if isinstance(quantity, float) and not math.isfinite(quantity):
         raise SheetError(f"{quantity} is not a finite number", "Give a number")
     return _to_si(Fraction(str(quantity)), None, unit)
@@ -272,7 +280,7 @@ def read_measurement(text: str, unit: Unit) -> tuple[float, float]:
 
     In '168 ± 0.5 mm' the unit serves both numbers, and in '168 mm ± 0.3 %' the uncertainty is relative.
     """
-    written = parse_quantity(text)
+    written = parse_quantity(_without_doubtful(text, unit))
     u = written.u or Fraction(0)
     if written.u_unit and _is_relative(written.u_unit, written.unit or unit):
         return _relative(text, written.number, u * written.u_unit.exact_scale, written.unit, unit)

@@ -208,6 +208,20 @@ def reading_of(written: str, registry: Any) -> Reading:
     raise SheetError(f"unknown unit '{written}'", remedy)
 
 
+def literal_reading(written: str, registry: Any) -> Reading | None:
+    """Pint's first reading of a name that `reading_of` refuses. Stored records declare such names, as `bbl`."""
+    readings = registry.parse_unit_name(written)
+    if not readings or written in ("k", "mil", "G"):
+        return None
+    prefix, base, _ = readings[0]
+    return None if _looks_plural(written, prefix, base, registry) else (prefix, base)
+
+
+def _looks_plural(name: str, prefix: str, base: str, registry: Any) -> bool:
+    is_short = name.endswith("s") and len(name) <= 3 and name not in _PLURALS
+    return is_short and (prefix, base, "") in registry.parse_unit_name(name[:-1])
+
+
 def _refuse_ambiguous(written: str) -> None:
     kinds = (
         remedy for kind, remedy in _AMBIGUOUS_KINDS.items() if re.fullmatch(kind, written, re.IGNORECASE)
@@ -221,8 +235,7 @@ def _usual_reading(name: str, registry: Any) -> Reading | None:
     for prefix, base, _ in registry.parse_unit_name(name):
         if prefix and not _takes_prefix(name, prefix, base, registry):
             continue
-        looks_plural = name.endswith("s") and len(name) <= 3 and name not in _PLURALS
-        if looks_plural and (prefix, base, "") in registry.parse_unit_name(name[:-1]):
+        if _looks_plural(name, prefix, base, registry):
             remedy = f"Write '{name[:-1]}', or '{name[:-1]} s' for a product"
             raise SheetError(f"the unit '{name}' is ambiguous", remedy)
         return prefix, base

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
@@ -30,6 +31,7 @@ from formulasheet.quantities.vocabulary import (
     SIGNS,
     TURNS,
     look_up,
+    refuse_doubtful,
 )
 
 _Amount = TypeVar("_Amount", float, Floats, Value)
@@ -104,6 +106,16 @@ class Unit:
         """Its logarithmic factors, such as dB."""
         return {name for name, _ in self.factors if name in LEVELS}
 
+    @property
+    def doubt(self) -> str:
+        """For a symbol's own unit that is refused anywhere else: how it is read, and what to write."""
+        try:
+            _refuse_doubtful(self)
+        except SheetError as error:
+            size = f"{self.scale:.6g} {self.dimension if self.dimension.factors else ''}".strip()
+            return f"1 {self} is read as {size}, but {str(error).removesuffix('.')}"
+        return ""
+
     def conversion_to(self, other: Unit) -> tuple[float, float]:
         """The factor, and then the shift, that take a value in this unit to the other."""
         shift = (self.exact_offset - other.exact_offset) / other.exact_scale
@@ -135,6 +147,19 @@ def si_unit(dimension: Dimension | None) -> Unit:
 @lru_cache(maxsize=4096)
 def parse_unit(text: str) -> Unit:
     """Read a unit. "1" is dimensionless. Inside a compound unit, °C and °F are differences."""
+    unit = declared_unit(text)
+    _refuse_doubtful(unit)
+    return unit
+
+
+def unit_beside(text: str, own: Unit | None) -> Unit:
+    """A unit that is typed for a symbol. Its own always serves."""
+    return declared_unit(text) if own and text.strip() == own.text else parse_unit(text)
+
+
+@lru_cache(maxsize=4096)
+def declared_unit(text: str) -> Unit:
+    """A symbol's own unit. It may be one that `parse_unit` refuses as doubtful, so that stored records open."""
     if len(text) > limits.UNIT_LENGTH:
         raise SheetError(f"the unit is longer than {limits.UNIT_LENGTH} characters", "Shorten it")
     plain = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", plain_signs(text))).strip()
@@ -157,13 +182,18 @@ def parse_unit(text: str) -> Unit:
         dimension *= named.dimension ** float(power)
         if not 1e-200 < scale < 1e200:
             raise SheetError(f"the unit '{text}' is too far from its SI unit", "Use other prefixes")
-    _refuse_senseless(factors, text)
     alone = len(factors) == 1 and factors[0][1] == 1
     offset = look_up(factors[0][0]).offset if alone else Fraction(0)
     return Unit(text.strip(), tuple(factors), dimension, scale, offset)
 
 
-def _refuse_senseless(factors: _FactorList, text: str) -> None:
+def _refuse_doubtful(unit: Unit) -> None:
+    for name, _ in unit.factors:
+        refuse_doubtful(name)
+    _refuse_senseless(unit.factors, unit.text)
+
+
+def _refuse_senseless(factors: Factors, text: str) -> None:
     """Angles and shares have no dimension, so no later check would notice one that was misread."""
     named = [(look_up(name), power) for name, power in factors]
     pure = [(unit, power) for unit, power in named if unit.dimension == DIMENSIONLESS]
@@ -173,7 +203,11 @@ def _refuse_senseless(factors: _FactorList, text: str) -> None:
         raise SheetError(
             f"the unit '{text}' has a power of an angle or a share that nothing is measured in", remedy
         )
-    angles = {power for unit, power in pure if unit.angle == 1}
+    # A coefficient is per angle and per kelvin, as in N m/(rad K). Only a degree beside the K is a slip there.
+    angles = {power for unit, power in pure if unit.angle == 1 and power > 0}
+    for pair in itertools.pairwise(named):
+        if any(unit.dimension == _TEMPERATURE for unit, _ in pair):
+            angles |= {power for unit, power in pair if unit.base == "degree"}
     if any(unit.dimension == _TEMPERATURE and power in angles for unit, power in named):
         raise SheetError(f"the unit '{text}' is an angle times a temperature", "Write '°C', '°F' or 'K'")
 

@@ -1,6 +1,7 @@
 """The tables of unit names, and the meaning of each name. Pint defines the size of each unit."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.dimension import BASE_UNITS, Dimension
-from formulasheet.quantities.spellings import DEFINITIONS, reading_of
+from formulasheet.quantities.spellings import DEFINITIONS, Reading, literal_reading, reading_of
 
 _PINT_ROOTS = ("gram", "meter", "second", "ampere", "kelvin", "mole", "candela")
 #: The units to which Pint reduces all others, each with the SI base unit of its dimension.
@@ -109,7 +110,10 @@ UNIT_WORD = rf"(?:{'|'.join([*TIME_WORDS.values(), *ANGLE_WORDS.values(), _OTHER
 
 @dataclass(frozen=True, slots=True)
 class NamedUnit:
-    """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without its `prefix`."""
+    """One name, such as 'mm' or 'degC'. `base` is Pint's name for it, without its `prefix`.
+
+    One that `is_doubtful` is ambiguous or unusual, and counts only as a symbol's own unit.
+    """
 
     base: str
     scale: Fraction
@@ -117,6 +121,7 @@ class NamedUnit:
     dimension: Dimension
     angle: float
     prefix: str = ""
+    is_doubtful: bool = False
 
 
 #: Logarithmic units. Each is a pure number that converts to nothing else, and needs an equation `in_units`.
@@ -144,11 +149,26 @@ def look_up(written: str) -> NamedUnit:
     return KNOWN[written]
 
 
+def refuse_doubtful(written: str) -> None:
+    if look_up(written).is_doubtful:
+        reading_of(written, _registry())  # It words the refusal.
+
+
 def _from_pint(written: str) -> NamedUnit:
     if written in LEVELS:
         return NamedUnit(written, Fraction(1), Fraction(0), Dimension(), 0)
-    registry = _registry()
-    prefix, base = reading_of(written, registry)
+    try:
+        reading = reading_of(written, _registry())
+    except SheetError:
+        if literal := literal_reading(written, _registry()):
+            with suppress(SheetError):
+                return _named(written, literal, is_doubtful=True)
+        raise
+    return _named(written, reading, is_doubtful=False)
+
+
+def _named(written: str, reading: Reading, is_doubtful: bool) -> NamedUnit:
+    registry, (prefix, base) = _registry(), reading
     converter = registry._units[base].converter
     if converter.is_logarithmic:
         remedy = 'Use the unit "1", and put the logarithm in the equation'
@@ -167,6 +187,7 @@ def _from_pint(written: str) -> NamedUnit:
         dimension=Dimension.of({_ROOTS[root]: power for root, power in powers.items() if root in _ROOTS}),
         angle=powers.get("radian", 0),
         prefix=prefix,
+        is_doubtful=is_doubtful,
     )
 
 

@@ -7,7 +7,7 @@ from formulasheet.equations import tree
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.values import constant_value
-from formulasheet.quantities.mixed import MixedUnit
+from formulasheet.quantities.mixed import MixedUnit, units_in
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 
@@ -26,7 +26,10 @@ _ROUNDED_WITHIN = 3e-3  # So that 57.3 and 0.0175 count.
 
 
 def typed_conversions(formula: Formula, equation: Equation) -> Iterator[str]:
-    """A warning, with its remedy, for each symbol whose unit the equation seems to convert."""
+    """A warning, with its remedy, for each symbol whose unit is doubtful, or seems to be converted by the equation."""
+    for name in tree.names(equation):
+        units = units_in(formula.symbols[name].unit) if name in formula.symbols else ()
+        yield from (f"{name}: {unit.doubt}" for unit in units if unit.doubt)
     named = () if units_of(equation) else tree.names(equation)
     constants = {name: value for name in named if isinstance(value := formula.constants.get(name), float)}
     numbers = {n.text: n.value for n in tree.walk(equation) if isinstance(n, tree.Number) and not n.unit}

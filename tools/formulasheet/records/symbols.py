@@ -20,7 +20,7 @@ from formulasheet.quantities.complex_reading import is_typed_complex, read_compl
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.mixed import AnyUnit, MixedUnit, unit_at, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, si_unit
+from formulasheet.quantities.unit import Unit, declared_unit, require_convertible, si_unit
 from formulasheet.records import constants
 from formulasheet.records.constants import NamedConstant
 from formulasheet.records.document import Document
@@ -91,12 +91,12 @@ def _check_name(name: str, first_spelling: str) -> None:
 
 def _read_unit(typed: Any) -> AnyUnit:
     if isinstance(typed, str):
-        return parse_unit(typed)
+        return declared_unit(typed)
     if isinstance(typed, dict):
         return MixedUnit.of_ratios(
-            *([parse_unit(text) for text in typed[key]] for key in ("rows", "columns"))
+            *([declared_unit(text) for text in typed[key]] for key in ("rows", "columns"))
         )
-    return MixedUnit.of(np.frompyfunc(parse_unit, 1, 1)(np.array(typed, dtype=object)))
+    return MixedUnit.of(np.frompyfunc(declared_unit, 1, 1)(np.array(typed, dtype=object)))
 
 
 def _shape_with(unit: AnyUnit, typed: Shape) -> Shape:

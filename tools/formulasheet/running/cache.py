@@ -172,7 +172,8 @@ def known_units(root: Path, read: bool = True) -> Iterator[None]:
     if {*vocabulary.KNOWN, *(constants.PREFIX + name for name in constants.KNOWN)} - kept:
         units = vocabulary.KNOWN.items()
         plain = {
-            n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle, u.prefix) for n, u in units
+            n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle, u.prefix, u.is_doubtful)
+            for n, u in units
         }
         store(root / UNITS_FILE, _units_key(), json.dumps([plain, constants.KNOWN]).encode())
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from formulasheet.errors import SheetError, located
 from formulasheet.quantities.reading import decimal_mark, read_quantity
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, unit_beside
 from formulasheet.tables.appearance import NOT_CALCULATED
 from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell
 from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
@@ -34,7 +34,7 @@ class SymbolColumn:
         if self.own is None or not self.stated or self._is_clock:
             return self.own
         with located(self.file, self.line):
-            unit = parse_unit("1" if is_missing(self.stated) else self.stated)
+            unit = unit_beside("1" if is_missing(self.stated) else self.stated, self.own)
             require_convertible(unit, self.own)
         return unit
 

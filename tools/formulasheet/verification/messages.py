@@ -19,7 +19,7 @@ from formulasheet.judge.verdict import omissions
 from formulasheet.quantities.arrays import Span, from_json
 from formulasheet.quantities.formatting import AS_DECLARED, FLOAT_DIGITS, PLAIN, counted, first_few, to_fewest
 from formulasheet.quantities.mixed import AnyUnit
-from formulasheet.quantities.unit import Unit, parse_unit
+from formulasheet.quantities.unit import Unit, declared_unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 from formulasheet.records.toml import KeyPath
@@ -150,7 +150,7 @@ def _failed_check(formula: Formula, check: CheckResult) -> Iterator[str]:
     if check.point or check.point_label:
         yield f"  point      {_point(formula, check.point, check.point_label)}"
     if link := check.link:
-        unit = parse_unit(link.unit or "1")
+        unit = declared_unit(link.unit or "1")
         yield f"  link       {link.text}" + (f", at {check.entry}" if check.entry else "")
         if check.compares == "rate":
             yield f"  expected   a rate of {PLAIN.value(check.expected, 6)}"

@@ -14,7 +14,7 @@ from formulasheet.publish.figures.drawing import Axis, Chart, Graph, Level, figu
 from formulasheet.publish.mathml import mathml
 from formulasheet.quantities.formatting import TEXT
 from formulasheet.quantities.mixed import MixedUnit
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.unit import declared_unit
 from formulasheet.records.formula import Formula, Sweep
 
 Numbers = Sequence[float | None]
@@ -225,7 +225,7 @@ def in_unit(label: Markup, unit: str) -> Markup:
 
 
 def _unit_text(unit: str) -> str:
-    pretty = parse_unit(unit).pretty if unit else ""
+    pretty = declared_unit(unit).pretty if unit else ""
     return f" ({pretty})" if pretty else ""
 
 

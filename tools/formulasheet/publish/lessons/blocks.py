@@ -11,7 +11,7 @@ from formulasheet.publish.lessons.values import Quantity, Solved, single
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.templating import render
 from formulasheet.quantities.formatting import LATEX, TEXT, to_decimals, to_digits
-from formulasheet.quantities.unit import parse_unit
+from formulasheet.quantities.unit import declared_unit
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation, SourceStatus
 
@@ -48,7 +48,7 @@ def budget_table(formula: Formula, result: Solved) -> Markup:
     shares = [100 * row.contribution**2 / variance if variance else 0.0 for row in result.budget]
 
     def effect(u: float) -> str:
-        if total.value and not parse_unit(total.unit).offset:
+        if total.value and not declared_unit(total.unit).offset:
             return TEXT.percent(to_digits(100 * abs(u / total.value), 2))
         return Quantity(abs(u), unit=total.unit).written(TEXT, 2)
 

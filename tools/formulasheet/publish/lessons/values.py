@@ -24,7 +24,7 @@ from formulasheet.quantities.formatting import (
     to_uncertainty,
 )
 from formulasheet.quantities.reading import parse_quantity, read_measurement
-from formulasheet.quantities.unit import Unit, parse_unit, require_convertible
+from formulasheet.quantities.unit import Unit, declared_unit, parse_unit, require_convertible
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import read_expression
 from formulasheet.uncertainty.distributions import Distribution, Estimate
@@ -44,7 +44,7 @@ class Quantity:
     imaginary: Quantity | None = None
 
     def to(self, unit: str) -> Quantity:
-        old, new = parse_unit(self.unit), parse_unit(unit)
+        old, new = declared_unit(self.unit), parse_unit(unit)
         require_convertible(old, new)
         factor, shift = old.conversion_to(new)
         imaginary = self.imaginary and Quantity(self.imaginary.value * factor, self.imaginary.u * factor)
@@ -53,7 +53,7 @@ class Quantity:
 
     def written(self, notation: Notation, digits: int | None = None) -> str:
         """The quantity as text. With `digits`, it has that many significant digits, and no uncertainty."""
-        unit = parse_unit(self.unit)
+        unit = declared_unit(self.unit)
         if self.imaginary:
             return notation.complex_quantity(self.rounded(digits), self.imaginary.rounded(digits), unit)
         return notation.quantity(self.rounded(digits), unit)
