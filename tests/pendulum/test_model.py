@@ -110,19 +110,14 @@ NOT_FREE = {
     "a position actuator": (bob(top=actuator('position joint="top" kp="1"')), "an actuator"),
     "a steady torque": (bob(top=actuator('motor joint="top" ctrlrange="0.1 1"')), "an actuator"),
     "water": (bob(top='<option density="1000"/>'), "a fluid"),
+    "wind": (bob(top='<option density="1.2" wind="5 0 0"/>'), "a fluid"),
+    "a spring behind a stop": (bob('stiffness="1" range="0 90"'), "has a spring"),
     "a geared rotor": (
         bob(world=ROTOR, top='<equality><joint joint1="rotor" joint2="top"/></equality>'),
         "equality",
     ),
     "a weld": (bob(top='<equality><weld body1="bob"/></equality>'), "equality"),
-    "a limit at rest": (bob('range="0 90"'), "a limit"),
-    "a range that keeps it from hanging": (bob('ref="90" range="-45 45"'), "a limit"),
-    "a tendon's limit": (bob(top=tendon('range="-0.01 0.01"')), "a limit"),
-    "the floor": (bob(world=FLOOR), "touches"),
     "an inertia that varies": (bob(world=HOOK, top=CORD.format('armature="1"')), "inertia changes"),
-    "the moon": (bob(top='<option gravity="0 0 -1.62"/>'), "1.62 m/s², which is not Earth's"),
-    "no gravity": (bob(top='<option gravity="0 0 0"/>'), "not Earth's"),
-    "gravity disabled": (bob(top='<option><flag gravity="disable"/></option>'), "switched off"),
     "an absent mesh with a mass": (
         bob(inside='<geom type="mesh" mesh="m" density="0" mass="0.3"/>', top=ABSENT),
         "depends on the mesh absent.stl",
@@ -137,7 +132,28 @@ def test_whatever_else_acts_on_the_hinge_is_refused(read, name):
         read(text, "top")
 
 
+SET_ASIDE = {
+    "a limit at rest": (bob('range="0 90"'), "a limit"),
+    "a range that keeps it from hanging": (bob('ref="90" range="-45 45"'), "a limit"),
+    "a tendon's limit": (bob(top=tendon('range="-0.01 0.01"')), "a limit"),
+    "the floor": (bob(world=FLOOR), "touches"),
+    "the moon": (bob(top='<option gravity="0 0 -1.62"/>'), "1.62 m/s²"),
+    "no gravity": (bob(top='<option gravity="0 0 0"/>'), "is 0 m/s²"),
+    "gravity disabled": (bob(top='<option><flag gravity="disable"/></option>'), "is 0 m/s²"),
+    "a rounded gravity": (bob(top='<option gravity="0 0 -10"/>'), "10 m/s²"),
+}
+
+
+@pytest.mark.parametrize("name", SET_ASIDE)
+def test_stops_and_the_files_gravity_are_set_aside_with_a_warning(read, name):
+    text, cause = SET_ASIDE[name]
+    pendulum = read(text)
+    assert (pendulum.mass, pendulum.depth, pendulum.inertia) == pytest.approx((1, 0.5, 0.251), rel=1e-12)
+    assert [cause in warning for warning in pendulum.warnings] == [True]
+
+
 FREE = {
+    "air": bob(top='<option density="1.2" viscosity="1.8e-5"/>'),
     "damping and friction": bob(
         'damping="0.1" frictionloss="0.1"', top=tendon('damping="1" frictionloss="1"')
     ),
@@ -180,7 +196,7 @@ FREE = {
 def test_what_leaves_the_pendulum_as_it_is_is_accepted(read, name):
     pendulum = read(FREE[name])
     assert (pendulum.mass, pendulum.depth, pendulum.inertia) == pytest.approx((1, 0.5, 0.251), rel=1e-12)
-    assert pendulum.armature == 0
+    assert (pendulum.armature, pendulum.warnings) == (0, ())
 
 
 @pytest.mark.parametrize(
@@ -200,8 +216,7 @@ def test_every_armature_is_kept_apart_from_the_links_inertia(read, text):
 
 def test_a_further_joint_that_presses_on_its_stop_neither_disturbs_the_trial_nor_hides_a_limit(read):
     assert read(bob(inside=JAMMED), "top").mass == pytest.approx(3)
-    with pytest.raises(SheetError, match="a limit"):
-        read(bob('range="-4.9 90"', inside=JAMMED), "top")
+    assert "a limit" in read(bob('range="-4.9 90"', inside=JAMMED), "top").warnings[0]
 
 
 def test_the_compilers_own_changes_to_the_mass_are_seen(read):

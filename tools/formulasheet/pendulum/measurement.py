@@ -89,7 +89,7 @@ def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
     """Apply the sheet's formulas to a record."""
     g = formulas.solve(Role.GRAVITY, "g", phi=record.latitude, h=record.height).value
     gravity = Measured(g, record.anomaly)
-    model, source, sha256 = _model(record, formulas, g)
+    model, source, sha256, set_aside = _model(record, formulas, g)
     # One scale gave both readings, so their errors do not average out.
     above, below = record.from_above, record.from_below
     reading = Measured((above.value + below.value) / 2, (above.u + below.u) / 2)
@@ -121,7 +121,7 @@ def measure(record: BenchRecord, formulas: Formulas) -> Measurement:
         model_source=source,
         model_sha256=sha256,
         simulated=record.simulated or any(run.log.simulated for run in runs),
-        warnings=(*warnings, *_doubts(record, model, armature)),
+        warnings=(*warnings, *set_aside, *_doubts(record, model, armature)),
     )
 
 
@@ -139,11 +139,13 @@ def _timed(record: BenchRecord, run: LoggedRun, formulas: Formulas) -> Timed:
         raise SheetError.of(replace(problem, remedy=problem.remedy + where) for problem in located) from None
 
 
-def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValues, str, str | None]:
-    """The model's values at the bench's local gravity `g`, where they come from, and its file's hash."""
+def _model(
+    record: BenchRecord, formulas: Formulas, g: float
+) -> tuple[ModelValues, str, str | None, tuple[str, ...]]:
+    """The model's values at the bench's local gravity `g`, where they come from, its file's hash, and warnings."""
     model = record.model
     if isinstance(model, ModelValues):
-        return model, "the values in the record", None
+        return model, "the values in the record", None, ()
     from formulasheet.pendulum.model import HingeError, read_pendulum
 
     try:
@@ -159,7 +161,8 @@ def _model(record: BenchRecord, formulas: Formulas, g: float) -> tuple[ModelValu
             source += f", without {armature}"
         else:
             inertia, source = inertia + pendulum.armature, f"{source}, with {armature}"
-    return ModelValues(model.stiffness.on(stiffness), model.inertia.on(inertia)), source, pendulum.sha256
+    values = ModelValues(model.stiffness.on(stiffness), model.inertia.on(inertia))
+    return values, source, pendulum.sha256, pendulum.warnings
 
 
 def _inertia(formulas: Formulas, stiffness: float, swing: Swing) -> float:

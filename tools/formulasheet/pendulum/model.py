@@ -22,6 +22,8 @@ from formulasheet.simulation import SimulationError, guarded
 
 #: In m/s², from a high peak near the equator to the poles.
 _EARTH = (9.76, 9.84)
+#: In kg/m³, above that of the coldest air.
+_AIR = 2.0
 _AMPLITUDE = math.radians(5)
 _STEPS = 200
 #: Of the amplitude. Over one period, Runge-Kutta's own error is 2π (2π / _STEPS)⁴ / 120 = 5e-8.
@@ -33,7 +35,7 @@ _LOCK = 1e12
 _FORCES = {
     "qfrc_spring": ("it has a spring, on the joint or on a tendon", "Remove the stiffness"),
     "qfrc_gravcomp": ("gravcomp bears some of its weight", "Remove gravcomp"),
-    "qfrc_fluid": ("a fluid acts on it", "Remove density and viscosity from <option>"),
+    "qfrc_fluid": ("a fluid acts on it", "Remove density and wind from <option>"),
     "qfrc_actuator": ("an actuator drives it even with no control", 'Add <flag actuation="disable"/>'),
 }
 _CONSTRAINTS = {
@@ -61,10 +63,11 @@ class Pendulum:
     inertia: float  # about the hinge, without the armature
     armature: float  # of the joint, its actuators and its tendons together
     sha256: str
+    warnings: tuple[str, ...] = ()  # what was set aside
 
 
 def read_pendulum(path: Path, joint: str | None) -> Pendulum:
-    """Read the pendulum on a hinge. The file's gravity must be Earth's; the caller supplies the local value."""
+    """Read the pendulum on a hinge. The file's gravity only says which way is down; the caller supplies g."""
     compiled = read_model(path)
     model = compiled.model
     index = _hinge(model, joint)
@@ -74,7 +77,8 @@ def read_pendulum(path: Path, joint: str | None) -> Pendulum:
         if _carries(model, body, part):
             remedy = "Put the mesh where the model looks for it, or give that body an <inertial>"
             raise SheetError(f"the pendulum's mass depends on the mesh {mesh}, which cannot be read", remedy)
-    gravity = _gravity(model)
+    notes = _on_earth(model)
+    gravity = float(np.linalg.norm(model.opt.gravity))
     try:
         with guarded():
             depth, hanging = _hang(model, index)
@@ -83,7 +87,12 @@ def read_pendulum(path: Path, joint: str | None) -> Pendulum:
                 raise SheetError(f"gravity exerts no torque about {subject}", remedy)
             whole, inertia = (_masses(each, hanging)[dof, dof] for each in (model, _without_armature(model)))
         mass = float(model.body_subtreemass[body])
-        fault = _trial_swing(model, index, hanging, math.sqrt(mass * gravity * depth / whole))
+        omega = math.sqrt(mass * gravity * depth / whole)
+        fault = _trial_swing(_without_stops(model), index, hanging, omega)
+        if not fault and (stop := _trial_swing(model, index, hanging, omega)):
+            notes.append(
+                f"In MuJoCo, {subject} cannot swing freely: {stop[0]}. k and I are those without that."
+            )
     except SimulationError as error:
         fault = f"its simulation fails ({error})", "Leave only rigid bodies on the hinge"
     if fault:
@@ -93,7 +102,7 @@ def read_pendulum(path: Path, joint: str | None) -> Pendulum:
             f"{remedy}. The bench measures only gravity's stiffness and a constant inertia",
         )
     sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Pendulum(name, mass, depth, float(inertia), float(whole - inertia), sha256)
+    return Pendulum(name, mass, depth, float(inertia), float(whole - inertia), sha256, tuple(notes))
 
 
 def _hinge(model: mujoco.MjModel, wanted: str | None) -> int:
@@ -116,14 +125,27 @@ def _carries(model: mujoco.MjModel, body: int, part: int) -> bool:
     return part == body
 
 
-def _gravity(model: mujoco.MjModel) -> float:
-    if model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY:
-        raise SheetError("the model has gravity switched off", 'Remove gravity="disable" from <flag>')
-    gravity = float(np.linalg.norm(model.opt.gravity))
-    if not _EARTH[0] <= gravity <= _EARTH[1]:
-        remedy = f"Give <option> a gravity between {_EARTH[0]} and {_EARTH[1]} m/s²"
-        raise SheetError(f"the model's gravity is {PLAIN.value(gravity)} m/s², which is not Earth's", remedy)
-    return gravity
+def _on_earth(model: mujoco.MjModel) -> list[str]:
+    """Give the model a gravity, if it has none. A note says if its own is not Earth's."""
+    switch = mujoco.mjtDisableBit.mjDSBL_GRAVITY.value
+    gravity = 0.0 if model.opt.disableflags & switch else float(np.linalg.norm(model.opt.gravity))
+    model.opt.disableflags &= ~switch
+    if not model.opt.gravity.any():
+        model.opt.gravity[2] = -_EARTH[0]
+    if _EARTH[0] <= gravity <= _EARTH[1]:
+        return []
+    return [
+        f"The model's gravity is {PLAIN.value(gravity)} m/s². Its stiffness was worked out at the site's."
+    ]
+
+
+def _without_stops(model: mujoco.MjModel) -> mujoco.MjModel:
+    """A copy without limits and contacts. They may block a swing, but change neither k nor I."""
+    model = copy.copy(model)
+    model.opt.disableflags |= (
+        mujoco.mjtDisableBit.mjDSBL_LIMIT.value | mujoco.mjtDisableBit.mjDSBL_CONTACT.value
+    )
+    return model
 
 
 def _hang(model: mujoco.MjModel, joint: int) -> tuple[float, Floats]:
@@ -183,6 +205,8 @@ def _free_to_swing(model: mujoco.MjModel, dof: int) -> mujoco.MjModel:
         getattr(model, f"{owner}_damping")[:] = getattr(model, f"{owner}_dampingpoly")[:] = 0
     model.actuator_biasprm[model.actuator_biastype == mujoco.mjtBias.mjBIAS_AFFINE, 2] = 0
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_FRICTIONLOSS.value
+    if model.opt.density <= _AIR and not model.opt.wind.any():  # Still air only damps.
+        model.opt.density = model.opt.viscosity = 0
     # Beside a locked joint that presses on a stop, the solver would take a stale or unfinished answer for exact.
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_WARMSTART.value
     model.opt.tolerance = 0
