@@ -64,6 +64,11 @@ def test_no_root_or_several_are_said(formula, equation, y, message):
         formula(equation, y="1", x=WIDE).evaluate("x", y=y)
 
 
+def test_a_symbol_behind_a_tiny_factor_does_not_count_as_cancelled(formula):
+    model = formula("y = 6.626e-34 * (x + x^1.5)", y="1", x="1")
+    assert model.evaluate("x", y=12 * 6.626e-34).value == pytest.approx(4)
+
+
 def test_a_double_root_is_one_root(formula):
     model = formula("x^2 - 2 * a * x + a^2 = 0", a="1", x=WIDE)
     assert model.evaluate("x", a=1.2345).value == pytest.approx(1.2345, rel=1e-7)  # The root of the rounding.

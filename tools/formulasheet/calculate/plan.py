@@ -181,7 +181,8 @@ def _cancels(link: Link, symbol: str) -> bool:
     with np.errstate(all="ignore"):
         same_ratio = _spread(left / right) < 1e-12 * np.abs(left / right).max(axis=1)
         movement = np.maximum(_spread(left), _spread(right))
-        same_gap = _spread(left - right) < 1e-12 * movement
+        # Each side is taken from its own start, so that a large one does not round away the moves of a small one.
+        same_gap = _spread((left - left[:, :1]) - (right - right[:, :1])) < 1e-12 * movement
     return bool(usable.any() and (same_ratio.all() or same_gap.all()))
 
 
