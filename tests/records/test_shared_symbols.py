@@ -155,3 +155,19 @@ def test_a_cached_run_needs_no_scipy_for_a_constant(written):
     environment = os.environ | {"PYTHONPATH": str(Path(formulasheet.__file__).parents[1])}
     runs = (subprocess.run(command, env=environment, capture_output=True, check=True) for _ in range(2))
     assert [run.stdout.split()[-1] for run in runs] == [b"True", b"False"]
+
+
+def test_a_gyromagnetic_ratio_is_not_taken_for_its_value_in_hertz():
+    angular = named_constant("proton gyromag. ratio", parse_unit("1/(s T)")).value
+    in_hertz = named_constant("proton gyromag. ratio in MHz/T", parse_unit("MHz/T")).value
+    assert angular == pytest.approx(math.tau * in_hertz)
+    with pytest.raises(SheetError, match="2π"):
+        named_constant("proton gyromag. ratio", parse_unit("MHz/T"))
+
+
+@pytest.mark.parametrize("keys", ["example = 2", "range = [1, 3]", "signed = true"])
+def test_the_keys_of_an_input_take_the_value_from_a_shared_constant(written, keys):
+    attraction = formulasheet.load(written("a = G * m / r^2", f"G = {{ {keys} }}"))["X1"]
+    assert attraction.evaluate("a", G=2, m=3, r=1).value == 6
+    with pytest.raises(SheetError, match="needs G"):
+        attraction.evaluate("a", m=3, r=1)

@@ -19,8 +19,9 @@ from formulasheet.records.symbols import Declared, Symbol, read_symbols
 
 #: Each key that a record may give, and those of the sheet's that no longer fit once it does.
 _DISPLACES = {
-    "range": ("signed",),
-    "signed": ("range",),
+    "range": ("signed", "value"),
+    "signed": ("range", "value"),
+    "example": ("value",),
     "value": ("signed", "range", "example"),
     "shape": ("example", "value"),
 }

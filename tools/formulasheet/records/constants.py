@@ -33,6 +33,7 @@ SHORT_NAMES = {
 }
 #: CODATA's signs for units that mean something else to a reader of records, or nothing.
 _UNITS = {"u": "dalton", "E_h": "hartree", "J Hz^-1": "J s", "eV Hz^-1": "eV s", "": "1"}
+_UNITS["s^-1 T^-1"] = "rad/(s T)"  # A gyromagnetic ratio is 2π times its value in Hz/T.
 
 
 class NamedConstant(NamedTuple):
