@@ -7,7 +7,7 @@ from formulasheet.quantities.unit import parse_unit
 
 RECORD = """id = "A"
 title = "Volume pumped"
-equations = ["V = Q * t"]
+equations = [{ is = "V = Q * t", when = "V < '100 UNIT'" }]
 [symbols]
 V = { unit = "UNIT", meaning = "amount", example = "6 UNIT" }
 Q = { unit = "UNIT/day", meaning = "rate", example = 3 }
@@ -16,7 +16,7 @@ t = { unit = "day", meaning = "time", example = 2 }
 title = "Tank readings"
 kind = "reference"
 rows = "tank.csv"
-tolerance = 1e-9
+absolute = "1e-6 UNIT"
 """
 
 

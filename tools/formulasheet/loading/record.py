@@ -19,7 +19,7 @@ from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.mixed import MixedUnit, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
-from formulasheet.quantities.unit import declared_unit, parse_unit, require_convertible
+from formulasheet.quantities.unit import accepting, declared_unit, parse_unit, require_convertible
 from formulasheet.records.document import Document, Model
 from formulasheet.records.formula import Check, CheckTable, Formula, Method, Sweep
 from formulasheet.records.models import (
@@ -215,10 +215,12 @@ def read_formula(
         document.report(("symbols",), "the record has no symbols", remedy)
     symbols = {name: symbol for name, symbol in declared.items() if symbol}
     texts = entries_of(document.data.get("equations"))
-    stated = read_claims(document, declared) if declared else []
-    assumes = (
-        read_condition(document, ("assumes",), document.data.get("assumes"), declared) if declared else ()
-    )
+    units = [unit for symbol in symbols.values() for unit in units_in(symbol.unit)]
+    with accepting(units):
+        stated = read_claims(document, declared) if declared else []
+        assumes = (
+            read_condition(document, ("assumes",), document.data.get("assumes"), declared) if declared else ()
+        )
     definitions = [Claim(definition_of(symbol)) for symbol in symbols.values() if symbol.value is not None]
     if not texts and not definitions and not document.problems:
         document.report(("equations",), "the record has no equation", "Add one, or give a symbol a value")
@@ -232,7 +234,8 @@ def read_formula(
         )
         return tuple(filter(None, found))
 
-    checks, sweeps = read_each("checks", read_check), read_each("sweeps", read_sweep)
+    with accepting(units):
+        checks, sweeps = read_each("checks", read_check), read_each("sweeps", read_sweep)
     _check_citations(document, source_keys)
     if record is None or document.problems or not is_usable:
         return None

@@ -6,8 +6,9 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -110,7 +111,7 @@ class Unit:
     def doubt(self) -> str:
         """For a symbol's own unit that is refused anywhere else: how it is read, and what to write."""
         try:
-            _refuse_doubtful(self)
+            _refuse_doubtful(self.text or "1")
         except SheetError as error:
             size = f"{self.scale:.6g} {self.dimension if self.dimension.factors else ''}".strip()
             return f"1 {self} is read as {size}, but {str(error).removesuffix('.')}"
@@ -144,11 +145,23 @@ def si_unit(dimension: Dimension | None) -> Unit:
     return Unit(str(dimension), dimension.factors, dimension, Fraction(1), Fraction(0))
 
 
-@lru_cache(maxsize=4096)
+_ACCEPTED: ContextVar[frozenset[str]] = ContextVar("accepted", default=frozenset())
+
+
+@contextmanager
+def accepting(own: Iterable[Unit]) -> Iterator[None]:
+    """While a record is read, the names in its symbols' units serve in all its quantities, doubtful or not."""
+    token = _ACCEPTED.set(frozenset(name for unit in own if unit.doubt for name, _ in unit.factors))
+    try:
+        yield
+    finally:
+        _ACCEPTED.reset(token)
+
+
 def parse_unit(text: str) -> Unit:
     """Read a unit. "1" is dimensionless. Inside a compound unit, °C and °F are differences."""
     unit = declared_unit(text)
-    _refuse_doubtful(unit)
+    _refuse_doubtful(text, _ACCEPTED.get())
     return unit
 
 
@@ -187,10 +200,14 @@ def declared_unit(text: str) -> Unit:
     return Unit(text.strip(), tuple(factors), dimension, scale, offset)
 
 
-def _refuse_doubtful(unit: Unit) -> None:
-    for name, _ in unit.factors:
+@lru_cache(maxsize=4096)
+def _refuse_doubtful(text: str, accepted: frozenset[str] = frozenset()) -> None:
+    factors = declared_unit(text).factors
+    others = [name for name, _ in factors if name not in accepted]
+    for name in others:
         refuse_doubtful(name)
-    _refuse_senseless(unit.factors, unit.text)
+    if others:
+        _refuse_senseless(factors, text)
 
 
 def _refuse_senseless(factors: Factors, text: str) -> None:
