@@ -1,0 +1,46 @@
+"""What holds for every formula of the course."""
+
+import pytest
+import tomli
+
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.verification.results import read_results
+
+
+@pytest.fixture(scope="module")
+def results(repository, site_of):
+    return read_results(site_of(repository, "first-site").parent / "results.json")
+
+
+@pytest.fixture(scope="module")
+def course(repository):
+    return load_sheet(repository)
+
+
+def test_every_formula_is_checked_with_no_notice(results):
+    assert len(results.formulas) >= 125 and results.misprints == []
+    doubtful = [
+        each.id for each in results.formulas if each.status != "checked" or each.notices or each.misprints
+    ]
+    assert doubtful == []
+
+
+def test_every_formula_is_checked_to_one_percent(results):
+    coarse = [each.id for each in results.formulas if each.resolution is None or each.resolution > 0.01]
+    assert coarse == []
+
+
+def test_the_measured_formulas_are_validated(results):
+    assert [each.id for each in results.formulas if each.validated] == ["F6.09", "F8.03", "F9.04"]
+
+
+def test_released_formulas_keep_their_ids_and_symbols(course, frozen_sheet):
+    released = load_sheet(frozen_sheet).formulas
+    assert released and all(
+        course[id_].symbols.keys() >= each.symbols.keys() for id_, each in released.items()
+    )
+
+
+def test_the_sheet_declares_no_symbol_that_no_record_takes(course, repository):
+    shared = tomli.loads((repository / "formulas/sheet.toml").read_text(encoding="utf-8"))["symbols"]
+    assert set(shared) == {name for formula in course.formulas.values() for name in formula.shared_symbols}
