@@ -63,6 +63,7 @@ def test_every_boundary_is_given_with_its_side(formula, bound, region):
     ("bound", "region"),
     [
         ("y <= x < 2 * y", "2 ≤ x < 4"),
+        ("y <= x <= 4 / y", "x = 2"),
         ("2 * y <= x <= y", "holds for no x above zero"),
         ("3 <= y <= x", "holds for no x above zero"),
         ("-y >= x^2 >= y", "holds for no x above zero"),

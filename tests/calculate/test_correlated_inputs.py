@@ -36,3 +36,13 @@ def test_the_degrees_of_freedom_match_the_scatter_of_simulated_uncertainties(pur
     variances = a**2 + b**2 + 2 * r * a * b
     # Five standard errors of a sample variance, and the second order, which is under 1 / 100.
     assert found.dof == pytest.approx(2 * found.u**4 / variances.var(), rel=5 * math.sqrt(2 / count) + 0.01)
+
+
+@pytest.mark.filterwarnings("error")
+def test_normals_that_cancel_at_zero_draw_no_warning(pure):
+    inputs = {name: Normal(0, 1) for name in "abc"}
+    correlations = dict.fromkeys(itertools.combinations("abc", 2), -0.5)
+    total = pure("y = a + b + c", y="", a="", b="", c="").solve(
+        "y", inputs, correlations=correlations, draws=4096
+    )
+    assert (total.u, total.monte_carlo.u) == pytest.approx((0, 0), abs=1e-14)

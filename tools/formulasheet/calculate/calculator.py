@@ -180,7 +180,8 @@ def _solution(
     if len(roots) > 1:
         raise SheetError(f"{symbol.name} has several roots: {where}", "Choose one with --within LOW HIGH")
     solution = solver.find(symbol.name, values, region.around(roots[0]), strict)
-    return solution, [where] if len(region.edges) > 1 else []
+    says_all = [edge.relation for edge in region.edges] == [solution.relation]
+    return solution, [] if says_all else [where]
 
 
 def read_interval(symbol: Symbol, within: Ends | None) -> Span | None:

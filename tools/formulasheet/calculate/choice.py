@@ -112,10 +112,10 @@ class _Choice:
     def _is_another_answer(self, best: PlanTrial, other: PlanTrial) -> Mask:
         """Where the two are other boundaries, or other regimes of which neither covers the answer of the other."""
         first, second = best.plan.route[-1], other.plan.route[-1]
-        if first.is_boundary and first.link != second.link:
-            return np.asarray(True)
         is_close = np.isclose(best.values[first.symbol], other.values[first.symbol], rtol=_SAME, atol=0)
         is_same = in_every_entry(is_close, self.formula.ranks.get(first.symbol, 0)) & ~other.is_ambiguous
+        if first.is_boundary and first.link != second.link:
+            return np.asarray(~is_same)
         return np.asarray(~is_same & ~self._covers(best, other) & ~self._covers(other, best))
 
     def _covers(self, trial: PlanTrial, other: PlanTrial) -> Mask:

@@ -52,7 +52,7 @@ def _drawn_dof(source: ErrorSource) -> float:
 
 def _size(linear: Result) -> Value:
     """How large the result's terms are, before any cancel."""
-    parts = (np.abs(term.sensitivity * term.value) for term in linear.budget)
+    parts = (np.abs(term.sensitivity * term.value) + np.abs(term.contribution) for term in linear.budget)
     return sum(parts, np.abs(linear.value))
 
 

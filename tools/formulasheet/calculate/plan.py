@@ -171,7 +171,11 @@ def _cancels(link: Link, symbol: str) -> bool:
     inner_scopes = (
         isinstance(node, tree.Iterated | tree.Integral | tree.Applied) for node in tree.walk(link)
     )
-    if can_be_flat(link) or any(inner_scopes):  # It may matter elsewhere, or the trial may take too long.
+    sizes = (n.arguments[0] for n in tree.walk(link) if isinstance(n, tree.Call) and n.function == "abs")
+    has_kink = any(symbol in tree.names(each) and len(list(tree.terms(each))) > 1 for each in sizes)
+    if (
+        can_be_flat(link) or has_kink or any(inner_scopes)
+    ):  # It may matter elsewhere, or the trial may take too long.
         return False
     rng = np.random.default_rng(0)
     values = {name: rng.uniform(0.1, 1.5, (24, 6 if name == symbol else 1)) for name in tree.names(link)}

@@ -145,16 +145,19 @@ class Inequalities:
             below, above = (bool(holds[i]) if 0 <= i < len(x) else False for i in (index - 1, index + 1))
             edges.append(Edge(float(x[index]), below, bool(holds[index]), above, is_root=True))
         changes = np.flatnonzero((holds[1:] != holds[:-1]) & ~is_alone[1:] & ~is_alone[:-1])
-        edges += self._bisected(x[changes], x[changes + 1], holds[changes])
+        ends_plateau = on_limit[changes] | on_limit[changes + 1]
+        edges += self._bisected(x[changes], x[changes + 1], holds[changes], ends_plateau)
         real = sorted(edge for edge in edges if not edge.below == edge.on == edge.above)
         return Region(span, tuple(real), is_all=bool(holds.all()) and len(x) > 0, usual=span, roots=roots)
 
-    def _bisected(self, lows: Floats, highs: Floats, below: Mask) -> Iterator[Edge]:
+    def _bisected(self, lows: Floats, highs: Floats, below: Mask, ends_plateau: Mask) -> Iterator[Edge]:
         near, _ = bisect(lambda x: self._truth(x)[0] == below, lows, highs)
-        for x, low, high, holds_below in zip(near.tolist(), lows, highs, below.tolist(), strict=True):
-            rounded = 0.0 if abs(x) < SLACK * (high - low) else float(f"{x:.{_ROUND_DIGITS}g}")
+        for x, step, holds_below, is_flat in zip(
+            near.tolist(), highs - lows, below.tolist(), ends_plateau, strict=True
+        ):
+            rounded = 0.0 if abs(x) < SLACK * step else float(f"{x:.{_ROUND_DIGITS}g}")
             is_round = not rounded or math.isclose(x, rounded, rel_tol=10 * SLACK)
-            is_on = is_round and bool(self._truth(np.asarray(rounded), exactly=True)[0])
+            is_on = is_round and bool(self._truth(np.asarray(rounded), exactly=not is_flat)[0])
             yield Edge(rounded if is_round else x, holds_below, is_on, not holds_below, is_root=False)
 
     def _steps(self) -> Iterator[tuple[PlanTrial, Move]]:

@@ -23,9 +23,9 @@ _NAMED = 6
 
 def _factor(matrix: Floats) -> Floats:
     """It gives independent normals these correlations, or near ones if no normals can have them."""
-    variances, axes = np.linalg.eigh(matrix)  # Cholesky would fail at a correlation of ±1.
+    spreads, axes = _principal_axes(matrix)  # Cholesky would fail at a correlation of ±1.
     # Reversed, so that Sobol's first coordinates, which are the most even, drive the largest variances.
-    factor = (axes * np.sqrt(variances.clip(min=0)))[:, ::-1]
+    factor = (axes * spreads)[:, ::-1]
     return np.asarray(factor / np.linalg.norm(factor, axis=1, keepdims=True))
 
 
@@ -92,11 +92,15 @@ def _least_mixing(reached: Floats, wanted: Floats) -> Floats:
 
 
 def _matrix_root(matrix: Floats) -> Floats:
+    spreads, axes = _principal_axes(matrix)
+    return np.asarray(axes * spreads @ axes.T)
+
+
+def _principal_axes(matrix: Floats) -> tuple[Floats, Floats]:
+    """The standard deviation along each, and the axes as columns."""
     variances, axes = np.linalg.eigh(matrix)
-    is_real = (
-        variances > 1e-12 * variances.max()
-    )  # The root of a rounding would be far larger than a rounding.
-    return np.asarray(axes * np.sqrt(np.where(is_real, variances, 0)) @ axes.T)
+    is_real = variances > 1e-14 * len(matrix)  # The root of a rounding would be far larger than a rounding.
+    return np.sqrt(np.where(is_real, variances, 0)), axes
 
 
 def _bent_correlation(first: Distribution, second: Distribution) -> np.polynomial.Polynomial:

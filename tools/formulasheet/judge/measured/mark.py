@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from formulasheet.judge.results import Fitted, FormulaResult, LawResult, resolution_text, rounded_up
 from formulasheet.quantities.formatting import Notation
-from formulasheet.quantities.unit import Unit, parse_unit
+from formulasheet.quantities.unit import Unit, declared_unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
@@ -56,4 +56,4 @@ def unit_of_sides(formula: Formula, law: LawResult) -> Unit:
     lone = (formula.symbols.get(text) for text in (law.link.left_text, law.link.right_text))
     units = (symbol.unit for symbol in lone if symbol)
     plain = (unit for unit in units if isinstance(unit, Unit) and not unit.offset)
-    return next(plain, None) or parse_unit(law.link.unit or "1")
+    return next(plain, None) or declared_unit(law.link.unit or "1")

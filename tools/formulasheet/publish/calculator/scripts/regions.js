@@ -34,7 +34,7 @@ globalThis.formulasheetRegions = (() => {
     const [x] = bisect((t) => truth(t).holds === low.holds, low.x, high.x);
     const round = Math.abs(x) < SLACK * (high.x - low.x) ? 0 : Number(x.toPrecision(ROUND_DIGITS));
     const isRound = !round || Math.abs(x - round) <= 10 * SLACK * Math.abs(x);
-    return { x: isRound ? round : x, below: low.holds, on: isRound && truth(round, true).holds, above: high.holds };
+    return { x: isRound ? round : x, below: low.holds, on: isRound && truth(round, !low.onLimit && !high.onLimit).holds, above: high.holds };
   }
 
   function regionIn(options, inputs, span) {
