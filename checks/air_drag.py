@@ -28,8 +28,8 @@ def falling_box(rho: float, A: float, m: float, g: float, v: float) -> dict[str,
 def cone_in_dust(rho: float, A: float, m: float, g: float, v: float, half_angle: float) -> dict[str, float]:
     """Drive a cone through still particles for 10 ms. Bounce each off its surface, and add up their momentum.
 
-    Then bisect for the speed at which that force carries the weight. C_d is not measured: it is the known
-    value for a cone among particles that bounce like light, four times the squared sine of its half angle.
+    Then bisect for the speed at which that force carries the weight. Measure C_d as a wind tunnel does, on a
+    model of 7 cm² in air at 23 m/s: its force on each unit of area, over the pressure in a Pitot tube.
     """
     around = np.linspace(0, math.tau, 24, endpoint=False)
     outward = math.cos(half_angle)
@@ -38,11 +38,21 @@ def cone_in_dust(rho: float, A: float, m: float, g: float, v: float, half_angle:
     )
     duration = 0.01
 
-    def force(speed: float) -> float:
-        particle = rho * A * speed * duration / len(normals)
+    def force(speed: float, density: float = rho, area: float = A) -> float:
+        particle = density * area * speed * duration / len(normals)
         arriving = np.array([0, 0, -speed])
         leaving = arriving - 2 * (normals @ arriving)[:, None] * normals
         return float(np.sum(particle * (leaving - arriving), axis=0)[2]) / duration
 
     terminal = rig.boundary(lambda speed: force(speed) < m * g, start=1e-3)
-    return {"C_d": 4 * math.sin(half_angle) ** 2, "F": force(v), "v_t": terminal}
+    return {"C_d": force(23, 1.2, 7e-4) / 7e-4 / _pitot(23, 1.2), "F": force(v), "v_t": terminal}
+
+
+def _pitot(speed: float, density: float) -> float:
+    """The pressure that stops a stream: each slice's mass times its deceleration, summed along the last metre."""
+    nodes, weights = np.polynomial.legendre.leggauss(4)
+    stream = speed * np.polynomial.Polynomial(
+        [1, 0, -1]
+    )  # Its speed at each place. Any way of slowing will do.
+    places = (nodes + 1) / 2
+    return float(np.average(-density * stream(places) * stream.deriv()(places), weights=weights))
