@@ -62,16 +62,17 @@ def tumbling_frame(mass: float, omega: rig.Array, rng: np.random.Generator) -> d
     }
 
 
-def moved_frame(m: float, d: rig.Array, rng: np.random.Generator) -> dict[str, rig.Array]:
-    """Take four unequal point masses, centred on the origin. Turn them at random, and carry them to d.
+def moved_frame(m: float, d: rig.Array, rng: np.random.Generator) -> list[dict[str, rig.Array]]:
+    """Take four unequal point masses, centred on the origin. Turn them, about z or any axis, and carry them to d.
 
     Before and after, spin them at 1 rad/s about each axis through the origin. Their summed angular momentum is
     one column of the inertia.
     """
     masses, places = _frame(m, rng)
     places -= np.average(places, axis=0, weights=masses)
-    R = turn(rng.uniform(-2, 2, 3))
-    return {"R": R, "I_c": _inertia(masses, places), "I_O": _inertia(masses, places @ R.T + d)}
+    turns = [turn(rng.uniform(-2, 2, 3) * axes) for axes in ([1, 1, 1], [0, 0, 1])]
+    I_c = _inertia(masses, places)
+    return [{"R": R, "I_c": I_c, "I_O": _inertia(masses, places @ R.T + d)} for R in turns]
 
 
 def turn(by: rig.Array) -> rig.Array:
