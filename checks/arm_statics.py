@@ -56,6 +56,21 @@ def reachable_velocities(rng: Generator) -> list[Point]:
     return points
 
 
+def nearly_singular(rng: Generator) -> list[Point]:
+    """Draw arms of three hinges, and keep three whose best and worst directions differ by a factor of 50 or more.
+
+    Multiply the semi-axes that NumPy's singular value decomposition finds. It forms neither J Jᵀ nor a determinant.
+    """
+    model = _arm(3)
+    points: list[Point] = []
+    while len(points) < 3:
+        J = _reshaped(model, rng)[1]
+        longest, middle, shortest = np.linalg.svd(J, compute_uv=False)
+        if longest >= 50 * shortest and longest**2 < 2000 * middle * shortest:
+            points.append({"J": J, "w": longest * middle * shortest})
+    return points
+
+
 def _arm(joints: int) -> mujoco.MjModel:
     """Each link turns about its own z axis, and has a torque sensor there."""
     frame = 'pos="0.1 0 0" euler="10 20 30"'

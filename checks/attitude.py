@@ -19,6 +19,7 @@ Point = dict[str, Any]
 INSTANT = 2e-4
 _GIMBAL = ['axis="0 0 1"', 'axis="0 1 0"', 'axis="1 0 0"']
 _BALL = 'type="ball"'
+_UP = np.array([0, 0, 1.0])
 _NO_TURN = np.array([1.0, 0, 0, 0])
 
 
@@ -34,16 +35,18 @@ def gimbal(phi: float, theta: float, psi: float) -> Point:
     return {"R": _axes(_posed(_nested(_GIMBAL), [psi, theta, phi]))}
 
 
-def skew_hinge(theta: float, rng: Generator) -> Point:
-    """Turn a MuJoCo body on a hinge with a random axis, and read its axes. MuJoCo gets them through a quaternion."""
-    read = hinge_quaternion(theta, rng)
-    return {"n": read["n"], "R": read["R"]}
+def skew_hinge(theta: float, rng: Generator) -> list[Point]:
+    """Turn a MuJoCo body on a hinge, and read its axes. MuJoCo gets them through a quaternion.
+
+    The hinge points in a random direction, then up and then down.
+    """
+    return [{"n": n, "R": _axes(_hinged(n, theta))} for n in (direction(rng), _UP, -_UP)]
 
 
 def hinge_quaternion(theta: float, rng: Generator) -> Point:
     """Turn a MuJoCo body on a hinge with a random axis, and read its quaternion and its axes."""
     n = direction(rng)
-    data = _posed(_nested([f'axis="{n[0]} {n[1]} {n[2]}"']), [theta])
+    data = _hinged(n, theta)
     return {"n": n, "R": _axes(data), **_parts(data.xquat[-1])}
 
 
@@ -148,6 +151,10 @@ def _posed(model: mujoco.MjModel, positions: ArrayLike, speeds: ArrayLike = 0) -
     with guarded(data):
         mujoco.mj_forward(model, data)
     return data
+
+
+def _hinged(axis: Array, angle: float) -> mujoco.MjData:
+    return _posed(_nested([f'axis="{axis[0]} {axis[1]} {axis[2]}"']), [angle])
 
 
 def _axes(data: mujoco.MjData) -> Array:

@@ -94,5 +94,5 @@ def delayed_loop(I: float, b: float, k_p: float, k_d: float) -> dict[str, comple
         return bool(np.abs(np.linalg.eigvals(tick)).max() < 1)
 
     with guarded(data):
-        longest = rig.boundary(stable, start=1e-4)
+        longest = rig.boundary(stable, start=1e-5)
     return {**lagged_loop(I, b, k_p, k_d), "t_max": (QUEUE + 0.5) * longest}

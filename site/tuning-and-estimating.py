@@ -74,12 +74,15 @@ def weight(sheet: Any, I: float, k: float, values: Values) -> Values:
     """The sag of the level pendulum, and what its cures take."""
     steady, k_p = sheet["F11.04"], values["k_p"]
     stiff = steady.solve("k_p", {"e_load": SAG, "tau_L": k})
+    stiff_omega_n = sheet["F11.02"].solve("omega_n", {"k_p": stiff, "I": I})
+    stiff_loop = {"zeta": values["zeta"], "omega_n": stiff_omega_n, "I": I, "b": DAMPING}
     limit = sheet["F11.06"].solve("k_i", {"k_p": k_p, "k_d": values["k_d"], "b": DAMPING, "I": I})
     return {
         "sag": steady.solve("e_load", {"tau_L": k, "k_p": k_p}),
         "stiff_k_p": stiff,
         "stiff_ratio": stiff.si / k_p.si,
-        "stiff_omega_n": sheet["F11.02"].solve("omega_n", {"k_p": stiff, "I": I}),
+        "stiff_omega_n": stiff_omega_n,
+        "stiff_k_d": sheet["F11.02"].solve("k_d", stiff_loop),
         "k_i_limit": limit,
         "least_t_i": sheet["F11.01"].solve("t_i", {"k_p": k_p, "k_i": limit.si}),
     }
@@ -121,6 +124,20 @@ def lifted(model: mujoco.MjModel, values: Values, forward: float, delay: float, 
     return np.array(angles)
 
 
+def settles(model: mujoco.MjModel, k: float, k_p: float, k_d: float, *, differenced: bool) -> bool:
+    """Whether a small error dies away under a ticking controller, whose speed is read or is from two angles."""
+    data, start, errors = mujoco.MjData(model), -1e-4, []
+    data.qpos[0], data.qfrc_applied[0], last = LEVEL + start, k, start
+    with guarded(data):
+        for _ in range(100):
+            angle = data.qpos[0] - LEVEL
+            speed = (angle - last) / TICK if differenced else data.qvel[0]
+            mujoco.mj_step(model, data, nstep=round(TICK / FINE))
+            data.qfrc_applied[0], last = k - k_p * angle - k_d * speed, angle
+            errors.append(abs(angle))
+    return bool(max(errors[-20:]) < abs(start))
+
+
 def trials(model: mujoco.MjModel, k: float, values: Values) -> Values:
     """The same loop on MuJoCo's pendulum, whose weight is not constant and whose bearing has its damping."""
     longest, doubt = values["delay_margin"].si, 0.03
@@ -130,6 +147,10 @@ def trials(model: mujoco.MjModel, k: float, values: Values) -> Values:
         return float(late / early)
 
     assert growth(1 - doubt) < 1 < growth(1 + doubt), "the simulated loop must fail at the delay margin"
+    ours, stiff = ((values[f"{loop}k_p"].si, values[f"{loop}k_d"].si) for loop in ("", "stiff_"))
+    assert settles(model, k, *ours, differenced=True), "our loop must bear a differenced speed"
+    assert settles(model, k, *stiff, differenced=False), "the stiff loop must be stable with a true speed"
+    assert not settles(model, k, *stiff, differenced=True), "and unstable with a differenced one"
     runs = {
         "PD alone": lifted(model, values, 0, 0, 0.6),
         "Weight fed forward": lifted(model, values, k, 0, 0.6),
