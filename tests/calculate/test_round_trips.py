@@ -17,6 +17,7 @@ from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.starting import starting_values
 
 POINTS = 4
+WAVES = {"sin", "cos", "tan", "cot", "round", "mod"}
 PRINTED = 1e-10  # The last digit that eval prints, as a share of the value.
 
 
@@ -62,11 +63,11 @@ def allowance(formula, move, values):
 
 
 def interval(formula, move, true):
-    """Where to look. A search through integrals needs ends, and the aliases of a frequency never end."""
-    if is_approximated(move.link) or functions_in(move.link) & {"round", "mod"}:
+    """Where to look. A search through integrals needs ends, and the roots of a wave with no range never end."""
+    stated = formula.symbols[move.symbol].range
+    if is_approximated(move.link) or (not stated and not move.branches and functions_in(move.link) & WAVES):
         reach = 0.5 if is_approximated(move.link) else 1e-3
         return true - reach * abs(true), true + reach * abs(true)
-    stated = formula.symbols[move.symbol].range
     return stated if stated and stated[0] <= true.real <= stated[1] else (-math.inf, math.inf)
 
 

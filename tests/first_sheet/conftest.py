@@ -3,21 +3,23 @@
 import shutil
 
 import pytest
+import tomli
 
 from publish.lessons.conftest import pages_of, text_of  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(scope="session")
 def copy_sheet(repository):
-    """Copy checks/ and the matching records, with their figures, into a folder, as a sheet that a test may edit."""
+    """Copy checks/ and the records of some IDs, with their figures, into a folder, as a sheet that a test may edit."""
+    records = (repository / "formulas").glob("*/*.toml")
+    files = {tomli.loads(file.read_text(encoding="utf-8"))["id"]: file for file in records}
 
-    def copy(root, *patterns):
+    def copy(root, *ids):
         shutil.copytree(repository / "checks", root / "checks", ignore=shutil.ignore_patterns("__pycache__"))
         (root / "formulas").mkdir()
-        for pattern in ("sources.toml", "sheet.toml", *patterns):
-            for file in (repository / "formulas").glob(pattern):
-                for each in (file, *file.parent.glob(f"{file.stem}.svg")):
-                    shutil.copy(each, root / "formulas")
+        for file in (*(repository / "formulas").glob("*.toml"), *(files[id_] for id_ in ids)):
+            for each in (file, *file.parent.glob(f"{file.stem}.svg")):
+                shutil.copy(each, root / "formulas")
         return root
 
     return copy

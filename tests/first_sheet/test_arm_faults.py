@@ -41,7 +41,9 @@ FAULTS = {
 
 @pytest.fixture(scope="module")
 def records(copy_sheet, tmp_path_factory):
-    return load_sheet(copy_sheet(tmp_path_factory.mktemp("arms"), "arms/*.toml"))
+    return load_sheet(
+        copy_sheet(tmp_path_factory.mktemp("arms"), *(f"F10.0{number}" for number in range(1, 5)))
+    )
 
 
 @pytest.fixture(scope="module")

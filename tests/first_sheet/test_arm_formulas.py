@@ -5,7 +5,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from formulasheet.cli import main
@@ -18,7 +17,7 @@ BRANCHED = Path(__file__).with_name("branched.urdf")
 
 @pytest.fixture
 def root(copy_sheet, tmp_path):
-    return copy_sheet(tmp_path / "sheet", "arms/*.toml", "*/euler-lagrange.toml", "*/jacobian.toml")
+    return copy_sheet(tmp_path / "sheet", *ARMS, "F1.08", "F1.09")
 
 
 def run(root, *arguments):
@@ -49,10 +48,6 @@ def test_all_earn_the_mark_and_the_displayed_equations_are_the_ones_judged(root)
 
     for id_ in ARMS:
         assert not formulas[id_]["notices"] and formulas[id_]["resolution"] < 1e-10
-        symbols = load_sheet(root)[id_].symbols
-        for name, (low, high) in formulas[id_]["tested"].items():
-            example = symbols[name].example
-            assert example is None or low <= np.min(example) <= np.max(example) <= high, (id_, name)
 
     edit(root / "formulas" / "euler-lagrange.toml", "- partial(L, q) =", "+ partial(L, q) =")
     edit(root / "formulas" / "jacobian.toml", "l_1 * l_2 * sin(q_2)", "l_1 * l_2 * sin(q_1)")

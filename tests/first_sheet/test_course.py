@@ -1,9 +1,11 @@
 """What holds for every formula of the course."""
 
+import numpy as np
 import pytest
 import tomli
 
 from formulasheet.loading.sheet import load_sheet
+from formulasheet.quantities.arrays import is_inside
 from formulasheet.verification.results import read_results
 
 
@@ -28,6 +30,19 @@ def test_every_formula_is_checked_with_no_notice(results):
 def test_every_formula_is_checked_to_one_percent(results):
     coarse = [each.id for each in results.formulas if each.resolution is None or each.resolution > 0.01]
     assert coarse == []
+
+
+def test_every_example_lies_within_its_evidence(course, results):
+    """Or else the page's calculator would open with a warning."""
+    outside = [
+        (each.id, name)
+        for each in results.formulas
+        for spans in each.tested_by_equation
+        for name, span in spans.items()
+        if (example := course[each.id].symbols[name].example) is not None
+        and not is_inside(np.asarray(example), span).all()
+    ]
+    assert outside == []
 
 
 def test_the_measured_formulas_are_validated(results):

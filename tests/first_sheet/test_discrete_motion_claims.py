@@ -19,7 +19,7 @@ DRAWS = 400_000
 
 @pytest.fixture(scope="module")
 def root(copy_sheet, tmp_path_factory):
-    return copy_sheet(tmp_path_factory.mktemp("discrete"), "discrete-motion/*.toml")
+    return copy_sheet(tmp_path_factory.mktemp("discrete"), *IDS)
 
 
 @pytest.fixture(scope="module")

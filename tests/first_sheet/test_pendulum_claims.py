@@ -19,7 +19,7 @@ I, K = 0.0058208, 0.344331
 
 @pytest.fixture(scope="module")
 def root(copy_sheet, tmp_path_factory):
-    return copy_sheet(tmp_path_factory.mktemp("pendulum"), "pendulum/*.toml", "friction/*.toml")
+    return copy_sheet(tmp_path_factory.mktemp("pendulum"), *IDS)
 
 
 @pytest.fixture(scope="module")

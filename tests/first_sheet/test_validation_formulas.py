@@ -1,4 +1,4 @@
-"""Module 9: its marks, and that they would be lost to any slip of the hand."""
+"""F9.01 to F9.08: their marks, and that they would be lost to any slip of the hand."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from sheets import results_of
 
 @pytest.fixture(scope="module")
 def root(copy_sheet, tmp_path_factory):
-    return copy_sheet(tmp_path_factory.mktemp("validation"), "validation/*.toml")
+    return copy_sheet(tmp_path_factory.mktemp("validation"), *(f"F9.0{number}" for number in range(1, 9)))
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +30,6 @@ def test_all_eight_are_checked_with_nothing_excused_by_the_kinds_of_evidence_pro
     kinds = {id_: {check.kind for check in result.checks} for id_, result in results.items()}
     assert all("simulation" in kinds[id_] for id_ in ("F9.01", "F9.02", "F9.05"))
     assert all("monte-carlo" in kinds[id_] for id_ in ("F9.03", "F9.06", "F9.07"))
-
-
-def test_each_is_resolved_to_one_percent_and_its_example_lies_within_its_evidence(root, results):
-    for id_, formula in load_sheet(root).formulas.items():
-        assert results[id_].resolution <= 0.01
-        for name, (low, high) in results[id_].tested.items():
-            example = formula.symbols[name].example
-            assert example is None or low <= example <= high, (id_, name)
 
 
 @pytest.mark.parametrize(
