@@ -9,7 +9,7 @@ import formulasheet
 from formulasheet import SheetError
 from formulasheet.calculate.answer import answer, as_json, as_text
 from formulasheet.calculate.inputs import read_inputs
-from regime_records import claimed
+from regime_records import BUCKLING, claimed
 from solved_cases import FINELY_ON_THE_LIMIT, ON_THE_LIMIT, REGIONS, SIGNED
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -124,3 +124,8 @@ def test_one_result_never_hides_the_rest_of_its_region(formula):
 def test_options_for_a_result_are_not_dropped_beside_a_verdict(formula):
     found = asked(formula("x <= y", x="m", y="m"), None, {"unit": "mm"}, x=1, y=2)
     assert found.warnings == ("not used, as no symbol is found: --unit",)
+
+
+def test_where_no_inequality_applies_none_is_said_to_fail(loaded):
+    with pytest.raises(SheetError, match="no equation of X1 gives F here"):
+        asked(loaded(BUCKLING), "F", a=1, L=300)

@@ -94,7 +94,7 @@ class Inequalities:
     fixed: int | None
 
     def region(self, within: Span | None) -> Region | None:
-        """None if the inputs do not tell which inequality applies, or a symbol on the way has no one value.
+        """None if no inequality applies, or the inputs do not tell which, or a symbol on the way has no one value.
 
         Without `within`, it lies where the symbol's roots are sought, unless it has further boundaries elsewhere.
         """
@@ -103,7 +103,8 @@ class Inequalities:
         if not is_told or any(trial.is_ambiguous for trial in trials) or not any(t.is_solved for t in trials):
             return None
         usual = within or preferred_spans(self.formula, self.plans[0].route[-1])[0]
-        if any(needs_bounds(plan.route[-1], usual) for plan in self.plans):
+        is_unclaimed = all(t.fails(self._replaceable(t)).all() for t in self._trials(grid_over(*usual)))
+        if is_unclaimed or any(needs_bounds(plan.route[-1], usual) for plan in self.plans):
             return None
         found = self._region_in(usual)
         if len(found.edges) > MOST_EDGES and math.isinf(

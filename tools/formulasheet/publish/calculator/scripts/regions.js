@@ -60,7 +60,7 @@ globalThis.formulasheetRegions = (() => {
   }
 
   // It lies where the symbol's roots are sought, unless it has further boundaries elsewhere.
-  // It is null unless inequalities are solved, and if the inputs do not tell which applies or a symbol on the way has no one value.
+  // It is null if no inequality is solved, none applies, the inputs do not tell which, or a symbol on the way has no one value.
   function region(options, inputs) {
     if (!options.every(({ isBoundary, moves }) => isBoundary && moves.at(-1).branches)) return null;
     const trials = trialsAt(options, inputs, 1);
@@ -68,6 +68,7 @@ globalThis.formulasheetRegions = (() => {
     const isUntold = trials.some(({ open }) => open.some(({ isReplaceable }) => isReplaceable));
     if (isUntold || Math.max(...counts) !== 1) return null;
     const [spans, [low, high]] = [preferredSpans(trials[0].move), trials[0].move.assumed];
+    if (grid(spans[0]).every((x) => trialsAt(options, inputs, x).every(isUnusable))) return null;
     const usual = regionIn(options, inputs, spans[0]);
     usual.isEndless = usual.edges.length > MOST_EDGES && usual.span[1] === Infinity;
     if (usual.isEndless || spans.length === 1) return usual;
