@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread, imsave
 
+from formulasheet.publish.pdf.document import sheet_pdf
 from formulasheet.publish.site.publishing import publish, site_files
 
 CAPTION = 'A <b>wheel</b> & its "radius"'
@@ -84,9 +85,9 @@ def test_sheet_json_lists_the_figures_that_are_shown(site, broken_links):
 def test_an_edited_figure_is_published_and_printed_anew(make_sheet):
     pytest.importorskip("typst", reason="the extra 'pdf' is not installed")
     sheet, results = make_sheet({"formulas/z.toml": record("Z1", "a.svg"), "formulas/a.svg": SVG.format("")})
-    before = site_files(sheet, results)
+    before = site_files(sheet, results) | {"sheet.pdf": sheet_pdf(sheet, results)}
     (sheet.root / "formulas/a.svg").write_text(SVG.format('<circle cx="30" r="9"/>'), encoding="utf-8")
-    after = site_files(sheet, results)
+    after = site_files(sheet, results) | {"sheet.pdf": sheet_pdf(sheet, results)}
     assert {path for path in after if after[path] != before[path]} == {"files/formulas/a.svg", "sheet.pdf"}
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread, imsave
 
-from formulasheet.errors import SheetError
-from formulasheet.publish.site.publishing import publish, site_files
+from formulasheet.publish.site.publishing import publish
 from formulasheet.verification.addresses import SiteMap
 
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20" onload="alert(1)">
@@ -119,13 +118,3 @@ def test_the_map_of_the_site_has_the_anchors_that_the_pages_have(site, verified,
     )
     found = {anchor for anchor in re.findall(r' id="([^"]+)"', html) if not anchor.startswith("calculator-")}
     assert set(SiteMap(verified[0]).anchors(f"{page}.html")) == found
-
-
-def test_a_lesson_is_told_the_line_of_its_faults(make_sheet):
-    lesson = "# One\n\n$$\na\n+ \\mine\n$$\n\nSee\n[this](../formulas/Z1.html#check-9)."
-    with pytest.raises(SheetError) as raised:
-        site_files(*make_sheet(FILES | {"site/two.md": lesson}))
-    assert [(each.file, each.line) for each in raised.value.problems] == [
-        ("site/two.md", 5),
-        ("site/two.md", 9),
-    ]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formulasheet.deadline import keep_time
 from formulasheet.equations.conditions import Condition, bounds_on, made_equal, names_in, satisfied
@@ -222,12 +223,10 @@ class Probes:
             else values
         )
 
-    def _meeting_condition(self) -> dict[str, Floats]:
-        """Values for the condition's symbols. Each probe takes its first round that meets it, or another's."""
+    def _candidates(self, named: Sequence[str], rounds: int) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
+        """The values of the first rounds, one after another, and which of them meet the condition."""
         symbols, ranks = self.formula.symbols, self.formula.ranks
-        if not (named := names_in(self.condition)):
-            return {}
-        pool = {name: np.concatenate([self._column(name, each) for each in range(_ROUNDS)]) for name in named}
+        pool = {name: np.concatenate([self._column(name, each) for each in range(rounds)]) for name in named}
         movable = [name for name in named if symbols[name].value is None and not symbols[name].integer]
         movable = [name for name in movable if not symbols[name].is_complex]
         pool = made_equal(self.condition, pool, ranks, movable)
@@ -236,6 +235,16 @@ class Probes:
             low, high = symbols[name].range or EVERYWHERE
             in_range = (low <= pool[name]) & (pool[name] <= high)
             meets = meets & in_range.reshape(len(in_range), -1).all(axis=1)
+        return pool, meets
+
+    def _meeting_condition(self) -> dict[str, Floats]:
+        """Values for the condition's symbols. Each probe takes its first round that meets it, or another's."""
+        if not (named := names_in(self.condition)):
+            return {}
+        pool, meets = self._candidates(named, 1)
+        if meets.all():
+            return pool
+        pool, meets = self._candidates(named, _ROUNDS)
         if not meets.any():
             return {}
         by_round = np.broadcast_to(meets, _ROUNDS * COUNT).reshape(_ROUNDS, COUNT)

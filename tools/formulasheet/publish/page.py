@@ -13,6 +13,8 @@ _HEADING = re.compile(
 _TAG_OR_TEXT = re.compile(r"(<[^>]*>|&#?\w+;)|[^\w ]|_")
 # Even in raw HTML, the builders act on ```, ~~~, the snippet mark --8<-- and tabs. These become character references.
 _NOT_LEFT_ALONE = re.compile(r"`(?=``)|~(?=~~)|-(?=-8&lt;)|\t")
+#: In a page's Markdown, one of the blocks of HTML that stand between its headings.
+RAW_BLOCK = re.compile(r"(?<=\n\n)<div>\n.*?\n</div>(?=\n\n#{1,6} [^\n]* }\n|\n?\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)

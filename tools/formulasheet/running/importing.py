@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -38,10 +39,16 @@ def inside_sheet(root: Path) -> Iterator[Reads]:
         WATCHER.stop()
         remember_outputs(root, reads.written)
     engine = [file for name, file in files.items() if name.partition(".")[0] == "formulasheet"]
-    reads.engine = [Path(file).resolve().relative_to(ENGINE).as_posix() for file in engine]
+    reads.engine = [_engine_folder(folder) + name for folder, name in map(os.path.split, engine)]
     reads.outside_modules = not all(root.joinpath(file).is_relative_to(root) for file in authors)
     # multiprocessing and joblib can start a process with no audit event, but not without one of these modules.
     reads.untracked |= any(".popen_" in name for name in files.keys() - before)
+
+
+@cache
+def _engine_folder(folder: str) -> str:
+    """Its path within the engine, such as 'judge/'."""
+    return "".join(f"{part}/" for part in Path(folder).resolve().relative_to(ENGINE).parts)
 
 
 def _file_of(module: object) -> str | None:

@@ -44,9 +44,13 @@ _KINDS = {
 }
 
 
+def can_print() -> bool:
+    return util.find_spec("typst") is not None
+
+
 def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
     """The PDF, or None where Typst is not installed. It is cached, as the same content gives the same bytes."""
-    if util.find_spec("typst") is None:
+    if not can_print():
         return None
     template, data = _TEMPLATE.read_bytes(), sheet_content(sheet, results)
     content = json.dumps(data, ensure_ascii=False)

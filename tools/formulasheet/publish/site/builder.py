@@ -23,6 +23,8 @@ def build_site(sheet: Sheet, pages: Path, site: Path) -> None:
     from mkdocs.exceptions import MkDocsException
     from mkdocs.utils.yaml import get_yaml_loader
 
+    from formulasheet.publish.site.raw_blocks import RawBlocks
+
     config = MkDocsConfig(config_file_path=str(sheet.root.absolute() / "mkdocs.yml"))
     loader = get_yaml_loader(config=config)
     settings = _merged({"site_name": theme_text(sheet.title), **_read(_OURS, loader)}, _own(sheet, loader))
@@ -35,6 +37,7 @@ def build_site(sheet: Sheet, pages: Path, site: Path) -> None:
             name, error = errors[0]
             cause = f"'{name}': {' '.join(str(error).split())}"
             raise SheetError(cause, _REMEDY, "mkdocs.yml", _line(sheet.root / "mkdocs.yml", name))
+        config.plugins["formulasheet-raw-blocks"] = RawBlocks()
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)

@@ -4,7 +4,8 @@ import ctypes
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.publish.page import to_markdown
 from formulasheet.publish.pages.formula import formula_pages, with_related
 from formulasheet.publish.pages.indexes import index_pages
-from formulasheet.publish.pdf.document import sheet_pdf
+from formulasheet.publish.pdf.document import can_print, sheet_pdf
 from formulasheet.publish.pictures import attached_files
 from formulasheet.publish.site.builder import build_site
 from formulasheet.publish.site.font import font_files
@@ -50,17 +51,25 @@ def _built(sheet: Sheet, results: Results, place: Path, cache: bool = True) -> I
     try:
         recover(place)
         remove(draft)
-        for path, content in site_files(sheet, results, cache).items():
-            file = draft / "pages" / path
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-        build_site(sheet, draft / "pages", draft / "html")
+        _write(draft / "pages", site_files(sheet, results, cache))
+        with ThreadPoolExecutor(1) as typesetter:  # Typst and MkDocs each keep one core busy.
+            pdf = typesetter.submit(sheet_pdf, sheet, results)
+            build_site(sheet, draft / "pages", draft / "html")
+        if printed := pdf.result():
+            for folder in ("pages", "html"):
+                _write(draft / folder, {"sheet.pdf": printed})
         yield draft
     except OSError as error:
         remedy = "Make room on the disk or check the permissions, and run again; the last site is as it was"
         raise SheetError(f"cannot write the site ({error.strerror or error})", remedy, place) from None
     finally:
         remove(draft)
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
 
 
 def swap_in(new: Path, place: Path) -> None:
@@ -108,11 +117,10 @@ def _exchange(first: Path, second: Path) -> bool:
 
 
 def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, bytes]:
-    """The content of build/pages, by path. A formula that has no result is left out."""
+    """The content of build/pages but for the PDF, by path. A formula that has no result is left out."""
     by_id = results.by_id()
     # The lessons' worked examples run in other processes meanwhile.
     with started_lessons(sheet, results, cache) as finish_lessons:
-        pdf = sheet_pdf(sheet, results)
         shown = {id_: formula for id_, formula in sheet.formulas.items() if id_ in by_id}
         sheet = replace(sheet, formulas=shown)
         own = {id_: formula_pages(sheet, formula, by_id[id_], results) for id_, formula in shown.items()}
@@ -122,9 +130,8 @@ def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, 
     files |= {path: text.encode() for path, text in script_files().items()}
     if sheet.sources:
         files["sources.bib"] = bibtex(sheet).encode()
-    if pdf:
-        files["sheet.pdf"] = pdf
-    downloads = {path: label for path, label in _DOWNLOADS.items() if path in files}
+    offered = {*files, "sheet.pdf"} if can_print() else set(files)
+    downloads = {path: label for path, label in _DOWNLOADS.items() if path in offered}
     pages = [
         *index_pages(sheet, results, lessons, downloads),
         *with_related(sheet, {id_: page for id_, (page, *_) in own.items()}, lessons),
