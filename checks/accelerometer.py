@@ -37,13 +37,16 @@ def _carried(angles: rig.Array, a: rig.Array, gravity: rig.Array) -> mujoco.MjDa
     return data
 
 
-def proof_mass(a: rig.Array, g: rig.Array, rng: np.random.Generator) -> dict[str, rig.Array]:
-    """Turn a case at random and accelerate it, in MuJoCo. Inside it a small mass can slide along the case's axes.
+def proof_mass(a: rig.Array, g: rig.Array, rng: np.random.Generator) -> list[dict[str, rig.Array]]:
+    """Accelerate a case in MuJoCo, level and turned at random. Inside it a small mass can slide along the case's axes.
 
     Read the force that must act along each slide to carry the mass along, for each kilogram of it.
     """
-    data = _carried(rng.uniform(-math.pi, math.pi, 3), a, g)
-    return {"R": data.body("case").xmat.reshape(3, 3).copy(), "f": data.qfrc_inverse[6:] / PROOF_MASS}
+    carried = (_carried(angles, a, g) for angles in (np.zeros(3), rng.uniform(-math.pi, math.pi, 3)))
+    return [
+        {"R": data.body("case").xmat.reshape(3, 3).copy(), "f": data.qfrc_inverse[6:] / PROOF_MASS}
+        for data in carried
+    ]
 
 
 def built_in_sensor(a: rig.Array, g: rig.Array, rng: np.random.Generator) -> dict[str, rig.Array]:

@@ -37,6 +37,8 @@ def home_and_posed(hinges: float, rng: Generator) -> Point:
     """
     joints = int(hinges)
     model = _random_arm(["hinge"] * joints, rng)
+    if joints == 3:  # As on many a real arm, its first axis is upright.
+        model.body_quat[1], model.jnt_axis[0] = (1, 0, 0, 0), (0, 0, 1)
     home, q = _posed(model, np.zeros(joints)), rng.uniform(-np.pi, np.pi, joints)
     at_origin = np.zeros((3, joints))
     mujoco.mj_jac(model, home, at_origin, None, np.zeros(3), model.nbody - 1)
