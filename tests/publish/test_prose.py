@@ -23,7 +23,7 @@ def test_dollars_that_are_no_math_stay(text):
 
 
 def test_display_math_scrolls_in_its_own_box():
-    assert 'fs-display" tabindex="0"><math display="block"' in prose("$$\nx = 1\n$$", IDS)
+    assert 'fs-display"><math display="block"' in prose("$$\nx = 1\n$$", IDS)
 
 
 def test_raw_html_is_text():

@@ -193,6 +193,7 @@ class Record(Model):
     equations: Equations = Field(description='Such as "T = 2 * pi * sqrt(I / k)", or { is, when, title }.')
     assumes: Texts = Field([], description='Relations that the inputs obey, such as "norm(k) = 1".')
     notes: str = Field("", description="Markdown with $math$: conditions, and where it stops holding.")
+    keywords: Texts = Field([], description="Other names for it, and words by which readers look for it.")
     figure: FigureRecord | None = None
     sources: list[Citation] = []
     excused: list[Excuse] = []
@@ -246,6 +247,7 @@ def read_formula(
         file=document.file,
         module="/".join(PurePosixPath(document.file).parts[1:-1]),
         notes=record.notes,
+        keywords=tuple(record.keywords),
         figure=record.figure,
         symbols=symbols,
         equations=tuple(claim.equation for claim in claims),

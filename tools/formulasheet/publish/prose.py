@@ -21,7 +21,7 @@ from formulasheet.records.models import ID_PATTERN
 ID_LIKE = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
 _PUNCTUATION = re.compile(r"[.,;:?!)]+")
 _TABLE = {
-    "table_open": '<div class="fs-scroll" tabindex="0"><table class="fs-table">\n',
+    "table_open": '<div class="fs-scroll"><table class="fs-table">\n',
     "table_close": "</table></div>\n",
 }
 
@@ -50,8 +50,6 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
             token.children = list(_linked(_with_math_unbroken(list(map(_typeset, token.children))), ids, top))
         elif token.type in ("heading_open", "heading_close") and not headings:
             token.tag = "h4"
-        elif token.type == "fence":
-            token.attrs["tabindex"] = "0"  # So that the keyboard can scroll it.
     html: str = parser.renderer.render(tokens, parser.options, {})
     return Markup(html)
 
@@ -81,14 +79,14 @@ def _parser() -> MarkdownIt:
 
 
 def _render_code_block(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
-    return f'<pre><code tabindex="0">{escapeHtml(tokens[index].content)}</code></pre>\n'
+    return f"<pre><code>{escapeHtml(tokens[index].content)}</code></pre>\n"
 
 
 def _typeset(token: Token) -> Token:
     if "latex" in token.meta:
         typeset = mathml(token.meta["latex"], block=token.meta["block"])
         if token.meta["block"]:
-            typeset = Markup('<span class="fs-scroll fs-display" tabindex="0">{}</span>').format(typeset)
+            typeset = Markup('<span class="fs-scroll fs-display">{}</span>').format(typeset)
         token.content = str(typeset)
     return token
 

@@ -159,6 +159,7 @@ class Formula:
     file: str
     module: str
     notes: str
+    keywords: tuple[str, ...]
     figure: FigureRecord | None
     symbols: Mapping[str, Symbol]
     equations: tuple[Equation, ...]

@@ -21,11 +21,11 @@ from formulasheet.publish.pdf.document import can_print, sheet_pdf
 from formulasheet.publish.pictures import attached_files
 from formulasheet.publish.site.builder import build_site
 from formulasheet.publish.site.font import font_files
+from formulasheet.publish.site.page_assets import asset_files
 from formulasheet.publish.site.sheet_json import sheet_json
 from formulasheet.records.formula import Sheet
 from formulasheet.verification.results import Results
 
-_ASSETS = Path(__file__).with_name("assets")
 _DOWNLOADS = {"sheet.pdf": "PDF", "sheet.json": "JSON", "sources.bib": "BibTeX"}
 
 
@@ -140,7 +140,7 @@ def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, 
     ]
     return {
         **files,
-        **{f"assets/{file.name}": file.read_bytes() for file in _ASSETS.iterdir() if file.is_file()},
+        **asset_files(),
         **font_files((page.body for page in pages), sheet.root / "build" / "cache" / "math-font"),
         **{page.path: to_markdown(page).encode() for page in pages},
     }

@@ -1,0 +1,2 @@
+// What a reader with only a keyboard needs.
+"use strict";
