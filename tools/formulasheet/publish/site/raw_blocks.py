@@ -11,7 +11,7 @@ from formulasheet.publish.page import RAW_BLOCK
 _STAND_IN = re.compile(r'<div data-raw-block="(\d+)"></div>')
 
 
-class RawBlocks(BasePlugin[LegacyConfig]):
+class RawBlocks(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """It acts after every other plugin or hook has seen the Markdown, and before any sees the HTML."""
 
     def __init__(self) -> None:
