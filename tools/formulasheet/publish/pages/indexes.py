@@ -9,11 +9,10 @@ from formulasheet.judge.results import MARKS, FormulaResult
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import KINDS, check_views
 from formulasheet.publish.pages.formula import formula_entry
-from formulasheet.publish.reference import Reference
+from formulasheet.publish.pages.source_index import source_index
 from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Formula, Sheet
-from formulasheet.records.models import Citation
 from formulasheet.verification.addresses import module_anchor
 from formulasheet.verification.results import Results
 
@@ -55,7 +54,7 @@ def index_pages(
         Page("index.md", sheet.title, front, summary=sheet.description, searchable=False),
         Page("evidence.md", "Evidence", evidence, searchable=False),
         Page("symbols.md", "Symbols", render("symbols.html", symbols=_symbols(sheet)), searchable=False),
-        Page("sources.md", "Sources", render("sources.html", sheet=sheet, sources=_sources(sheet, lessons))),
+        source_index(sheet, lessons),
     ]
     if lessons:
         pages.append(Page("lessons.md", "Lessons", render("lessons.html", lessons=lessons), searchable=False))
@@ -77,20 +76,3 @@ def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
         for view in symbol_views(formula):
             found[view.symbol.name, view.latex, view.symbol.meaning, view.unit].append(formula.id)
     return sorted(found.items(), key=lambda item: (item[0][0].casefold(), item[0]))
-
-
-def _sources(
-    sheet: Sheet, lessons: Sequence[Page]
-) -> list[tuple[Reference, list[tuple[str, Citation]], list[Page]]]:
-    """Each source with the formulas that cite it, and the lessons that do."""
-    teaching = defaultdict(list)
-    for lesson in lessons:
-        for key in lesson.cites:
-            teaching[key].append(lesson)
-    citing = defaultdict(list)
-    for formula in sheet.formulas.values():
-        for citation in formula.sources:
-            citing[citation.key].append((formula.id, citation))
-    references = (Reference(key, source) for key, source in sheet.sources.items())
-    by_author = sorted(references, key=lambda item: (item.authors or item.source.title).casefold())
-    return [(item, citing[item.key], teaching[item.key]) for item in by_author]
