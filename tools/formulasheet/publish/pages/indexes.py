@@ -1,34 +1,25 @@
-"""The pages about the whole sheet: the sheet itself, the evidence overview and the indexes."""
+"""The pages about the whole sheet: the sheet itself and the indexes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
 
-from formulasheet.judge.results import MARKS, FormulaResult
+from formulasheet.judge.results import MARKS
 from formulasheet.publish.page import Page
-from formulasheet.publish.pages.check_view import KINDS, check_views
 from formulasheet.publish.pages.formula import formula_entry
+from formulasheet.publish.pages.modules import modules_of
+from formulasheet.publish.pages.overview import overview_page
 from formulasheet.publish.pages.source_index import source_index
 from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.publish.templating import render
-from formulasheet.records.formula import Formula, Sheet
-from formulasheet.verification.addresses import module_anchor
+from formulasheet.records.formula import Sheet
 from formulasheet.verification.results import Results
-
-
-@dataclass(frozen=True)
-class Module:
-    anchor: str
-    title: str
-    formulas: list[tuple[Formula, FormulaResult]]
 
 
 def index_pages(
     sheet: Sheet, results: Results, lessons: Sequence[Page], downloads: Mapping[str, str]
 ) -> list[Page]:
     """`downloads` gives the label of each file that the front page offers."""
-    modules = _modules(sheet, results)
+    modules = modules_of(sheet, results)
     shown = [result for module in modules for _, result in module.formulas]
     statuses = Counter(result.status for result in shown)
     front = render(
@@ -42,31 +33,15 @@ def index_pages(
         downloads=downloads,
         entry=lambda formula, result: formula_entry(sheet, formula, result, top="", full=False),
     )
-    evidence = render(
-        "evidence.html",
-        modules=modules,
-        kinds=KINDS,
-        statuses=statuses,
-        results=shown,
-        views=partial(check_views, sheet),
-    )
     pages = [
         Page("index.md", sheet.title, front, summary=sheet.description, searchable=False),
-        Page("evidence.md", "Evidence", evidence, searchable=False),
+        overview_page(sheet, modules),
         Page("symbols.md", "Symbols", render("symbols.html", symbols=_symbols(sheet)), searchable=False),
         source_index(sheet, lessons),
     ]
     if lessons:
         pages.append(Page("lessons.md", "Lessons", render("lessons.html", lessons=lessons), searchable=False))
     return pages
-
-
-def _modules(sheet: Sheet, results: Results) -> list[Module]:
-    by_id = results.by_id()
-    grouped = defaultdict(list)
-    for formula in sheet.formulas.values():
-        grouped[formula.module].append((formula, by_id[formula.id]))
-    return [Module(module_anchor(name), sheet.modules[name], pairs) for name, pairs in grouped.items()]
 
 
 def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
