@@ -13,10 +13,10 @@ FIELDS = {
     "reports/H1.html": ["title", "check", "goal", "limits", "why", "setting", "docstring", "excuse"],
     "evidence.html": ["title"],
     "symbols.html": ["meaning"],
-    "sources.html": ["source", "author", "note", "url", "doi"],
+    "sources.html": ["source", "author", "note", "url", "doi", "where", "claim"],
     "formulas/H1.html": [
         *("title", "module", "meaning", "check", "why", "excuse", "sweep", "swept", "where", "sources_note"),
-        *("source", "author", "container", "publisher", "year", "url"),
+        *("source", "author", "container", "publisher", "year", "url", "claim"),
     ],
 }
 
@@ -52,7 +52,7 @@ id = "H1"
 title = {quoted("title")}
 equations = ["y = 3 * x"]
 notes = {json.dumps(f"{MARKUP} $" + chr(92) + f"text{{<script>alert(3)</script>}}$ {FENCES}")}
-sources = [{{ key = "k", where = {quoted("where")} }}]
+sources = [{{ key = "k", where = {quoted("where")}, claim = {quoted("claim")} }}]
 excused = [{{ error = "1.1 * y = 3 * x", why = {quoted("excuse")} }}]
 [symbols]
 y = {{ unit = "m", meaning = {quoted("meaning")}, latex = '\\text{{</math><script>alert(4)</script>}}' }}

@@ -23,7 +23,7 @@ RECORD = """
     title = {title}
     equations = ["V = I * R"]
     notes = {notes}
-    sources = [{{ key = "book", where = {where} }}]
+    sources = [{{ key = "book", where = {where}, claim = {claim} }}]
     [symbols]
     V = {{ unit = "V", meaning = {meaning}, latex = {latex} }}
     I = {{ unit = "A", meaning = "current" }}
@@ -44,7 +44,14 @@ def results_of(sheet, status="checked", **fields):
 @pytest.fixture
 def sheet_with(write_sheet):
     def load(source="A book", sheet="A sheet", **fields):
-        fields = {"title": "Ohm", "notes": "", "where": "", "meaning": "voltage", "latex": "V"} | fields
+        fields = {
+            "title": "Ohm",
+            "notes": "",
+            "where": "",
+            "claim": "It is linear.",
+            "meaning": "voltage",
+            "latex": "V",
+        } | fields
         files = {
             "formulas/ohm.toml": RECORD.format(**{name: json.dumps(text) for name, text in fields.items()}),
             "formulas/sources.toml": f"book.title = {json.dumps(source)}",
@@ -99,8 +106,14 @@ def test_an_equation_has_its_claim_and_the_mark_its_resolution_spans_and_doubts(
     assert "Nomark,becauseithasapole.Narrowit." in read(sheet, "weak", flaws=[flaw])
 
 
+def test_a_citation_gives_its_claim_and_its_status_is_explained(sheet_with, read):
+    text = read(sheet_with(where="p. 7"))
+    assert "Sources:[1]p.7,listed:Itislinear." in text
+    assert "listed:cited,notcompared." in text
+
+
 def test_hostile_text_in_any_field_stays_text(sheet_with, read):
-    fields = ("title", "where", "meaning", "source", "sheet")
+    fields = ("title", "where", "claim", "meaning", "source", "sheet")
     escaped = "".join(f"\\{sign}" if not sign.isalnum() else sign for sign in HOSTILE)
     text = read(sheet_with(**{name: f"{name}:{HOSTILE}" for name in fields}, notes=f"notes:{escaped}"))
     assert [name for name in (*fields, "notes") if f"{name}:{HOSTILE}" not in text] == []

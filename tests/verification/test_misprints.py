@@ -104,6 +104,18 @@ def test_the_line_is_that_of_the_file_whatever_the_quotes(sheet_with, notes, lin
     assert [each.line for each in result_of(sheet_with(notes=notes)).misprints] == [line]
 
 
+def test_latex_in_a_claim_or_a_keyword_is_reported(write_sheet):
+    cited = (
+        """keywords = [\n"wheel",\n'$v_1$',\n]\nsources = [\n{ key = "book", claim = 'It is $v_2$.' },\n]"""
+    )
+    record = RECORD.format(**USUAL).replace('sources = [{ key = "book" }]', cited)
+    result = result_of(write_sheet({**FILES, "formulas/wheels/w.toml": record}))
+    assert [(misprint.line, misprint.cause) for misprint in result.misprints] == [
+        (7, "'keywords' is plain text, so $v_1$ is shown as it is typed"),
+        (10, "'claim' is plain text, so $v_2$ is shown as it is typed"),
+    ]
+
+
 def test_latex_in_plain_fields_is_reported(sheet_with):
     root = sheet_with(title=r"'$\omega$'", caption=r"'At \mine'", meaning="'$v_1$'", check="'![a](cart.png)'")
     assert [each.line for each in result_of(root).misprints] == [2, 3, 7, 11]

@@ -105,11 +105,13 @@ def test_citations_are_numbered_by_first_use_on_each_page(circuits, pages_of, te
     a, b = (text_of(pages[f"lessons/{name}.md"].body) for name in "ab")
     assert re.findall(r"\[\d.*?\]", a) == ["[1, §5.1]", "[2]", "[3, p. 36]", "[1, §7, eq. (2)]"]
     assert re.search(
-        r"Sources The Guide\. §5\.1 read §7, eq\. \(2\) listed A <b>film</b>.* Ohm, Georg.*p\. 36 read", a
+        r"Sources The Guide\. §5\.1 read ↑ text §7, eq\. \(2\) listed ↑ text A <b>film</b>"
+        r".* Ohm, Georg.*p\. 36 read ↑ E1",
+        a,
     )
     assert b.startswith("[1, eq. (4)] Sources Ohm") and "Guide" not in b
     body = pages["lessons/a.md"].body
-    assert set(re.findall(r'href="#([^"]*)', body)) == set(re.findall(r'<li id="([^"]*)', body))
+    assert set(re.findall(r'href="#([^"]*)', body)) == set(re.findall(r'<(?:li|a) [^>]*id="([^"]*)', body))
 
 
 def test_an_entry_shows_the_equation_and_the_mark(page, text_of):
@@ -118,12 +120,12 @@ def test_an_entry_shows_the_equation_and_the_mark(page, text_of):
     assert lesson.uses == ("E1.01",)
 
 
-def test_a_list_to_read_links_each_source_without_numbering_it(page, text_of):
-    body = page("- @source(ohm, chapter 2) Hard going.\n- @source(film)").body
+def test_a_list_to_read_gives_each_source_its_number_link_and_status(page, text_of):
+    body = page("- @source(ohm, chapter 2, status=read) Hard going.\n- @source(film)").body
     assert text_of(body).startswith(
-        "Ohm, Georg. Die galvanische Kette. 1827. Chapter 2. Hard going. A <b>film</b>."
+        "[1] Ohm, Georg. Die galvanische Kette. 1827. Chapter 2. read Hard going. [2] A <b>film</b>."
     )
-    assert re.findall('href="([^"]*)', body) == ["https://example.org"]
+    assert set(re.findall('href="([^"]*:[^"]*)', body)) == {"https://example.org"}
 
 
 def test_every_problem_of_every_page_is_named_with_its_line(problems):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from markupsafe import escape
 
+from formulasheet.publish.reference import CitationPlace
+
 # A heading marked `data-toc` in a page's HTML. It is rewritten as Markdown, from which the builder makes the contents.
 _HEADING = re.compile(
     r'<h([1-6]) id="([\w-]+)" data-toc(?:="")?( data-search-exclude)?>(.*?)</h\1>', re.DOTALL
@@ -21,7 +23,7 @@ RAW_BLOCK = re.compile(r"(?<=\n\n)<div>\n.*?\n</div>(?=\n\n#{1,6} [^\n]* }\n|\n?
 class Page:
     """One page. `title` and `summary` are plain text, and `body` is HTML whose `data-toc` headings make the contents.
 
-    `uses` has the IDs of the formulas that it rests on, and `cites` the keys of a lesson's sources.
+    `uses` has the IDs of the formulas that it rests on, and `cites` a lesson's citations.
     """
 
     path: str
@@ -30,7 +32,7 @@ class Page:
     uses: tuple[str, ...] = ()
     summary: str = ""
     searchable: bool = True
-    cites: tuple[str, ...] = ()
+    cites: tuple[CitationPlace, ...] = ()
 
     @property
     def address(self) -> str:

@@ -1,11 +1,12 @@
-"""A source as a reader is shown it, on a page or in the PDF."""
+"""A source as a reader is shown it, on a page or in the PDF, and the places that cite it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from formulasheet.bibliography.names import surname_of
 from formulasheet.publish.prose import is_web_address
-from formulasheet.records.models import Source
+from formulasheet.records.models import Citation, Source
 from formulasheet.verification.addresses import source_anchor
 
 
@@ -54,3 +55,24 @@ class Reference:
     def anchor(self) -> str:
         """In the index of sources."""
         return source_anchor(self.key)
+
+
+@dataclass(frozen=True)
+class CitationPlace:
+    """A citation where it stands in a lesson.
+
+    `anchor` is empty where no link can lead, as in a picture's text. `formula` is the ID of the entry that
+    brings the citation, and is empty for one of the lesson's own.
+    """
+
+    citation: Citation
+    anchor: str
+    formula: str = ""
+
+
+def places_by_citation(places: Iterable[CitationPlace]) -> dict[Citation, list[CitationPlace]]:
+    """Places that cite a source in the same words, gathered in the order of their first."""
+    gathered: dict[Citation, list[CitationPlace]] = {}
+    for place in places:
+        gathered.setdefault(place.citation, []).append(place)
+    return gathered

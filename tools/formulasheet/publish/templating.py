@@ -17,6 +17,7 @@ from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted
 from formulasheet.quantities.mixed import AnyUnit
 from formulasheet.quantities.unit import declared_unit
+from formulasheet.verification.addresses import citation_anchor
 
 
 def render(template: str | Template, /, **context: object) -> Markup:
@@ -68,6 +69,7 @@ def _environment() -> Environment:
     environment.filters |= {"number": number, "quantity": quantity, "share": share, "math": mathml}
     environment.filters |= {"counted": counted, "thousands": "{:,}".format, "resolution": resolution}
     environment.globals |= {
+        "citation_anchor": citation_anchor,
         "extents": extents,
         "second_mark": SECOND_MARK,
         "second_marks": lambda formula, result: list(map(phrase, second_marks(formula, result, TEXT))),

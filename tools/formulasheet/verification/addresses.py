@@ -28,6 +28,11 @@ def source_anchor(key: str) -> str:
     return "source-" + quote(key, safe="").replace("%", "~")
 
 
+def citation_anchor(number: int) -> str:
+    """On a formula's page, for the entry of its `sources` that has this number, counted from 1."""
+    return f"citation-{number}"
+
+
 def lesson_files(root: Path) -> list[str]:
     """Each file's path within site/, less drafts, editors' files and notes about the folder itself."""
     names, folder = [], root / "site"
@@ -78,7 +83,8 @@ class SiteMap:
             count = len(formula.equations)
             equations = [f"equation-{number}" for number in range(1, count + 1) if count > 1]
             if folder == "formulas":
-                return [*checks, *equations, *_sections_of(formula)]
+                citations = map(citation_anchor, range(1, len(formula.sources) + 1))
+                return [*checks, *equations, *citations, *_sections_of(formula)]
             if folder == "reports" and checks:
                 title = f"Verification of {formula.id}: {formula.title}"
                 return [*checks, *equations, "planted-errors", "resolution", _slug(title)]

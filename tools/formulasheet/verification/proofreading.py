@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 #: The paths of the keys whose text is shown as it is typed.
 _PLAIN = re.compile(
     r"title|description|sources_note|modules/.*|figure/caption|equations/\d+/title|symbols/[^/]+/meaning"
-    r"|(checks|sweeps|excused|sources)/\d+/(title|why|goal|limits|meaning|where)"
+    r"|(checks|sweeps|excused|sources)/\d+/(title|why|goal|limits|meaning|where|claim)|keywords(/\d+)?"
 )
 #: The cause, remedy and line of each misprint; and the address, kind and line of each link and picture.
 _Proofs: TypeAlias = tuple[list[tuple[str, str, int]], list[tuple[str, bool, int]]]
@@ -131,7 +131,8 @@ def _reading(document: Document) -> _Proofs:
                 typed = f"({unquote(address)}" if f"({unquote(address)}" in text.split("\n")[number] else ""
                 links.append((address, token.type == "image", line(path, text, number, typed)))
         elif _PLAIN.fullmatch("/".join(map(str, path))):
-            misprints += markdown.misprints_of_plain_text(text, str(path[-1]))
+            key = next(step for step in reversed(path) if isinstance(step, str))
+            misprints += markdown.misprints_of_plain_text(text, key)
         found += [(each.cause, each.remedy, line(path, text, each.line, each.culprit)) for each in misprints]
     return found, links
 

@@ -30,8 +30,8 @@ class Signature:
 
 SIGNATURES = {
     "value": Signature(("name", "unit", "digits"), "@value(period, unit=ms, digits=3)"),
-    "cite": Signature(("key", "where", "status"), "@cite(key, §2.1, status=read)", positional=2),
-    "source": Signature(("key", "where"), "@source(key, chapter 3)", positional=2),
+    "cite": Signature(("key", "where", "status", "claim"), "@cite(key, §2.1, status=read)", positional=2),
+    "source": Signature(("key", "where", "status", "claim"), "@source(key, chapter 3)", positional=2),
     "formula": Signature(("id",), "@formula(F1.01)", is_block=True),
     "step": Signature(("name", "unit", "digits"), "@step(period, digits=5)", is_block=True),
     "budget": Signature(("name",), "@budget(inertia)", is_block=True),

@@ -13,7 +13,8 @@ from markupsafe import Markup
 from formulasheet.errors import Problem, SheetError, noting, suggest
 from formulasheet.judge.results import FormulaResult
 from formulasheet.markup.markdown import take_title
-from formulasheet.publish.lessons.blocks import Citations, budget_table, plot_figure, worked_steps
+from formulasheet.publish.lessons.blocks import budget_table, plot_figure, worked_steps
+from formulasheet.publish.lessons.citations import Citations
 from formulasheet.publish.lessons.directives import Directive, line_of, read_digits, read_page
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.page import Page
@@ -56,25 +57,27 @@ class LessonReader:
         self.links: list[Hyperlink] = []
         self.problems: list[Problem] = []
         self.warned: set[str] = set()
+        self.heading: Token | None = None
 
     def read(self, text: str) -> Lesson:
         tokens = read_page(text)
         blocks = (block.meta["directive"] for block in tokens if block.type == "directive")
         self.warned = {each.subject for each in blocks if each.name in ("step", "budget")}
-        for block in tokens:
+        every_block = list(tokens)
+        self.heading = take_title(tokens)
+        for block in every_block:
             if block.type == "directive":
                 with self.at(line_of(block)):
                     block.type = "html_block"
                     block.content = f"{self.block(block.meta['directive'])}\n"
             for part in block.children or ():
                 self.inline(block, part)
-        heading = take_title(tokens)
-        title = (heading and _plain(heading)) or PurePosixPath(self.name).stem
+        title = (self.heading and _plain(self.heading)) or PurePosixPath(self.name).stem
         opening = next((after for token, after in pairwise(tokens) if token.tag == "p"), None)
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
         uses = tuple(id_ for id_ in dict.fromkeys(self.uses) if id_ in self.results)
-        page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.keys)
+        page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.places)
         headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)
         return Lesson(page, (*headings, *self.citations.anchors), tuple(self.links), tuple(self.problems))
 
@@ -101,7 +104,7 @@ class LessonReader:
         self.uses.append(id_)
         if id_ not in self.results:  # A preview of a partial run.
             return Markup()
-        marks = [self.citations.cite(each.key, each.where, each.status) for each in formula.sources]
+        marks = [self.citations.mark(each, id_) for each in formula.sources]
         # The entry is shown without its own sources, as the page's numbered citations stand for them.
         entry = formula_entry(self.sheet, replace(formula, sources=()), self.results[id_], self.top)
         return render("lesson-entry.html", entry=entry, citations=marks)
@@ -112,7 +115,7 @@ class LessonReader:
             with self.at(line_of(block, None if in_image else part)):
                 if "error" in part.meta:
                     raise part.meta["error"]
-                self.carry_out(part.meta["directive"], part, in_image)
+                self.carry_out(part.meta["directive"], part, in_image, anchored=block is not self.heading)
         elif part.type == "text_special":
             part.type = "text"
         elif part.type == "text":
@@ -126,17 +129,15 @@ class LessonReader:
             for inner in part.children or ():
                 self.inline(block, inner, in_image=True)
 
-    def carry_out(self, directive: Directive, token: Token, as_plain_text: bool) -> None:
-        """Make the token what the directive shows."""
-        where = directive.arguments.get("where", "")
+    def carry_out(self, directive: Directive, token: Token, as_plain_text: bool, anchored: bool) -> None:
+        """Make the token what the directive shows. If `anchored`, a link can lead to it."""
         if directive.name == "value":
             token.meta["plain"] = self.value(directive)
             html = Markup('<span class="fs-value">{}</span>').format(token.meta["plain"])
             html += self.breaches(directive.subject)
-        elif directive.name == "cite":
-            html = self.citations.cite(directive.subject, where, directive.arguments.get("status", "listed"))
         else:
-            html = self.citations.in_full(directive.subject, where)
+            show = self.citations.mark if directive.name == "cite" else self.citations.in_full
+            html = show(self.citations.read(directive.arguments), anchored=anchored and not as_plain_text)
         token.type = "text" if as_plain_text else "html_inline"
         token.content = html.striptags() if as_plain_text else str(html)
 

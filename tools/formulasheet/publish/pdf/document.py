@@ -24,6 +24,7 @@ from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import SymbolView, symbol_views
 from formulasheet.quantities.formatting import TEXT
 from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.models import Citation
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import digest
 from formulasheet.verification.attachments import picture_format
@@ -132,10 +133,6 @@ def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
 
 
 def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> dict[str, Any]:
-    citations = (
-        f"[{numbers[each.key]}] {', '.join(filter(None, (each.where, each.status)))}"
-        for each in formula.sources
-    )
     excused = f", {len(result.planted.excused)} excused" if result.planted.excused else ""
     tested = extents(formula, result)
     signs = [
@@ -167,7 +164,7 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
         "notices": [f"{_line(notice)}." for notice in result.notices],
         "flaws": [f"{_line(str(flaw))}." for flaw in result.flaws],
         "symbols": [*map(_symbol, symbol_views(formula)), *signs],
-        "sources": _line("; ".join(citations)),
+        "sources": _line(" ".join(_citation(each, numbers[each.key]) for each in formula.sources)),
     }
 
 
@@ -181,6 +178,12 @@ def _symbol(view: SymbolView) -> dict[str, Any]:
         "meaning": _line(view.symbol.meaning) + (", complex" if view.symbol.is_complex else ""),
         "unit": mathematics(view.unit_latex) if view.unit_latex else None,
     }
+
+
+def _citation(citation: Citation, number: int) -> str:
+    """Such as '[3] §9.4, listed: Current is proportional to voltage.'"""
+    details = ", ".join(filter(None, (citation.where, citation.status)))
+    return f"[{number}] {details}: {citation.claim}" if citation.claim else f"[{number}] {details}."
 
 
 def _reference(item: Reference) -> str:

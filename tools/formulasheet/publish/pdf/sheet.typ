@@ -229,7 +229,7 @@
   for notice in entry.notices { block(text(colours.weak, "Note: " + notice)) }
   set text(quiet)
   prose(entry.notes)
-  if entry.sources != "" { block(text("Sources: " + entry.sources)) }
+  if entry.sources != "" { block(text(7pt, "Sources: " + entry.sources)) }
 }
 
 #place(top, scope: "parent", float: true, block(width: 100%, {
@@ -254,6 +254,6 @@
 #if sheet.sources.len() > 0 {
   heading(level: 1)[Sources]
   set text(7pt)
-  if sheet.sources_note != "" { block(sheet.sources_note) }
+  block[*read*: opened and compared. *listed*: cited, not compared. *derived*: worked out here. #sheet.sources_note]
   enum(numbering: "[1]", spacing: 0.6em, ..sheet.sources.map(source => text(source)))
 }
