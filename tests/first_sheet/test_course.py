@@ -27,6 +27,11 @@ def test_every_formula_is_checked_with_no_notice(results):
     assert doubtful == []
 
 
+def test_every_citation_says_what_it_is_for(course):
+    cited = [(each.id, citation) for each in course.formulas.values() for citation in each.sources]
+    assert cited and [(id_, citation.key) for id_, citation in cited if not citation.claim] == []
+
+
 def test_every_formula_is_checked_to_one_percent(results):
     coarse = [each.id for each in results.formulas if each.resolution is None or each.resolution > 0.01]
     assert coarse == []
