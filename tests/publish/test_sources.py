@@ -77,15 +77,15 @@ def press_enter_to_reach(page, anchor):
 
 def test_a_formulas_page_says_what_each_source_is_cited_for(site, visit):
     assert texts(visit(site / "formulas/E1.01.html").locator(".fs-sources > li")) == [
-        "Ohm, Georg. Die galvanische Kette. 1827. Cited for: Current grows with voltage. p. 36 read",
+        "Ohm, Georg. Die galvanische Kette. 1827. Cited for: Current grows with voltage. (p. 36) read",
         "Wire tables. Cited for: Copper conducts well. listed",
     ]
 
 
 def test_a_lessons_list_gives_each_claim_once_with_all_its_places(site, visit):
     assert texts(visit(site / LESSON).locator("[id='source.1'] .fs-use")) == [
-        "Cited for: Long, thin wires resist <b>more</b>. p. 2 listed ↑ text ↑ text",
-        "Cited for: Current grows with voltage. p. 36 read ↑ E1.01",
+        "Cited for: Long, thin wires resist <b>more</b>. (p. 2) listed ↑ text ↑ text",
+        "Cited for: Current grows with voltage. (p. 36) read ↑ E1.01",
     ]
 
 
