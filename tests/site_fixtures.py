@@ -13,7 +13,6 @@ import pytest
 from filelock import FileLock
 
 from formulasheet.publish.calculator.assets import script_files
-from formulasheet.publish.site import publishing
 from programs import required_program
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
@@ -158,8 +157,7 @@ def bare_page(visit, tmp_path):
 
     The theme would cost a second for every page.
     """
-    form = Path(publishing.__file__).with_name("assets") / "calculator.js"
-    files = script_files() | {"assets/calculator.js": form.read_text(encoding="utf-8")}
+    files = script_files()
     for name, text in files.items():
         (tmp_path / "bare" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "bare" / name).write_text(text, encoding="utf-8")

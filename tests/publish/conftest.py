@@ -6,9 +6,12 @@ import sys
 
 import pytest
 
+from calculator_forms import Form
 from formulasheet.loading.sheet import load_sheet
+from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.site.font import font_files
 from formulasheet.verification.run import Options, verify
+from regime_records import formula_of
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +50,14 @@ def zensical_site():
         return folder / "build" / "html"
 
     return build
+
+
+@pytest.fixture
+def form_of(write_sheet, bare_page):
+    """Open the calculator of a record, on a page with no theme."""
+
+    def load(text):
+        formula = formula_of(write_sheet, text)
+        return Form(bare_page(calculator_html(formula)), formula)
+
+    return load

@@ -1,36 +1,14 @@
 """Grids, complex numbers and typed functions in a page's calculator, held against the Python API."""
 
-import json
-
 import numpy as np
 import pytest
 
 from browser_values import as_array
-from formulasheet.calculate.calculator import Calculator
+from calculator_forms import PASTE, record
 from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.quantities.complex_reading import read_complex
 from jump_roots import JUMP_ROOTS
 from regime_records import formula_of
-
-PASTE = """(input, text) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text", text);
-  input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
-}"""
-
-
-def record(*equations, assumes=(), **symbols):
-    """Each symbol is given by its unit, followed by any other keys."""
-    lines = ['id = "X1"', 'title = "Any"', f"assumes = {json.dumps(assumes)}"]
-    lines += [
-        f"equations = [{', '.join(each if each[0] == '{' else json.dumps(each) for each in equations)}]"
-    ]
-    lines += [
-        "[symbols]",
-        *(f'{name} = {{ meaning = "the {name}", unit = {keys} }}' for name, keys in symbols.items()),
-    ]
-    return "\n".join(lines)
-
 
 SPREAD = record(
     "s = sqrt(sum(w[i] * (x[i] - mean(x))^2, i) / (n - 1))",
@@ -77,45 +55,6 @@ STEP = record(
     t='"s", example = 1',
     h='"s", example = 0.5',
 )
-
-
-class Form:
-    def __init__(self, page, formula):
-        self.page, self.python = page, Calculator(formula)
-
-    def part(self, name, symbol=None):
-        row = f'[data-symbol="{symbol}"] ' if symbol else ""
-        return self.page.locator(f'.calculator {row}[data-part="{name}"]')
-
-    def entry(self, label):
-        return self.page.get_by_role("textbox", name=label, exact=True)
-
-    def entries(self, symbol):
-        return (
-            self.part("grid", symbol).locator("input").evaluate_all("(all) => all.map((each) => each.value)")
-        )
-
-    def answer(self, key="value"):
-        found = self.part("answer").get_attribute(f"data-{key}")
-        return None if found is None else as_array(json.loads(found))
-
-    def text(self):
-        return self.page.locator(".calculator form").inner_text()
-
-    def agrees(self, target, **inputs):
-        """Both methods aim at 1e-11, and a slope by differences is good to 1e-7."""
-        result = self.python.solve(target, inputs, draws=0)
-        assert self.answer() == pytest.approx(result.value, rel=1e-10, abs=0)
-        assert self.answer("u") == pytest.approx(result.u, rel=1e-7, abs=0)
-
-
-@pytest.fixture
-def form_of(write_sheet, bare_page):
-    def load(text):
-        formula = formula_of(write_sheet, text)
-        return Form(bare_page(calculator_html(formula)), formula)
-
-    return load
 
 
 def test_a_list_grows_shrinks_and_gives_its_length(form_of):

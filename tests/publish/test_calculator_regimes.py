@@ -192,7 +192,7 @@ def test_a_large_power_hides_no_root_on_the_page(calculators):
 @pytest.mark.parametrize(("bound", "region"), REGIONS)
 def test_the_page_gives_every_boundary_with_its_side(calculators, bound, region):
     ask, _ = calculators(record_of(bound, x=SIGNED, y="1"))
-    assert ask("x", {"y": 2})["text"].removeprefix("It ").removesuffix(".") == region
+    assert ask("x", {"y": 2})["text"].removeprefix("It ").removesuffix(".") == region.replace("-", "−")
 
 
 @pytest.mark.parametrize(("bound", "values", "holds"), ON_THE_LIMIT + FINELY_ON_THE_LIMIT)

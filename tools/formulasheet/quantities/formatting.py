@@ -229,10 +229,15 @@ class Notation:
     def _listed(
         self, shape: tuple[int, ...], entry: Callable[[int, Unit | None], str], unit: AnyUnit | None
     ) -> str:
-        """One unit follows the whole list, and mixed units follow their entries."""
+        """One unit follows the whole list, and mixed units follow their entries. An exact zero needs none."""
         if isinstance(unit, MixedUnit):
             units = np.broadcast_to(unit.entries, shape)
-            return self._nested(shape, lambda index: entry(index, units.flat[index]))
+
+            def with_its_unit(index: int) -> str:
+                own = units.flat[index]
+                return "0" if entry(index, None) == "0" and not own.offset else entry(index, own)
+
+            return self._nested(shape, with_its_unit)
         return (
             self._nested(shape, lambda index: entry(index, None)) + self.suffix(unit)
             if shape

@@ -49,7 +49,7 @@ _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
 _HIGHEST_PURE_POWER = 8  # The coefficients of a polynomial in an angle come near it.
 _TEMPERATURE = Dimension.of({"K": 1})
 _SLOW = {"minute", "hour", "day"}  # What is counted in one of these is seldom radians.
-_PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
+PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -347,7 +347,7 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
 def related_units(own: Unit) -> tuple[Unit, ...]:
     """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
     by_size: dict[tuple[str, float], Unit] = {}
-    for unit in (own, *(_family_of(own) or _prefixed(own))):
+    for unit in (own, *(_family_of(own) or _improvised_family(own))):
         by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)
     return tuple(by_size.values())
 
@@ -386,10 +386,25 @@ def _kind(unit: Unit) -> tuple[Dimension, float]:
     return unit.dimension, unit.angle
 
 
+def _improvised_family(own: Unit) -> list[Unit]:
+    """The unit with other prefixes in place of its own, and the SI unit unless that would drop an angle."""
+    bare = own
+    if (
+        own.factors
+        and look_up(name := own.factors[0][0]).prefix
+        and len(name) == 2
+        and own.text[1:2] == name[1]
+    ):
+        with suppress(SheetError):
+            bare = parse_unit(own.text[1:])
+    others = [bare, *_prefixed(bare), *([] if own.angle else [si_unit(own.dimension)])]
+    return [unit for unit in others if _converts(unit, own)]
+
+
 def _prefixed(own: Unit) -> list[Unit]:
     """The unit with µ, m and k before it, where that scales it as a prefix should."""
     found = []
-    for prefix, size in _PREFIXES.items():
+    for prefix, size in PREFIXES.items() if own.text[:1].isalpha() else ():
         try:
             unit = parse_unit(prefix + own.text)
         except SheetError:

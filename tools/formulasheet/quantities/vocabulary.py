@@ -74,7 +74,31 @@ FAMILIES = (
     "m^3/s, m^3/h, L/s, L/min",
     "Pa, kPa, MPa, GPa, bar, atm, psi",
     "W, mW, kW, MW, hp",
-    "F, µF, nF, pF",
+    "F, mF, µF, nF, pF",
+    "ohm, µohm, mohm, kohm, Mohm",
+    "V, µV, mV, kV",
+    "A, nA, µA, mA, kA",
+    "H, nH, µH, mH",
+    "A/s, A/ms, A/µs, mA/s",
+    "N m/A, mN m/A, ozf in/A",
+    "Wb, µWb, mWb",
+    "rad/(V s), rpm/V",
+    "K/W, mK/W",
+    "1/K, %/K, ppm/K",
+    "K/m, K/km",
+    "1/m, 1/km, 1/cm, 1/mm",
+    "m^4, cm^4, mm^4, in^4",
+    "m^2/s, cm^2/s, mm^2/s",
+    "m/N, mm/N, µm/N",
+    "m/rad, mm/rad, mm/deg, mm/rev",
+    "N s/m, N s/mm, mN s/m, lbf s/in",
+    "kg/s, g/s, kg/min, kg/h",
+    "N m s/rad, mN m s/rad, µN m s/rad, N m/rpm, mN m/rpm",
+    "Pa s, mPa s",
+    "rad/s^3, deg/s^3",
+    "rad/s^(1/2), deg/s^(1/2), deg/h^(1/2)",
+    "s^2, ms^2",
+    "s^3, ms^3",
     "K, degC, degF",
 )
 
@@ -85,6 +109,8 @@ ENERGIES = {"joule", "electron_volt", "watt_hour", "calorie"}
 
 #: The sign that a reader is shown for a name.
 SIGNS = {"degC": "°C", "degF": "°F", "ohm": "Ω", "percent": "%"}
+SIGNS |= {f"{prefix}ohm": f"{prefix}Ω" for prefix in "μmkMG"}
+SIGNS |= {f"u{name}": f"μ{SIGNS.get(name, name)}" for name in ("m", "s", "A", "V", "W", "F", "H", "ohm")}
 
 #: For each unit, the pattern of what loggers call it in a header, in lower case and in several languages.
 TIME_WORDS = {

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from formulasheet.equations.tokens import is_name
 from formulasheet.equations.tree import IMAGINARY, Array, Binary, Equation, Name, Negative, Node, Number
 from formulasheet.errors import SheetError, suggest
 from formulasheet.quantities.arrays import Span, Value
-from formulasheet.quantities.complex_reading import is_typed_complex, read_complex
+from formulasheet.quantities.complex_reading import is_typed_complex, read_complex, typed_parts
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.mixed import AnyUnit, MixedUnit, unit_at, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
@@ -25,6 +26,12 @@ from formulasheet.records import constants
 from formulasheet.records.constants import NamedConstant
 from formulasheet.records.document import Document
 from formulasheet.records.models import SymbolRecord
+
+#: As in 'combined standard uncertainty' or 'variance of the noise', but not 'change in variance' or 'variance ratio'.
+_UNCERTAINTY = re.compile(
+    r"(?:(?:the|its|their|absolute|relative|combined|expanded|standard|sample) )*"
+    r"(?:uncertaint(?:y|ies)|standard (?:deviation|error)s?|variances?)(?:$|[,:;]| (?:of|in) )"
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,14 @@ class Symbol:
     of: tuple[str, ...] = ()
     #: The published constant that is its `value`, if it names one.
     codata: NamedConstant | None = None
+    #: The unit in which its `example` is typed, if that names one.
+    example_unit: Unit | None = None
+
+    @property
+    def is_uncertainty(self) -> bool:
+        """Whether its meaning calls it an uncertainty or a spread, and nothing says that it may be negative."""
+        may_be_negative = self.signed or self.is_complex or (self.range is not None and self.range[0] < 0)
+        return not may_be_negative and len(self.shape) < 2 and bool(_UNCERTAINTY.match(self.meaning.lower()))
 
 
 #: A symbol whose own declaration is faulty is None: it is declared, so its uses raise no further problems.
@@ -139,6 +154,7 @@ def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: AnyU
     if record.example is not None:
         with document.reading("symbols", name, "example"):
             symbol = replace(symbol, example=read_value(record.example, unit, shape, record.complex))
+            symbol = replace(symbol, example_unit=_typed_unit(record.example))
     if record.range is not None:
         with document.reading("symbols", name, "range"):
             symbol = replace(symbol, range=read_span(record.range, unit))
@@ -151,6 +167,18 @@ def _read_symbol(document: Document, name: str, record: SymbolRecord, unit: AnyU
                 raise SheetError("a constant has a fixed shape", "Give its sizes as numbers")
             symbol = _with_value(symbol, record.value)
     return symbol
+
+
+def _typed_unit(example: Any) -> Unit | None:
+    """The unit that an example names. Of a vector or a matrix, the first that an entry names."""
+    if isinstance(example, list | dict):
+        entries = example.values() if isinstance(example, dict) else example
+        return next(filter(None, map(_typed_unit, entries)), None)
+    if isinstance(example, str):
+        size = example.partition("∠")[0]
+        with suppress(SheetError):  # A doubtful unit serves only as the symbol's own.
+            return split_quantity((typed_parts(size) or [size])[0])[1]
+    return None
 
 
 def _with_value(symbol: Symbol, typed: Any) -> Symbol:

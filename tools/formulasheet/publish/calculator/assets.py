@@ -1,4 +1,4 @@
-"""The calculator's scripts. Every page loads the core, and a formula's page adds those that it needs."""
+"""The calculator's scripts. Every page loads the core and the form, and a formula's page adds those that it needs."""
 
 import json
 from collections.abc import Collection
@@ -9,6 +9,7 @@ from formulasheet.equations.printers.browser import browser_functions
 _FOLDER = Path(__file__).with_name("scripts")
 _SOLVING = ("rounding", "scanning", "roots", "solving", "regimes", "regions")
 _CORE = ("evaluation", "elementary", *_SOLVING, "numbers", "fields")
+_FORM = ("sides", "answer", "address", "sticky", "clipboard", "form")
 _OF_SCALARS = ("complex", "elliptic", "gamma", "lambert", "normal", "bessel", "student")
 #: Each of the other scripts, after those on which it builds.
 _NEEDS: dict[str, tuple[str, ...]] = {
@@ -27,7 +28,11 @@ def script_files() -> dict[str, str]:
     rows = ",\n".join(f"  {json.dumps(row)}" for row in browser_functions().items())
     table = f"for (const row of [\n{rows}\n]) formulasheetMath.functions.set(...row);\n"
     core = "\n".join([*map(_text, _CORE), table])
-    return {"assets/calculator-math.js": core, **{_path(name): _text(name) for name in _NEEDS}}
+    return {
+        "assets/calculator-math.js": core,
+        **{_path(name): _text(name) for name in _NEEDS},
+        "assets/calculator.js": "\n".join(map(_text, _FORM)),
+    }
 
 
 def script_paths(wanted: Collection[str]) -> list[str]:

@@ -1,19 +1,20 @@
 """What the form's script must know of a symbol to read it and to show it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.mixed import MixedUnit
-from formulasheet.quantities.unit import Unit, related_units
+from formulasheet.quantities.unit import PREFIXES, Unit, related_units
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
 #: Of a vector or a matrix that has a grid. scripts/grids.js allows as many for a named size.
 MOST_ENTRIES = 1_000
+_TAKE_PREFIXES = {"ohm", "Ω", "V", "A", "H", "Wb", "N", "K", "m", "Pa", "rad", "deg", "rpm"}
 
 
 def kind_of(symbol: Symbol) -> str:
@@ -47,6 +48,7 @@ def field_data(formula: Formula, symbol: Symbol, example: Value | None) -> dict[
         example = np.rint(example)
     if example is not None and symbol.is_complex:
         example = np.asarray(example) + 0j
+    choices = unit_choices(symbol)
     data = {
         "name": symbol.name,
         "kind": kind_of(symbol),
@@ -56,22 +58,47 @@ def field_data(formula: Formula, symbol: Symbol, example: Value | None) -> dict[
         "integer": symbol.integer,
         "isComplex": symbol.is_complex,
         "shape": symbol.shape,
-        "units": list(map(_unit_data, unit_choices(symbol)))
-        or [{"text": "", "label": "", "scale": 1, "offset": 0}],
+        "isUncertainty": symbol.is_uncertainty,
+        "units": list(map(unit_data, choices)) or [{"text": "", "label": "", "scale": 1, "offset": 0}],
+        "exampleUnit": _example_choice(symbol, choices).text if choices else "",
+        "unlistedUnits": _unlisted(choices),
     }
     if symbol.of:
         data["parameters"] = [(name, formula.ranks.get(name, 0)) for name in symbol.of]
     elif isinstance(symbol.unit, MixedUnit):
-        data["entryUnits"] = symbol.unit.each(_unit_data).tolist()
+        data["entryUnits"] = symbol.unit.each(unit_data).tolist()
     return data
 
 
 def unit_choices(symbol: Symbol) -> tuple[Unit, ...]:
-    """The symbol's own unit, and then the usual others. A function is in SI, and mixed units are fixed."""
+    """Its own unit, the usual others, and its example's. A function is in SI, and mixed units are fixed."""
     if symbol.of or isinstance(symbol.unit, MixedUnit):
         return ()
-    return (symbol.unit,) if symbol.integer else related_units(symbol.unit)
+    if symbol.integer:
+        return (symbol.unit,)
+    usual, typed = related_units(symbol.unit), symbol.example_unit
+    return usual if typed is None or typed.pretty in (unit.pretty for unit in usual) else (*usual, typed)
 
 
-def _unit_data(unit: Unit) -> dict[str, Any]:
+def _example_choice(symbol: Symbol, choices: Sequence[Unit]) -> Unit:
+    typed = symbol.example_unit or choices[0]
+    return next((unit for unit in choices if unit.pretty == typed.pretty), choices[0])
+
+
+def _unlisted(choices: Sequence[Unit]) -> list[dict[str, Any]]:
+    """An address may also name the symbol's own unit with a prefix, in the record's spelling: kΩ for kohm."""
+    if not (choices and choices[0].factors):
+        return []
+    own, listed = choices[0], {unit.text for unit in choices}
+    name, power = own.factors[0]
+    if name not in _TAKE_PREFIXES or power != 1 or not own.text[0].isalpha():
+        return []
+    return [
+        {"text": prefix + own.text, "label": prefix + own.pretty, "scale": size * own.scale, "offset": 0}
+        for prefix, size in PREFIXES.items()
+        if prefix + own.text not in listed
+    ]
+
+
+def unit_data(unit: Unit) -> dict[str, Any]:
     return {"text": unit.text, "label": unit.pretty, "scale": unit.scale, "offset": unit.offset}

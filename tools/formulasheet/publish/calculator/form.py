@@ -28,6 +28,7 @@ from formulasheet.publish.calculator.fields import (
     field_scripts,
     fits_a_form,
     kind_of,
+    unit_data,
     value_data,
 )
 from formulasheet.publish.calculator.moves import applies_function, is_evaluated, page_solver
@@ -35,11 +36,14 @@ from formulasheet.publish.calculator.starting import starting_values
 from formulasheet.publish.calculator.ways import Option, Way, ways
 from formulasheet.publish.templating import render
 from formulasheet.quantities.arrays import for_json
-from formulasheet.quantities.mixed import si_units
+from formulasheet.quantities.dimension import Dimension
+from formulasheet.quantities.mixed import si_units, units_in
+from formulasheet.quantities.unit import derived_unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
 _RATE = Name("#")  # In a differential, how fast its one moving symbol moves.
+_Bound = tuple[int, Link]  # An inequality that is judged, after the number of its equation.
 
 
 def calculator_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
@@ -48,7 +52,7 @@ def calculator_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
         solver = page_solver(formula)
     except SheetError:
         return Markup()
-    formula, possible = solver.formula, ways(solver)
+    record, formula, possible = formula, solver.formula, ways(solver)
     offered = [way for way in possible if all(map(fits_a_form, _symbols_of(formula, [way])))]
     if not offered:
         return render("no-calculator.html", id=formula.id, most=MOST_ENTRIES) if possible else Markup()
@@ -56,6 +60,9 @@ def calculator_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
     plans = [option.plan for way in offered for option in way.options]
     moves = list(dict.fromkeys(move for plan in plans for move in (*plan.route, *plan.checks)))
     links = list(dict.fromkeys(move.link for move in moves))
+    bounds = list(
+        dict.fromkeys(each for way in offered for option in way.options for each in _bounds(option))
+    )
     solved = {move.link for move in moves if not is_evaluated(formula, move)}
     writer = _DataWriter(formula, {name for symbol in symbols for name in field_scripts(symbol)})
     if formula.complex_names:
@@ -71,12 +78,14 @@ def calculator_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
         "assumes": writer.condition(formula.assumes),
         "links": [writer.link(link) if link in solved else {} for link in links],
         "moves": [writer.move(move, links.index(move.link)) for move in moves],
-        "ways": [_way_data(writer, way, moves) for way in offered],
+        "bounds": [writer.bound(link) for _, link in bounds],
+        "ways": [_way_data(writer, way, moves, bounds) for way in offered],
     }
     return render(
         "calculator.html",
         id=formula.id,
         rows=[(symbol, kind_of(symbol), _units_note(formula, symbol)) for symbol in symbols],
+        sides=[map(record.latex, record.equations[n - 1].link(*link.pair).sides) for n, link in bounds],
         data=json.dumps(data, separators=(",", ":")),
         scripts=script_paths(writer.scripts),
     )
@@ -87,6 +96,10 @@ def _symbols_of(formula: Formula, offered: Sequence[Way]) -> list[Symbol]:
     found = {move.symbol for way in offered for option in way.options for move in option.plan.route}
     used = found.union(*(way.inputs for way in offered))
     return [symbol for name, symbol in formula.symbols.items() if name in used]
+
+
+def _bounds(option: Option) -> list[_Bound]:
+    return [(option.equations[0], link) for link in option.bounds]
 
 
 def _units_note(formula: Formula, symbol: Symbol) -> str:
@@ -148,6 +161,19 @@ class _DataWriter:
             "widened": self.tree(with_jumps_widened(link).difference) if any(jumps_in(link)) else None,
         }
 
+    def bound(self, link: Link) -> dict[str, Any]:
+        """Its sides are shown in the unit of a `symbol` that stands alone on one, or else in SI."""
+        dimension = self.formula.dimensions.of_equation(link)
+        neighbours = [unit for name in names(link) for unit in units_in(self.formula.symbols[name].unit)]
+        unit = derived_unit(dimension, neighbours) if isinstance(dimension, Dimension) else None
+        return {
+            "difference": self.tree(link.difference),
+            "relation": link.relation,
+            "sides": list(map(self.tree, link.sides)),
+            "symbol": next((side.name for side in link.sides if isinstance(side, Name)), None),
+            "unit": unit_data(unit) if unit else None,
+        }
+
     def move(self, move: Move, link: int) -> dict[str, Any]:
         symbol = self.formula.symbols[move.symbol]
         data = {"symbol": move.symbol, "needs": move.needs, "link": link}
@@ -176,7 +202,9 @@ class _DataWriter:
         }
 
 
-def _way_data(writer: _DataWriter, way: Way, moves: Sequence[Move]) -> dict[str, Any]:
+def _way_data(
+    writer: _DataWriter, way: Way, moves: Sequence[Move], bounds: Sequence[_Bound]
+) -> dict[str, Any]:
     formula, label = writer.formula, ", ".join(way.inputs)
     if way.is_automatic:
         label = f"whichever equation applies: {label}"
@@ -189,11 +217,11 @@ def _way_data(writer: _DataWriter, way: Way, moves: Sequence[Move]) -> dict[str,
         "key": way.key,
         "label": label,
         "inputs": way.inputs,
-        "options": [_option_data(writer, option, moves) for option in way.options],
+        "options": [_option_data(option, moves, bounds) for option in way.options],
     }
 
 
-def _option_data(writer: _DataWriter, option: Option, moves: Sequence[Move]) -> dict[str, Any]:
+def _option_data(option: Option, moves: Sequence[Move], bounds: Sequence[_Bound]) -> dict[str, Any]:
     route = option.plan.route
     return {
         "equations": option.equations,
@@ -202,7 +230,5 @@ def _option_data(writer: _DataWriter, option: Option, moves: Sequence[Move]) -> 
         "checks": [moves.index(move) for move in option.plan.checks],
         "relation": "≈" if any(move.link.relation == "~=" for move in route) else "=",
         "isBoundary": any(move.is_boundary for move in route),
-        "bounds": [
-            {"difference": writer.tree(link.difference), "relation": link.relation} for link in option.bounds
-        ],
+        "bounds": [bounds.index(bound) for bound in _bounds(option)],
     }

@@ -142,13 +142,11 @@ formulasheetMath.parts.expressions = (() => {
 })();
 
 formulasheetForm.kinds.function = class extends formulasheetForm.Field {
-  fill(value) {
+  write(value) {
     const { entrywise, significant } = formulasheetMath;
     const written = (z) => (typeof z === "number" ? significant(z, 10) : `${written(z.re)} + ${written(z.im)} * j`);
     this.text = value === null ? "" : JSON.stringify(entrywise(written, value)).replaceAll('"', "").replaceAll(",", ", ");
   }
-
-  chooseUnit() {} // It is always in SI.
 
   read() {
     try {

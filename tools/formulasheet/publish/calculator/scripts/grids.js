@@ -3,8 +3,9 @@
 
 (() => {
   const { entriesOf, entrywise, multiply, parts, shapeOf } = formulasheetMath;
-  const { Field, element, fromSI, kinds, measured, part, stepFromSI, withUnit, written } = formulasheetForm;
+  const { Field, SOURCES, element, fromSI, kinds, measured, part, stepFromSI, withUnit, written } = formulasheetForm;
   const MOST_ENTRIES = 1000;
+  const MOST_SPARE = 10 * MOST_ENTRIES;
   const USUAL_SIZE = 3; // Of a named size, where no example gives it.
 
   const filled = ([size, ...rest], at, place = []) =>
@@ -13,6 +14,24 @@
   const mapped = (array, at) => filled(shapeOf(array), (place) => at(entryAt(array, place), place));
   const countOf = (sizes) => sizes.reduce((count, size) => count * size);
   const described = (sizes) => `${sizes.join(" × ")} ${countOf(sizes) === 1 ? "entry" : "entries"}`;
+
+  function parsed(text) {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return null;
+    }
+  }
+
+  // Whether it has texts or numbers at this depth, in rows of one length.
+  function isList(texts, depth) {
+    const sizes = shapeOf(texts);
+    const isEven = (list, axis) =>
+      axis < depth
+        ? Array.isArray(list) && list.length === sizes[axis] && list.every((each) => isEven(each, axis + 1))
+        : typeof list === "string" || typeof list === "number";
+    return isEven(texts, 0) && !sizes.includes(0);
+  }
 
   function withRole(role, made) {
     made.setAttribute("role", role);
@@ -37,17 +56,34 @@
     }
 
     get text() {
-      return JSON.stringify(entrywise((input) => input.value, this.inputs));
+      return this.unfitting ? "?" : JSON.stringify(entrywise((input) => input.value, this.inputs));
     }
 
     set text(text) {
-      let texts = null;
-      try {
-        texts = JSON.parse(text);
-      } catch {
-        // It is then no list, as `take` says.
-      }
-      this.take(texts, "The link's list");
+      this.take(parsed(text), "The link's list");
+    }
+
+    get isBlank() {
+      return entriesOf(this.entries).every((text) => !text.trim());
+    }
+
+    // The texts of all the entries. Those that were removed are `spare`, and return when the grid grows again.
+    get entries() {
+      const sizes = this.sizes.map((size, axis) => Math.max(size, shapeOf(this.spare)[axis] ?? 0));
+      return filled(sizes, (place) => entryAt(this.inputs, place)?.value ?? entryAt(this.spare, place) ?? "");
+    }
+
+    // All the entries, for the address, if `text` leaves some out.
+    get allText() {
+      const hasSpare = entriesOf(mapped(this.entries, (text, place) => text !== "" && !entryAt(this.inputs, place))).includes(true);
+      return hasSpare || this.unfitting ? JSON.stringify(this.entries) : null;
+    }
+
+    set allText(text) {
+      const texts = parsed(text);
+      if (!isList(texts, this.shape.length) || countOf(shapeOf(texts)) > MOST_SPARE) return;
+      this.spare = mapped(texts, String);
+      if (this.unfitting && !this.misfit(texts)) this.layOut(texts, this.unfitting);
     }
 
     // In a matrix of mixed units, a single row or a single column of units stands for all of them.
@@ -59,7 +95,7 @@
       return `${this.name}[${place.map((index) => index + 1).join(", ")}]`;
     }
 
-    layOut(texts) {
+    layOut(texts, unfitting = "") {
       const cells = [];
       this.inputs = mapped(texts, (text, place) => {
         const input = Object.assign(element("input"), { type: "text", value: text, autocapitalize: "off", spellcheck: false });
@@ -72,22 +108,23 @@
       });
       this.grid.replaceChildren(...cells);
       this.grid.style.setProperty("--columns", this.sizes.at(-1));
-      this.unfitting = "";
+      this.unfitting = unfitting;
     }
 
-    // Show these texts, or note why they do not fit.
-    take(texts, source) {
+    // Why these texts do not fit, if they do not.
+    misfit(texts) {
       const sizes = shapeOf(texts);
-      const isEven = (list, axis) =>
-        axis < sizes.length
-          ? Array.isArray(list) && list.length === sizes[axis] && list.every((each) => isEven(each, axis + 1))
-          : typeof list === "string" || typeof list === "number";
       const wanted = this.shape.map((size) => (typeof size === "number" ? size : sizes[this.shape.indexOf(size)]));
-      if (!isEven(texts, 0) || String(sizes) !== String(wanted) || sizes.includes(0)) {
-        this.unfitting = `${source} does not have ${this.shape.join(" × ")} entries.`;
-      } else if (countOf(sizes) > MOST_ENTRIES) {
-        this.unfitting = `${source} has more than ${MOST_ENTRIES} entries. The command “formulasheet eval” takes more.`;
-      } else this.layOut(texts);
+      if (!isList(texts, this.shape.length) || String(sizes) !== String(wanted)) return `does not have ${this.shape.join(" × ")} entries.`;
+      return countOf(sizes) > MOST_ENTRIES ? `has more than ${MOST_ENTRIES} entries. The command “formulasheet eval” takes more.` : "";
+    }
+
+    // Show these texts in place of all the entries, or note why they do not fit.
+    take(texts, origin) {
+      const misfit = this.misfit(texts);
+      if (misfit) return void (this.unfitting = `${origin} ${misfit}`);
+      this.layOut(texts);
+      this.spare = [];
     }
 
     paste(event) {
@@ -98,6 +135,7 @@
       const isLine = rows.length === 1 || rows.every((row) => row.length === 1);
       this.take(this.shape.length === 1 && isLine ? rows.flat() : rows, "The pasted list");
       entriesOf(this.inputs)[0].focus();
+      this.source = SOURCES.typed;
       this.changed();
     }
 
@@ -106,25 +144,31 @@
       const sizesOf = (field) => field.sizes.map((size, axis) => (field.shape[axis] === name ? length : size));
       const sharing = [...this.fields.values()].filter((field) => field.grid && field.shape.includes(name));
       if (length < 1 || sharing.some((field) => countOf(sizesOf(field)) > MOST_ENTRIES)) return;
-      for (const field of sharing) field.layOut(filled(sizesOf(field), (place) => entryAt(field.inputs, place)?.value ?? ""));
+      for (const field of sharing) {
+        field.spare = field.entries;
+        field.layOut(filled(sizesOf(field), (place) => entryAt(field.spare, place) ?? ""));
+      }
       this.grid.scrollTo(this.grid.scrollWidth, this.grid.scrollHeight);
       this.changed();
     }
 
     changed() {
-      this.typed = true;
       this.row.dispatchEvent(new Event("relaid", { bubbles: true }));
     }
 
-    fill(value) {
+    write(value) {
       const usual = (size) => {
         const owner = [...this.fields.values()].find(({ example, shape }) => example && shape.includes(size));
         return typeof size === "number" ? size : owner ? shapeOf(owner.example)[owner.shape.indexOf(size)] : USUAL_SIZE;
       };
       if (value === null) this.layOut(filled(this.shape.map(usual), () => ""));
-      else this.layOut(mapped(value, (entry, place) => written(fromSI(entry, this.unitAt(place)))));
-      this.u.value = "";
-      this.typed = false;
+      else this.layOut(mapped(value, (entry, place) => written(fromSI(entry, this.entryUnits ? this.unitAt(place) : this.rowUnit))));
+      this.spare = [];
+    }
+
+    convertFrom(unit) {
+      this.spare = mapped(this.entries, (text, place) => this.converted(text, entryAt(this.exact, place), unit));
+      mapped(this.inputs, (input, place) => (input.value = entryAt(this.spare, place)));
     }
 
     // An entry with no ± of its own takes the row's.
@@ -135,7 +179,7 @@
         const [, text, own] = /^(.*?)(?:(?:±|\+\/?-)(.*))?$/s.exec(input.value);
         const reading = /\d\s+\d/.test(input.value)
           ? { problem: "Enter one number, with no space in it.", input }
-          : this.readEntry(this.unitAt(place), [input, text], own === undefined ? [this.u, this.u.value] : [input, own]);
+          : this.readEntry(this.unitAt(place), [input, text], own === undefined ? [this.u, this.uText] : [input, own]);
         return reading.input === input ? { problem: `${this.nameOf(place)}: ${reading.problem}`, input } : reading;
       });
       const faulty = entriesOf(readings).find(({ problem }) => problem);
@@ -147,11 +191,12 @@
       return { value: converted(value, fromSI), u: converted(u, stepFromSI) };
     }
 
-    // One unit follows the whole, and mixed units follow their entries.
+    // One unit follows the whole, and mixed units follow their entries. An exact zero, as in a pose's last row, needs none.
     texts(value, u = multiply(0, value)) {
       return mapped(value, (entry, place) => {
         const text = measured(entry, entryAt(u, place), this.unitAt(place));
-        return this.entryUnits ? withUnit(this.isComplex ? `(${text})` : text, this.unitAt(place)) : text;
+        const isBare = !this.entryUnits || (text === "0" && !this.unitAt(place).offset);
+        return isBare ? text : withUnit(this.isComplex ? `(${text})` : text, this.unitAt(place));
       });
     }
 

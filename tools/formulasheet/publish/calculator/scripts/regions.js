@@ -1,5 +1,6 @@
 // Where inequalities hold as one symbol moves, as calculate/regions.py finds it.
 // A region has its `span` and its `edges`. Each of those has an `x`, and whether it holds `below`, `on` and `above` it.
+// Where the sides are equal, its `root` has the `moves` that find it, and the `values` from which they do.
 "use strict";
 
 globalThis.formulasheetRegions = (() => {
@@ -15,7 +16,7 @@ globalThis.formulasheetRegions = (() => {
   function trialsAt(options, inputs, x) {
     return options.map((option) => {
       const move = option.moves.at(-1);
-      return { move, ...attempt({ ...option, moves: option.moves.slice(0, -1) }, new Map(inputs).set(move.symbol, x), []) };
+      return { move, moves: option.moves, ...attempt({ ...option, moves: option.moves.slice(0, -1) }, new Map(inputs).set(move.symbol, x), []) };
     });
   }
 
@@ -40,7 +41,8 @@ globalThis.formulasheetRegions = (() => {
   function regionIn(options, inputs, span) {
     const truth = (x, exactly) => truthAt(options, inputs, x, exactly);
     const solved = trialsAt(options, inputs, 1).filter(({ solution }) => solution?.roots.length !== 0);
-    const roots = ascending(solved.flatMap(({ move, values }) => rootsIn(move, values, span)));
+    const finders = new Map(solved.flatMap(({ move, moves, values }) => rootsIn(move, values, span).map((x) => [x, { moves, values }])));
+    const roots = ascending(finders.keys());
     const beside = roots.flatMap((root) => [root * (1 - BESIDE), root * (1 + BESIDE)]);
     const between = roots.slice(1).map((root, index) => root / 2 + roots[index] / 2);
     const [atRoots, onPlateaus] = [new Set(roots), new Set(solved.some(({ move }) => move.link.canBeFlat) ? beside : [])];
@@ -52,7 +54,8 @@ globalThis.formulasheetRegions = (() => {
     const isAlone = (index) => points[index].onLimit && !points[index - 1]?.onLimit && !points[index + 1]?.onLimit;
     const edges = points.flatMap((point, index) => {
       const [before, after] = [points[index - 1], points[index + 1]];
-      if (isAlone(index)) return { x: point.x, below: !!before?.holds, on: point.holds, above: !!after?.holds, isRoot: true };
+      const root = finders.get(point.x);
+      if (isAlone(index)) return { x: point.x, below: !!before?.holds, on: point.holds, above: !!after?.holds, isRoot: true, root };
       return after && after.holds !== point.holds && !isAlone(index + 1) ? bisected(truth, point, after) : [];
     });
     const isAll = points.length > 0 && points.every(({ holds }) => holds);

@@ -1,18 +1,19 @@
-// The calculator's form, its state in the address, and the copy buttons. Text reaches the page only as text.
+// Calculating what the form asks, and showing the result with its remarks and its budget. Text reaches the page only as text.
 "use strict";
 
 (() => {
-  const HOLDS = "?"; // In place of a symbol to solve for: whether the inequality holds.
   const SHOWN_ROOTS = 6;
   const [COARSE, COARSE_FOR_U] = [1e-6, 0.05]; // Warn if a method's error passes this share of the value, or of its u.
   const CURVATURE = 0.1; // Warn if the result strays from first order by more than this share of twice its u.
 
   const { Refusal, contribution, explained, methodErrors, significant, withLimitedWork } = formulasheetMath;
   const { add, isDefined, largest, multiply, numbersIn, oneByOne, shapeOf, subtract, withNumbers } = formulasheetMath;
-  const { element, kinds, offer, offerUnits, part, withUnit } = formulasheetForm;
+  const { Sides, element, part, withMinus, withUnit } = formulasheetForm;
   const [regimes, regions] = [formulasheetRegimes, formulasheetRegions];
   const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
   const claim = ({ name, text }) => `${name} is claimed only where ${text}`;
+
+  const hasUncertainty = (readings) => [...readings.values()].some(({ u }) => largest(u));
 
   const asData = (value) => (typeof value === "number" ? value : JSON.stringify(value));
   // Entry by entry, and part by part of a complex number.
@@ -35,17 +36,6 @@
     return withNumbers(value, numbersIn(value).map(rounded));
   }
 
-  // If the clipboard refuses, `otherwise` is called and gives the message to show.
-  async function copy(text, status, otherwise) {
-    try {
-      await navigator.clipboard.writeText(text);
-      status.textContent = "Copied.";
-      setTimeout(() => (status.textContent = ""), 2500);
-    } catch {
-      status.textContent = otherwise();
-    }
-  }
-
   // Carry it out, and give the message of any refusal.
   function refusalOf(calculate) {
     try {
@@ -57,108 +47,12 @@
     }
   }
 
-  class Calculator {
-    constructor(root) {
-      this.data = JSON.parse(root.dataset.calculator);
-      this.moves = this.data.moves.map((move) => ({ ...move, link: this.data.links[move.link] }));
-      this.form = root.querySelector("form");
-      const rows = root.querySelectorAll("[data-symbol]");
-      this.fields = new Map();
-      for (const [index, symbol] of this.data.symbols.entries()) {
-        this.fields.set(symbol.name, new kinds[symbol.kind](rows[index], symbol, this.fields));
-      }
-      for (const name of ["target", "way", "answer", "remarks", "budget"]) this[name] = part(root, name);
-      this.answerUnit = part(root, "answer-unit");
-      this.listen();
-      this.restore(new URLSearchParams(location.search));
-      this.form.hidden = false;
-    }
-
-    listen() {
-      this.target.addEventListener("change", () => this.carryOver());
-      this.way.addEventListener("change", () => this.carryOver());
-      this.answerUnit.addEventListener("change", () => this.solved.chooseUnit(this.answerUnit.value));
-      for (const field of this.fields.values()) field.select.addEventListener("change", () => (field.unknownUnit = ""));
-      // For a select, wait for "change": its "input" comes earlier, before its own listener has applied the choice.
-      this.form.addEventListener("input", ({ target }) => target.tagName === "INPUT" && this.changed());
-      this.form.addEventListener("change", ({ target }) => target.tagName === "SELECT" && this.changed());
-      this.form.addEventListener("relaid", () => this.changed());
-      this.form.addEventListener("submit", (event) => event.preventDefault());
-      part(this.form, "reset").addEventListener("click", () => {
-        this.restore(new URLSearchParams());
-        this.remember("");
-      });
-      part(this.form, "share").addEventListener("click", () => {
-        const status = this.form.querySelector('[role="status"]');
-        copy(this.remember(this.state()), status, () => "Copy the link from the address bar.");
-      });
-    }
-
-    changed() {
-      this.update();
-      this.remember(this.state());
-    }
-
-    // The last result becomes an input, so that solving for another symbol starts from numbers that agree.
-    carryOver() {
-      if (this.found !== undefined) this.solved.fill(this.found);
-      this.choose(this.target.value, this.way.value);
-    }
-
-    choose(target, key) {
-      const targets = new Set(this.data.ways.map((way) => way.target));
-      const label = (name) => (name === HOLDS ? "whether it holds" : `${name}: ${this.fields.get(name).meaning}`);
-      offer(this.target, [...targets].map((name) => [name, label(name)]), target);
-      const ways = this.data.ways.filter((way) => way.target === this.target.value);
-      offer(this.way, ways.map((way) => [way.key, way.label]), key);
-      this.way.parentElement.hidden = ways.length < 2;
-      this.chosen = ways[this.way.selectedIndex];
-      this.solved = this.fields.get(this.chosen.target);
-      for (const field of this.fields.values()) field.row.hidden = !this.chosen.inputs.includes(field.name);
-      offerUnits(this.answerUnit, this.solved?.units ?? [], this.solved?.unit.text);
-      this.answerUnit.hidden = this.answerUnit.disabled;
-    }
-
-    // Keys have prefixes because the site's search uses ?q= and ?h=, which are common symbols too.
-    state() {
-      const query = new URLSearchParams({ for: this.chosen.target, from: this.chosen.key });
-      for (const field of this.fields.values()) {
-        if (!field.row.hidden) query.set(`v.${field.name}`, field.text);
-        if (!field.row.hidden && field.u.value) query.set(`u.${field.name}`, field.u.value);
-        // "?" is no unit, so that a link with an unknown unit still asks for one when it is shared again.
-        if (!field.row.hidden || field === this.solved) query.set(`unit.${field.name}`, field.unknownUnit ? "?" : field.unit.text);
-      }
-      return query.toString();
-    }
-
-    remember(query) {
-      const address = new URL(location.href);
-      address.search = query;
-      try {
-        history.replaceState(history.state, "", address);
-      } catch {
-        // A browser may limit how often the address changes. "Copy link" still gives the whole state.
-      }
-      return address.href;
-    }
-
-    restore(query) {
-      for (const field of this.fields.values()) {
-        field.unknownUnit = "";
-        field.reset();
-        const [value, u, unit] = ["v", "u", "unit"].map((key) => query.get(`${key}.${field.name}`));
-        if (field.units.some(({ text }) => text === unit)) field.chooseUnit(unit);
-        else if (unit !== null && value !== null) {
-          field.unknownUnit = "The link's unit is not offered here. Choose one.";
-          field.select.selectedIndex = -1;
-          field.select.disabled = false;
-        }
-        if (value !== null) field.text = value;
-        field.u.value = field.u.hidden ? "" : (u ?? "");
-        field.typed = value !== null || u !== null;
-      }
-      this.choose(query.get("for"), query.get("from"));
-      this.update();
+  formulasheetForm.Answer = class {
+    // `fields` has the rows of the form, by name.
+    constructor(form, data, fields) {
+      Object.assign(this, { data, fields, sides: new Sides(part(form, "sides"), data.bounds, fields) });
+      this.moves = data.moves.map((move) => ({ ...move, link: data.links[move.link] }));
+      for (const name of ["answer", "remarks", "budget"]) this[name] = part(form, name);
     }
 
     // The chosen way's options, with what their indices stand for. A way with one option never leaves its equations.
@@ -169,12 +63,16 @@
         ...option,
         moves: option.moves.map((index) => this.moves[index]),
         checks: option.checks.map((index) => this.moves[index]),
+        bounds: option.bounds.map((index) => this.data.bounds[index]),
         equations: option.equations.map(equation),
         claims: option.claims.map(equation).map((each) => ({ ...each, isReplaceable: each.hasRegimes && options.length > 1 })),
       }));
     }
 
-    update() {
+    // Answer this way from what the rows hold. Afterwards, `found` is the result in SI, if that is one value.
+    update(way) {
+      this.chosen = way;
+      this.solved = this.fields.get(way.target);
       const readings = new Map(this.chosen.inputs.map((name) => [name, this.fields.get(name).check()]));
       this.clear();
       const lengths = [...readings.values()].every(({ problem }) => !problem) && this.lengths(readings);
@@ -190,7 +88,8 @@
       this.found = undefined;
       this.budget.hidden = true;
       this.remarks.replaceChildren();
-      for (const key of ["value", "u", "roots", "holds"]) delete this.answer.dataset[key];
+      this.sides.clear();
+      for (const key of ["value", "u", "roots", "us", "holds"]) delete this.answer.dataset[key];
     }
 
     // The symbols that are the length of an input. If two inputs differ in a size that they share, it marks one and gives null.
@@ -221,7 +120,7 @@
       if (!chosen.length) return this.showNoRegime(trials);
       const checkLinearity = isSingle && this.showSolution(chosen[0], values, readings, side);
       if (!this.solved) this.showVerdict(chosen, readings);
-      else if (!isSingle) this.showRoots(chosen);
+      else if (!isSingle) this.showRoots(chosen, readings);
       for (const trial of chosen) this.showClaims(trial, readings);
       if (checkLinearity && refusalOf(checkLinearity)) this.remark("It would take too long to check that first order is enough here.");
     }
@@ -269,13 +168,16 @@
       const [field, { edges, span }] = [this.solved, region];
       if (region.isEndless) return this.answer.replaceChildren(field.typeset(), " has very many boundaries, and they may never end.");
       this.answer.dataset.roots = JSON.stringify(edges.map(({ x }) => field.inUnit(x).value));
+      const us = new Map(edges.map(({ x, root }) => [x, root && this.uncertaintyAt(root, x, readings)]));
+      const show = (x) => field.show(x, us.get(x));
       const whole = [`It holds for ${region.isAll ? "every" : "no"} `, field.typeset(), span[0] === 0 && span[1] === Infinity ? " above zero." : "."];
-      this.answer.replaceChildren(...(edges.length ? regions.described(region, () => field.typeset(), (x) => field.show(x)) : whole));
+      this.answer.replaceChildren(...(edges.length ? regions.described(region, () => field.typeset(), show) : whole));
       if (edges.length) this.remark("This is where it holds.", true);
       if (Number.isFinite(span[1])) this.remark(`Only the stated range, ${field.showSpan(span, 6)}, was tried.`, true);
       const outside = edges.map(({ x }) => field.outside(x)).find(Boolean);
       if (outside) this.remark(`A boundary is outside ${outside}.`);
-      if ([...readings.values()].some(({ u }) => largest(u))) this.remark("This takes no account of the ± entries.");
+      if (!edges.length && hasUncertainty(readings)) this.remark("This takes no account of the ± entries.");
+      this.showSpreads([...us.values()], readings);
     }
 
     showVerdict(chosen, readings) {
@@ -283,27 +185,49 @@
       this.answer.dataset.holds = holds;
       this.answer.replaceChildren(holds === null ? "Undefined for these inputs." : holds ? "✓ It holds." : "✗ It does not hold.");
       if (holds === null && cause) this.remark(cause);
-      if ([...readings.values()].some(({ u }) => largest(u))) this.remark("The verdict takes no account of the ± entries.");
+      if (holds !== null) this.answer.append(...this.sides.show(chosen));
+      const isKept = [...readings.keys()].some((name) => this.fields.get(name).u.value);
+      if (isKept) this.remark("A verdict takes no account of ±. What you typed there is kept for solving.", true);
+      else if (hasUncertainty(readings)) this.remark("The verdict takes no account of the ± entries.");
+    }
+
+    // The `effect` on the result of each uncertain number, when that moves by its `shift`.
+    terms(moves, values, readings) {
+      const isRead = ([name]) => moves.some(({ needs }) => needs.includes(name));
+      const constants = this.data.uncertainConstants.filter(isRead).map(([name, u]) => [name, { u }]);
+      return [...readings, ...constants].flatMap(([name, { u }]) =>
+        oneByOne(u).map((shift) => ({ name, shift, effect: contribution(moves, values, name, shift) })),
+      );
+    }
+
+    // That of one root among several, which these `moves` find from these `values`. Undefined where first order gives none.
+    uncertaintyAt({ moves, values }, root, readings) {
+      const terms = this.terms(moves, new Map(values).set(moves.at(-1).symbol, root), readings);
+      const u = Math.hypot(...terms.map(({ effect }) => effect));
+      return Number.isFinite(u) ? u : undefined;
+    }
+
+    showSpreads(us, readings) {
+      if (!hasUncertainty(readings)) return;
+      this.answer.dataset.us = JSON.stringify(us.map((u) => u / this.solved.unit.scale));
+      if (us.some((u) => u > 0)) this.remark("Each ± is to first order, for independent inputs.", true);
+      if (us.includes(undefined)) this.remark("A value that is shown with no ± takes no account of the ± entries.");
     }
 
     // It gives the check of linearity, which may take long and so comes last. A boundary has the `side` that holds.
     showSolution(trial, values, readings, side) {
       const { option, solution } = trial;
       const [field, value] = [this.solved, solution.roots[0]];
-      const isRead = ([name]) => option.moves.some(({ needs }) => needs.includes(name));
-      const constants = this.data.uncertainConstants.filter(isRead).map(([name, u]) => [name, { u }]);
-      const terms = [...readings, ...constants].flatMap(([name, { u }]) =>
-        oneByOne(u).map((shift) => ({ name, shift, effect: contribution(option.moves, solution.values, name, shift) })),
-      );
+      const terms = this.terms(option.moves, solution.values, readings);
       const u = inQuadrature(terms.map(({ effect }) => effect), value);
       const shown = field.inUnit(value, u);
-      this.found = value;
+      if (!option.isBoundary) this.found = value; // A boundary is a limit on its symbol, and no value of it.
       Object.assign(this.answer.dataset, { value: asData(shown.value), u: asData(shown.u) });
       const error = inQuadrature(methodErrors(option.moves, solution.values), value);
       const display = field.display(withoutFalseDigits(field, value, u, error), isDefined(u) ? u : undefined);
       this.answer.replaceChildren(field.typeset(), ` ${side || option.relation} `, display);
       if (largest(error) > (largest(u) ? COARSE_FOR_U * largest(u) : COARSE * largest(value))) {
-        const off = withUnit(significant(largest(field.inUnit(value, error).u), 2), field.unit);
+        const off = withUnit(withMinus(significant(largest(field.inUnit(value, error).u), 2)), field.unit);
         this.remark(`An integral, an endless sum or a root is only approximated, so the result may be off by ${off}.`);
       }
       if (option.isBoundary) this.remark(side ? "This is where it holds." : "This is the boundary, where the two sides are equal.", !!side);
@@ -342,16 +266,21 @@
     }
 
     // The roots of all the trials; or, if one stopped at an earlier symbol, those of that symbol.
-    showRoots(chosen) {
+    showRoots(chosen, readings) {
       const solutions = chosen.map(({ solution }) => solution);
       const early = solutions.find(({ symbol }) => symbol !== this.solved.name);
       const field = early ? this.fields.get(early.symbol) : this.solved;
       const roots = early?.roots ?? [...new Set(solutions.flatMap((each) => each.roots))].sort((a, b) => a - b);
       if (!early) this.answer.dataset.roots = JSON.stringify(roots.map((root) => field.inUnit(root).value));
       if (!roots.length) return this.showNoValue(field, (early ?? solutions[0]).whyNone());
-      const listed = roots.slice(0, SHOWN_ROOTS).map((root) => field.show(root)).join(" or ");
+      const us = roots.slice(0, SHOWN_ROOTS).map((root) => {
+        const { option, solution } = chosen.find((trial) => trial.solution.roots.includes(root));
+        return early ? undefined : this.uncertaintyAt({ moves: option.moves, values: solution.values }, root, readings);
+      });
+      const listed = us.map((u, place) => field.show(roots[place], u)).join(" or ");
       this.answer.replaceChildren(field.typeset(), ` = ${listed}${roots.length > SHOWN_ROOTS ? " or …" : ""}`);
       this.remark(chosen[0].option.isBoundary ? "These are the boundaries, where the two sides are equal." : "Several values fit these inputs.");
+      this.showSpreads(us, readings);
     }
 
     showNoValue(field, cause) {
@@ -372,33 +301,12 @@
           const heading = Object.assign(element("th", "", this.fields.get(name)?.typeset() ?? name), { scope: "row" });
           const bar = element("td", "calculator-share", `${share.toFixed(1)} %`);
           bar.style.setProperty("--share", `${share}%`);
-          const row = element("tr", "", heading, element("td", "", withUnit(significant(size / unit.scale, 2), unit)), bar);
+          const row = element("tr", "", heading, element("td", "", withUnit(withMinus(significant(size / unit.scale, 2)), unit)), bar);
           row.dataset.input = name;
           return row;
         });
       this.budget.tBodies[0].replaceChildren(...rows);
       this.budget.hidden = false;
     }
-  }
-
-  function startExport(block) {
-    const [button, code, status] = ["button", "pre", '[role="status"]'].map((each) => block.querySelector(each));
-    button.hidden = false;
-    button.addEventListener("click", () =>
-      copy(code.textContent, status, () => {
-        block.querySelector("details").open = true;
-        getSelection().selectAllChildren(code);
-        return "Selected: copy it by hand.";
-      }),
-    );
-  }
-
-  function start() {
-    for (const root of document.querySelectorAll("[data-calculator]")) new Calculator(root);
-    document.querySelectorAll(".export").forEach(startExport);
-  }
-
-  // The scripts that a formula's own page defers have run by then.
-  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
-  else start();
+  };
 })();
