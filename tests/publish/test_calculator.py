@@ -26,7 +26,7 @@ from typed_numbers import NO_NUMBERS, NUMBERS
 TRANSPLANT = """(html) => document.body.replaceChildren(
   new DOMParser().parseFromString(html, "text/html").querySelector(".calculator"))"""
 
-# For each way: start afresh, choose it, put a different ± on every input, and report what the form shows.
+# For each way: start afresh, choose it in the symbol's own unit, put a ± on every input, and report the form.
 DRIVE = """(ways) => ways.map(([target, key]) => {
   const part = (name, parent = document) => parent.querySelector(`[data-part="${name}"]`);
   const set = (input, value) => {
@@ -36,6 +36,7 @@ DRIVE = """(ways) => ways.map(([target, key]) => {
   part("reset").click();
   set(part("target"), target);
   if (part("way").value !== key) set(part("way"), key);
+  if (target !== "?") set(part("answer-unit"), part("answer-unit").options[0].value);
   const rows = [...document.querySelectorAll(".calculator-field:not([hidden])")];
   const inputs = rows.map((row, index) => {
     const value = part("value", row).value;
