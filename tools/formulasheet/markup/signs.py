@@ -64,6 +64,24 @@ OVER |= dict(zip(_commands("overrightarrow overleftarrow overleftrightarrow"), "
 OVER |= dict(zip(_commands("overbrace overbracket overparen"), "⏞⎴⏜", strict=True))
 UNDER = dict(zip(_commands("underrightarrow underleftarrow underleftrightarrow"), "→←↔", strict=True))
 UNDER |= dict(zip(_commands("underbrace underbracket underparen utilde"), "⏟⎵⏝\u0330", strict=True))
+#: For each accent that MathML puts over a letter, the character that combines with the letter.
+COMBINING = {
+    **dict.fromkeys("˙.", "\u0307"),
+    **dict.fromkeys("^ˆ", "\u0302"),
+    **dict.fromkeys("~˜", "\u0303"),
+    "¨": "\u0308",
+    "¯": "\u0304",
+    "→": "\u20d7",
+    "ˇ": "\u030c",
+    "˘": "\u0306",
+    "´": "\u0301",
+    "`": "\u0300",
+    "˚": "\u030a",
+    "←": "\u20d6",
+    "↔": "\u20e1",
+    "˙˙˙": "\u20db",
+    "˙˙˙˙": "\u20dc",
+}
 BRACES = set("⏞⎴⏜⏟⎵⏝")
 ARROWS = {name: html.unescape(sign) for name, sign in commands.EXTENSIBLE_ARROWS.items()}
 #: What is drawn on or around an argument.

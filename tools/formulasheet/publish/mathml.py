@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup, escape
 
 from formulasheet.markup.latex import read_latex
+from formulasheet.publish.math_text import math_text
 
 
 @lru_cache(maxsize=8192)
@@ -16,6 +17,13 @@ def mathml(latex: str, block: bool = False) -> Markup:
         return Markup("<code>{}</code>").format(latex.strip())
     display = ' display="block"' if block else ""
     return Markup(f"<math{display} data-search-exclude>{_written(element)}</math>")
+
+
+def searchable_math(latex: str, block: bool = False) -> Markup:
+    """Typeset LaTeX, and the same as hidden text. A site builder's index reads that, and leaves out the MathML."""
+    if not can_typeset(latex):
+        return mathml(latex)
+    return mathml(latex, block) + Markup("<span hidden>{}</span>").format(math_text(latex))
 
 
 def can_typeset(latex: str) -> bool:

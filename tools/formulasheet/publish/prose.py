@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from formulasheet.markup import markdown
 from formulasheet.markup.markdown import is_relative, new_parser
-from formulasheet.publish.mathml import mathml
+from formulasheet.publish.mathml import searchable_math
 from formulasheet.publish.pictures import destination_of, parsed_notes
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import ID_PATTERN
@@ -84,7 +84,7 @@ def _render_code_block(_renderer: object, tokens: Sequence[Token], index: int, *
 
 def _typeset(token: Token) -> Token:
     if "latex" in token.meta:
-        typeset = mathml(token.meta["latex"], block=token.meta["block"])
+        typeset = searchable_math(token.meta["latex"], block=token.meta["block"])
         if token.meta["block"]:
             typeset = Markup('<span class="fs-scroll fs-display">{}</span>').format(typeset)
         token.content = str(typeset)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from formulasheet.judge.measured.mark import Phrase, second_marks
 from formulasheet.judge.results import SECOND_MARK, resolution_text
 from formulasheet.publish.marks import extents, planted_counts
-from formulasheet.publish.mathml import mathml
+from formulasheet.publish.math_text import math_text
+from formulasheet.publish.mathml import mathml, searchable_math
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.symbol_view import symbol_views
 from formulasheet.quantities.arrays import Value
@@ -67,6 +68,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {"number": number, "quantity": quantity, "share": share, "math": mathml}
+    environment.filters |= {"math_text": math_text, "searchable_math": searchable_math}
     environment.filters |= {"counted": counted, "thousands": "{:,}".format, "resolution": resolution}
     environment.globals |= {
         "citation_anchor": citation_anchor,

@@ -9,28 +9,11 @@ from xml.etree.ElementTree import Element
 
 from formulasheet.markup.elements import looks_of
 from formulasheet.markup.latex import read_latex
-from formulasheet.markup.signs import BRACES
+from formulasheet.markup.signs import BRACES, COMBINING
 
 #: A kind, followed by its parts.
 Piece: TypeAlias = list[Any]
 
-_ACCENTS = {
-    **dict.fromkeys("˙.", "\u0307"),
-    **dict.fromkeys("^ˆ", "\u0302"),
-    **dict.fromkeys("~˜", "\u0303"),
-    "¨": "\u0308",
-    "¯": "\u0304",
-    "→": "\u20d7",
-    "ˇ": "\u030c",
-    "˘": "\u0306",
-    "´": "\u0301",
-    "`": "\u0300",
-    "˚": "\u030a",
-    "←": "\u20d6",
-    "↔": "\u20e1",
-    "˙˙˙": "\u20db",
-    "˙˙˙˙": "\u20dc",
-}
 _STYLES = {
     ("true", "0"): "display",
     ("false", "0"): "inline",
@@ -154,7 +137,7 @@ def _token(token: Element) -> Piece:
 def _over(base: Piece, glyph: str) -> Piece:
     if glyph == "‾":
         return ["overline", base]
-    return ["look", glyph, base] if glyph in BRACES else ["accent", base, _ACCENTS.get(glyph, glyph)]
+    return ["look", glyph, base] if glyph in BRACES else ["accent", base, COMBINING.get(glyph, glyph)]
 
 
 def _under(base: Piece, glyph: str) -> Piece:

@@ -37,7 +37,9 @@ markdown_extensions:
 
 extra:
   generator: false
-  polyfills: [assets/iframe-worker.js]  # With "iframe-worker" in a local path, none is fetched from a CDN.
+  polyfills:
+    - assets/iframe-worker.js  # With "iframe-worker" in a local path, none is fetched from a CDN.
+    - assets/search-worker.js
 
 extra_css:
   - assets/sheet.css

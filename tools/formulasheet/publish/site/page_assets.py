@@ -19,7 +19,7 @@ _STYLES = (
     "checks",
     "keyboard",
 )
-_SCRIPTS = ("filter", "keyboard")
+_SCRIPTS = ("words", "ranking", "address", "search", "filter", "symbol-filter", "keyboard")
 
 
 def asset_files() -> dict[str, bytes]:

@@ -16,6 +16,7 @@ from formulasheet.publish.calculator.assets import script_files
 from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.publish.page import to_markdown
 from formulasheet.publish.pages.formula import formula_pages, with_related
+from formulasheet.publish.pages.formula_index import formula_index
 from formulasheet.publish.pages.indexes import index_pages
 from formulasheet.publish.pdf.document import can_print, sheet_pdf
 from formulasheet.publish.pictures import attached_files
@@ -127,6 +128,7 @@ def site_files(sheet: Sheet, results: Results, cache: bool = True) -> dict[str, 
         lessons, files = finish_lessons()
     files |= attached_files(sheet)
     files["sheet.json"] = sheet_json(sheet, results).encode()
+    files["assets/formula-index.js"] = formula_index(sheet).encode()
     files |= {path: text.encode() for path, text in script_files().items()}
     if sheet.sources:
         files["sources.bib"] = bibtex(sheet).encode()

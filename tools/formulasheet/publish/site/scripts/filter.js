@@ -1,56 +1,83 @@
-// Filters the front page by text and mark. The filter is kept in the address, so it can be bookmarked.
+// Filters the sheet by text and mark. While there is text, the formulas that fit stand in one list, the best first.
 "use strict";
 
 (() => {
-  const form = document.querySelector(".fs-filter");
+  const form = document.querySelector("#sheet-filter");
   if (!form) return;
-  const { text, mark, symbols } = form.elements;
-  const folded = (words) => words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const modules = [...document.querySelectorAll(".fs-module")].map((section) => ({
-    section,
-    entries: [...section.querySelectorAll(".fs-entry")].map((element) => ({
-      element,
-      words: folded(
-        [section.querySelector("h2"), ...element.querySelectorAll(".fs-entry-name, .fs-entry-symbols")]
-          .map((part) => part.textContent)
-          .concat(element.dataset.names)
-          .join(" "),
-      ),
-    })),
-  }));
+  // A formula that lacks some of the words is shown if it has this share of the best score.
+  const BESIDE_WHOLE_MATCHES = 0.75;
+  const AMONG_PARTIAL_MATCHES = 0.5;
 
-  function filter() {
-    const wanted = folded(text.value).split(/\s+/);
-    let shown = 0;
-    let total = 0;
-    for (const { section, entries } of modules) {
-      for (const { element, words } of entries) {
-        const hasMark = !mark.value || element.dataset.status === mark.value || mark.value in element.dataset;
-        element.hidden = !(hasMark && wanted.every((word) => words.includes(word)));
-        element.classList.toggle("fs-full", symbols.checked);
-        if (!element.hidden) shown += 1;
-        total += 1;
-      }
-      section.hidden = entries.every(({ element }) => element.hidden);
+  const { text, mark, symbols } = form.elements;
+  const ranked = document.querySelector(".fs-found");
+  const advice = document.querySelector(".fs-advice");
+  const entries = new Map([...document.querySelectorAll(".fs-module .fs-entry")].map((entry) => [entry.dataset.id, entry]));
+  const modules = new Map([...entries.values()].map((entry) => [entry, entry.parentElement]));
+  const links = new Map(
+    [...document.querySelectorAll(".fs-jump a")].map((link) => [
+      link,
+      document.getElementById(decodeURIComponent(link.hash.slice(1))).parentElement,
+    ]),
+  );
+  const hasMark = ({ dataset }) => !mark.value || dataset.status === mark.value || mark.value in dataset;
+  let ranking;
+
+  function fitting(query) {
+    ranking ??= new formulasheetSite.Ranking(formulasheetIndex);
+    const { found, unknown } = ranking.rank(query);
+    const hasAll = ({ lacks }) => lacks.length === unknown.length;
+    const least = found[0]?.score * (found.some(hasAll) ? BESIDE_WHOLE_MATCHES : AMONG_PARTIAL_MATCHES);
+    const best = found.filter((match) => hasAll(match) || match.score >= least);
+    return { matches: best.map(({ entry }) => entries.get(entry.id)), unknown };
+  }
+
+  function arrange(shown, isRanked) {
+    if (ranked.children.length) for (const [entry, module] of modules) module.append(entry);
+    if (isRanked) ranked.append(...shown);
+    ranked.hidden = !isRanked;
+    for (const entry of entries.values()) {
+      entry.hidden = !shown.includes(entry);
+      entry.classList.toggle("fs-full", symbols.checked);
     }
-    const count = shown === total ? total : `${shown} of ${total}`;
-    form.querySelector("output").value = `${count} formula${total === 1 ? "" : "s"}`;
-    for (const link of document.querySelectorAll(".fs-jump a")) {
-      link.hidden = document.getElementById(decodeURIComponent(link.hash.slice(1))).parentElement.hidden;
+    for (const module of new Set(modules.values())) module.hidden = !module.querySelector(".fs-entry:not([hidden])");
+  }
+
+  /** A module's link leads to the whole module, so it leaves the text behind. */
+  function pointLinks() {
+    const address = new URL(location.href);
+    if (address.searchParams.has("text")) address.searchParams.delete("text");
+    for (const [link, module] of links) {
+      address.hash = link.hash;
+      link.href = address;
+      link.hidden = ![...modules].some(([entry, own]) => own === module && hasMark(entry));
     }
   }
 
-  const stored = new URLSearchParams(location.search);
-  text.value = stored.get("text") ?? "";
-  mark.value = [...mark.options].some(({ value }) => value === stored.get("mark")) ? stored.get("mark") : "";
-  symbols.checked = stored.has("symbols");
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", () => {
-    filter();
-    const address = new URL(location.href);
-    address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    history.replaceState(null, "", address);
+  function advise(matches, shown, unknown) {
+    let words = unknown.length ? `No formula mentions “${unknown.join("” or “")}”.` : "";
+    if (!shown.length && (matches.length || !words)) words = matches.length ? "Only formulas with another mark fit." : "No formula fits.";
+    advice.querySelector("span").textContent = words;
+    advice.hidden = !words;
+    advice.querySelector("button").hidden = !text.value.trim() || !formulasheetSite.canSearch();
+  }
+
+  function filter() {
+    const isRanked = text.value.trim() !== "";
+    const { matches, unknown } = isRanked ? fitting(text.value) : { matches: [...entries.values()], unknown: [] };
+    const shown = matches.filter(hasMark);
+    arrange(shown, isRanked);
+    pointLinks();
+    if (entries.size) advise(matches, shown, unknown);
+    const count = shown.length === entries.size ? entries.size : `${shown.length} of ${entries.size}`;
+    form.querySelector("output").value = `${count} formula${entries.size === 1 ? "" : "s"}`;
+  }
+
+  formulasheetSite.keepInAddress(form, filter);
+  text.addEventListener("input", () => {
+    if (document.querySelector(".fs-modules").getBoundingClientRect().top < form.getBoundingClientRect().top) scrollTo(0, 0);
   });
-  form.hidden = false;
-  filter();
+  advice.querySelector("button").addEventListener("click", () => formulasheetSite.searchFor(text.value));
+  document.querySelector(".fs-jump")?.addEventListener("click", ({ currentTarget, target }) => {
+    if (target.closest("a")) currentTarget.hidePopover?.();
+  });
 })();

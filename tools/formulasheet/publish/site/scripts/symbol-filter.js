@@ -1,0 +1,29 @@
+// Filters the index of symbols by sign, name, meaning or a formula's ID.
+"use strict";
+
+(() => {
+  const form = document.querySelector("#symbol-filter");
+  if (!form) return;
+  const body = document.querySelector(".fs-symbol-index tbody");
+  const rows = [...body.rows];
+  let ranking;
+
+  function fitting(query) {
+    ranking ??= new formulasheetSite.Ranking(
+      rows.map((row) => ({
+        row,
+        symbols: [row.dataset.name, row.dataset.sign],
+        meanings: [row.querySelector(".fs-meaning").textContent],
+        notes: [...row.querySelectorAll("a")].map((link) => link.textContent),
+      })),
+    );
+    return ranking.rank(query).found.filter(({ lacks }) => !lacks.length).map(({ entry }) => entry.row);
+  }
+
+  formulasheetSite.keepInAddress(form, () => {
+    const query = form.elements.text.value;
+    const shown = query.trim() ? fitting(query) : rows;
+    if (shown.length !== body.rows.length || shown.some((row, index) => row !== body.rows[index])) body.replaceChildren(...shown);
+    form.querySelector("output").value = shown === rows ? "" : `${shown.length} of ${rows.length}`;
+  });
+})();
