@@ -23,3 +23,8 @@ def copy_sheet(repository):
         return root
 
     return copy
+
+
+@pytest.fixture(scope="session")
+def first_site(repository, site_of):
+    return site_of(repository, "first-site")

@@ -3,11 +3,6 @@
 import pytest
 
 
-@pytest.fixture(scope="module")
-def first_site(repository, site_of):
-    return site_of(repository, "first-site")
-
-
 def test_no_page_scrolls_sideways_or_loses_its_edge_on_a_phone(first_site, overflows_on_a_phone):
     pages = overflows_on_a_phone(first_site)
     assert len(pages) > 70

@@ -107,7 +107,8 @@ def test_every_field_is_shown_as_it_was_typed(site, visit):
         page.goto((site / address).as_uri())
         text = page.locator("article").text_content()
         assert [field for field in fields if typed(field) not in text] == [], address
-        assert page.locator("article img, #z, [href^='javascript'], article script:not([type])").count() == 0
+        scripts = "article script:not([type], [src^='assets/'])"
+        assert page.locator(f"article img, #z, [href^='javascript'], {scripts}").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert typed("title") in page.title()
     assert page.locator("article p", has_text="<script>alert(1)</script><img").first.is_visible()

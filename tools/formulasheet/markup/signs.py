@@ -82,6 +82,7 @@ COMBINING = {
     "˙˙˙": "\u20db",
     "˙˙˙˙": "\u20dc",
 }
+INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # For `translate`: deletes the invisible operators.
 BRACES = set("⏞⎴⏜⏟⎵⏝")
 ARROWS = {name: html.unescape(sign) for name, sign in commands.EXTENSIBLE_ARROWS.items()}
 #: What is drawn on or around an argument.

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 
 from formulasheet.markup.elements import core, looks_of
 from formulasheet.markup.latex import read_latex
-from formulasheet.markup.signs import COMBINING
+from formulasheet.markup.signs import COMBINING, INVISIBLE
 from formulasheet.quantities.signs import RAISED
 
 _AS_A_POWER = str.maketrans("0123456789−+", RAISED)
-_INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 _STROKES = {"not": "\u0338", **dict.fromkeys(("cancel", "bcancel", "xcancel", "sout"), "\u0336")}
-_BETWEEN_TERMS = set("+−±∓=≈≠<>≤≥≡∝→⇒⇔∈≪≫")
 _OPENERS, _CLOSERS = "([{⟨⌊⌈", ")]}⟩⌋⌉"
+_BETWEEN_TERMS = "+−±∓=≈≠<>≤≥≡∝→⇒⇔∈≪≫,;"
+_BEFORE_A_TERM, _AFTER_A_TERM = set(_BETWEEN_TERMS + _OPENERS), set(_BETWEEN_TERMS + _CLOSERS)
 _ONE_PIECE = re.compile(r"[\d.]+|[Δ∂]?\w[\u0300-\u036f\u20d0-\u20ff′]*(_\w+)?|\([^()]*\)")
 
 
@@ -33,7 +33,7 @@ def _text(element: Element) -> str:
 def _unstruck(element: Element) -> str:
     match element.tag, list(element):
         case "mi" | "mn" | "mo" | "mtext", _:
-            return _without_style(element.text or "")
+            return "".join(map(_without_style, (element.text or "").translate(INVISIBLE)))
         case "mspace" | "mpadded" | "mphantom", _:
             return " "
         case "mfrac", [above, below] if element.get("linethickness") == "0":
@@ -63,33 +63,31 @@ def _unstruck(element: Element) -> str:
     raise ValueError(f"No plain text is known for <{element.tag}>")
 
 
-def _without_style(text: str) -> str:
+def _without_style(character: str) -> str:
     """A bold or a script letter is that letter."""
-    visible = text.translate(_INVISIBLE)
-    styled = (unicodedata.decomposition(character).startswith("<font>") for character in visible)
-    return "".join(
-        unicodedata.normalize("NFKC", c) if is_styled else c
-        for c, is_styled in zip(visible, styled, strict=True)
-    )
+    is_styled = unicodedata.decomposition(character).startswith("<font>")
+    return unicodedata.normalize("NFKC", character) if is_styled else character
 
 
 def _row(parts: list[Element]) -> str:
-    """Factors stand apart, and a fraction among them is in brackets, so that ½mv² cannot be read as 1/(2mv²)."""
-    pieces = [(text, core(part).tag == "mfrac") for part in parts if (text := _text(part).strip())]
-    texts = ["=", *(text for text, _ in pieces), "="]
+    """A fraction among factors is in brackets, so that ½mv² cannot be read as 1/(2mv²)."""
+    shown = [(part, text) for part in parts if (text := _text(part).strip())]
+    texts = ["=", "=", *(text for _, text in shown), "="]  # At its ends, a row is as between relations.
     line = ""
-    for place, (text, is_fraction) in enumerate(pieces, 1):
-        before, after = texts[place - 1], texts[place + 1]
-        is_a_term = (before in _BETWEEN_TERMS or before in _OPENERS) and (
-            after in _BETWEEN_TERMS or after in _CLOSERS
-        )
-        is_after_a_sign = before in "+−" and texts[place - 2] in (*_BETWEEN_TERMS, *_OPENERS)
-        is_tight = before in f"{_OPENERS}/Δ∂" or text in f"{_CLOSERS},;./!′" or is_after_a_sign
-        is_argument = text[0] == "(" and before[-1].isalpha() and "^" not in before
-        line += ("" if is_tight or is_argument else " ") + (
-            f"({text})" if is_fraction and not is_a_term else text
-        )
+    for place, (part, text) in enumerate(shown, 2):
+        earlier, before, after = texts[place - 2], texts[place - 1], texts[place + 1]
+        if not _is_tight(earlier, before, text):
+            line += " "
+        is_a_term = before in _BEFORE_A_TERM and after in _AFTER_A_TERM
+        line += f"({text})" if core(part).tag == "mfrac" and not is_a_term else text
     return line.strip()
+
+
+def _is_tight(earlier: str, before: str, text: str) -> bool:
+    """Whether `text` follows `before` with no space, as in −x, f(x) and Δt."""
+    is_signed = before in ("+", "−") and earlier in _BEFORE_A_TERM
+    is_argument = text[0] == "(" and before[-1].isalpha() and "^" not in before
+    return is_signed or is_argument or before in {*_OPENERS, *"/Δ∂"} or text in {*_CLOSERS, *",;./!′"}
 
 
 def _base(element: Element) -> str:

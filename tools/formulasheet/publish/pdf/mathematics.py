@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from formulasheet.markup.elements import looks_of
 from formulasheet.markup.latex import read_latex
-from formulasheet.markup.signs import BRACES, COMBINING
+from formulasheet.markup.signs import BRACES, COMBINING, INVISIBLE
 
 #: A kind, followed by its parts.
 Piece: TypeAlias = list[Any]
@@ -24,7 +24,6 @@ _STYLES = {
 _OPENERS = [["glyphs", glyph] for glyph in "([{|‖⟨⌊⌈"]
 _CLOSERS = [["glyphs", glyph] for glyph in ")]}|‖⟩⌋⌉"]
 _DEEPEST = 20  # Typst allows 80 nested calls, and the template makes up to three for each level.
-_INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # For `translate`: deletes the invisible operators.
 
 
 def mathematics(latex: str) -> Piece:
@@ -126,7 +125,7 @@ def _row(parts: list[Piece]) -> Piece:
 
 def _token(token: Element) -> Piece:
     """A letter, a number or an operator. Typst slants and spaces "glyphs" as mathematics, and leaves "text" alone."""
-    text = (token.text or "").translate(_INVISIBLE)
+    text = (token.text or "").translate(INVISIBLE)
     if token.tag == "mo" and len(text) > 1 and token.get("lspace", "0") != "0":  # Such as mod.
         return ["row", ["space", 0.222], ["text", text], ["space", 0.222]]
     if token.tag in ("mtext", "mn") or len(text) > 1:

@@ -54,8 +54,10 @@
   }
 
   function advise(matches, shown, unknown) {
-    let words = unknown.length ? `No formula mentions “${unknown.join("” or “")}”.` : "";
-    if (!shown.length && (matches.length || !words)) words = matches.length ? "Only formulas with another mark fit." : "No formula fits.";
+    let words = "";
+    if (matches.length && !shown.length) words = "Only formulas with another mark fit.";
+    else if (unknown.length) words = `No formula mentions “${unknown.join("” or “")}”.`;
+    else if (!shown.length) words = "No formula fits.";
     advice.querySelector("span").textContent = words;
     advice.hidden = !words;
     advice.querySelector("button").hidden = !text.value.trim() || !formulasheetSite.canSearch();

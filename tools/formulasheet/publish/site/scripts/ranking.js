@@ -16,7 +16,13 @@
   const isOneLetter = (word) => /^\p{sc=Latin}$/u.test(word);
   /** The sides of an equation, each as its characters in sorted order, so that V = IR finds V = R i. */
   const sidesOf = (equation) =>
-    symbolKey(equation).toLowerCase().replace(/[\s*·^()\\]/g, "").replaceAll("−", "-").split(/~=|[=≈]/).map((side) => [...side].sort().join(""));
+    symbolKey(equation)
+      .toLowerCase()
+      .replace(/[\s*·^()\\]/g, "")
+      .replaceAll("−", "-")
+      .replaceAll("√", "sqrt")
+      .split(/~=|[=≈]/)
+      .map((side) => [...side].sort().join(""));
 
   /** Two neighbours are joined, so that a phrase counts for more and "timestep" finds "time step". */
   const pairsOf = (words) => words.slice(1).map((word, index) => stem(words[index] + word));
