@@ -11,7 +11,9 @@
   const { text, mark, symbols } = form.elements;
   const ranked = document.querySelector(".fs-found");
   const advice = document.querySelector(".fs-advice");
-  const entries = new Map([...document.querySelectorAll(".fs-module .fs-entry")].map((entry) => [entry.dataset.id, entry]));
+  const entries = new Map(
+    [...document.querySelectorAll(".fs-module .fs-entry")].map((entry) => [entry.dataset.id, entry]),
+  );
   const modules = new Map([...entries.values()].map((entry) => [entry, entry.parentElement]));
   const links = new Map(
     [...document.querySelectorAll(".fs-jump a")].map((link) => [
@@ -76,7 +78,8 @@
 
   formulasheetSite.keepInAddress(form, filter);
   text.addEventListener("input", () => {
-    if (document.querySelector(".fs-modules").getBoundingClientRect().top < form.getBoundingClientRect().top) scrollTo(0, 0);
+    if (document.querySelector(".fs-modules").getBoundingClientRect().top < form.getBoundingClientRect().top)
+      scrollTo(0, 0);
   });
   advice.querySelector("button").addEventListener("click", () => formulasheetSite.searchFor(text.value));
   document.querySelector(".fs-jump")?.addEventListener("click", ({ currentTarget, target }) => {

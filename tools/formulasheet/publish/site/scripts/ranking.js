@@ -99,8 +99,15 @@
     #readField(field) {
       const isWord = (word) => (isOneLetter(word) ? NAMING_FIELDS.includes(field) && word !== "a" : !isEmptyWord(word));
       const phrasesOf = (entry) =>
-        (entry[field] ?? []).map((text) => wordsOf(text).map(([word]) => word).filter(isWord).map(folded));
-      const read = this.#entries.map((entry) => [entry, phrasesOf(entry)]).filter(([, phrases]) => phrases.flat().length);
+        (entry[field] ?? []).map((text) =>
+          wordsOf(text)
+            .map(([word]) => word)
+            .filter(isWord)
+            .map(folded),
+        );
+      const read = this.#entries
+        .map((entry) => [entry, phrasesOf(entry)])
+        .filter(([, phrases]) => phrases.flat().length);
       const usualLength = read.reduce((sum, [, phrases]) => sum + phrases.flat().length, 0) / read.length;
       for (const [entry, phrases] of read) {
         const count = FIELDS[field] / (1 + LENGTH_MATTERS * (phrases.flat().length / usualLength - 1));
@@ -132,7 +139,8 @@
 
     #asEquation(typed) {
       const sides = sidesOf(typed);
-      const holds = ({ equations = [] }) => equations.map(sidesOf).some((own) => sides.every((side) => own.includes(side)));
+      const holds = ({ equations = [] }) =>
+        equations.map(sidesOf).some((own) => sides.every((side) => own.includes(side)));
       return this.#termFor(typed, sides.length > 1 ? this.#entries.filter(holds) : []);
     }
 

@@ -14,7 +14,10 @@
   const escaped = (text) => Object.assign(document.createElement("span"), { textContent: text }).innerHTML;
 
   function paragraphsOf(html) {
-    const spaced = html.replace(/<\/?(p|li|pre)>/g, "\n").replaceAll("<sup>", "^").replaceAll("<sub>", "_");
+    const spaced = html
+      .replace(/<\/?(p|li|pre)>/g, "\n")
+      .replaceAll("<sup>", "^")
+      .replaceAll("<sub>", "_");
     const template = Object.assign(document.createElement("template"), { innerHTML: spaced });
     return template.content.textContent.split("\n").filter((line) => line.trim());
   }
@@ -29,7 +32,12 @@
     const known = new Set(formulas.map(({ location }) => location));
     const others = sections
       .filter(({ location }) => !known.has(pageOf(location)))
-      .map(({ location, title, text }) => ({ location, title: paragraphsOf(title), notes: paragraphsOf(text), weight: WEIGHT_OF_OTHER_PAGES }));
+      .map(({ location, title, text }) => ({
+        location,
+        title: paragraphsOf(title),
+        notes: paragraphsOf(text),
+        weight: WEIGHT_OF_OTHER_PAGES,
+      }));
     const entries = [...formulas, ...others];
     return { ranking: new Ranking(entries), pages: new Map(entries.map((entry) => [entry.location, entry])) };
   }
@@ -47,8 +55,11 @@
 
   /** The sentence that has most of the words, and those after it while there is room. Math is never cut short. */
   function excerpt({ notes = [], captions = [], meanings = [], keywords = [] }, stems) {
-    const paragraphs = [...notes, ...captions, ...meanings, keywords.join("; ")];
-    const runs = paragraphs.flatMap((paragraph) => paragraph.split(/(?<=[.?!])\s+/).map((_, start, all) => all.slice(start)));
+    const prose = [...notes, ...captions, ...meanings];
+    const isOnlyInKeywords = !hitsIn(prose.join(" "), stems).length && hitsIn(keywords.join(" "), stems).length;
+    const paragraphs = isOnlyInKeywords || !prose.length ? [keywords.join("; ")] : prose;
+    const sentences = paragraphs.map((paragraph) => paragraph.split(/(?<=[.?!])\s+/));
+    const runs = sentences.flatMap((all) => all.map((_, start) => all.slice(start)));
     const worth = runs.map(([first]) => new Set(hitsIn(first, stems).map(([word]) => stem(folded(word)))).size);
     let [text, ...following] = runs[worth.indexOf(Math.max(...worth))];
     while (following.length && wordsOf(text + following[0]).length <= EXCERPT_WORDS) text += ` ${following.shift()}`;

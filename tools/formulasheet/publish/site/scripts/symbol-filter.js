@@ -13,17 +13,21 @@
       rows.map((row) => ({
         row,
         symbols: [row.dataset.name, row.dataset.sign],
-        meanings: [row.querySelector(".fs-meaning").textContent],
+        meanings: [row.dataset.meaning],
         notes: [...row.querySelectorAll("a")].map((link) => link.textContent),
       })),
     );
-    return ranking.rank(query).found.filter(({ lacks }) => !lacks.length).map(({ entry }) => entry.row);
+    return ranking
+      .rank(query)
+      .found.filter(({ lacks }) => !lacks.length)
+      .map(({ entry }) => entry.row);
   }
 
   formulasheetSite.keepInAddress(form, () => {
     const query = form.elements.text.value;
     const shown = query.trim() ? fitting(query) : rows;
-    if (shown.length !== body.rows.length || shown.some((row, index) => row !== body.rows[index])) body.replaceChildren(...shown);
+    const isAsItWas = shown.length === body.rows.length && shown.every((row, index) => row === body.rows[index]);
+    if (!isAsItWas) body.replaceChildren(...shown);
     form.querySelector("output").value = shown === rows ? "" : `${shown.length} of ${rows.length}`;
   });
 })();

@@ -44,7 +44,10 @@ window.formulasheetSite = {};
   }
 
   const spelledOut = (text) =>
-    text.normalize("NFKD").replace(/[α-ωΑ-Ω]/g, greekName).replace(/^var(?=phi|eps|theta)/, "");
+    text
+      .normalize("NFKD")
+      .replace(/[α-ωΑ-Ω]/g, greekName)
+      .replace(/^var(?=phi|eps|theta)/, "");
   const unaccented = (text) => text.replace(/\p{M}/gu, "");
   const folded = remembered((word) => unaccented(spelledOut(word)).toLowerCase());
 
