@@ -242,6 +242,9 @@ def test_the_keyboard_reaches_every_control_and_the_result_hides_none(long_form,
     assert [stop for stop in stops if not all(stop.values())] == []
     page.keyboard.press("Enter")
     assert page.locator('[data-part="value"]').nth(1).input_value() == "0.001234567"
+    for _ in stops[1:]:
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(FOCUS)["isClear"]
 
 
 def test_the_result_rises_above_a_phones_keyboard(long_form):

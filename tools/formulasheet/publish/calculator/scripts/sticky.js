@@ -1,10 +1,10 @@
-// Keeping the result in view at the foot of the screen, and the field that has the focus clear of it.
+// Keeping the result in view at the foot of the screen, and the field that has the focus clear of it and of the header.
 "use strict";
 
 formulasheetForm.keepInView = (form) => {
   const { part } = formulasheetForm;
   const TALLEST = 1 / 3; // As a share of the screen. A taller result stays in its place.
-  const MARGIN = 6;
+  const [MARGIN, CAPTION] = [6, 24]; // In pixels: the room below a field, and above it.
   const [bar, flag] = [part(form, "bar"), part(form, "flag")];
 
   // With the row's note, if there is room for both.
@@ -15,6 +15,8 @@ formulasheetForm.keepInView = (form) => {
     const row = focused.closest("[data-symbol]")?.getBoundingClientRect() ?? own;
     const bottom = row.bottom - own.top < TALLEST * top ? Math.max(row.bottom, own.bottom) : own.bottom;
     if (bottom > top && own.top < innerHeight) scrollBy({ top: bottom - top + MARGIN, behavior: "instant" });
+    const header = document.querySelector(".md-header")?.getBoundingClientRect().bottom ?? 0;
+    if (own.top < header && own.bottom > 0) scrollBy({ top: own.top - header - CAPTION, behavior: "instant" });
   }
 
   // A phone's keyboard covers the foot of the screen, which only the visual viewport tells.
