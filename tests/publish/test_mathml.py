@@ -105,7 +105,7 @@ def test_a_sum_has_its_limits_above_and_below_and_an_integral_beside_it():
 
 
 def test_a_bar_is_as_wide_as_what_it_is_over():
-    assert '<mo stretchy="true">‾</mo>' in mathml(r"\overline{a + b}")
+    assert '<mo stretchy="true" lspace="0" rspace="0">‾</mo>' in mathml(r"\overline{a + b}")
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -76,15 +76,6 @@ def spaced(sign: Element, before: str, after: str) -> Element:
     return row_of([Element("mspace", width=before), sign, Element("mspace", width=after)])
 
 
-def under_wide_sign(base: Element, sign: str) -> Element:
-    """Chromium does not stretch a tilde, a check or an arrow, so the site widens those by the number of letters."""
-    above = leaf("mo", sign, stretchy="true")
-    if sign in "˜ˇ→←↔" and (count := len("".join(base.itertext()))) > 1:
-        above.set("stretchy", "false")
-        drawn(f"across-{min(count, 4)}", drawn("narrow", above) if sign in "˜ˇ" else above)
-    return branch("mover", base, above, accent="true")
-
-
 def unstretched(base: Element) -> Element:
     if base.tag == "mo":
         base.attrib |= {"stretchy": "false", "movablelimits": "false"}

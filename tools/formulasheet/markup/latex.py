@@ -23,7 +23,6 @@ from formulasheet.markup.constructs import (
     negated,
     scripted,
     spaced,
-    under_wide_sign,
     unstretched,
 )
 from formulasheet.markup.elements import TIGHT, branch, core, drawn, fenced, leaf, row_of, space
@@ -217,11 +216,10 @@ class _LatexReader:
         """What is drawn over, under, through or around an argument."""
         if name in signs.ACCENTS:
             accent = leaf("mo", signs.ACCENTS[name], stretchy="false")
-            if name == r"\vec":
-                accent.set("scriptlevel", "1")
             return branch("mover", self.argument(name, alphabet), accent, accent="true")
         if name in signs.OVER:
-            return under_wide_sign(self.argument(name, alphabet), signs.OVER[name])
+            sign = leaf("mo", signs.OVER[name], stretchy="true")
+            return branch("mover", self.argument(name, alphabet), sign, accent="true")
         if name in signs.UNDER:
             sign = leaf("mo", signs.UNDER[name], stretchy="true")
             return branch("munder", self.argument(name, alphabet), sign, accentunder="true")

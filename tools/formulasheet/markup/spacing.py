@@ -30,7 +30,7 @@ def _mend(element: Element) -> None:
         _join_upright_letters(element)
         _space(element)
         _keep_brackets_small(element)
-    elif element.tag in _SCRIPTS and not {"accent", "accentunder"} & set(element.attrib):
+    elif element.tag in _SCRIPTS:
         for operator in (token for script in element[1:] for token in script.iter("mo")):
             operator.attrib |= TIGHT
 

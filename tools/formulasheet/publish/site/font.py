@@ -4,7 +4,9 @@ import io
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+from formulasheet.publish.site import glyphs
 from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import content_digest, digest
 
@@ -20,23 +22,41 @@ _ALWAYS = {
 
 
 def font_files(pages: Iterable[str], cache: Path) -> dict[str, bytes]:
-    """The font, cut down to the characters in these pages, and its licence, by their paths in the site."""
+    """The font, cut down to the characters in these pages, its accents and its licence, by their paths in the site."""
     used = {ord(character) for page in pages for character in set(page)}
     characters = sorted(_ALWAYS | used)
     whole = _package_file("ziamath", "fonts/STIXTwoMath-Regular.ttf")
-    key = digest(content_digest(whole), content_digest(__file__), characters)
-    font = remembered(cache, key, lambda: _subset(whole.read_bytes(), characters))
-    return {"assets/math.woff": font, "assets/math-licence.txt": _licence()}
+    recipe = [content_digest(file) for file in (whole, __file__, glyphs.__file__)]
+    font = remembered(cache, digest(recipe, characters), lambda: _math_font(whole, characters))
+    marks = remembered(cache.with_name(f"{cache.name}-marks"), digest(recipe), lambda: _marks_font(whole))
+    return {"assets/math.woff": font, "assets/math-marks.woff": marks, "assets/math-licence.txt": _licence()}
 
 
-def _subset(whole: bytes, characters: list[int]) -> bytes:
+def _math_font(whole: Path, characters: list[int]) -> bytes:
+    font = _subset(whole, characters, layout_features=list(_FEATURES))
+    glyphs.join_arrows(font)
+    glyphs.add_taller_bars(font)
+    return _woff(font)
+
+
+def _marks_font(whole: Path) -> bytes:
+    font = _subset(whole, map(ord, glyphs.MARKS.values()), drop_tables=["GDEF", "GPOS", "GSUB", "DSIG"])
+    glyphs.keep_only_marks(font)
+    return _woff(font)
+
+
+def _subset(whole: Path, characters: Iterable[int], **options: list[str]) -> Any:
     from fontTools import subset
     from fontTools.ttLib import TTFont
 
-    font = TTFont(io.BytesIO(whole), recalcTimestamp=False, recalcBBoxes=False)
-    cutter = subset.Subsetter(subset.Options(layout_features=list(_FEATURES), hinting=False, name_IDs=["*"]))
+    font = TTFont(io.BytesIO(whole.read_bytes()), recalcTimestamp=False, recalcBBoxes=False)
+    cutter = subset.Subsetter(subset.Options(hinting=False, name_IDs=["*"], **options))
     cutter.populate(unicodes=characters)
     cutter.subset(font)
+    return font
+
+
+def _woff(font: Any) -> bytes:
     font.flavor = "woff"
     stream = io.BytesIO()
     font.save(stream)
@@ -46,7 +66,7 @@ def _subset(whole: bytes, characters: list[int]) -> bytes:
 def _licence() -> bytes:
     """The font's licence. ziamath ships the font without it, and matplotlib has its text for an earlier STIX."""
     notice = (
-        "math.woff is a subset of STIX Two Math.\n"
+        "math.woff and math-marks.woff are subsets of STIX Two Math, with some glyphs moved or scaled.\n"
         "Copyright 2001-2020 The STIX Fonts Project Authors (https://github.com/stipub/stixfonts)\n"
         "It is licensed under the SIL Open Font License, Version 1.1: https://scripts.sil.org/OFL\n\n"
     )
