@@ -13,6 +13,7 @@ import pytest
 from filelock import FileLock
 
 from formulasheet.publish.calculator.assets import script_files
+from other_browsers import firefox_window, webkit_window
 from programs import required_program
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
@@ -86,6 +87,40 @@ def browser():
         started = playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_NETWORKING)
         yield started
         started.close()
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = required_program("firefox-esr", "firefox", advice="install Firefox")
+    with firefox_window(program, tmp_path_factory.mktemp("firefox")) as window:
+        yield window
+
+
+@pytest.fixture(scope="session")
+def webkit(tmp_path_factory):
+    driver = required_program("WebKitWebDriver", advice="install webkit2gtk-driver")
+    xvfb_run = required_program("xvfb-run", advice="install xvfb and xauth")
+    with webkit_window(driver, xvfb_run, tmp_path_factory.mktemp("webkit")) as window:
+        yield window
+
+
+@pytest.fixture(params=["chromium", "firefox", "webkit"])
+def visit_in_each_browser(request):
+    """Open a file. A test that uses this runs in each browser, and may call only the methods of a `Window`."""
+
+    def open_page(file, width=1280, query=""):
+        address = file.as_uri() + query
+        if request.param == "chromium":
+            page = request.getfixturevalue("visit")(address, width=width)
+        else:
+            page = request.getfixturevalue(request.param)
+            page.set_viewport_size({"width": width, "height": 1000})
+            page.goto("about:blank")
+            page.goto(address)
+        page.evaluate("() => Promise.all([...document.fonts].map((font) => font.load())).then(() => null)")
+        return page
+
+    return open_page
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ def test_the_font_is_small_and_can_set_the_math_of_the_pages(tmp_path):
 
 def test_the_cached_font_is_used_only_while_it_is_whole_and_current(tmp_path, monkeypatch):
     made = []
-    monkeypatch.setattr(font, "_subset", lambda *_: made.append(1) or b"font %d" % len(made))
+    monkeypatch.setattr(font, "_math_font", lambda *_: made.append(1) or b"font %d" % len(made))
     cache = tmp_path / "font"
 
     def font_for(sign):

@@ -19,7 +19,7 @@ _STYLES = (
     "checks",
     "keyboard",
 )
-_SCRIPTS = ("words", "ranking", "address", "search", "filter", "symbol-filter", "keyboard")
+_SCRIPTS = ("words", "ranking", "address", "search", "filter", "symbol-filter", "keyboard", "scrolling")
 
 
 def asset_files() -> dict[str, bytes]:
