@@ -85,7 +85,9 @@ def firefox_window(program, folder):
     settings = NO_BACKGROUND_NETWORKING | {"marionette.port": 0}
     lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
     (folder / "user.js").write_text("".join(lines), encoding="utf-8")
-    with _running([program, "--headless", "--marionette", "--no-remote", "--profile", folder], folder) as process:
+    with _running(
+        [program, "--headless", "--marionette", "--no-remote", "--profile", folder], folder
+    ) as process:
         port = _once_started(process, lambda: int((folder / "MarionetteActivePort").read_bytes()))
         with socket.create_connection(("127.0.0.1", port), PATIENCE) as link, link.makefile("rb") as replies:
 
@@ -136,7 +138,9 @@ def webkit_window(driver, xvfb_run, folder):
 @contextmanager
 def _running(command, folder):
     """A program that keeps its files in a folder, and that ends with all that it started."""
-    inherited = {name: value for name, value in os.environ.items() if not re.match("XDG_.*_HOME|WAYLAND", name)}
+    inherited = {
+        name: value for name, value in os.environ.items() if not re.match("XDG_.*_HOME|WAYLAND", name)
+    }
     environment = inherited | {"HOME": str(folder), "TMPDIR": str(folder)}
     environment["MOZ_REMOTE_SETTINGS_DEVTOOLS"] = "1"  # Firefox ignores services.settings.server without it.
     with subprocess.Popen(command, env=environment, start_new_session=True) as process:

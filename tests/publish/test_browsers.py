@@ -55,8 +55,12 @@ def inks(visit_in_each_browser, tmp_path, font_cache):
         every_page = [mathml(r"\xrightarrow{} \xleftarrow{} \xmapsto{} \sum \int")]  # One font for all tests.
         for name, content in (asset_files() | font_files([*every_page, body], font_cache)).items():
             (tmp_path / name).write_bytes(content)
-        style = f"div {{ float: left; margin: 8px; padding: 20px }} math {{ font-size: {EM}px; color: white }}"
-        style += "".join(f"{part} {{ color: rgb{colour} }}" for part, colour in zip(parts, COLOURS, strict=False))
+        style = (
+            f"div {{ float: left; margin: 8px; padding: 20px }} math {{ font-size: {EM}px; color: white }}"
+        )
+        style += "".join(
+            f"{part} {{ color: rgb{colour} }}" for part, colour in zip(parts, COLOURS, strict=False)
+        )
         head = f"<meta charset='utf-8'><link rel='stylesheet' href='assets/sheet.css'><style>{style}</style>"
         (tmp_path / "math.html").write_text(f"<!doctype html>{head}{body}", encoding="utf-8")
         page = visit_in_each_browser(tmp_path / "math.html")
@@ -96,9 +100,10 @@ def test_a_wide_mark_is_close_above_its_letters_and_spans_them(inks):
 
 
 def test_an_arrow_is_as_long_as_its_label(inks):
-    pieces = [rf"A \{arrow}{{\text{{a long label}}}} B" for arrow in ("xrightarrow", "xleftarrow", "xmapsto")]
-    for latex, (arrow, label) in inks(pieces, "mover > mo", "mtext").items():
-        assert arrow.left < label.left and label.right < arrow.right and label.bottom < arrow.top, latex
+    label = r"\text{a label that is a good deal longer than an arrow}"
+    pieces = [rf"A \{arrow}{{{label}}} B" for arrow in ("xrightarrow", "xleftarrow", "xmapsto")]
+    for latex, (arrow, words) in inks(pieces, "mover > mo", "mtext").items():
+        assert arrow.left < words.left and words.right < arrow.right and words.bottom < arrow.top, latex
 
 
 def test_a_fraction_is_stacked_and_a_sum_stands_between_its_limits(inks):
@@ -117,7 +122,9 @@ def test_brackets_and_roots_grow_with_what_they_hold(inks):
         assert around.height < inside.height + 1.5, latex
 
 
-@pytest.mark.parametrize(("environment", "edge"), [("cases", "left"), ("bmatrix", "middle"), ("aligned", "right")])
+@pytest.mark.parametrize(
+    ("environment", "edge"), [("cases", "left"), ("bmatrix", "middle"), ("aligned", "right")]
+)
 def test_a_column_is_aligned(inks, environment, edge):
     latex = rf"\begin{{{environment}}} 0 & a \\ 000 + 0 & b \end{{{environment}}}"
     parts = ("mtr:first-child mn", "mtr:last-child mn", "mtd mo")
@@ -127,11 +134,21 @@ def test_a_column_is_aligned(inks, environment, edge):
     assert long.right - plus.right == pytest.approx(short.width + 0.3, abs=0.12)  # The + keeps its space.
 
 
-def test_a_formula_has_its_fonts_and_its_calculator_answers_what_is_typed(frozen_site, visit_in_each_browser):
+def test_a_calculator_answers_what_is_typed(frozen_site, visit_in_each_browser):
     page = visit_in_each_browser(frozen_site / "formulas" / "F6.07.html")
-    assert page.evaluate("() => [...document.fonts].map((font) => font.status)") == ["loaded", "loaded"]
-    for name, value in {"I": "0.02", "m": "0.5", "g": "9.8", "d": "0.1"}.items():
-        page.evaluate("(name) => { const box = document.querySelector(`.calculator [name='${name}']`); box.focus(); box.select(); }", name)
+    for name, value in {"I": "0.02", "k": "0.5"}.items():
+        field = f".calculator [data-symbol={name}] [data-part=value]"
+        page.evaluate(
+            "(field) => { const box = document.querySelector(field); box.focus(); box.select(); }", field
+        )
         page.keyboard.type(value)
-    answer = page.evaluate("() => document.querySelector('.calculator output').textContent")
-    assert answer == f"{2 * math.pi * math.sqrt(0.02 / (0.5 * 9.8 * 0.1)):.4f} s"
+    page.keyboard.press("Tab")
+    page.keyboard.type("0.005")
+    answer = page.evaluate("() => document.querySelector('.calculator [data-part=answer]').textContent")
+    period = 2 * math.pi * math.sqrt(0.02 / 0.5)
+    assert f"{period:.4f} ± {period / 2 * 0.005 / 0.5:.4f}" in " ".join(answer.split())
+
+
+def test_the_fonts_load_from_files(frozen_site, visit_in_each_browser):
+    page = visit_in_each_browser(frozen_site / "index.html")
+    assert page.evaluate("() => [...document.fonts].map((font) => font.status)") == ["loaded", "loaded"]

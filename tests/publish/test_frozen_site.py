@@ -56,7 +56,8 @@ def test_the_sheet_shows_typeset_math_and_marks(under_a_sub_path, visit, formula
     assert marks == [FormulaResult.model_validate(formula).mark for formula in formulas]
     assert "✓ 1/1 checked, to " in "".join(marks)
     assert page.evaluate("document.fonts.ready.then((fonts) => [...fonts].map((font) => font.status))") == [
-        "loaded"
+        "loaded",
+        "loaded",
     ]
     root = page.locator("[data-id='F6.07'] msqrt").first
     above, below = (part.bounding_box() for part in root.locator("mfrac > *").all())

@@ -66,7 +66,15 @@ def test_the_menu_takes_the_focus_and_escape_gives_it_back(site, visit, width, k
     for _ in range(7):
         names.append(focused_text(page))
         page.keyboard.press("Tab")
-    assert names == ["Sheet", "Lessons", "Evidence", "Symbols", "Sources", "", "Sheet"]  # The logo has no text.
+    assert names == [
+        "Sheet",
+        "Lessons",
+        "Evidence",
+        "Symbols",
+        "Sources",
+        "",
+        "Sheet",
+    ]  # The logo has no text.
     page.keyboard.press("Escape")
     assert has_focus(page, "[for=__drawer]") and button.get_attribute("aria-expanded") == "false"
     for press in (key, "Shift+Tab", "Shift+Tab", "Enter"):
@@ -138,14 +146,16 @@ def test_going_backwards_the_focus_does_not_hide_under_the_header(frozen_site, v
 
 
 def test_a_box_is_a_stop_only_while_it_overflows(visit_in_each_browser, tmp_path):
-    wide, tall = mathml(r"a \hspace{20em} \hspace{20em} b"), mathml(r"\dot{\frac{A}{\frac{B}{C}}}")
+    wide, tall = mathml(r"a \hspace{20em} \hspace{20em} \hspace{20em} b"), mathml(r"\dot{\frac{A}{\frac{B}{C}}}")
     html = f"""<!doctype html><meta charset="utf-8"><style>{asset_files()["assets/sheet.css"].decode()}</style>
         <div class="md-content md-typeset"><button id="start">Start</button>
         <div class="fs-scroll" id="tall" style="height: 1em">{tall}</div>
         <div class="fs-scroll" id="equation">{wide}</div><p id="paragraph" style="overflow: auto hidden">{wide}</p>
         <details><summary id="summary">More</summary><div class="fs-scroll" id="inside">{wide}</div></details>
         <button id="end">End</button></div><script>{asset_files()["assets/sheet.js"].decode()}</script>"""
-    (tmp_path / "boxes.html").write_text(re.sub(r"@font-face {.*?}", "", html, flags=re.DOTALL), encoding="utf-8")
+    (tmp_path / "boxes.html").write_text(
+        re.sub(r"@font-face {.*?}", "", html, flags=re.DOTALL), encoding="utf-8"
+    )
     page = visit_in_each_browser(tmp_path / "boxes.html", width=600)
 
     def stops():

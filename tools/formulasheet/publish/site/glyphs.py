@@ -27,7 +27,7 @@ def keep_only_marks(font: Any) -> None:
     for table in font["cmap"].tables:
         table.cmap = dict(marks)
     wider = _constructions(font, "Horiz")
-    drops = {}
+    drops: dict[str, int] = {}
     for name in (marks[ord(sign)] for sign in MARKS if sign not in BRACES):  # Braces share their parts.
         sizes = [size.VariantGlyph for size in wider[name].MathGlyphVariantRecord] if name in wider else []
         drops |= {size: font["glyf"][size].yMin for size in (name, *sizes)}
@@ -80,8 +80,8 @@ def _parts(construction: Any) -> list[Any]:
 
 def _outline(font: Any, name: str) -> Any:
     """A copy of a glyph that refers to no other."""
-    from fontTools.pens.ttGlyphPen import TTGlyphPen
     from fontTools.pens.recordingPen import DecomposingRecordingPen
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
 
     glyphs = font.getGlyphSet()
     strokes, pen = DecomposingRecordingPen(glyphs), TTGlyphPen(None)
