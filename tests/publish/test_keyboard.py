@@ -1,6 +1,7 @@
 """Every page by keyboard alone."""
 
 import re
+import shutil
 
 import pytest
 
@@ -82,16 +83,28 @@ def test_the_menu_takes_the_focus_and_escape_gives_it_back(site, visit, width, k
     page.wait_for_url("**/sources.html")
 
 
-def test_on_a_phone_the_menu_leads_to_the_table_of_contents_and_back(site, visit):
-    page = visit(site / "index.html", width=375)
+def test_a_sheets_own_menu_leads_into_its_sections_and_back(frozen_site, zensical_site, visit, tmp_path):
+    root = frozen_site.parents[1]
+    shutil.copytree(root / "build" / "pages", tmp_path / "own" / "build" / "pages")
+    settings = (root / "mkdocs.yml").read_text(encoding="utf-8")
+    settings = settings.replace("Lessons: lessons.md", "Course: [Validation: lessons/validation.md]")
+    (tmp_path / "own" / "mkdocs.yml").write_text(settings, encoding="utf-8")
+    page = visit(
+        zensical_site(tmp_path / "own", tmp_path / "built") / "lessons" / "validation.html", width=375
+    )
     tab_to(page, "[for=__drawer]")
-    page.keyboard.press("Enter")
+    for keys, name in (
+        (["Enter"], "Validation"),
+        (["Shift+Tab", "Enter"], "Sheet"),
+        (["Tab"], "Course"),
+        (["Tab"], "Evidence"),
+        (["Shift+Tab", "Enter"], "Validation"),
+    ):
+        for key in keys:
+            page.keyboard.press(key)
+        assert focused_text(page) == name
     page.keyboard.press("Enter")
     assert has_focus(page, ".md-nav--secondary a")
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Enter")
-    assert focused_text(page) == "Sheet"
-    page.keyboard.press("Enter")
     anchor = page.evaluate("document.activeElement.hash")
     page.keyboard.press("Enter")
     page.locator(".md-sidebar--primary").wait_for(state="hidden")
@@ -120,6 +133,15 @@ def test_on_a_phone_the_search_opens_closes_and_leads_to_a_result(frozen_site, v
     page.wait_for_url("**/formulas/F9.04.html*")
 
 
+def test_the_search_button_gets_the_focus_back(site, visit):
+    page = visit(site / "lessons.html", width=375)
+    tab_to(page, "[for=__search]")
+    page.get_by_role("button", name="Search", exact=True).press("Enter")
+    page.locator("input[aria-label=Search]:focus").wait_for()
+    page.keyboard.press("Escape")
+    page.locator("[for=__search]:focus").wait_for()
+
+
 def test_the_colours_are_switched_and_switched_back(site, visit):
     page = visit(site / "lessons.html", scheme="dark")
     tab_to(page, "[aria-label='Switch to light']")
@@ -146,7 +168,10 @@ def test_going_backwards_the_focus_does_not_hide_under_the_header(frozen_site, v
 
 
 def test_a_box_is_a_stop_only_while_it_overflows(visit_in_each_browser, tmp_path):
-    wide, tall = mathml(r"a \hspace{20em} \hspace{20em} \hspace{20em} b"), mathml(r"\dot{\frac{A}{\frac{B}{C}}}")
+    wide, tall = (
+        mathml(r"a \hspace{20em} \hspace{20em} \hspace{20em} b"),
+        mathml(r"\dot{\frac{A}{\frac{B}{C}}}"),
+    )
     html = f"""<!doctype html><meta charset="utf-8"><style>{asset_files()["assets/sheet.css"].decode()}</style>
         <div class="md-content md-typeset"><button id="start">Start</button>
         <div class="fs-scroll" id="tall" style="height: 1em">{tall}</div>

@@ -29,8 +29,8 @@
     const isOpen = () => toggle.checked && isShown(button);
 
     function stops(pane = drawer.querySelector("nav")) {
-      const own = (selector) =>
-        [...pane.querySelectorAll(selector)].filter((part) => isShown(part) && paneOf(part.parentElement) === pane);
+      const isOwn = (part) => isShown(part) && paneOf(part.parentElement) === pane;
+      const own = (selector) => [...pane.querySelectorAll(selector)].filter(isOwn);
       const [above] = own(".md-nav__toggle:checked ~ nav");
       return above ? stops(above) : own("a[href], [role=button]");
     }
@@ -70,9 +70,10 @@
   // On a narrow screen the search box is out of sight, and the button stands for it.
   function setUpSearch(button) {
     const box = document.querySelector(".md-search__input");
-    makeOpener(button, document.querySelector(".md-search [aria-label], .md-search[aria-label]")?.ariaLabel);
+    if (!box) return makeButton(button); // Zensical names the button, and its dialog looks after the focus.
+    makeOpener(button, box.getAttribute("aria-label"));
     document.addEventListener("keydown", (event) => {
-      if (event.key === "Tab" && box) box.tabIndex = isShown(button) ? -1 : 0;
+      if (event.key === "Tab") box.tabIndex = isShown(button) ? -1 : 0;
       if (event.key === "Escape" && button.control.checked && isShown(button)) button.focus();
     });
   }
@@ -88,8 +89,8 @@
   function uncover(element) {
     const [line] = element.getClientRects();
     if (!line || !element.matches(".md-container :focus-visible")) return;
-    const onTop = document.elementFromPoint(line.left + Math.min(line.width / 2, 8), line.top + Math.min(line.height / 2, 8));
-    if (element.contains(onTop)) return;
+    const corner = [line.left + Math.min(line.width / 2, 8), line.top + Math.min(line.height / 2, 8)];
+    if (element.contains(document.elementFromPoint(...corner))) return;
     const fits = line.height < innerHeight / 2;
     element.scrollIntoView({ block: fits ? "center" : "nearest", inline: "center", behavior: "instant" });
   }
