@@ -20,6 +20,11 @@ from formulasheet.records.models import ID_PATTERN
 
 ID_LIKE = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
 _PUNCTUATION = re.compile(r"[.,;:?!)]+")
+#: Set apart like this, an author's math would pass for one of the sheet's equations.
+_DISPLAYED = Markup(
+    '<span class="fs-aside"><span class="fs-scroll fs-display">{}</span>'
+    '<span class="fs-untested" data-search-exclude>not tested</span></span>'
+)
 _TABLE = {
     "table_open": '<div class="fs-scroll"><table class="fs-table">\n',
     "table_close": "</table></div>\n",
@@ -54,6 +59,10 @@ def rendered(tokens: list[Token], ids: Container[str], top: str, headings: bool)
     return Markup(html)
 
 
+def has_math(tokens: Sequence[Token]) -> bool:
+    return any("latex" in part.meta for token in tokens for part in token.children or ())
+
+
 def mentions(text: str, ids: Container[str]) -> tuple[str, ...]:
     """The IDs that `rendered` would link, each once."""
     linked = (_linked(token.children, ids, "") for token in _parser().parse(text) if token.children)
@@ -86,7 +95,7 @@ def _typeset(token: Token) -> Token:
     if "latex" in token.meta:
         typeset = searchable_math(token.meta["latex"], block=token.meta["block"])
         if token.meta["block"]:
-            typeset = Markup('<span class="fs-scroll fs-display">{}</span>').format(typeset)
+            typeset = _DISPLAYED.format(typeset)
         token.content = str(typeset)
     return token
 

@@ -13,7 +13,7 @@ from formulasheet.publish.marks import extents, planted_counts
 from formulasheet.publish.math_text import math_text
 from formulasheet.publish.mathml import mathml, searchable_math
 from formulasheet.publish.reading_aids import counted_in, explained_signs
-from formulasheet.publish.symbol_view import symbol_views
+from formulasheet.publish.symbol_view import symbol_views, unit_grids
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted
 from formulasheet.quantities.mixed import AnyUnit
@@ -77,6 +77,7 @@ def _environment() -> Environment:
         "second_marks": lambda formula, result: list(map(phrase, second_marks(formula, result, TEXT))),
         "planted_counts": planted_counts,
         "symbol_views": symbol_views,
+        "unit_grids": unit_grids,
     }
     environment.globals |= {"counted_in": counted_in, "explained_signs": explained_signs}
     return environment

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import Dimension, as_fraction, spelled_factor
-from formulasheet.quantities.unit import Unit, declared_unit, si_unit
+from formulasheet.quantities.unit import Unit, coherent_relative, declared_unit, si_unit
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,13 @@ def si_units(dimension: Dimension | NDArray[Any] | None) -> AnyUnit:
     if isinstance(dimension, np.ndarray):
         return MixedUnit.of(np.frompyfunc(si_unit, 1, 1)(dimension))
     return si_unit(dimension)
+
+
+def coherent_relatives(unit: AnyUnit) -> AnyUnit:
+    """`coherent_relative` of a unit, or of each entry's."""
+    return (
+        MixedUnit.of(unit.each(coherent_relative)) if isinstance(unit, MixedUnit) else coherent_relative(unit)
+    )
 
 
 def parse_any_unit(text: str, parse: Callable[[str], Unit] = declared_unit) -> AnyUnit:

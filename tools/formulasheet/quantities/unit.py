@@ -17,7 +17,7 @@ from typing import TypeVar
 from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Value
-from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension, Factors, as_fraction
+from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension, Factors, as_fraction, spelled_factor
 from formulasheet.quantities.mistakes import other_meanings
 from formulasheet.quantities.phrases import in_signs
 from formulasheet.quantities.signs import plain_signs, superscript
@@ -352,9 +352,34 @@ def related_units(own: Unit) -> tuple[Unit, ...]:
     return tuple(by_size.values())
 
 
+@cache
 def coherent_relative(unit: Unit) -> Unit:
-    """The SI unit for the same kind of quantity: 'rad' for 'deg', and 'N m' for 'lbf ft'."""
-    return next((each for each in related_units(unit) if each.is_coherent), si_unit(unit.dimension))
+    """The SI unit for the same kind of quantity, factor by factor: 'N m' for 'lbf ft', 'rad/(s V)' for 'rpm/V'."""
+    if unit.is_coherent:
+        return unit
+    powers: dict[str, Fraction] = {}
+    for name, power in unit.factors:
+        for part, inner in _coherent_factors(name):
+            powers[part] = powers.get(part, Fraction(0)) + inner * power
+    factors = tuple((name, power) for name, power in powers.items() if power)
+    text = as_fraction(factors, spelled_factor, " ") or "1"
+    return Unit(text, factors, unit.dimension, Fraction(1), Fraction(0), unit.is_difference)
+
+
+def _coherent_factors(name: str) -> Factors:
+    """What takes the place of one name: the same without its prefix, or else the usual SI unit of its kind."""
+    named, own = look_up(name), declared_unit(name)
+    if own.is_coherent:
+        return own.factors
+    if named.base == "byte":
+        return declared_unit("bit").factors
+    for rest in (name[1:], name.removeprefix(named.prefix)) if named.prefix else ():
+        with suppress(SheetError):
+            if look_up(rest).base == named.base and declared_unit(rest).is_coherent:
+                return declared_unit(rest).factors
+    if named.angle:
+        return (("rad", Fraction(named.angle)), *named.dimension.factors)
+    return derived_unit(named.dimension, [own]).factors
 
 
 def derived_unit(dimension: Dimension, neighbours: Iterable[Unit]) -> Unit:

@@ -15,8 +15,7 @@ from formulasheet.publish.calculator.functions import Export
 from formulasheet.publish.calculator.statements import is_pointwise, outside_note, statements
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.formatting import AS_DECLARED
-from formulasheet.quantities.mixed import AnyUnit, MixedUnit
-from formulasheet.quantities.unit import coherent_relative
+from formulasheet.quantities.mixed import coherent_relatives
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 from formulasheet.records.symbols import Symbol
@@ -139,22 +138,15 @@ def _tested_note(
     formula: Formula, tested: TestedSpans, function: Export, named: Mapping[str, str]
 ) -> Iterator[str]:
     def worded(name: str, span: Span) -> str:
-        return f"{named[name]} {AS_DECLARED.span(span, _coded_unit(formula.symbols[name].unit))}"
+        return f"{named[name]} {AS_DECLARED.span(span, coherent_relatives(formula.symbols[name].unit))}"
 
     if spans := spans_of(tested, function.number):
         yield f"Tested with {', '.join(worded(name, span) for name, span in spans.items())}."
 
 
-def _coded_unit(unit: AnyUnit) -> AnyUnit:
-    """The unit that the code needs, which is SI whatever the record shows."""
-    if isinstance(unit, MixedUnit):
-        return MixedUnit.of(unit.each(_coded_unit))
-    return unit if unit.is_coherent else coherent_relative(unit)
-
-
 def _description(symbol: Symbol, named: Mapping[str, str], is_input: bool) -> str:
     unit, name = symbol.unit, named[symbol.name]
-    needed = unit.text if unit.is_coherent else f"{_coded_unit(unit)}, not {unit.text}"
+    needed = unit.text if unit.is_coherent else f"{coherent_relatives(unit)}, not {unit.text}"
     if symbol.of and is_input:
         name += f"({', '.join(named[parameter] for parameter in symbol.of)}), a function"
     return f"{name} ({needed}), {symbol.meaning}"

@@ -19,7 +19,7 @@ from formulasheet.publish.lessons.directives import Directive, line_of, read_dig
 from formulasheet.publish.lessons.values import Values
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.formula import formula_entry
-from formulasheet.publish.prose import ID_LIKE, becomes_a_link, rendered
+from formulasheet.publish.prose import ID_LIKE, becomes_a_link, has_math, rendered
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Sheet
 
@@ -61,7 +61,7 @@ class LessonReader:
 
     def read(self, text: str) -> Lesson:
         tokens = read_page(text)
-        blocks = (block.meta["directive"] for block in tokens if block.type == "directive")
+        blocks = [block.meta["directive"] for block in tokens if block.type == "directive"]
         self.warned = {each.subject for each in blocks if each.name in ("step", "budget")}
         every_block = list(tokens)
         self.heading = take_title(tokens)
@@ -76,6 +76,8 @@ class LessonReader:
         opening = next((after for token, after in pairwise(tokens) if token.tag == "p"), None)
         summary = _plain(opening) if opening else ""
         body = rendered(tokens, self.results, self.top, headings=True) + self.citations.listed()
+        if has_math(tokens) and any(each.name in ("formula", "step") for each in blocks):
+            body = render("lesson-untested.html") + body
         uses = tuple(id_ for id_ in dict.fromkeys(self.uses) if id_ in self.results)
         page = Page(f"lessons/{self.name}", title, body, uses, summary, cites=self.citations.places)
         headings = (str(token.attrs["id"]) for token in tokens if "id" in token.attrs)

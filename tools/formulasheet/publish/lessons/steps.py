@@ -130,10 +130,11 @@ def _amount(value: Value, unit: AnyUnit | None) -> Typeset:
 
 
 def _calculable(unit: AnyUnit, degrees: bool = False) -> AnyUnit:
-    """The unit in which a value can stand in an equation: K for °C, and rad for ° unless `degrees`."""
+    """The unit in which a value can stand in an equation: K for °C, rad/s for rpm, and rad for ° unless `degrees`."""
     if isinstance(unit, MixedUnit):
         return MixedUnit.of(unit.each(partial(_calculable, degrees=degrees)))
-    return coherent_relative(unit) if unit.offset or (unit.is_degree and not degrees) else unit
+    hides_a_factor = unit.angle and not (degrees and unit.is_degree)
+    return coherent_relative(unit) if unit.offset or hides_a_factor else unit
 
 
 def _one_fraction(node: Node) -> Node:

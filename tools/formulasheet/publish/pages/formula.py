@@ -42,6 +42,7 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         raise SheetError(cause, remedy, formula.file, formula.document.line("id"))
     views = check_views(sheet, formula, result)
     shared = {"sheet": sheet, "formula": formula, "result": result, "views": views}
+    is_usable = result.status != "failed"
     body = render(
         "formula.html",
         **shared,
@@ -52,8 +53,8 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
             (sweep, swept, sweep_label(formula, sweep), partial(sweep_figure, formula, sweep))
             for sweep, swept in zip(formula.sweeps, result.sweeps, strict=False)
         ],
-        calculator=calculator_html(formula, result.tested_by_equation) if result.status != "failed" else "",
-        exports=exports_html(formula, result.tested_by_equation) if result.units_ok else "",
+        calculator=calculator_html(formula, result.tested_by_equation) if is_usable else "",
+        exports=exports_html(formula, result.tested_by_equation) if is_usable else "",
         sources=render("source-list.html", sheet=sheet, sources=cited(sheet, formula.sources), top="../"),
     )
     pages = [Page(f"formulas/{formula.id}.md", f"{formula.id} {formula.title}", body, _uses(sheet, formula))]
@@ -89,13 +90,14 @@ def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, 
 def formula_entry(
     sheet: Sheet, formula: Formula, result: FormulaResult, top: str = "../", full: bool = True
 ) -> Markup:
-    """A formula as it stands on the sheet. If `full`, its symbols, figure and notes are shown too."""
+    """A formula as it stands on the sheet. If `full`, it has its figure and notes, and opens to its checks."""
     return render(
         "entry.html",
         formula=formula,
         result=result,
         top=top,
         full=full,
+        views=check_views(sheet, formula, result) if full else [],
         notes=notes_html(sheet, formula, top) if full else "",
         picture=figure_of(sheet, formula) if full else None,
         sources=cited(sheet, formula.sources),

@@ -21,7 +21,7 @@ from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.pictures import destination_of, figure_of, parsed_notes
 from formulasheet.publish.reading_aids import counted_in, explained_signs
 from formulasheet.publish.reference import Reference
-from formulasheet.publish.symbol_view import SymbolView, symbol_views
+from formulasheet.publish.symbol_view import SymbolView, symbol_views, unit_grids
 from formulasheet.quantities.formatting import TEXT
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
@@ -134,7 +134,7 @@ def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:
 
 def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> dict[str, Any]:
     excused = f", {len(result.planted.excused)} excused" if result.planted.excused else ""
-    tested = extents(formula, result)
+    tested, views = extents(formula, result), symbol_views(formula)
     signs = [
         {"typeset": mathematics(sign), "meaning": words, "unit": None}
         for sign, words in explained_signs(formula)
@@ -163,7 +163,14 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
         ],
         "notices": [f"{_line(notice)}." for notice in result.notices],
         "flaws": [f"{_line(str(flaw))}." for flaw in result.flaws],
-        "symbols": [*map(_symbol, symbol_views(formula)), *signs],
+        "symbols": [*map(_symbol, views), *signs],
+        "grids": [
+            {
+                "symbols": [mathematics(view.latex) for view in group],
+                "units": mathematics(group[0].unit_latex),
+            }
+            for group in unit_grids(view for view in views if view.symbol.value is None)
+        ],
         "sources": _line(" ".join(_citation(each, numbers[each.key]) for each in formula.sources)),
     }
 
@@ -173,10 +180,13 @@ def _chains(formula: Formula, condition: Condition) -> list[Piece]:
 
 
 def _symbol(view: SymbolView) -> dict[str, Any]:
+    """Its unit is text if it has a caveat, and None if it is a grid, as those follow all the symbols."""
+    is_constant = view.symbol.value is not None
+    is_typeset = view.unit_latex and (is_constant or not (view.has_grid or view.caveat))
     return {
         "typeset": mathematics(view.latex),
         "meaning": _line(view.symbol.meaning) + (", complex" if view.symbol.is_complex else ""),
-        "unit": mathematics(view.unit_latex) if view.unit_latex else None,
+        "unit": mathematics(view.unit_latex) if is_typeset else view.plain_unit if view.caveat else None,
     }
 
 

@@ -174,6 +174,12 @@
   else { panic("no form for prose of the kind " + kind) }
 }
 
+// No mark covers the notes, so they stand apart from what it does cover.
+#let notes(node) = block(stroke: (left: (paint: luma(140), thickness: 0.6pt, dash: "dotted")), inset: (left: 0.6em), {
+  block(below: 0.5em, sticky: true, text(7pt, emph[Notes, not tested]))
+  prose(node)
+})
+
 // The marks are drawn, so that they need no font and differ in shape as well as in colour.
 #let colours = (
   checked: rgb("1b6e35"), weak: rgb("8a5a00"), unchecked: quiet, failed: rgb("b3261e"), measured: rgb("6b3fa0"),
@@ -191,8 +197,10 @@
 
 #let explained(row) = {
   inline(row.typeset) + sym.space.nobreak + text(row.meaning)
-  if row.unit != none [ #box[(#inline(row.unit))]]
+  if type(row.unit) == str [ (#text(row.unit))] else if row.unit != none [ #box[(#inline(row.unit))]]
 }
+
+#let unit-grid(group) = [Units of the entries of #group.symbols.map(inline).join(", "): #inline(group.units)]
 
 #let tested(extents) = {
   let worded((index, extent)) = {
@@ -220,6 +228,7 @@
   set text(8pt)
   set par(justify: true)
   block(above: 1.1em, entry.symbols.map(explained).join("; "))
+  for group in entry.grids { block(par(justify: false, unit-grid(group))) }
   if entry.tested.len() > 0 { block(text(7.5pt, quiet, tested(entry.tested))) }
   for pieces in entry.measured {
     let set-piece(piece) = if type(piece) == str { text(piece) } else { math.equation(formula(piece.typeset)) }
@@ -228,7 +237,7 @@
   for flaw in entry.flaws { block(text(colours.weak, "No mark, because " + flaw)) }
   for notice in entry.notices { block(text(colours.weak, "Note: " + notice)) }
   set text(quiet)
-  prose(entry.notes)
+  if entry.notes.len() > 1 { notes(entry.notes) }
   if entry.sources != "" { block(text(7pt, "Sources: " + entry.sources)) }
 }
 
@@ -243,6 +252,8 @@
     #mark("measured", "measured"): a real measurement agrees, to its largest residual.
     “To 1 %” means that a change of 1 % in any one number, constant or term shows in the evidence.
     A mark cannot show that a check is independent, nor any error smaller than the check allows.
+    It covers the equations, and nothing in the notes.
+    Each symbol is listed with the unit that its equations need.
   ])
 }))
 
