@@ -24,6 +24,11 @@ BITS = 12
 SCALE, RULER, CALIPERS = 0.1e-3, 0.5e-3, 0.1e-3  # kg, m, m
 ANOMALY = 1e-3  # m/s²
 SLIP = 1e-3  # m, by which the bob might sit too low
+PLACING = 0.5e-3  # m, the standard uncertainty of where the bob was fixed
+EXCESS = 0.01  # The share by which the bob's mass, or the scale's reading, might be too high.
+ROTOR = 5e-5  # kg m²
+COGGING = 2e-3  # N m, at its peak
+SLOTS, POLES, POSITIONS = 12, 14, 8
 
 COUNT = math.tau / 2**BITS
 NORMAL = NormalDist()
@@ -53,7 +58,8 @@ def example(sheet: Any) -> Values:
     values |= reduction(sheet, values)
     values |= budget(sheet, parts, values)
     values |= decision(sheet, values["relative_u"], values["relative_u_calipers"])
-    return values | slipped_bob(sheet, parts, values)
+    values |= friction(sheet, parts, values) | cogging(sheet, parts, values)
+    return values | uncertain_model(sheet, parts, values) | faults(sheet, parts, values)
 
 
 def read_model() -> Parts:
@@ -263,23 +269,25 @@ def largest(terms: dict[str, float]) -> str:
     return max(terms, key=lambda name: terms[name])
 
 
+def limit(sheet: Any, u_bench: float, u_model: float = 0) -> float:
+    """The largest gap that counts as agreement. All three are shares of the model's inertia."""
+    model = {"x_model": 1, "u_model": u_model, "u_bench": u_bench}
+    return float(sheet["F9.07"].solve("x_bench", model, within=(1, 2)).si - 1)
+
+
 def decision(sheet: Any, u_ruler: float, u_calipers: float) -> Values:
     """What the rule of agreement can detect, with inertias as shares of the model's."""
 
-    def limit(u: float) -> float:
-        exact_model = {"x_model": 1, "u_model": 0, "u_bench": u}
-        return float(sheet["F9.07"].solve("x_bench", exact_model, within=(1, 2)).si - 1)
-
     def chance(gaps: Any, u: float) -> list[float]:
-        edge = limit(u)
+        edge = limit(sheet, u)
         return [NORMAL.cdf((gap - edge) / u) + NORMAL.cdf((-gap - edge) / u) for gap in gaps]
 
     confidence = 0.95
-    sure, sure_calipers = (limit(u) + NORMAL.inv_cdf(confidence) * u for u in (u_ruler, u_calipers))
+    sure, sure_calipers = (limit(sheet, u) + NORMAL.inv_cdf(confidence) * u for u in (u_ruler, u_calipers))
     gaps = np.linspace(0, 1.25 * sure, 80)
-    false_alarms, at_limit = chance([0, limit(u_ruler)], u_ruler)
+    false_alarms, at_limit = chance([0, limit(sheet, u_ruler)], u_ruler)
     return {
-        "limit": limit(u_ruler),
+        "limit": limit(sheet, u_ruler),
         "false_alarms": false_alarms,
         "runs_per_alarm": 1 / false_alarms,
         "chance_at_limit": at_limit,
@@ -299,7 +307,70 @@ def decision(sheet: Any, u_ruler: float, u_calipers: float) -> Values:
     }
 
 
-def slipped_bob(sheet: Any, parts: Parts, values: Values) -> Values:
-    slipped = replace(parts, bob_distance=parts.bob_distance + SLIP)
-    _, inertia = mass_properties(sheet, slipped, parts.gravity)
-    return {"slip_on_inertia": inertia / values["inertia"][0] - 1}
+def on_the_scale(sheet: Any, parts: Parts, values: Values, torque: float) -> float:
+    """The reading, in kg, that balances a torque about the pivot."""
+    return float(sheet["F9.01"].solve("m_read", {"k": torque, "g": values["g_site"], "L_s": parts.lever}).si)
+
+
+def friction(sheet: Any, parts: Parts, values: Values) -> Values:
+    """Friction opposes the last movement: it carries part of an arm that was lowered, and holds down a raised one."""
+    k = values["k_site"].si
+    lowered, raised = (on_the_scale(sheet, parts, values, k + sign * FRICTION) for sign in (-1, 1))
+    assert 2 < (raised - lowered) / SCALE < 10, "the lesson says that they differ by a few steps of the scale"
+    return {
+        "reading_lowered": (lowered, "kg"),
+        "reading_raised": (raised, "kg"),
+        "friction_doubt": math.hypot(SCALE, SCALE) / (raised - lowered),
+    }
+
+
+def cogging(sheet: Any, parts: Parts, values: Values) -> Values:
+    return {
+        "slots": SLOTS,
+        "poles": POLES,
+        "positions": POSITIONS,
+        "cogging": (COGGING, "N m"),
+        "cogging_period": (math.tau / math.lcm(SLOTS, POLES), "rad"),
+        "cogging_reading": (on_the_scale(sheet, parts, values, COGGING), "kg"),
+        "cogging_share": COGGING / values["k_site"].si,
+    }
+
+
+def excesses(sheet: Any, parts: Parts, **changes: float) -> tuple[float, float]:
+    """The shares by which the stiffness and the inertia grow when some parts are changed."""
+    (k, inertia), (new_k, new_inertia) = (
+        mass_properties(sheet, each, parts.gravity) for each in (parts, replace(parts, **changes))
+    )
+    return new_k.si / k.si - 1, new_inertia / inertia - 1
+
+
+def uncertain_model(sheet: Any, parts: Parts, values: Values) -> Values:
+    _, u_model = excesses(sheet, parts, bob_distance=parts.bob_distance + PLACING)
+    assert u_model > values["relative_u"], "the lesson says that calipers then gain little"
+    return {
+        "placing": (PLACING, "m"),
+        "u_model": u_model,
+        "wide_limit": limit(sheet, values["relative_u"], u_model),
+        "wide_limit_calipers": limit(sheet, values["relative_u_calipers"], u_model),
+    }
+
+
+def faults(sheet: Any, parts: Parts, values: Values) -> Values:
+    """How far each fault puts the bench's stiffness and inertia above the model's."""
+    inertia = values["inertia"][0]
+    misread = {"m_read": (1 + EXCESS) * values["reading"].si, "g": values["g_site"], "L_s": parts.lever}
+    k_misread = sheet["F9.01"].solve("k", misread)
+    inertia_misread = sheet["F6.07"].solve("I", {"T": values["period_site"], "k": k_misread}, within=(0, 10))
+    found = {
+        "slip": excesses(sheet, parts, bob_distance=parts.bob_distance + SLIP),
+        "mass": excesses(sheet, parts, bob_mass=(1 + EXCESS) * parts.bob_mass),
+        "scale": (k_misread.si / values["k_site"].si - 1, inertia_misread.si / inertia - 1),
+    }
+    assert np.allclose(found["mass"], found["scale"], rtol=0.1), "the lesson says that these look alike"
+    return {
+        **{f"{name}_on_stiffness": shares[0] for name, shares in found.items()},
+        **{f"{name}_on_inertia": shares[1] for name, shares in found.items()},
+        "excess": EXCESS,
+        "rotor": (ROTOR, "kg m^2"),
+        "rotor_on_inertia": ROTOR / inertia,
+    }

@@ -1,10 +1,12 @@
 """The lesson on checking a model against reality."""
 
+import math
 import re
 import shutil
 from xml.etree import ElementTree
 
 import mujoco
+import numpy as np
 import pytest
 
 from formulasheet import simulate
@@ -201,3 +203,83 @@ def test_the_new_numbers_are_those_of_the_edited_model_in_mujoco(heavier, shown)
     assert found["k_model"] == f"{data.qfrc_bias[0]:#.5g}Nm/rad"
     assert found["inertia"] == f"{-data.qfrc_bias[0] / data.qacc[0]:#.5g}kgm²"
     assert found["period_model"] == f"{4 * quarter:#.5g}s"
+
+
+@pytest.fixture(scope="module")
+def figure(lesson, shown):
+    """The number that the lesson shows for a value, without its unit."""
+    found = shown(lesson)
+    return lambda name: float(re.match(r"[\d.]+", found[name])[0])
+
+
+@pytest.fixture(scope="module")
+def growth(repository):
+    """By how many percent MuJoCo's stiffness and inertia grow when one text of the model is replaced."""
+    text = (repository / MODEL).read_text(encoding="utf-8")
+
+    def properties(xml):
+        model = mujoco.MjModel.from_xml_string(xml)
+        data = mujoco.MjData(model)
+        data.qpos = math.pi / 2
+        mujoco.mj_forward(model, data)
+        return np.array([data.qfrc_bias[0], -data.qfrc_bias[0] / data.qacc[0]])
+
+    return lambda old, new: 100 * (properties(text.replace(old, new)) / properties(text) - 1)
+
+
+def test_half_the_difference_of_the_two_readings_is_the_friction_and_their_mean_the_weight(figure):
+    lowered, raised = figure("reading_lowered"), figure("reading_raised")
+    per_gram = figure("g_site") * figure("lever") / 1000  # mN m
+    rounding = 0.05  # g
+    assert (raised - lowered) / 2 * per_gram == pytest.approx(figure("friction"), abs=rounding * per_gram)
+    assert (raised + lowered) / 2 == pytest.approx(figure("reading"), abs=rounding)
+    errors = np.random.default_rng(1).normal(0, figure("scale"), (2, 100_000))
+    scatter = np.std((errors[1] - errors[0]) / 2 * per_gram) / figure("friction")
+    assert 100 * scatter == pytest.approx(figure("friction_doubt"), abs=0.5)
+
+
+def test_with_an_uncertain_model_only_the_wider_limit_keeps_the_rate_of_false_alarms(figure, growth):
+    assert growth("-0.168", "-0.1685")[1] == pytest.approx(figure("u_model"), abs=0.005)
+    rng = np.random.default_rng(1)
+    for bench, limit in (("relative_u", "wide_limit"), ("relative_u_calipers", "wide_limit_calipers")):
+        gaps = abs(rng.normal(0, figure(bench), 200_000) - rng.normal(0, figure("u_model"), 200_000))
+        assert 100 * np.mean(gaps > figure(limit)) == pytest.approx(figure("false_alarms"), abs=0.3)
+        assert np.mean(gaps > figure("limit")) > 0.25
+
+
+def test_each_fault_moves_the_stiffness_and_the_inertia_as_in_mujoco(figure, growth):
+    def row(fault):
+        return [figure(f"{fault}_on_stiffness"), figure(f"{fault}_on_inertia")]
+
+    def rounded(shares):
+        return [float(f"{share:.2g}") for share in shares]
+
+    assert row("slip") == rounded(growth("-0.168", "-0.169"))
+    assert row("mass") == rounded(growth('mass="0.200"', 'mass="0.202"'))
+    assert row("scale") == [figure("excess")] * 2
+    assert rounded(growth("<joint ", '<joint armature="5e-5" ')) == [0, figure("rotor_on_inertia")]
+
+
+def test_readings_across_one_period_of_cogging_give_its_peak_and_average_to_gravity(figure):
+    """The motor is a ring of magnets, each of which is drawn to every tooth that is near."""
+    teeth, magnets = (np.arange(figure(name)) * math.tau / figure(name) for name in ("slots", "poles"))
+
+    def torque(angles):
+        apart = np.add.outer(angles, np.subtract.outer(magnets, teeth))
+        return -np.sum(np.sin(apart) * np.exp(1000 * (np.cos(apart) - 1)), axis=(1, 2))
+
+    turn = torque(np.linspace(0, math.tau, 8192, endpoint=False))
+    period = math.tau / np.abs(np.fft.rfft(turn)).argmax()
+    assert math.degrees(period) == pytest.approx(figure("cogging_period"), abs=0.05)
+    peak = figure("cogging") / (figure("g_site") * figure("lever") / 1000)  # g
+    assert peak == pytest.approx(figure("cogging_reading"), abs=0.05)
+    assert 100 * peak / figure("reading") == pytest.approx(figure("cogging_share"), abs=0.005)
+    for start in (0, 0.003, 0.02):
+        shares = torque(start + np.arange(figure("positions")) * period / figure("positions")) / turn.max()
+        assert abs(shares.mean()) < 1e-6
+        assert 0.9 < np.ptp(shares) / 2 < 1.001
+
+
+def test_it_says_what_to_do_when_bench_and_model_disagree(lesson, text_of):
+    section = text_of(lesson).partition("7. If they disagree")[2].partition("Carry it out")[0]
+    assert re.search("Measure again.*Test the bench.*Change only what you can confirm.*on new data", section)

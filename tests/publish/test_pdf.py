@@ -15,6 +15,7 @@ from formulasheet.publish.pdf.mathematics import mathematics
 from formulasheet.verification.results import Results
 from programs import required_program
 from regime_records import LAMINAR, claimed, record_of
+from sheets import record
 
 pytest.importorskip("typst", reason="the extra 'pdf' is not installed")
 
@@ -185,3 +186,14 @@ def test_a_phantom_takes_no_part_from_a_fraction():
         ["look", "hidden", ["glyphs", "a"]],
         ["glyphs", "b"],
     ]
+
+
+def test_notes_and_their_displayed_math_are_labelled_as_not_tested(sheet_with, read):
+    assert "Notes,nottestedRoughly𝑉=2𝐼nottested" in read(sheet_with(notes="Roughly $$V = 2 I$$"))
+    assert "nottested" not in read(sheet_with())
+
+
+def test_symbols_have_the_units_that_their_equations_need(write_sheet, read):
+    text = record("y = p * A * L", y="mm", p="%", A="deg", L="cm; value = 25")
+    listed = "y(m);𝑝p(purenumber,not%);𝐴A(rad);𝐿L(0.25m=25cm)"
+    assert listed in read(load_sheet(write_sheet({"formulas/x.toml": text})))

@@ -3,6 +3,8 @@
 import itertools
 
 from formulasheet.equations import tree
+from formulasheet.equations.functions import ALL_FUNCTIONS
+from formulasheet.quantities.unit import Unit, coherent_relative
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 
@@ -36,6 +38,30 @@ def counted_in(formula: Formula, number: int) -> list[tuple[str, str]]:
     units = units_of(equation)
     having = (name for name in tree.names(equation) if name in units and units[name].pretty)
     return [(formula.symbols[name].latex, units[name].pretty) for name in having]
+
+
+def easily_mistaken(formula: Formula, number: int) -> list[tuple[str, str]]:
+    """The LaTeX and the needed unit of each symbol whose declared unit is a trap in this equation.
+
+    That is one such as °, rpm or °C. Unlike mm beside m, it leaves no unit over to show that the answer is wrong.
+    """
+    equation = formula.equations[number - 1]
+    found = []
+    for name in () if units_of(equation) else tree.names(equation):
+        unit = formula.symbols[name].unit if name in formula.symbols else None
+        if not isinstance(unit, Unit) or unit.is_coherent:
+            continue
+        if (unit.angle or unit.offset) and not is_only_an_angle(name, equation):
+            found.append((formula.symbols[name].latex, coherent_relative(unit).pretty))
+    return found
+
+
+def is_only_an_angle(name: str, root: tree.Equation | tree.Link) -> bool:
+    """Whether the symbol stands only inside sines, cosines and their kin."""
+    outside = tree.walk(
+        root, into=lambda node: not (isinstance(node, tree.Call) and ALL_FUNCTIONS[node.function].takes_angle)
+    )
+    return tree.Name(name) not in outside
 
 
 def explained_signs(formula: Formula) -> list[tuple[str, str]]:

@@ -112,7 +112,8 @@ class SymbolView:
         if self.symbol.range is None:
             return Markup("either sign" if self.symbol.signed else "")
         needed, declared = units_in(self.needed)[0], self.symbol.unit
-        low, high = (HTML.value(needed.from_si(end), _OF_A_RANGE) for end in self.symbol.range)
+        digits = USUAL_DIGITS if self.is_converted and np.any(declared.offset) else _OF_A_RANGE  # 233.15 K
+        low, high = (HTML.value(needed.from_si(end), digits) for end in self.symbol.range)
         words = Markup(f"{low} to&nbsp;{high}{' in each part' if self.symbol.is_complex else ''}")
         if not self.is_converted or isinstance(declared, MixedUnit):
             return words

@@ -12,7 +12,7 @@ from formulasheet.judge.results import SECOND_MARK, resolution_text
 from formulasheet.publish.marks import extents, planted_counts
 from formulasheet.publish.math_text import math_text
 from formulasheet.publish.mathml import mathml, searchable_math
-from formulasheet.publish.reading_aids import counted_in, explained_signs
+from formulasheet.publish.reading_aids import counted_in, easily_mistaken, explained_signs
 from formulasheet.publish.symbol_view import symbol_views, unit_grids
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted
@@ -80,4 +80,5 @@ def _environment() -> Environment:
         "unit_grids": unit_grids,
     }
     environment.globals |= {"counted_in": counted_in, "explained_signs": explained_signs}
+    environment.globals |= {"easily_mistaken": easily_mistaken}
     return environment

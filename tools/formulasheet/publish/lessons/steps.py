@@ -9,12 +9,12 @@ import numpy as np
 
 from formulasheet.calculate.result import Step
 from formulasheet.equations import tree
-from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.printers.latex import RELATIONS, latex
 from formulasheet.equations.printers.typeset import Typeset
 from formulasheet.equations.tree import Link, Node
 from formulasheet.equations.values import evaluate
 from formulasheet.publish.amounts import typeset_amount
+from formulasheet.publish.reading_aids import is_only_an_angle
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import Rounded, to_at_most, to_digits
 from formulasheet.quantities.mixed import AnyUnit, MixedUnit
@@ -120,7 +120,7 @@ class _Filling:
         """An equation `in_units` takes the bare number in the declared unit."""
         if units_of(self.step.link):
             return _amount(unit.from_si(np.asarray(si)), None)
-        unit = _calculable(unit, degrees=_is_only_an_angle(name, self.step.link))
+        unit = _calculable(unit, degrees=is_only_an_angle(name, self.step.link))
         return _amount(unit.from_si(np.asarray(si)), unit)
 
 
@@ -161,11 +161,3 @@ def _factors(node: Node) -> tuple[list[Node], list[Node]]:
             up, down = other if operator == "*" else other[::-1]
             return above + up, down + below
     return [tree.ungrouped(node)], []
-
-
-def _is_only_an_angle(name: str, link: Link) -> bool:
-    """Whether the symbol stands only inside sines, cosines and their kin."""
-    outside = tree.walk(
-        link, into=lambda node: not (isinstance(node, tree.Call) and ALL_FUNCTIONS[node.function].takes_angle)
-    )
-    return tree.Name(name) not in outside

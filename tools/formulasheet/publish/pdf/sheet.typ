@@ -165,7 +165,9 @@
   else if kind == "picture" { picture(..parts) }
   else if kind == "break" { linebreak() }
   else if kind == "math" { inline(parts.at(0)) }
-  else if kind == "display" { displayed(parts.at(0)) }
+  else if kind == "display" {
+    grid(columns: (1fr, auto), column-gutter: 0.8em, align: horizon, displayed(parts.at(0)), text(7pt, emph[not tested]))
+  }
   else if kind == "list" { list(..parts.map(prose)) }
   else if kind == "numbered" { enum(start: parts.at(0), ..parts.slice(1).map(prose)) }
   else if kind == "table" {
