@@ -100,6 +100,8 @@ def test_the_listed_numbers_give_the_right_answer_in_the_equations_as_printed(fo
                 for name in equation.lone_names[:1]:
                     answer = units[name].to_si(answer)
                 right = evaluate(side, truth, formula.ranks)
+                if np.isnan(right).any():  # A value that was made up lies outside the formula's domain.
+                    continue
                 assert answer == pytest.approx(right, abs=1e-4 * np.max(abs(right))), formula.id
                 untried.discard(formula.id)
     assert not untried

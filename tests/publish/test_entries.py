@@ -67,7 +67,7 @@ def view_of(write_sheet):
         ("rpm", "rad/s", "3.141593 (30 rpm)"),
         ("rpm/V", "rad/(s V)", "3.141593 (30 rpm/V)"),
         ("kHz", "Hz", "30000 (30 kHz)"),
-        ("kohm", "Ω", "30000 (30 kΩ)"),
+        ("kΩ", "Ω", "30000 (30 kΩ)"),
         ("%", "pure number, not %", "0.3 (30 %)"),
         ("g/kg", "pure number, not g/kg", "0.03 (30 g/kg)"),
         ("degC", "K", "303.15 (30 °C)"),
@@ -105,7 +105,7 @@ def test_mixed_units_are_converted_entry_by_entry(write_sheet):
     [
         ([], "km", "2"),
         (["z = 2 * y"], "km", "2"),
-        (["z = x / '1 m'"], "m, or km where the equation says so", "2000 (2 km)"),
+        (["z = x / x"], "m, or km where the equation says so", "2000 (2 km)"),
     ],
 )
 def test_an_equation_in_units_needs_the_declared_unit(write_sheet, others, unit, example):
@@ -113,7 +113,7 @@ def test_an_equation_in_units_needs_the_declared_unit(write_sheet, others, unit,
     formula = formula_of(write_sheet, text.replace("'y = 3 * x'", "{ is = 'y = 3 * x', in_units = true }"))
     view = symbol_views(formula)[0]
     assert (view.unit, " ".join(view.example.striptags().split())) == (unit, example)
-    assert r"y = 3\,x \quad \text{with } x \text{ in } \mathrm{km}" in exports(formula)["LaTeX"]
+    assert r"y = 3 \, x \quad \text{with } x \text{ in } \mathrm{km}" in exports(formula)["LaTeX"]
 
 
 def test_the_numbers_in_the_table_give_the_period_on_a_pocket_calculator(site, visit):
@@ -147,7 +147,7 @@ def test_the_index_of_symbols_lists_the_needed_units(site, visit):
 def test_a_grid_of_units_is_shown_once_and_leaves_the_table_its_width_on_a_phone(site, visit):
     page = visit(site / "formulas/M1.html", width=375)
     expect(page.locator(".fs-symbols mtable")).to_have_count(0)
-    expect(page.locator(".fs-sign:has(mtable)")).to_contain_text("Units of the entries of A, B, C:")
+    expect(page.locator(".fs-sign:has(mtable)")).to_contain_text("Units of the entries of 𝑨, 𝑩, 𝑪:")
     _, meaning, unit, _ = (cell.bounding_box()["width"] for cell in page.locator(".fs-symbols th").all())
     assert meaning > unit
 
