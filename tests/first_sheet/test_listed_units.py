@@ -63,6 +63,9 @@ def true_values(formula):
     """The examples and constants in SI, what the equations define from them, and some value for any other scalar."""
     symbols = formula.symbols.items()
     point = {name: each.example for name, each in symbols if each.example is not None} | formula.constants
+    for count, ((array, axis), *_) in formula.lengths.items():
+        if array in point:
+            point[count] = np.shape(point[array])[axis]
     for equation in [*formula.equations] * len(formula.equations):
         for side in filter(lambda side: can_be_worked_out(side, point), equation.sides):
             for name in equation.lone_names:
@@ -102,6 +105,10 @@ def test_the_listed_numbers_give_the_right_answer_in_the_equations_as_printed(fo
                 right = evaluate(side, truth, formula.ranks)
                 if np.isnan(right).any():  # A value that was made up lies outside the formula's domain.
                     continue
-                assert answer == pytest.approx(right, abs=1e-4 * np.max(abs(right))), formula.id
+                size = max(np.max(abs(evaluate(term, truth, formula.ranks))) for _, term in tree.terms(side))
+                assert answer == pytest.approx(right, abs=1e-5 * size), formula.id
                 untried.discard(formula.id)
-    assert not untried
+    # A derivative is nothing for a pocket calculator.
+    assert [
+        f.id for f in formulas if f.id in untried and not all(map(tree.has_derivative, f.equations))
+    ] == []

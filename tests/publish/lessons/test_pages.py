@@ -75,7 +75,7 @@ def test_braces_in_math_are_typeset(page):
 
 def test_display_math_may_have_lines_that_look_like_markdown(page, text_of):
     body = page("So\n$$\na\n=\n+ b\n- c\n$$\nand on.").body
-    assert text_of(body) == "So a=+b−c and on." and '<math display="block"' in body
+    assert text_of(body) == "So a=+b−c not tested and on." and '<math display="block"' in body
 
 
 def test_front_matter_is_left_out_and_keeps_the_line_numbers(page, problems):

@@ -22,7 +22,7 @@ ID_LIKE = re.compile(rf"(?<![\w.]){ID_PATTERN}(?!\w)")
 _PUNCTUATION = re.compile(r"[.,;:?!)]+")
 #: Set apart like this, an author's math would pass for one of the sheet's equations.
 _DISPLAYED = Markup(
-    '<span class="fs-aside"><span class="fs-scroll fs-display">{}</span>'
+    '<span class="fs-aside"><span class="fs-scroll fs-display">{}</span> '
     '<span class="fs-untested" data-search-exclude>not tested</span></span>'
 )
 _TABLE = {
