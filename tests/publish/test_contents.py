@@ -145,7 +145,7 @@ def test_notes_and_consequences_link_formulas_both_ways(read):
 
 
 def test_the_indexes_gather_what_formulas_share(files, read):
-    assert "distancemmA1, A2, A3" in read("symbols.md")
+    assert "distancemA1, A2, A3" in read("symbols.md")
     assert "Cited by A1 (p. 7, read)" in read("sources.md")
     assert b'href="https://doi.org/10.1/a%20b"' in files["sources.md"]
     assert b'href="reports/A2.html#check-1" title="Trial">15\xc2\xa0%<' in files["evidence.md"]

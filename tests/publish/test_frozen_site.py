@@ -93,7 +93,7 @@ def test_math_and_evidence_need_no_javascript(frozen_site, visit):
     assert not page.locator(".fs-filter").is_visible()
     page.get_by_role("link", name="F6.09").click()
     page.wait_for_url("**/formulas/F6.09.html")
-    assert page.locator(".fs-statement math:visible").count() == 3
+    assert page.locator(".fs-equation math:visible").count() == 3
     assert page.locator(".fs-check [role=img]:visible").count() >= 4
     page.locator(".fs-check summary").first.click()
     assert page.locator(".fs-check pre").first.is_visible()
@@ -166,7 +166,7 @@ def test_zensical_builds_the_same_pages(frozen_site, zensical_site, broken_links
     assert shown_ids(page) == [formula["id"] for formula in formulas]
     page.get_by_role("link", name="F6.09").click()
     page.wait_for_url("**/formulas/F6.09.html")
-    assert page.locator(".fs-statement math:visible").count() == 3
+    assert page.locator(".fs-equation math:visible").count() == 3
 
 
 def test_a_report_gives_a_seed_with_all_its_digits(frozen_site):
