@@ -31,12 +31,37 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """What a check's function was seen to use while it ran. Paths are from the sheet's root, and values are Python."""
+
+    #: Each library's version, by the name that imports it; empty where it states none.
+    libraries: dict[str, str] = field(default_factory=dict)
+    #: The files that it read, other than code. Of one outside the sheet only the name is kept, after '…/'.
+    files: list[str] = field(default_factory=list)
+    #: The sheet's Python files whose functions or globals it used.
+    modules: list[str] = field(default_factory=list)
+    #: Its parameters that were given no value.
+    defaults: dict[str, str] = field(default_factory=dict)
+    #: The globals that it read, by file.
+    constants: dict[str, dict[str, str]] = field(default_factory=dict)
+    #: The defaults of the sheet's other functions that it used, by file and function.
+    helpers: dict[str, dict[str, str]] = field(default_factory=dict)
+    #: How many of its points the run's seed placed.
+    seeded_points: int = 0
+    #: Whether it drew random numbers that the run's seed decides.
+    seeded_draws: bool = False
+    #: Whether it made or seeded a generator itself.
+    own_generator: bool = False
+
+
+@dataclass(frozen=True)
 class Evidence:
     """All the points of one check. `digest` changes whenever they do."""
 
     points: tuple[Point, ...]
     digest: str
     cached: bool = False
+    provenance: Provenance | None = None
 
 
 def pack(points: Sequence[Point]) -> bytes:

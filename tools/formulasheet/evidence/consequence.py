@@ -45,7 +45,10 @@ class Consequence(Proof):
 
     key = "follows_from"
     keys = ConsequenceKeys
-    procedure = "SymPy derives the equation from its premises."
+    procedure = """
+        <li>Take the equalities of the premises as known.</li>
+        <li>Have SymPy derive the equation from them.</li>
+    """
     configuration = """
         {% for id in method.ids %}
         <li>Premise: {{ view.formula_link(id) }}</li>

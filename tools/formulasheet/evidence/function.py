@@ -54,16 +54,21 @@ class SheetFunction(Calling):
 
     key = "run"
     keys = FunctionKeys
-    procedure = (
-        "The function is called at each point without seeing the equation. "
-        "What it returns is put into both sides."
-    )
+    procedure = """
+        <li><p>Call <code>{{ method.name }}</code> at each point, without showing it the equation.
+        {%- if method.found.docstring %} By its own account:{% endif %}</p>
+        {% for paragraph in method.found.docstring.split("\\n\\n") | select %}
+        <p class="fs-account">{{ paragraph }}</p>
+        {% endfor %}</li>
+        <li>Put what it was given and what it returned into both sides.</li>
+    """
     configuration = """
         <li>Function: <code>{{ method.name }}</code> in <code>{{ method.file }}</code>, line {{ method.found.line }},
         with {{ view.check.timeout | number }} s for each point</li>
         {% for name, value in method.fixed.items() %}
         <li>Setting: {{ view.symbol(name) }} = {{ value if value is string else view.amount(name, value) }}</li>
         {% endfor %}
+        {% include "provenance.html" %}
         {% include "sampling.html" %}
     """
 

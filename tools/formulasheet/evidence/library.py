@@ -32,6 +32,7 @@ from formulasheet.running.calls import Gathered, call_at_points
 from formulasheet.running.importing import inside_sheet
 from formulasheet.running.plan import Plan
 from formulasheet.running.process import Progress
+from formulasheet.running.provenance import Witness
 
 #: The rest of the standard library holds functions that act on the machine, and a record is only data.
 _NUMERIC_STANDARD_MODULES = ("math", "cmath", "statistics")
@@ -61,9 +62,10 @@ class LibraryCall(Calling):
 
     key = "call"
     keys = CallKeys
-    procedure = (
-        "The library is called at each point. What it returns is converted to SI and put into both sides."
-    )
+    procedure = """
+        <li>Call <code>{{ method.target }}</code> at each point.</li>
+        <li>Convert what it returns to SI, and put that into both sides.</li>
+    """
     configuration = """
         <li>Library: <code>{{ method.target }}</code></li>
         {% for expression in method.expressions %}
@@ -72,6 +74,7 @@ class LibraryCall(Calling):
         {% for word in method.words %}
         <li>Given as a word: <code>{{ word }}</code></li>
         {% endfor %}
+        {% include "provenance.html" %}
         {% include "sampling.html" %}
     """
 
@@ -152,12 +155,13 @@ def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Pla
         return {symbol.name: symbol.to_si(part) for symbol, part in returned if symbol}
 
     with inside_sheet(root) as reads:
+        witness = Witness(root)
         target = _resolve(call.target)
         if not callable(target) and (call.words or call.expressions):
             raise SheetError(f"{call.target} is a constant, so it takes no arguments", "Remove them")
         parameters = dict.fromkeys(call.inputs, True)
-        points = call_at_points(progress, function, parameters, plan)
-    return Gathered(points, parameters, reads)
+        points = call_at_points(progress, function, parameters, plan, witness)
+    return Gathered(points, parameters, reads, witness.provenance(reads, called=call.library))
 
 
 def _resolve(path: str) -> Any:

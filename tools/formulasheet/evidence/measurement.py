@@ -12,10 +12,11 @@ from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tokens import is_name
 from formulasheet.errors import SheetError
+from formulasheet.evidence.means import REAL_READINGS, SIMULATED_READINGS
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
 from formulasheet.evidence.rows import Row, RowKeys, Rows, limit_rows, rows_in_file
 from formulasheet.judge.measured.observations import SPARE_ROWS, Margin, Observations, RivalLaw
-from formulasheet.points import Evidence
+from formulasheet.points import Evidence, Provenance
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import counted
 from formulasheet.quantities.reading import parse_quantity, read_measurement, read_uncertainty, split_quantity
@@ -77,11 +78,13 @@ class MeasuredRows(Experiment):
     keys = MeasurementKeys
     point_noun = "row"
     is_costly = False
-    procedure = (
-        "Each row is converted to SI, and its residual is the left side minus the right. The uncertainties are carried "
-        "to it by the equation's slopes. Any parameters are fitted by least squares, for each equation and again for "
-        "each rival and each planted error."
-    )
+    procedure = """
+        <li>Convert each row to SI. Its residual is the left side minus the right.</li>
+        <li>Carry the uncertainties to the residual, by the equation's slopes.</li>
+        {% if method.observations.fit %}
+        <li>Fit the parameters by least squares: for each equation, and again for each rival and planted error.</li>
+        {% endif %}
+    """
     configuration = """{% include "measured-rows.html" %}"""
 
     @classmethod
@@ -122,6 +125,9 @@ class MeasuredRows(Experiment):
 
     def notices(self) -> list[str]:
         return self.source.notices()
+
+    def ran_on(self, provenance: Provenance | None) -> list[str]:
+        return [SIMULATED_READINGS if self.observations.is_simulated else REAL_READINGS]
 
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
         """The judge takes the `observations` whole, so the evidence only tells the cache when they change."""

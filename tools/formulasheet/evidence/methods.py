@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from formulasheet.equations.parser import parse_expression
 from formulasheet.equations.tree import Negative, Node, Number
 from formulasheet.errors import Failure, Problem, SheetError
-from formulasheet.points import Evidence
+from formulasheet.evidence.means import PROOF
+from formulasheet.points import Evidence, Provenance
 from formulasheet.quantities.mixed import MixedUnit
 from formulasheet.quantities.reading import read_quantity, scan_number
 from formulasheet.quantities.unit import si_unit
@@ -74,6 +75,9 @@ class Proof(Method):
     def stand_ins(self) -> Mapping[str, Node]:
         """What takes the place of each symbol of a premise that is not this formula's of the same name."""
         return {}
+
+    def ran_on(self, provenance: Provenance | None) -> list[str]:
+        return [PROOF]
 
     def prove(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Trial:
         from formulasheet.judge.proofs import prove

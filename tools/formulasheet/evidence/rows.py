@@ -11,8 +11,9 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 
 from formulasheet import limits
 from formulasheet.errors import SheetError, located
+from formulasheet.evidence.means import KNOWN_VALUES
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
-from formulasheet.points import Evidence, Point
+from formulasheet.points import Evidence, Point, Provenance
 from formulasheet.quantities.arrays import Value, as_numbers
 from formulasheet.quantities.formatting import first_few
 from formulasheet.quantities.mixed import MixedUnit
@@ -77,7 +78,10 @@ class Rows(Experiment):
     keys = RowKeys
     point_noun = "row"
     is_costly = False
-    procedure = "Each row is converted to SI and put into both sides."
+    procedure = """
+        <li>Read each row, and convert it to SI.</li>
+        <li>Put it into both sides.</li>
+    """
     configuration = """
         <li>{{ method.rows | length | counted("row") }} of known values,
         in {% if method.file %}<code>{{ method.file }}</code>{% else %}the record{% endif -%}
@@ -108,6 +112,9 @@ class Rows(Experiment):
             also = f". The same goes for line{'s' if others[1:] else ''} {lines}" if others else ""
             notices.append(f"leaves out '{first.text}' ({self.file}:{first.line}): {doubt}{also}")
         return notices
+
+    def ran_on(self, provenance: Provenance | None) -> list[str]:
+        return [KNOWN_VALUES]
 
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
         return lambda: Evidence(tuple(map(_as_point, self.rows)), digest(self))

@@ -3,7 +3,7 @@
 import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from pydantic import Field
@@ -11,8 +11,9 @@ from pydantic import Field
 from formulasheet import limits
 from formulasheet.equations.symbol_names import find_name, input_name
 from formulasheet.errors import Failure, Problem, SheetError, suggest
+from formulasheet.evidence.means import OWN_CODE, RANDOM_DRAWS, library_name
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
-from formulasheet.points import Evidence, pack, unpack
+from formulasheet.points import Evidence, Provenance, pack, unpack
 from formulasheet.quantities.arrays import Span, Value
 from formulasheet.records.document import Model
 from formulasheet.records.formula import CheckTable
@@ -59,6 +60,13 @@ class Calling(Experiment):
     @abstractmethod
     def task(self) -> Task: ...
 
+    def ran_on(self, provenance: Provenance | None) -> list[str]:
+        if provenance is None:
+            return []
+        libraries = [library_name(name) for name in provenance.libraries]
+        is_random = provenance.seeded_draws or provenance.own_generator
+        return [*(libraries or [OWN_CODE]), *([RANDOM_DRAWS] if is_random else [])]
+
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
         task, outputs = self.task(), laboratory.outputs
         plan = self._plan(f"{request.owner} {task.name}", laboratory.seed, request)
@@ -73,9 +81,11 @@ class Calling(Experiment):
         )
         key = outputs.key(outputs.digest_of(__file__), *asked)  # This file makes the plan, so edits count.
         if stored := outputs.get(key):
-            (parameters, digest_then), content = stored
+            (parameters, digest_then, seen), content = stored
             if digest_then == _arguments_digest(parameters, plan):
-                return lambda: Evidence(unpack(content), _evidence_digest(content), cached=True)
+                return lambda: Evidence(
+                    unpack(content), _evidence_digest(content), cached=True, provenance=Provenance(**seen)
+                )
         # A setting may name a file that compiled code reads, unseen by the worker.
         named = {text: outputs.digest_of(text) for text in plan.settings.values() if isinstance(text, str)}
         arguments = (laboratory.root, *task.arguments, plan)
@@ -86,9 +96,13 @@ class Calling(Experiment):
             if isinstance(gathered, Failure):
                 return gathered
             packed = pack(gathered.points)
-            note = [gathered.parameters, _arguments_digest(gathered.parameters, plan)]
+            note = [
+                gathered.parameters,
+                _arguments_digest(gathered.parameters, plan),
+                asdict(gathered.provenance),
+            ]
             outputs.put(key, note, packed, gathered.reads, named)
-            return Evidence(gathered.points, _evidence_digest(packed))
+            return Evidence(gathered.points, _evidence_digest(packed), provenance=gathered.provenance)
 
         return finish
 

@@ -46,9 +46,10 @@ class SpecialCase(Proof):
 
     key = "gives"
     keys = SpecialCaseKeys
-    procedure = (
-        "SymPy takes the equation to the stated case or limit, and compares it with what is known there."
-    )
+    procedure = """
+        <li>Have SymPy take the equation to the stated case or limit.</li>
+        <li>Put in what is known there.</li>
+    """
     configuration = """
         {% for lead, relation, values in [("", "=", method.given), ("", "→", method.limit),
                                       ("Known there: ", "=", method.gives)] %}

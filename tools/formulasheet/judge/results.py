@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from formulasheet.points import Provenance
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.formatting import PLAIN, Notation
 from formulasheet.records.models import UNCOUNTED_KINDS, Kind
@@ -146,6 +147,17 @@ class MeasurementResult(Stored):
     rivals: list[RivalResult]
 
 
+class Allowances(Stored):
+    """The least and the most that one link's points were allowed, as amounts and as shares of the larger side.
+
+    `has_standard_errors` is about the whole check.
+    """
+
+    amounts: tuple[Figure, Figure]
+    relative: tuple[Figure, Figure]
+    has_standard_errors: bool
+
+
 class CheckResult(Stored):
     """The outcome of one check.
 
@@ -167,6 +179,8 @@ class CheckResult(Stored):
     absolute: float = 0.0
     allowed: Figure = None
     allowed_relative: Figure = None
+    #: What all the points of that link were allowed.
+    allowances: Allowances | None = None
     compares: Compares = "values"
     holds: bool | None = None
     link: LinkResult | None = None
@@ -184,6 +198,9 @@ class CheckResult(Stored):
     #: Each parameter of a measurement, from the first equation that holds it.
     fitted: dict[str, Fitted] = {}
     measurement: MeasurementResult | None = None
+    #: What gave the evidence, such as "MuJoCo" or "known values". It is empty if a function did not finish.
+    ran_on: list[str] = []
+    provenance: Provenance | None = None
 
     @property
     def validates(self) -> bool:
@@ -301,11 +318,17 @@ class FormulaResult(Stored):
 
     @property
     def mark_words(self) -> str:
+        if self.status != "checked" or self.resolution is None:
+            return self.status_words
+        return f"{self.status_words}, to {resolution_text(self.resolution)}"
+
+    @property
+    def status_words(self) -> str:
+        """Such as '2/2 checked' or 'weak'."""
         if self.status != "checked":
             return self.status
         independent = [check for check in self.checks if check.kind not in UNCOUNTED_KINDS]
-        fineness = "" if self.resolution is None else f", to {resolution_text(self.resolution)}"
-        return f"{sum(check.passed for check in independent)}/{len(independent)} checked{fineness}"
+        return f"{sum(check.passed for check in independent)}/{len(independent)} checked"
 
 
 def rounded_up(size: float, digits: int) -> float:

@@ -19,7 +19,7 @@ from formulasheet.judge.parts import Part
 from formulasheet.judge.planting import PlantedError
 from formulasheet.judge.pooling import pooled_bias
 from formulasheet.judge.regimes import regimes
-from formulasheet.judge.results import CheckResult, Flaw, Series
+from formulasheet.judge.results import Allowances, CheckResult, Flaw, Series
 from formulasheet.judge.stacking import stack
 from formulasheet.points import Evidence
 from formulasheet.quantities.arrays import Span, for_json
@@ -226,12 +226,30 @@ def _worst(formula: Formula, judged: tuple[JudgedLink, ...]) -> dict[str, Any]:
         "relative_error": relative,
         "allowed": float(comparison.allowed[index]),
         "allowed_relative": allowed_relative,
+        "allowances": _allowances(link, judged),
         "compares": comparison.compares,
         "holds": bool(batch.holds is None or batch.holds[index]) if comparison.compares == "bound" else None,
         "link": describe(formula, link.number, link.equation, link.pairs, place),
         "point": shown,
         "point_label": batch.labels[0] if is_rate else batch.label(index),
     }
+
+
+def _allowances(shown: JudgedLink, judged: Sequence[JudgedLink]) -> Allowances:
+    same = [link.comparison for link in judged if _identity(link) == _identity(shown)]
+    amounts = np.concatenate([comparison.allowed for comparison in same])
+    with np.errstate(all="ignore"):
+        relative = amounts / np.concatenate([comparison.size for comparison in same])
+    return Allowances(
+        amounts=(float(amounts.min()), float(amounts.max())),
+        relative=(float(relative.min()), float(relative.max())),
+        has_standard_errors=any(u.any() for link in judged for u in link.batch.u.values()),
+    )
+
+
+def _identity(link: JudgedLink) -> object:
+    """What a link keeps from batch to batch."""
+    return link.number, link.equation, link.pairs, link.comparison.compares
 
 
 def _entry(link: JudgedLink, index: int) -> tuple[tuple[int, ...], str]:
@@ -251,8 +269,7 @@ def _series(formula: Formula, judged: tuple[JudgedLink, ...]) -> list[Series]:
     """The points to plot for each link: some at even steps, and the worst."""
     by_link: dict[Any, list[JudgedLink]] = {}
     for link in judged:
-        key = (link.number, link.equation, link.pairs, link.comparison.compares)
-        by_link.setdefault(key, []).append(link)
+        by_link.setdefault(_identity(link), []).append(link)
     return [_one_series(formula, links) for links in by_link.values()]
 
 

@@ -38,6 +38,15 @@ def _what_varied(symbol: Symbol) -> str:
     return " in its entries" if symbol.shape else ""
 
 
+def is_uncrossed_bound(formula: Formula, result: FormulaResult) -> bool:
+    """Whether all that lacks a resolution is in inequalities, and no evidence says where those stop holding."""
+    numbers = {part.equation for part in result.parts if part.resolution is None}
+    plotted = (series for check in result.checks for series in check.series)
+    crossed = {each.link.equation for each in plotted if each.compares == "rate" or not all(each.holds)}
+    bounds = {number for number, equation in enumerate(formula.equations, 1) if equation.is_bound}
+    return bool(numbers) and numbers <= bounds - crossed
+
+
 class PlantedCounts(NamedTuple):
     """Planted errors. `caught` and `total` leave out those that the units catch."""
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from formulasheet.judge.measured.mark import Phrase, second_marks
 from formulasheet.judge.results import SECOND_MARK, resolution_text
-from formulasheet.publish.marks import extents, planted_counts
+from formulasheet.publish.marks import extents, is_uncrossed_bound, planted_counts
 from formulasheet.publish.math_text import math_text
 from formulasheet.publish.mathml import mathml, searchable_math
 from formulasheet.publish.reading_aids import counted_in, easily_mistaken, explained_signs
@@ -73,6 +73,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "citation_anchor": citation_anchor,
         "extents": extents,
+        "is_uncrossed_bound": is_uncrossed_bound,
         "second_mark": SECOND_MARK,
         "second_marks": lambda formula, result: list(map(phrase, second_marks(formula, result, TEXT))),
         "planted_counts": planted_counts,

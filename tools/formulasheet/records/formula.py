@@ -29,6 +29,7 @@ from formulasheet.equations.tree import (
     walk,
 )
 from formulasheet.errors import SheetError, suggest
+from formulasheet.points import Provenance
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Document, Model
@@ -63,10 +64,10 @@ class Method(ABC):
     key: ClassVar[str]
     #: That key and all the others that this way reads.
     keys: ClassVar[type[Model]]
-    #: For the report: how the evidence is got.
+    #: For the report: the steps by which the evidence is got. It is a template of list items, which is given
+    #: the `method` and the check's `view`, a `publish.pages.check_view.CheckView`.
     procedure: ClassVar[str]
-    #: For the report: what a reader must know to repeat the check. It is a template of list items, which is
-    #: given the `method` and the check's `view`, a `publish.pages.check_view.CheckView`.
+    #: For the report: what a reader must know to repeat the check, in a template of the same sort.
     configuration: ClassVar[str]
     #: What its author calls one piece of evidence.
     point_noun: ClassVar[str] = "point"
@@ -77,6 +78,10 @@ class Method(ABC):
     @abstractmethod
     def read(cls, keys: Any, table: CheckTable) -> Self:
         """Make it from a check's validated `keys`. It may raise a `SheetError`, or note problems in the document."""
+
+    @abstractmethod
+    def ran_on(self, provenance: Provenance | None) -> list[str]:
+        """What gave its evidence, in the words of `evidence/means.py`. Only a function that ran has a provenance."""
 
     @property
     def premises(self) -> tuple[str, ...]:

@@ -16,11 +16,12 @@ from formulasheet import limits
 from formulasheet.equations.symbol_names import find_name, input_name
 from formulasheet.equations.tree import Array, Node
 from formulasheet.errors import SheetError, suggest
-from formulasheet.points import Point
+from formulasheet.points import Point, Provenance
 from formulasheet.quantities.arrays import Floats, as_floats, as_numbers, for_json, has_imaginary_part
 from formulasheet.running.importing import import_file, inside_sheet
 from formulasheet.running.plan import Plan
 from formulasheet.running.process import Progress
+from formulasheet.running.provenance import Witness
 from formulasheet.running.reads import Reads
 from formulasheet.uncertainty.distributions import Estimate
 
@@ -35,18 +36,21 @@ class Gathered:
     points: tuple[Point, ...]
     parameters: Parameters
     reads: Reads
+    provenance: Provenance
 
 
 def run_function(progress: Progress, root: Path, file: str, name: str, plan: Plan) -> Gathered:
     """The evidence of a function in checks/."""
     with inside_sheet(root) as reads:
+        witness = Witness(root)
         _seed_global_generators(plan, "import")
         function = getattr(import_file(root, file), name, None)
         if not callable(function):
             raise SheetError(f"{file} has no function '{name}'", f"Add 'def {name}(...)' to it")
         parameters = _parameters_of(function)
-        points = call_at_points(progress, function, parameters, plan)
-    return Gathered(points, parameters, reads)
+        points = call_at_points(progress, function, parameters, plan, witness)
+    provenance = witness.provenance(reads, function, given=argument_sources(parameters, plan))
+    return Gathered(points, parameters, reads, provenance)
 
 
 def _parameters_of(function: Callable[..., Any]) -> Parameters:
@@ -71,7 +75,7 @@ def argument_sources(parameters: Parameters, plan: Plan) -> dict[str, str]:
 
 
 def call_at_points(
-    progress: Progress, function: Callable[..., Any], parameters: Parameters, plan: Plan
+    progress: Progress, function: Callable[..., Any], parameters: Parameters, plan: Plan, witness: Witness
 ) -> tuple[Point, ...]:
     sources = argument_sources(parameters, plan)
     for parameter in parameters.keys() - sources.keys():
@@ -85,21 +89,32 @@ def call_at_points(
     fixed = {n: value for n, value in settings.items() if type(value) in (int, float) or n in plan.inputs}
     points: list[Point] = []
     size = 0
-    for label, values in plan.labelled_points(taken).items():
+    planned = plan.labelled_points(taken)
+    witness.seeded_points = plan.count_seeded(planned)
+    for label, values in planned.items():
         passed = {name: as_numbers(np.array(value)) for name, value in (values | fixed).items()}
         progress.at(label, {name: for_json(value) for name, value in passed.items()})
         _seed_global_generators(plan, label)
-        arguments = copy.deepcopy(settings) | {"rng": plan.generator(f"rng at {label}")}
+        rng = plan.generator(f"rng at {label}")
+        arguments = copy.deepcopy(settings) | {"rng": rng}
         arguments |= {name: _argument(passed[name], plan.inputs[name].integer) for name in values}
-        returned = function(**{key: arguments[name] for key, name in sources.items() if name in arguments})
-        for point in read_returned(returned, passed, label):
-            _require_real(point, plan)
-            points.append(point)
-            size += sum(value.size for value in point.returned.values())
-            if size > limits.EVIDENCE_NUMBERS:
-                remedy = "Return smaller batches"
-                raise SheetError(f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers", remedy)
+        with witness.watching(rng):
+            returned = function(
+                **{key: arguments[name] for key, name in sources.items() if name in arguments}
+            )
+            # A generator's code runs only as it is read.
+            for point in read_returned(returned, passed, label):
+                _require_real(point, plan)
+                points.append(point)
+                size += sum(value.size for value in point.returned.values())
+                _limit_size(size)
     return tuple(points)
+
+
+def _limit_size(numbers: int) -> None:
+    if numbers > limits.EVIDENCE_NUMBERS:
+        remedy = "Return smaller batches"
+        raise SheetError(f"the check returned more than {limits.EVIDENCE_NUMBERS:,} numbers", remedy)
 
 
 def _require_real(point: Point, plan: Plan) -> None:

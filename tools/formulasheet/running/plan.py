@@ -18,6 +18,7 @@ from formulasheet.running.landmarks import Landmarks, Switch
 #: A value for each input that has one.
 InputValues = dict[str, Any]
 
+_EXAMPLE = "the example"
 _SPARE_SAMPLES = 4_000  # Drawn to replace those that a condition rules out.
 _STARTS = 64  # From so many points a switch is sought.
 
@@ -85,6 +86,10 @@ class Plan:
         """Whether any point has one. That a required parameter has one at every point is checked on loading."""
         return self.inputs[name].typical is not None or any(name in point for point in self.points)
 
+    def count_seeded(self, labels: Collection[str]) -> int:
+        """How many of the `labelled_points` the seed placed."""
+        return len(labels) - len(self.points) - (_EXAMPLE in labels)
+
     def labelled_points(self, taken: Collection[str]) -> dict[str, InputValues]:
         """The example, the check's own points, the samples, and points beside each switch.
 
@@ -107,7 +112,7 @@ class Plan:
         points |= {f"point {number} beside a switch": point for number, point in enumerate(beside, 1)}
         # An example that lies outside `vary` or the claim is skipped, unless the check would then have no point.
         fits = all(given.example_fits for given in inputs.values()) and drawer.is_claimed(typical)
-        return {"the example": typical} | points if fits or not points else points
+        return {_EXAMPLE: typical} | points if fits or not points else points
 
 
 class _PointDrawer:

@@ -18,6 +18,7 @@ from collections.abc import Mapping
 from typing import IO, Any, NoReturn
 
 from formulasheet.errors import Failure, SheetError
+from formulasheet.running import uses
 from formulasheet.running.fingerprints import ENGINE
 from formulasheet.running.reads import WATCHER
 
@@ -162,5 +163,6 @@ def _failure(error: BaseException, progress: Progress) -> Failure:
     report = traceback.TracebackException.from_exception(error)
     while report.stack and report.stack[0].filename.startswith((str(ENGINE), "<frozen")):
         del report.stack[0]
+    report.stack[:] = [frame for frame in report.stack if frame.filename != uses.__file__]
     summary = list(report.format_exception_only())[-1 if isinstance(error, SyntaxError) else 0].strip()
     return Failure(f"raised {summary}", "".join(report.format()).rstrip(), progress.point, progress.label)

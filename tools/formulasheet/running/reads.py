@@ -37,6 +37,8 @@ class Reads:
     answers: Answers = field(default_factory=dict)
     #: The environment variables that it asked for.
     variables: set[str] = field(default_factory=set)
+    #: The paths that it read or handed to MuJoCo, as against those that it only named or asked about.
+    opened: set[str] = field(default_factory=set)
     #: The files that it made, or opened only to write.
     written: set[str] = field(default_factory=set)
     #: The engine's modules that were loaded, as paths within the engine.
@@ -91,7 +93,7 @@ class Watcher:
         _before(type(os.environ), "__iter__", functools.partial(self._asked_for_variable, name=ALL_VARIABLES))
         _after(pathlib.PurePath, "__str__", self._built)
         _after(os.path, "join", self._built)
-        watch_mujoco(functools.partial(self.note, "content"))
+        watch_mujoco(self._opened)
         self._is_watching = True
 
     def stop(self) -> None:
@@ -108,6 +110,10 @@ class Watcher:
         """The code spelled out this text. If it is a file's path, compiled code may go on to read the file."""
         if len(text) < _LONGEST_PATH and _LIKE_A_PATH.fullmatch(text):
             self._unwatched(self._note_name, text)
+
+    def _opened(self, path: str) -> None:
+        self.note("content", path)
+        self._unwatched(lambda: self.reads.opened.add(str(Path(path).absolute())))
 
     def _note(self, aspect: Aspect, path: str, answers: Answers) -> None:
         place = Path(path).absolute()  # Any '..' stays: after a link, it does not undo the step before it.
@@ -149,9 +155,9 @@ class Watcher:
             if is_new or arguments[2] & os.O_WRONLY:
                 self._unwatched(self._note_write, path, is_new)
             else:
-                self.note("content", path)
+                self._opened(path)
         elif event in _READS_CONTENT and (path := self._authors_path(arguments[0] or os.curdir)):
-            self.note("content", path)
+            self._opened(path)
         elif event == "pathlib.Path.glob" and (path := self._authors_path(arguments[0])):
             # Python 3.13 looks for a pattern without wildcards with a copy of os.lstat that is not wrapped.
             self.note("kind", path + os.sep + os.fspath(arguments[1]))

@@ -94,7 +94,7 @@ class SiteMap:
             case "sources.html":
                 return [*map(source_anchor, sheet.sources), name]
             case "evidence.html":
-                return ["kinds", name]
+                return ["kinds", "ran-on", name]
             case "symbols.html" | "sheet.json":
                 return [name]
             case "lessons.html" if any(file.endswith(".md") for file in self._lesson_files):

@@ -16,6 +16,7 @@ from formulasheet.records.formula import Formula
 
 RESULTS_FILE = "build/results.json"
 DEFAULT_SEED = 0
+_DIRTY = "-dirty"
 
 
 class SheetMisprint(Flaw):
@@ -33,9 +34,15 @@ class Results(Stored):
     environment: dict[str, str]
     seed: int = DEFAULT_SEED
     commit: str | None = None
+    #: Such as 2026-04-30. The results hold no time of their own, so a build can be repeated to the byte.
+    commit_date: str | None = None
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
     misprints: list[SheetMisprint] = []
+
+    @property
+    def has_uncommitted_changes(self) -> bool:
+        return bool(self.commit and self.commit.endswith(_DIRTY))
 
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}
@@ -78,11 +85,23 @@ def reported_versions(installed: Mapping[str, str], formulas: Sequence[Formula])
 
 def commit_of(folder: Path) -> str | None:
     """The folder's commit, with '-dirty' if its files differ from it; None outside a repository."""
-    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ".", ":!build"]
-    try:
-        status = subprocess.run(command, cwd=folder, capture_output=True, timeout=30, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
-        return None
+    status = _git(folder, "status", "--porcelain=v2", "--branch", "--", ".", ":!build")
     commit = re.search(rb"(?m)^# branch.oid ([0-9a-f]+)$", status)
-    suffix = "-dirty" if re.search(rb"(?m)^[^#]", status) else ""  # Each line without a # is a changed file.
+    suffix = _DIRTY if re.search(rb"(?m)^[^#]", status) else ""  # Each line without a # is a changed file.
     return commit[1].decode() + suffix if commit else None
+
+
+def date_of(commit: str, folder: Path) -> str | None:
+    """The day on which it was committed, in its committer's time zone, so that it is the same on every machine."""
+    shown = _git(folder, "show", "--no-patch", "--format=%ci", commit.removesuffix(_DIRTY), "--")
+    day = re.search(rb"(?m)^\d{4}-\d\d-\d\d", shown)
+    return day[0].decode() if day else None
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    """What Git prints; nothing where it is absent, or refuses."""
+    command = ["git", "--no-optional-locks", *arguments]
+    try:
+        return subprocess.run(command, cwd=folder, capture_output=True, timeout=30, check=True).stdout
+    except (OSError, subprocess.SubprocessError):
+        return b""

@@ -26,7 +26,7 @@ from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.verification.proofreading import Proofreader
-from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, reported_versions
+from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, date_of, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
 #: The parts of the engine that only use verdicts, and so cannot change one.
@@ -136,10 +136,12 @@ def verify(
     if options.is_whole:
         cache.drop_old()
     place = {id_: index for index, id_ in enumerate(sheet.formulas)}
+    commit = commit_of(sheet.root)
     return Results(
         environment=reported_versions(environment.versions, formulas),
         seed=options.seed,
-        commit=commit_of(sheet.root),
+        commit=commit,
+        commit_date=date_of(commit, sheet.root) if commit else None,
         settings={name: legible(text) for name, text in options.settings.items()},
         formulas=sorted(reported, key=lambda result: place[result.id]),
         misprints=misprints,
@@ -204,13 +206,14 @@ class _Run:
             if not is_unfinished and not any(check.error for check in result.checks):
                 self.cache.put(key, result.model_dump_json().encode())
 
-        def was_cached(found: Evidence | Failure | None) -> bool:
-            if found is None:  # A proof is kept as part of its verdict.
-                return bool(stored)
-            return isinstance(found, Evidence) and found.cached
+        def how_it_ran(check: Check, found: Evidence | Failure | None) -> dict[str, Any]:
+            # A proof is kept as part of its verdict.
+            cached = found.cached if isinstance(found, Evidence) else found is None and bool(stored)
+            provenance = found.provenance if isinstance(found, Evidence) else None
+            return {"cached": cached, "ran_on": check.method.ran_on(provenance), "provenance": provenance}
 
-        pairs = zip(result.checks, checks, strict=True)
-        marked = [check.model_copy(update={"cached": was_cached(found)}) for check, found in pairs]
+        runs = map(how_it_ran, formula.checks, checks)
+        marked = [check.model_copy(update=ran) for check, ran in zip(result.checks, runs, strict=True)]
         self.results[formula.id] = result.model_copy(update={"checks": marked})
         return self.results[formula.id]
 

@@ -13,14 +13,17 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from formulasheet.equations import tree
+from formulasheet.equations.printers.text import to_text
+from formulasheet.evidence.means import library_name, meaning_of
 from formulasheet.evidence.measurement import MeasuredRows
 from formulasheet.evidence.methods import Proof
-from formulasheet.judge.results import CheckResult, FormulaResult, Series
+from formulasheet.judge.results import CheckResult, FormulaResult, LinkResult, Series
 from formulasheet.publish.figures.evidence import parts_shown, series_figures
 from formulasheet.publish.mathml import mathml
+from formulasheet.publish.pages.allowance_view import AllowanceView
 from formulasheet.publish.pages.measurement_view import MeasurementView
 from formulasheet.publish.templating import number, quantity, render, template_of
-from formulasheet.quantities.arrays import Span, for_json, from_json
+from formulasheet.quantities.arrays import Span, Value, for_json, from_json
 from formulasheet.quantities.mixed import MixedUnit
 from formulasheet.records.formula import Check, Formula, Sheet
 from formulasheet.records.models import Kind
@@ -81,6 +84,51 @@ class CheckView:
     def configuration(self) -> Markup:
         method = self.check.method
         return render(template_of(method.configuration), method=method, view=self)
+
+    @property
+    def procedure(self) -> Markup:
+        method = self.check.method
+        return render(template_of(method.procedure), method=method, view=self)
+
+    @property
+    def ran_on(self) -> dict[str, str]:
+        """What gave the evidence, each with its meaning."""
+        return {means: meaning_of(means) for means in self.result.ran_on}
+
+    @property
+    def libraries(self) -> list[str]:
+        """Those that it used, with their versions."""
+        versions = self.result.provenance.libraries if self.result.provenance else {}
+        return [f"{library_name(name)} {version}".strip() for name, version in versions.items()]
+
+    @property
+    def uses_run_seed(self) -> bool:
+        """It may, for all that is known, if its function did not finish."""
+        seen = self.result.provenance
+        return bool(seen.seeded_points or seen.seeded_draws) if seen else not self.result.ran_on
+
+    @property
+    def under_test(self) -> list[LinkResult]:
+        """The pairs of sides that it compared. A proof and a check that gave no evidence list none."""
+        laws = self.result.measurement.laws if self.result.measurement else []
+        links = [*(series.link for series in self.result.series), *(law.link for law in laws)]
+        return sorted(dict.fromkeys(links), key=lambda link: (link.equation or 0, link.left, link.right))
+
+    @property
+    def equation_texts(self) -> dict[int, str]:
+        """The equations that it is about, by their numbers."""
+        return {number: to_text(each) for number, each in self.formula.equations_for(self.check).items()}
+
+    @property
+    def constants(self) -> dict[str, Value]:
+        """The record's constants in the equations that it is about."""
+        equations = self.formula.equations_for(self.check).values()
+        named = {name for equation in equations for name in tree.names(equation)}
+        return {name: value for name, value in self.formula.constants.items() if name in named}
+
+    @property
+    def allowance(self) -> AllowanceView:
+        return AllowanceView(self.result)
 
     @property
     def kind_meaning(self) -> str:

@@ -19,7 +19,17 @@ _STYLES = (
     "checks",
     "keyboard",
 )
-_SCRIPTS = ("words", "ranking", "address", "search", "filter", "symbol-filter", "keyboard", "scrolling")
+_SCRIPTS = (
+    "words",
+    "ranking",
+    "address",
+    "search",
+    "filter",
+    "symbol-filter",
+    "overview",
+    "keyboard",
+    "scrolling",
+)
 
 
 def asset_files() -> dict[str, bytes]:

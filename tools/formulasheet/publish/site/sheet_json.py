@@ -16,7 +16,7 @@ from formulasheet.records.meaning import units_of
 from formulasheet.records.symbols import Symbol
 from formulasheet.verification.results import Results
 
-_OF_A_CHECK = {"title", "kind", "passed", "points"}
+_OF_A_CHECK = {"title", "kind", "ran_on", "passed", "points"}
 _OF_A_CHECK |= {"expected", "got", "relative_error", "tolerance", "absolute"}
 _OF_PLANTED = {"total", "caught", "by_units", "survivors", "excused"}
 
@@ -29,6 +29,7 @@ def sheet_json(sheet: Sheet, results: Results) -> str:
         "description": sheet.description,
         "seed": results.seed,
         "commit": results.commit,
+        "commit_date": results.commit_date,
         "environment": results.environment,
         "modules": dict(sheet.modules),
         "formulas": [_formula(sheet, formula, by_id[id_]) for id_, formula in sheet.formulas.items()],
