@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from formulasheet.running.reads import is_installed
@@ -138,15 +138,17 @@ class Uses:
         def get_and_report(module: ModuleType, name: str) -> Any:
             value = ModuleType.__getattribute__(module, name)
             if not name.startswith("__"):
-                self._looked_up(_namespace(module)["__name__"], name, value, sys._getframe(1).f_globals)
+                self._looked_up(_namespace(module)["__name__"], name, value, sys._getframe(1))
             return value
 
         return type("module", (ModuleType,), {"__getattribute__": get_and_report})
 
-    def _looked_up(self, module_name: str, name: str, value: Any, caller: dict[str, Any]) -> None:
+    def _looked_up(self, module_name: str, name: str, value: Any, caller: FrameType) -> None:
         library = self._library_of(module_name)
-        is_helper = library in _NAMES_THAT_COUNT and str(caller.get("__name__")).startswith("formulasheet.")
-        if not library or not ((is_helper and self._counts) or self._is_sheets(caller)):
+        counts = self._counts and caller.f_code.co_name != "<module>"  # The API imports its parts lazily.
+        is_engine = str(caller.f_globals.get("__name__")).startswith("formulasheet.")
+        is_helper = is_engine and counts and library in _NAMES_THAT_COUNT
+        if not library or not (is_helper or self._is_sheets(caller.f_globals)):
             return
         if isinstance(value, ModuleType):
             self._watch_module(value)
@@ -154,7 +156,7 @@ class Uses:
             return
         elif is_helper and library == OWN_GENERATOR:
             self.has_sampled = True
-        elif self._counts:
+        elif counts:
             self._note_library(library)
         elif not isinstance(value, int | str | None):  # Python shares those, so identity tells nothing.
             self._taken[id(value)] = (library, value)
