@@ -103,8 +103,10 @@ def test_a_sweep_says_and_plots_where_the_error_reaches_each_level(files, read):
 def test_a_report_has_every_part(read):
     report = read("reports/A1.md")
     parts = {
+        "Under test": "x = v * t",
         "Goal": "Pace it out.",
         "Kind of evidence": "simulation",
+        "Ran on": "own code",
         "Acceptance rule": "1 × 10−12 of the larger side",
         "Configuration": "8 seeded samples",
         "Procedure": "Walk at a steady pace.",
@@ -148,7 +150,7 @@ def test_the_indexes_gather_what_formulas_share(files, read):
     assert "distancemA1, A2, A3" in read("symbols.md")
     assert "Cited by A1 (p. 7, read)" in read("sources.md")
     assert b'href="https://doi.org/10.1/a%20b"' in files["sources.md"]
-    assert b'href="reports/A2.html#check-1" title="Trial">15\xc2\xa0%<' in files["evidence.md"]
+    assert b'href="reports/A2.html#check-1">Trial<' in files["evidence.md"]
 
 
 def test_the_json_holds_the_whole_sheet_in_si(files):
@@ -156,6 +158,7 @@ def test_the_json_holds_the_whole_sheet_in_si(files):
     first = sheet["formulas"][0]
     assert [formula["id"] for formula in sheet["formulas"]] == [f"A{number}" for number in range(1, 10)]
     assert first["equations"] == [{"text": "x = v * t", "latex": r"x = v \, t"}]
+    assert first["checks"][0]["ran_on"] == ["own code"]
     assert first["symbols"]["x"]["range_si"] == [0.001, 9]
     assert (first["status"], first["sources"][0]["key"], sheet["sources"]["b"]["title"]) == (
         "checked",

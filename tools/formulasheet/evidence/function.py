@@ -55,11 +55,11 @@ class SheetFunction(Calling):
     key = "run"
     keys = FunctionKeys
     procedure = """
-        <li><p>Call <code>{{ method.name }}</code> at each point, without showing it the equation.
-        {%- if method.found.docstring %} By its own account:{% endif %}</p>
-        {% for paragraph in method.found.docstring.split("\\n\\n") | select %}
-        <p class="fs-account">{{ paragraph }}</p>
-        {% endfor %}</li>
+        <li>Call <code>{{ method.name }}</code> at each point, without showing it the equation.
+        {% if method.found.docstring %}
+        By its own account:
+        <ol>{% for step in method.found.docstring.split("\\n\\n") | select %}<li>{{ step }}</li> {% endfor %}</ol>
+        {% endif %}</li>
         <li>Put what it was given and what it returned into both sides.</li>
     """
     configuration = """

@@ -125,7 +125,7 @@ class Uses:
             finally:
                 self._imports_under_way -= 1
 
-        builtins.__import__ = import_and_watch  # type: ignore[assignment]
+        builtins.__import__ = import_and_watch
 
     def _watch_module(self, module: object) -> None:
         if type(module) is ModuleType:
