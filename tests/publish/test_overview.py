@@ -111,7 +111,7 @@ def test_on_a4_every_column_is_whole_and_a_filter_is_declared(frozen_site, visit
     ).map(cell => cell.textContent)"""
     assert page.locator(".fs-overview :is(th, td)").evaluate_all(overflowing) == []
     assert not page.locator(".fs-overview-filter").is_visible()
-    page.goto(f"{page.url}?ran_on=sympy")
+    page.goto(f"{page.url}?ran_on=SymPy")
     assert page.get_by_label("Ran on").is_visible()
 
 

@@ -63,6 +63,7 @@ class Uses:
         self._seen: set[str] = set()  # The modules that have been looked at for being the sheet's.
         self._watched: list[tuple[str, ModuleType]] = []
         self._taken: dict[int, tuple[str, Any]] = {}  # What imports took from libraries, by identity.
+        self._reported: list[tuple[dict[str, Any], str]] = []  # Globals whose keys have done their job.
         self._watched_type = self._reporting_module_type()
         for name in (*_GENERATOR_MODULES, "mujoco"):
             self._watch_module(sys.modules.get(name))
@@ -77,6 +78,11 @@ class Uses:
             yield
         finally:
             self._is_running = False
+            # A plain key is found faster. It is put back only now, when no code can be iterating over the globals.
+            for namespace, name in self._reported:
+                if name in namespace:
+                    namespace[name] = namespace.pop(name)
+            self._reported.clear()
 
     def is_in_sheet(self, path: str) -> bool:
         """Libraries are not, even in an environment inside the sheet's folder."""
@@ -174,17 +180,18 @@ class Uses:
                 self._watch_module(value)
             elif not name.startswith("__") and "__file__" in namespace:
                 key = _WatchedName(name)
-                key.report = functools.partial(self._global_looked_up, namespace["__file__"], name, value)
+                key.report = functools.partial(self._global_looked_up, namespace, name, value)
                 del namespace[name]
                 namespace[key] = value
 
-    def _global_looked_up(self, file: str, name: str, value: Any) -> bool:
+    def _global_looked_up(self, namespace: dict[str, Any], name: str, value: Any) -> bool:
         if not self._counts:
             return False
         if library := self._origin(value):
             self._note_library(library)
         else:
-            self.globals[file, name] = value
+            self.globals[namespace["__file__"], name] = value
+        self._reported.append((namespace, name))
         return True
 
     def _origin(self, value: Any) -> str | None:

@@ -35,24 +35,5 @@
     form.classList.toggle("fs-is-set", isFiltered);
   }
 
-  function followAddress() {
-    const stored = new URLSearchParams(location.search);
-    for (const select of [ranOn, kind]) {
-      const wanted = stored.get(select.name)?.toLowerCase();
-      select.value = [...select.options].find(({ value }) => value.toLowerCase() === wanted)?.value ?? "";
-    }
-    filter();
-  }
-
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("change", () => {
-    const address = new URL(location.href);
-    address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    history.replaceState(null, "", address);
-    filter();
-  });
-  addEventListener("pageshow", followAddress);
-  addEventListener("popstate", followAddress);
-  form.hidden = false;
-  followAddress();
+  formulasheetSite.keepInAddress(form, filter);
 })();
