@@ -126,7 +126,8 @@ def read_input(symbol: Symbol, given: Given) -> Input:
         if symbol.integer and (broken := found.value[found.value % 1 != 0]).size:
             raise SheetError(f"{PLAIN.value(broken.flat[0])} is not a whole number")
         if symbol.is_uncertainty and np.any(found.value < 0):
-            raise SheetError("an uncertainty cannot be negative", "Give its size")
+            remedy = "Give its size. If it is no uncertainty, declare it with signed = true"
+            raise SheetError("an uncertainty cannot be negative", remedy)
         if not symbol.is_complex and np.any((symbol.unit.offset != 0) & (found.value < 0)):
             raise SheetError("the temperature is below absolute zero", f"A bare number is in {symbol.unit}")
     doubts = tuple(dict.fromkeys(spelling_warnings(symbol, given)))

@@ -190,7 +190,7 @@ class Citation(Model):
 
     key: Text = Field(description="A table of formulas/sources.toml.")
     where: TextOrWhole = Field(default="", description="The section, page or equation.")
-    claim: Text = Field(default="", description="One plain sentence: what the source is cited for.")
+    claim: str = Field(default="", description="One plain sentence: what the source is cited for.")
     status: SourceStatus = Field(
         default="listed", description="read: opened and compared. derived: worked out here."
     )

@@ -41,8 +41,8 @@ class Citations:
         if status not in statuses:
             remedy = suggest(status, statuses, f"Use one of {', '.join(statuses)}")
             raise SheetError(f"'{status}' is no status of a citation", remedy)
-        claim = {"claim": arguments["claim"]} if arguments.get("claim", "").strip() else {}
-        return Citation(key=key, where=arguments.get("where", ""), status=cast(SourceStatus, status), **claim)
+        where, claim = arguments.get("where", ""), arguments.get("claim", "")
+        return Citation(key=key, where=where, status=cast(SourceStatus, status), claim=claim)
 
     def mark(self, citation: Citation, formula: str = "", anchored: bool = True) -> Markup:
         """Such as [1, §2.1]. `formula` is the ID of the entry that brings the citation, if one does."""

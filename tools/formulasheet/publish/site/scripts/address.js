@@ -1,7 +1,7 @@
 // Keeps a form in the page's address, so that it can be bookmarked and Back restores it.
 "use strict";
 
-/** Calls `show` whenever the form's controls change. The address alone says what they hold, never the browser's memory. */
+/** Calls `show` whenever the form's controls change. The address says what they hold, not the browser's memory. */
 formulasheetSite.keepInAddress = (form, show) => {
   const controls = [...form.elements].filter((control) => control.name);
 
