@@ -14,8 +14,8 @@ from formulasheet import SheetError
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.symbol_view import SymbolView
+from formulasheet.quantities.constants import SHORT_NAMES, named_constant
 from formulasheet.quantities.unit import parse_unit
-from formulasheet.records.constants import SHORT_NAMES, named_constant
 from sheets import check, result_of
 
 SHEET = """\

@@ -15,8 +15,8 @@ from formulasheet.equations.shapes import fit_shape
 from formulasheet.equations.symbol_names import input_name
 from formulasheet.errors import SheetError, about, suggest
 from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.constants import NamedConstant
 from formulasheet.quantities.formatting import PLAIN, counted
-from formulasheet.records.constants import NamedConstant
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import from_readings

@@ -16,14 +16,14 @@ from formulasheet.equations.symbol_names import find_name, spelled_out, symbol_l
 from formulasheet.equations.tokens import is_name
 from formulasheet.equations.tree import IMAGINARY, Array, Binary, Equation, Name, Negative, Node, Number
 from formulasheet.errors import SheetError, suggest
+from formulasheet.quantities import constants
 from formulasheet.quantities.arrays import Span, Value
 from formulasheet.quantities.complex_reading import is_typed_complex, read_complex, typed_parts
+from formulasheet.quantities.constants import NamedConstant
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.mixed import AnyUnit, MixedUnit, unit_at, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
 from formulasheet.quantities.unit import Unit, declared_unit, require_convertible, si_unit
-from formulasheet.records import constants
-from formulasheet.records.constants import NamedConstant
 from formulasheet.records.document import Document
 from formulasheet.records.models import SymbolRecord
 

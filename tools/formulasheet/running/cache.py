@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from formulasheet.files import write_atomically
-from formulasheet.quantities import dimension, spellings, vocabulary
+from formulasheet.quantities import constants, dimension, spellings, vocabulary
 from formulasheet.quantities.dimension import Dimension
-from formulasheet.records import constants
 from formulasheet.running import watchlist
 from formulasheet.running.data_files import data_files
 from formulasheet.running.fingerprints import (
