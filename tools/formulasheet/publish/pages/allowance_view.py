@@ -26,21 +26,20 @@ class AllowanceView:
     def here(self) -> Markup:
         if self.result.allowed is None:
             return share(self.result.tolerance)
-        return self._written(self.result.allowed if self._is_amount else self.result.allowed_relative)
+        return self._amount(self.result.allowed) if self._is_amount else share(self.result.allowed_relative)
 
     @property
-    def span(self) -> tuple[Markup, Markup] | None:
-        """The least and the most at any point of the same two sides; None where they read alike."""
+    def span(self) -> Markup | None:
+        """From the least to the most at any point of the same two sides; None where those read alike."""
         if not (allowances := self.result.allowances):
             return None
-        ends = allowances.amounts if self._is_amount else allowances.relative
-        if None not in ends:
-            least, most = map(self._written, ends)
-        elif None not in allowances.amounts:  # Both sides are 0 at some point, where a share means nothing.
-            least, most = map(self._amount, allowances.amounts)
-        else:
+        # Where both sides are 0 at some point, a share means nothing.
+        is_share = not self._is_amount and None not in allowances.relative
+        ends = allowances.relative if is_share else allowances.amounts
+        least, most = (share(end) if is_share else self._amount(end) for end in ends)
+        if None in ends or least == most:
             return None
-        return None if least == most else (least, most)
+        return Markup("from {} to {}{}").format(least, most, " of the larger side" if is_share else "")
 
     @property
     def has_standard_errors(self) -> bool:
@@ -59,9 +58,6 @@ class AllowanceView:
     @property
     def _is_amount(self) -> bool:
         return self.is_absolute or self.result.compares == "rate"
-
-    def _written(self, allowed: float | None) -> Markup:
-        return self._amount(allowed) if self._is_amount else share(allowed)
 
     def _amount(self, allowed: float | None) -> Markup:
         if self.result.compares == "rate":
