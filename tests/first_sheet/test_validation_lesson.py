@@ -141,7 +141,9 @@ def test_it_has_every_part_and_every_formula_of_its_module(lesson, text_of):
 
 
 def test_every_element_is_closed(lesson, source):
-    as_xml = re.sub(r"<math[^>]*>", "<math>", re.sub(r" data-[\w-]+(?=[ >])|&nbsp;", "", str(lesson)))
+    as_xml = re.sub(
+        r"<math[^>]*>", "<math>", re.sub(r" data-[\w-]+(?=[ >])| hidden(?=>)|&nbsp;", "", str(lesson))
+    )
     assert len(
         ElementTree.fromstring(f"<body>{as_xml}</body>").findall("div[@class='fs-step']")
     ) == source.count("@step")

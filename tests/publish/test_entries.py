@@ -157,7 +157,7 @@ def test_notes_and_their_math_are_set_apart_as_not_tested(site, visit, address):
     page = visit(site / address)
     notes = page.locator(".fs-notes")
     expect(notes.get_by_text("Notes, not tested")).to_be_visible()
-    expect(notes.locator(".fs-aside")).to_have_text("T=2T0 not tested")
+    expect(notes.locator(".fs-aside :is(math, .fs-untested)")).to_have_text(["T=2T0", "not tested"])
     expect(page.locator(".fs-claimed .fs-untested")).to_have_count(0)
 
 
@@ -168,7 +168,9 @@ def test_a_formula_without_notes_has_no_label_for_them(site, visit):
 def test_a_lesson_says_that_the_math_in_its_text_is_not_tested(site, visit):
     page = visit(site / "lessons/swing.html")
     expect(page.get_by_text("Math in the text is not tested")).to_be_visible()
-    expect(page.locator(".fs-aside").first).to_have_text("T=3T0 not tested")
+    expect(page.locator(".fs-aside").first.locator("math, .fs-untested")).to_have_text(
+        ["T=3T0", "not tested"]
+    )
     page.goto((site / "lessons/deep/plain.html").as_uri())
     expect(page.get_by_text("Math in the text is not tested")).to_have_count(0)
 

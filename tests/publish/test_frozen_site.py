@@ -149,7 +149,7 @@ def test_every_check_has_a_plot_or_a_proof_and_a_linked_report(frozen_site, form
 
 def test_formulas_and_sources_link_to_the_lessons_that_use_them(frozen_site):
     for address in ("formulas/F9.01.html", "sources.html", "index.html"):
-        assert b'lessons/validation.html">' in (frozen_site / address).read_bytes(), address
+        assert b"lessons/validation.html" in (frozen_site / address).read_bytes(), address
 
 
 def test_no_link_is_broken(frozen_site, broken_links):

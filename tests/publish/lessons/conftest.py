@@ -65,5 +65,7 @@ def pages_of():
 def text_of():
     """What a reader sees of some HTML."""
     return lambda body: " ".join(
-        html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", str(body)))).split()
+        html.unescape(
+            re.sub(r"<span hidden>.*?</span>|<[^>]*>", "", re.sub(r"</t[dh]>", " ", str(body)))
+        ).split()
     )
