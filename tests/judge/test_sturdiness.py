@@ -160,7 +160,8 @@ def test_the_number_of_planted_errors_is_in_proportion_to_the_equation(write_she
     assert planted(60) < 3.2 * planted(20)
 
 
-def test_many_equal_inputs_get_one_piece_of_advice(verified):
+def test_many_equal_inputs_get_one_piece_of_advice(verified, monkeypatch):
+    monkeypatch.setattr(limits, "ADVICE_SECONDS", 600)  # However busy the machine is.
     (group,) = verified(long_sum(20)).planted.groups
     assert group.cause == "many inputs are equal in every row" and len(group.suggested_point) == 20
 

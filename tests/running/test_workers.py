@@ -163,7 +163,10 @@ def test_an_interrupted_run_leaves_no_process_behind_and_the_next_one_works(writ
     root = write_sheet({**sheet_of(["good"]), "checks/c.py": code})
     command = [sys.executable, "-m", "formulasheet", "verify", "--no-site", "--root", str(root)]
     environment = os.environ | {"PYTHONPATH": str(repository / "tools")}
+    # A shell starts a job in the background with SIGINT ignored, which a child would inherit.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     run = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment)
+    signal.signal(signal.SIGINT, before)
     wait_until(lambda: (root / "pids").exists() and (root / "pids").read_text().endswith(" "))
     run.send_signal(getattr(signal, name))
     assert "Traceback" not in run.communicate()[1]

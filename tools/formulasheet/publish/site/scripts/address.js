@@ -20,8 +20,11 @@ formulasheetSite.keepInAddress = (form, show) => {
   form.addEventListener("input", () => {
     const address = new URL(location.href);
     address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    history.replaceState(null, "", address);
-    show();
+    try {
+      history.replaceState(null, "", address);
+    } finally {
+      show(); // Even if the browser finds that the address changes too often.
+    }
   });
   addEventListener("pageshow", read);
   addEventListener("popstate", read);
