@@ -71,7 +71,7 @@
   else if kind == "upright" { math.upright(inner(0)) }
   else if kind == "fenced" { math.lr(inner(0)) }
   else if kind == "fraction" { math.frac(inner(0), inner(1)) }
-  else if kind == "root" { math.root(inner(1), inner(0)) }
+  else if kind == "root" { math.root(inner(1), inner(0)) + h(0.15em) } // What follows must not seem to be under it.
   else if kind == "scripts" { math.attach(math.scripts(inner(0)), b: inner(1), t: inner(2)) }
   else if kind == "limits" { math.attach(math.limits(inner(0)), b: inner(1), t: inner(2)) }
   else if kind == "movable limits" { math.attach(math.limits(inner(0), inline: false), b: inner(1), t: inner(2)) }

@@ -210,7 +210,7 @@
       const rows = this.texts(value, u).map((row) => withRole("row", element("span", "", ...cellsOf(row))));
       const table = withRole("table", element("span", "calculator-array", ...rows));
       table.setAttribute("aria-label", `${this.name}, ${described(shapeOf(value))}`);
-      const scroller = Object.assign(element("span", "calculator-scroller", table), { tabIndex: 0 });
+      const scroller = element("span", "fs-scroll calculator-scroller", table);
       return element("span", "calculator-arrayed", scroller, ` ${this.unit.label}`);
     }
   };
