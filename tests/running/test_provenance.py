@@ -13,6 +13,7 @@ from sheets import OHM, OHM_ROWS, check, measurement, result_of
 
 RIG = """
 import mujoco
+from math import pi
 from formulasheet import simulate
 
 XML = '<mujoco><worldbody><body><joint/><geom size="1"/></body></worldbody></mujoco>'
@@ -27,15 +28,18 @@ def step():
     mujoco.mj_step(MODEL, mujoco.MjData(MODEL))
 """
 TOP = """
-import os, random
+import copy, functools, os, pickle, random
 import mujoco, mpmath, numpy as np, scipy.optimize, rig
 from mujoco import mju_normalize3
-from scipy.constants import g
+from random import uniform
+from scipy.constants import g, pi
 from scipy.interpolate import CubicSpline
 from scipy.special import ellipk
 from formulasheet import Normal, draw, guarded, simulate
 
 SPLINE = CubicSpline([0, 1, 2], [0, 1, 4])
+SLOPE = SPLINE.derivative
+ROOT = functools.partial(scipy.optimize.brentq, a=-1, b=2)
 GENERATOR = np.random.default_rng(4)
 GRAVITY = np.array([0.0, -9.8])
 UNUSED = 7
@@ -61,12 +65,21 @@ BODIES = {
     "ufunc": ("ellipk(0.5)", ["SciPy"]),
     "submodule": ("scipy.optimize.brentq(lambda x: x, -1, 2)", ["SciPy"]),
     "made_on_import": ("SPLINE(0.5)", ["SciPy"]),
+    "method": ("SLOPE()", ["SciPy"]),
+    "partial": ("ROOT(lambda x: x)", ["SciPy"]),
+    "pythons_pi": ("rig.pi", ["own code"]),
+    "pickles_names": (
+        "names = [name for name in globals() if name.isupper()]\n"
+        "assert set(map(type, pickle.loads(pickle.dumps(names)) + copy.deepcopy(names))) == {str}",
+        ["own code"],
+    ),
     "published_constant": ("g", ["SciPy"]),
     "local_import": ("from boule import WGS84; WGS84.mean_radius", ["Boule"]),
     "two": ("mpmath.sqrt(2), rig.step()", ["mpmath", "MuJoCo"]),
     "given_generator": ("rng.random()", ["own code", "random draws"]),
     "global_generator": ("np.random.rand()", ["own code", "random draws"]),
     "standard_generator": ("random.random()", ["own code", "random draws"]),
+    "imported_draw": ("uniform(0, 1)", ["own code", "random draws"]),
     "sampler": ("draw({'x': Normal(0, 1)}, rng, draws=8)", ["own code", "random draws"]),
     "seeded_sampler": ("draw({'x': Normal(0, 1)}, 5, draws=8)", ["own code", "random draws"]),
     "own_generator": ("np.random.default_rng(3).random()", ["own code", "random draws"]),
@@ -121,6 +134,7 @@ def test_the_cache_keeps_it(runs):
         ("nothing", False, False),
         ("given_generator", True, False),
         ("global_generator", True, False),
+        ("imported_draw", True, False),
         ("sampler", True, False),
         ("seeded_sampler", False, True),
         ("own_generator", False, True),
@@ -139,6 +153,17 @@ def test_only_the_files_and_constants_that_were_read_are_listed_and_no_text_from
     assert seen.constants == {"checks/all.py": {"GRAVITY": "[0.0, -9.8]"}, "checks/rig.py": {"STEP": "0.002"}}
     assert seen.defaults == {"rounds": "2"}
     assert seen.helpers == {"checks/rig.py:plain": {"times": "3"}}
+
+
+@pytest.mark.parametrize(("settings", "ran_on"), [("", "SciPy"), ("settings = { solve = 0 }", "own code")])
+def test_a_default_from_a_library_counts_unless_it_is_replaced(write_sheet, settings, ran_on):
+    code = (
+        "from scipy.optimize import brentq\n"
+        "def f(I, R, solve=brentq):\n"
+        "    return {'V': solve(lambda V: V / R - I, 0, 1e6) if solve else I * R}"
+    )
+    files = {"formulas/a.toml": OHM + check(f'run = "a.py:f"\n{settings}'), "checks/a.py": code}
+    assert result_of(write_sheet(files)).checks[0].ran_on == [ran_on]
 
 
 def test_a_file_outside_the_sheet_is_named_without_its_folders(write_sheet, tmp_path):

@@ -11,7 +11,7 @@ REAL_READINGS = "real readings"
 SIMULATED_READINGS = "simulated readings"
 
 MEANINGS = {
-    OWN_CODE: "a function of the sheet that used no library but NumPy and Python's own",
+    OWN_CODE: "a function of the sheet that was seen to use no library but NumPy and Python's own",
     RANDOM_DRAWS: "its function drew random numbers, be it a few poses or a large sample",
     KNOWN_VALUES: "rows that stand in the record or in a table file",
     PROOF: "algebra on the equation itself, done by SymPy",

@@ -50,6 +50,9 @@ class Witness:
         called: str | None = None,
     ) -> Provenance:
         """`given` names the parameters of `function` that got a value. `called` is a library that the record names."""
+        defaults = {name: value for name, value in _defaults(function).items() if name not in given}
+        for value in defaults.values():
+            self._uses.note_default(value)
         libraries = self._uses.libraries | ({called} if called else set())
         has_own_generator = OWN_GENERATOR in libraries or (self._uses.has_sampled and not self._has_drawn)
         # The watcher keeps no answer for a library's file, nor for one that the check made itself.
@@ -61,8 +64,7 @@ class Witness:
             modules=self._modules(),
             defaults={
                 name: _literal(value, _file_of(function)) or f"a {type(value).__name__}"
-                for name, value in _defaults(function).items()
-                if name not in given
+                for name, value in defaults.items()
             },
             constants=self._constants(),
             helpers=self._helpers(function),

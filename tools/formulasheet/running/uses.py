@@ -7,13 +7,14 @@ A profiler would slow every loop, and is not told of calls to a ufunc or to Boos
 
 import builtins
 import functools
+import math
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from formulasheet.running.reads import is_installed
@@ -33,6 +34,10 @@ class _ReportedName(str):
     """A key among a module's globals. It equals the plain name, and a dict must ask it whether it does."""
 
     report: Callable[[], bool]
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        """A check may pickle or copy what it takes from `globals()`, and then gets the plain name."""
+        return str, (str(self),)
 
 
 class _WatchedName(_ReportedName):
@@ -83,6 +88,11 @@ class Uses:
                 if name in namespace:
                     namespace[name] = namespace.pop(name)
             self._reported.clear()
+
+    def note_default(self, value: Any) -> None:
+        """A parameter's default reaches the function without a lookup."""
+        if library := self._origin(value):
+            self._note_library(library)
 
     def is_in_sheet(self, path: str) -> bool:
         """Libraries are not, even in an environment inside the sheet's folder."""
@@ -164,7 +174,7 @@ class Uses:
             self.has_sampled = True
         elif counts:
             self._note_library(library)
-        elif not isinstance(value, int | str | None):  # Python shares those, so identity tells nothing.
+        elif not _is_shared(value):
             self._taken[id(value)] = (library, value)
 
     def _watch_new_globals(self) -> None:
@@ -198,9 +208,19 @@ class Uses:
         """The library that a value was imported from, or that made it, as with a spline or a model."""
         if id(value) in self._taken:
             return self._taken[id(value)][0]
+        if isinstance(value, functools.partial):
+            return self._origin(value.func)
+        if isinstance(value, MethodType):
+            owner = self._origin(value.__self__)
+            return None if owner == OWN_GENERATOR else owner  # `random.uniform` is a global generator's.
         maker = value if isinstance(value, type | FunctionType) else type(value)
         library = self._library_of(maker.__module__)
         return library if library and _is_a_use(library, maker.__name__) else None
+
+
+def _is_shared(value: Any) -> bool:
+    """Whether other code can have the very same object without the library. SciPy's π is Python's."""
+    return isinstance(value, int | str | None) or value is math.pi
 
 
 def _is_a_use(library: str, name: str) -> bool:
