@@ -201,6 +201,14 @@ def test_a_report_names_the_check_and_what_is_under_test_and_numbers_its_steps(o
     assert words(steps.first).endswith("Draw currents. Find the voltage for each.")
 
 
+def test_a_procedure_does_not_put_si_into_an_equation_in_units(make_sheet, bare_page):
+    rows = "rows = [{ x = 2, y = 6, z = 6 }]\nequations = "
+    text = record(["y = 3 * x", "y = z"], check(rows + "[1]"), check(rows + "[2]"), x="degC", y="mm", z="mm")
+    text = text.replace("'y = 3 * x'", "{ is = 'y = 3 * x', in_units = true }")
+    page = bare_page(site_files(*make_sheet({"formulas/a.toml": text}))["reports/X1.md"].decode())
+    assert ["not in SI" in words(fact(page, "Procedure", number)) for number in (1, 2)] == [True, False]
+
+
 def test_a_configuration_has_files_constants_and_defaults_and_only_the_seed_that_matters(open_page):
     page = open_page("reports/E1.md", seed=31)
     own = words(fact(page, "Configuration", 2))

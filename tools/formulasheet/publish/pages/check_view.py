@@ -26,6 +26,7 @@ from formulasheet.publish.templating import number, quantity, render, template_o
 from formulasheet.quantities.arrays import Span, Value, for_json, from_json
 from formulasheet.quantities.mixed import MixedUnit
 from formulasheet.records.formula import Check, Formula, Sheet
+from formulasheet.records.meaning import units_of
 from formulasheet.records.models import Kind
 
 KINDS: dict[Kind, str] = {
@@ -118,6 +119,11 @@ class CheckView:
     def equation_texts(self) -> dict[int, str]:
         """The equations that it is about, by their numbers."""
         return {number: to_text(each) for number, each in self.formula.equations_for(self.check).items()}
+
+    @property
+    def counts_in_units(self) -> bool:
+        """Whether an equation that it is about is `in_units`."""
+        return any(map(units_of, self.formula.equations_for(self.check).values()))
 
     @property
     def constants(self) -> dict[str, Value]:
