@@ -33,7 +33,7 @@ FILES = {
         "Four stages",
         {"t": "time", "N": "number of steps", "h": "time step"},
         "Its accuracy hardly depends on the period.",
-        ["Runge-Kutta", "Ångström"],
+        ["Runge-Kutta", "Ångström", "Gauß"],
     ),
     "formulas/solids/a.toml": record(
         "F10.01", "Hooke's law", {"sigma": "stress", "E": "modulus", "epsilon": "strain"}, "胡克定律"
@@ -59,6 +59,7 @@ FOUND = {
     "Why does my swing's period grow?": ["F1.01"],
     "center": ["ideal-spin"],
     "angstrom": ["F1.02"],
+    "GAUSS": ["F1.02"],
     "timestep": ["F1.02"],
     "定律": ["F10.01"],
     "ratio": [],  # It is only a part of "acceleration".
@@ -164,6 +165,7 @@ def test_a_module_s_link_leaves_the_text_and_back_restores_it(site, visit):
 def test_the_first_screen_says_what_the_mark_means(frozen_site, visit):
     page = visit(frozen_site / "index.html", width=375)
     expect(page.get_by_text("✓ checked means that the equation")).to_be_in_viewport(ratio=1)
+    assert "\n“To 1" in page.locator(".fs-legend").inner_text()  # It is not said of the last mark alone.
 
 
 def test_the_index_of_symbols_is_filtered_by_sign_meaning_and_id(site, visit):

@@ -49,7 +49,7 @@ window.formulasheetSite = {};
       .replace(/[α-ωΑ-Ω]/g, greekName)
       .replace(/^var(?=phi|eps|theta)/, "");
   const unaccented = (text) => text.replace(/\p{M}/gu, "");
-  const folded = remembered((word) => unaccented(spelledOut(word)).toLowerCase());
+  const folded = remembered((word) => unaccented(spelledOut(word)).toLowerCase().replaceAll("ß", "ss"));
 
   Object.assign(formulasheetSite, {
     /** The matches of the words in a text. */
