@@ -103,6 +103,8 @@ def test_the_filter_ranks_whole_words_symbols_and_ids(site, visit):
 
 def test_the_filter_names_an_unknown_word_and_offers_the_search(site, visit):
     page = visit(site / "index.html", width=375)
+    page.get_by_label("Filter by text").fill("stress o")
+    expect(page.locator(".fs-advice")).to_be_hidden()
     page.get_by_label("Filter by text").fill("hot stress")
     assert shown_ids(page) == ["F10.01"]
     expect(page.locator(".fs-advice")).to_contain_text("No formula mentions “hot”.")

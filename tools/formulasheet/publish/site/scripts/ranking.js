@@ -134,7 +134,9 @@
       const isMeant = (word) => !isEmptyWord(word) || (isOneLetter(word) && !(isSentence && /[aAiI]/.test(word)));
       const meant = words.length === 1 && !ids.length ? words : words.filter(isMeant);
       const isBeingTyped = (word) => query.endsWith(word);
-      return [...ids, ...[...new Set(meant)].map((word) => this.#asWord(word, isSentence, isBeingTyped(word)))];
+      const terms = [...new Set(meant)].map((word) => this.#asWord(word, isSentence, isBeingTyped(word)));
+      const isJustBegun = ({ typed, counts }) => isSentence && isOneLetter(typed) && !counts.size;
+      return [...ids, ...terms.filter((term) => !isJustBegun(term))];
     }
 
     #asEquation(typed) {
