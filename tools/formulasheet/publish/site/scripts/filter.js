@@ -2,7 +2,7 @@
 "use strict";
 
 (() => {
-  const form = document.querySelector("#sheet-filter");
+  const form = document.querySelector(".fs-sheet-filter");
   if (!form) return;
   // A formula that lacks some of the words is shown if it has this share of the best score.
   const BESIDE_WHOLE_MATCHES = 0.75;

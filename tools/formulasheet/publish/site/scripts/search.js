@@ -9,7 +9,7 @@
   const EXCERPT_WORDS = 45;
 
   const box = document.querySelector("input.md-search__input");
-  const indexAddress = new URL("formula-index.js", document.currentScript.src);
+  const indexAddress = document.currentScript.src.replace(/[^/]*$/, "formula-index.js");
   const pageOf = (location) => location.split("#")[0];
   const escaped = (text) => Object.assign(document.createElement("span"), { textContent: text }).innerHTML;
 

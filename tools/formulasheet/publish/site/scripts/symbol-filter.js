@@ -2,7 +2,7 @@
 "use strict";
 
 (() => {
-  const form = document.querySelector("#symbol-filter");
+  const form = document.querySelector(".fs-symbol-filter");
   if (!form) return;
   const body = document.querySelector(".fs-symbol-index tbody");
   const rows = [...body.rows];
