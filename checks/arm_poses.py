@@ -50,13 +50,21 @@ def nudged_joints(rng: Generator) -> list[Point]:
     """Build an arm of four hinges and three sliders in MuJoCo, with random places and axes, in a random pose.
 
     Move one joint at a time a little each way, and take five-point differences of the tool's position and of the
-    angle through which it has turned. MuJoCo's own Jacobian is not used.
+    angle through which it has turned. MuJoCo's own Jacobian is not used. Do the same with every place and axis
+    of the arm reversed, so that each takes both signs.
     """
     kinds = ["hinge", "slide"] * 3 + ["hinge"]
     model = _random_arm(kinds, rng)
     q = np.array(
         [rng.uniform(-np.pi, np.pi) if kind == "hinge" else rng.uniform(-0.2, 0.2) for kind in kinds]
     )
+    points = _nudged(model, kinds, q)
+    for vectors in (model.body_pos, model.site_pos, model.jnt_axis):
+        vectors *= -1
+    return points + _nudged(model, kinds, np.where(np.array(kinds) == "hinge", -q, q))
+
+
+def _nudged(model: mujoco.MjModel, kinds: Sequence[str], q: Array) -> list[Point]:
     data = _posed(model, q)
     pose = _tool(data)
     points = []
