@@ -12,10 +12,10 @@ from formulasheet.equations import tree
 from formulasheet.equations.printers.code import C, Language, Matlab, Python
 from formulasheet.publish.calculator.definitions import definition, one_line
 from formulasheet.publish.calculator.functions import Export, cases_by_name
+from formulasheet.publish.reading_aids import counted_in
 from formulasheet.publish.templating import render
 from formulasheet.quantities.formatting import LATEX
 from formulasheet.records.formula import Formula
-from formulasheet.records.meaning import units_of
 
 _LANGUAGES = Python, C, Matlab
 
@@ -85,12 +85,7 @@ def _latex_line(formula: Formula, number: int) -> str:
     line = formula.latex(formula.equations[number - 1])
     if when := formula.when(number):
         line += rf" \quad \text{{where }} {formula.condition_latex(when)}"
-    units = units_of(formula.equations[number - 1]).items()
-    if counted := [
-        rf"{formula.symbols[name].latex} \text{{ in }} {LATEX.unit(unit)}"
-        for name, unit in units
-        if unit.factors
-    ]:
+    if counted := [rf"{sign} \text{{ in }} {LATEX.unit(unit)}" for sign, unit in counted_in(formula, number)]:
         line += r" \quad \text{with } " + r",\; ".join(counted)
     if title := one_line(caption(formula, number)):
         line += rf" \quad \text{{({unicode_to_latex(title, unknown_char_warning=False)})}}"

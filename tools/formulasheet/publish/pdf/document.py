@@ -149,7 +149,7 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
                 "typeset": mathematics(formula.latex(equation)),
                 "caption": _line(formula.captions[number - 1]),
                 "when": _chains(formula, formula.when(number)),
-                "units": [(mathematics(sign), unit) for sign, unit in counted_in(formula, number)],
+                "units": [(mathematics(sign), unit.pretty) for sign, unit in counted_in(formula, number)],
             }
             for number, equation in enumerate(formula.equations, 1)
         ],
