@@ -72,6 +72,9 @@ def _environment() -> Environment:
     environment.filters |= {"counted": counted, "thousands": "{:,}".format, "resolution": resolution}
     environment.globals |= {
         "citation_anchor": citation_anchor,
+        "counted_in": counted_in,
+        "easily_mistaken": easily_mistaken,
+        "explained_signs": explained_signs,
         "extents": extents,
         "is_uncrossed_bound": is_uncrossed_bound,
         "second_mark": SECOND_MARK,
@@ -80,6 +83,4 @@ def _environment() -> Environment:
         "symbol_views": symbol_views,
         "unit_grids": unit_grids,
     }
-    environment.globals |= {"counted_in": counted_in, "explained_signs": explained_signs}
-    environment.globals |= {"easily_mistaken": easily_mistaken}
     return environment
