@@ -1,0 +1,1 @@
+"""`import`: displayed math, from documents and docstrings, to drafts."""
