@@ -1,0 +1,58 @@
+"""A place in a row of pieces, and what each part of the reader may ask of the whole."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from formulasheet.drafting.reader.pieces import Piece, Pieces
+from formulasheet.drafting.reader.scope import Scope
+from formulasheet.equations.tree import Equation, Node
+
+END = Piece("sign", "the end")
+
+
+class Cursor(ABC):
+    def __init__(self, row: Pieces, scope: Scope) -> None:
+        self.row, self.scope, self.place = row, scope, 0
+
+    @property
+    def next(self) -> Piece:
+        return self.ahead(0)
+
+    @property
+    def rest(self) -> Pieces:
+        return self.row[self.place :]
+
+    @property
+    def previous(self) -> Piece:
+        return self.row[self.place - 1] if self.place else END
+
+    def ahead(self, steps: int) -> Piece:
+        return self.row[self.place + steps] if self.place + steps < len(self.row) else END
+
+    def take(self, count: int = 1) -> Pieces:
+        self.place += count
+        return self.row[self.place - count : self.place]
+
+    def since(self, start: int) -> Pieces:
+        return self.row[start : self.place]
+
+    @abstractmethod
+    def value_of(self, row: Pieces) -> Node:
+        """Another row, read to its end as one expression."""
+
+    @abstractmethod
+    def condition_of(self, row: Pieces) -> tuple[Equation, ...]: ...
+
+    @abstractmethod
+    def term(self, stops_at: Callable[[Piece], bool] = ...) -> Node:
+        """Products and quotients, up to a plus, a minus or a factor at which it is to stop."""
+
+    @abstractmethod
+    def factor(self) -> Node: ...
+
+    @abstractmethod
+    def starts_factor(self) -> bool: ...
+
+    @abstractmethod
+    def raised(self, base: Node, above: Pieces) -> Node:
+        """The base with its superscript, if it has one."""

@@ -1,0 +1,201 @@
+"""A row of pieces to a tree, by recursive descent."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+from formulasheet.drafting.reader import calculus, functions, numbers, symbols
+from formulasheet.drafting.reader.clauses import RELATIONS, VAGUE_RELATIONS, is_relation
+from formulasheet.drafting.reader.cursor import END, Cursor
+from formulasheet.drafting.reader.enclosures import enclosure
+from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, split_at
+from formulasheet.drafting.reader.products import joined_by, product, with_minus
+from formulasheet.drafting.reader.scope import Scope
+from formulasheet.drafting.reader.spelling import key_of, latex_of
+from formulasheet.equations import tree
+from formulasheet.equations.tree import Equation, Node, Operator, Relation
+
+_SIGNS = ("+", "-", "±", "∓")
+_NO_FUNCTIONS = ("lim", "sup", "inf", "arg max", "arg min", "lim inf", "lim sup")
+
+
+def sides_of(row: Pieces) -> tuple[list[Pieces], list[Relation]]:
+    if vague := next((piece for piece in row if piece.is_sign(*VAGUE_RELATIONS)), None):
+        raise Unreadable(f"{vague.text} is no relation that can be tested")
+    plain = tuple(piece.bare if is_relation(piece) else piece for piece in row)
+    return split_at(plain, *RELATIONS), [RELATIONS[piece.text] for piece in row if is_relation(piece)]
+
+
+def side_of(row: Pieces, scope: Scope) -> Node:
+    """One with ± is read twice, and is the vector of its two values."""
+    scope.takes_upper, scope.met_either = True, False
+    upper = Expression(row, scope).whole()
+    if not scope.met_either:
+        return upper
+    scope.takes_upper = False
+    return tree.Array((upper, Expression(row, scope).whole()), is_either=True)
+
+
+class Expression(Cursor):
+    """From the loosest binding to the tightest: `sum`, `term`, `factors` (side by side) and `factor`."""
+
+    def whole(self) -> Node:
+        node = self.sum()
+        if self.next.is_sign("mod"):
+            if len(list(tree.terms(node))) > 1 and not isinstance(node, tree.Group):
+                raise Unreadable("it is not plain how much of the sum mod takes")
+            self.take()
+            node = tree.Call("mod", (tree.ungrouped(node), tree.ungrouped(self.term())))
+        if self.next is not END:
+            raise self.unexpected()
+        return node
+
+    def value_of(self, row: Pieces) -> Node:
+        return Expression(row, self.scope).whole()
+
+    def condition_of(self, row: Pieces) -> tuple[Equation, ...]:
+        chains = []
+        for part in split_at(row, ";"):
+            sides, relations = sides_of(part)
+            if not relations:
+                raise Unreadable(f"{latex_of(part)} is no condition")
+            chains.append(Equation(tuple(map(self.value_of, sides)), tuple(relations)))
+        return tuple(chains)
+
+    def sum(self) -> Node:
+        node = self.term()
+        while self.next.is_sign(*_SIGNS):
+            node = tree.Binary(self.sign(), node, self.term())
+        return node
+
+    def sign(self) -> Operator:
+        (piece,) = self.take()
+        if piece.has_scripts:
+            raise Unreadable(f"the sign {piece.text} has a script")
+        if piece.text in ("+", "-"):
+            return cast(Operator, piece.text)
+        self.scope.met_either = True
+        return "+" if (piece.text == "±") == self.scope.takes_upper else "-"
+
+    def term(self, stops_at: Callable[[Piece], bool] = lambda piece: False) -> Node:
+        node = product(self.scope, self.factors(stops_at))
+        while not stops_at(self.ahead(1)):
+            if self.next.is_sign("·", "×", "*") and not self.next.has_scripts:
+                sign = self.take()[0].text
+                node = joined_by(self.scope, sign, node, self.factors(stops_at))
+            elif self.next.is_sign("/", "÷"):
+                node = self.divided(node, stops_at)
+            else:
+                break
+        return node
+
+    def divided(self, above: Node, stops_at: Callable[[Piece], bool]) -> Node:
+        """In a/bc the c is usually below the line, and in 1/2 x the x above it."""
+        start = self.place - 1
+        self.take()
+        first, *others = self.factors(stops_at)
+        if others:
+            is_coefficient = isinstance(first, tree.Number) and self.row[start].kind == "digits"
+            is_coefficient &= others[0] != tree.PI and not self.row[start].has_scripts
+            readings = ("dividing by the first factor", "dividing by all the factors")
+            usual, other = readings if is_coefficient else readings[::-1]
+            if self.scope.takes(self.since(start), usual, other) != is_coefficient:
+                return tree.Binary("/", above, product(self.scope, [first, *others]))
+        return product(self.scope, [tree.Binary("/", above, first), *others])
+
+    def factors(self, stops_at: Callable[[Piece], bool]) -> list[Node]:
+        if self.next.is_sign(*_SIGNS):
+            sign, (first, *others) = self.sign(), self.factors(stops_at)
+            return [with_minus(first) if sign == "-" else first, *others]
+        factors = [self.factor()]
+        while self.starts_factor() and not stops_at(self.next):
+            factors.append(self.factor())
+        return factors
+
+    def starts_factor(self) -> bool:
+        return self.next.kind != "sign" or self.next.is_sign("∑", "∏", "∫", "∂") or numbers.starts_number(self)
+
+    def factor(self) -> Node:
+        node = self.operand()
+        if self.next.is_sign("!"):
+            if self.ahead(1).is_sign("!"):
+                raise Unreadable("the equation language has no double factorial")
+            node = self.raised(tree.Call("factorial", (tree.ungrouped(node),)), self.take()[0].above)
+        return node
+
+    def operand(self) -> Node:
+        piece = self.next
+        if piece.kind == "digits" and piece.style in ("bold", "double-struck") and piece.text in ("0", "1"):
+            self.take()
+            return self.raised(symbols.filled(self, "eye" if piece.text == "1" else "zeros", piece.below), piece.above)
+        if piece.kind == "word" and piece.text.replace("\u2009", " ") in _NO_FUNCTIONS and piece.style == "operator":
+            raise Unreadable(f"the equation language has no {piece.text}")
+        found = symbols.declared_at(self.scope, self.rest)
+        is_whole_symbol = bool(found) and piece.kind == "fraction"
+        if node := (None if is_whole_symbol else calculus.derivative(self)) or functions.function(self):
+            return node
+        if node := symbols.declared(self) or self.mean_of_array():
+            return node
+        if numbers.starts_number(self):
+            return numbers.number(self)
+        if symbols.is_letters(piece):
+            return symbols.constant(self) or symbols.new_symbol(self)
+        if piece.kind != "sign":
+            return enclosure(self)
+        if piece.is_sign("∑", "∏"):
+            return calculus.iterated(self)
+        if piece.is_sign("∫"):
+            return calculus.integral(self)
+        if piece.is_sign("∞") and not piece.has_scripts:
+            self.take()
+            return tree.INFINITY
+        raise self.unexpected()
+
+    def mean_of_array(self) -> Node | None:
+        """x̄ is the mean where x is a declared vector or matrix. Otherwise it is a symbol of its own."""
+        piece = self.next
+        if piece.kind != "accent" or piece.text != "¯" or not piece.parts[0]:
+            return None
+        *before, last = piece.parts[0]
+        key = key_of((*before, replace(last, below=last.below or piece.below)))
+        for symbol, sign in self.scope.context.entries:
+            if key_of(sign) == key:
+                self.take()
+                return self.raised(tree.Call("mean", (self.scope.known(symbol),)), piece.above)
+        return None
+
+    def raised(self, base: Node, above: Pieces) -> Node:
+        if not above:
+            return base
+        scope, mark = self.scope, key_of(above)
+        if mark in ("T", "⊤") and self.is_transposed(base, above[0]):
+            return tree.Call("transpose", (tree.ungrouped(base),))
+        if mark == "*":
+            return tree.Call("conj", (tree.ungrouped(base),))
+        if mark == "+" and len(scope.shape(base)) == 2:
+            return tree.Call("pinv", (tree.ungrouped(base),))
+        if len(scope.shape(base)) == 1 and mark == "2":
+            return tree.Call("dot", (tree.ungrouped(base),) * 2)
+        if len(scope.shape(base)) == 2 and mark == "-1":
+            return tree.Call("inv", (tree.ungrouped(base),))
+        exponent = tree.ungrouped(self.value_of(above))
+        return tree.Binary("^", base, exponent)
+
+    def is_transposed(self, base: Node, mark: Piece) -> bool:
+        if self.scope.shape(base):
+            return True
+        is_plain = mark.text == "⊤" or mark.style or mark.kind == "text"
+        if self.scope.context.is_complete and not is_plain:
+            return False
+        if is_plain or self.scope.takes("^T", "a transpose", "a power"):
+            for name in tree.names(base):
+                self.scope.mark_as_array(tree.Name(name))
+            return True
+        return False
+
+    def unexpected(self) -> Unreadable:
+        if self.next is END:
+            return Unreadable(f"{latex_of(self.row)} ends too soon" if self.row else "a part of it is empty")
+        if self.next.is_sign("…", "⋯", "⋮", "⋱", "."):
+            return Unreadable("its dots stand for something that is not written out")
+        return Unreadable(f"{latex_of((self.next,))} has no meaning there in the equation language")

@@ -1,0 +1,153 @@
+"""Numbers, with their powers of ten and their units."""
+
+import math
+import re
+from dataclasses import replace
+
+from formulasheet.drafting.reader.cursor import Cursor
+from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, all_pieces
+from formulasheet.drafting.reader.spelling import key_of, latex_of
+from formulasheet.drafting.reader.symbols import GROUPS
+from formulasheet.equations import tree
+from formulasheet.equations.tree import Node
+from formulasheet.errors import SheetError
+from formulasheet.quantities.reading import read_quantity
+from formulasheet.quantities.unit import Unit, parse_unit
+
+#: Upright, these are constants or a differential, and no units.
+_NO_UNITS = ("e", "i", "j", "d")
+
+
+def starts_number(cursor: Cursor) -> bool:
+    after = cursor.ahead(1)
+    return cursor.next.kind == "digits" or (cursor.next.is_sign(".") and after.kind == "digits" and not after.gap)
+
+
+def number(cursor: Cursor) -> Node:
+    start, scope = cursor.place, cursor.scope
+    if start and cursor.previous.above and len(cursor.previous.above) == 1 and not cursor.next.gap:
+        if cursor.previous.above[0].kind == "digits":
+            shown = latex_of(cursor.row[start - 1 : start + 1])
+            scope.doubt(f"{shown} is read as it is displayed; its exponent may lack braces")
+    text = _digits(cursor)
+    last = cursor.previous
+    if last.below:
+        raise Unreadable(f"the number {text} has a subscript")
+    if not last.above:
+        text += _power_of_ten(cursor)
+    value = float(text)
+    if not math.isfinite(value):
+        raise Unreadable(f"{text} is beyond the range of floating point")
+    is_degrees = len(last.above) == 1 and last.above[0].is_sign("∘", "°")
+    if last.above and not is_degrees:
+        return cursor.raised(tree.Number(value, text), last.above)
+    if unit := _unit(cursor, "°" if is_degrees else ""):
+        return tree.Number(read_quantity(text, unit), text, unit)
+    if cursor.next.kind == "fraction" and text.isdigit() and all(map(_is_whole, cursor.next.parts)):
+        if not scope.takes((*cursor.since(start), cursor.next), "a product", "a mixed number"):
+            return tree.Group(tree.Binary("+", tree.Number(value, text), cursor.factor()))
+    return tree.Number(value, text)
+
+
+def _is_whole(row: Pieces) -> bool:
+    return len(row) == 1 and row[0].kind == "digits" and row[0].text.isdigit()
+
+
+def _digits(cursor: Cursor) -> str:
+    """Digits that show as one number, with its point, its decimal comma or the marks between its thousands."""
+    start, text = cursor.place, cursor.take()[0].text
+    while not cursor.previous.has_scripts:
+        piece, after = cursor.next, cursor.ahead(1)
+        is_inside = after.kind == "digits" and not after.gap and not piece.gap
+        if piece.kind == "digits" and (not piece.gap or _is_spaced_group(text, piece)):
+            text += cursor.take()[0].text
+        elif piece.is_sign(".") and "." not in text and not piece.gap:
+            text += cursor.take()[0].text
+        elif piece.is_sign(",") and is_inside and "." not in text:
+            cursor.take(2)
+            may_group = re.fullmatch(r"\d{3}(\.\d*)?", after.text) and not text.startswith("0")
+            shown = latex_of(cursor.since(start))
+            is_grouped = may_group and cursor.scope.takes(shown, "grouped thousands", "a decimal comma")
+            if not may_group and piece.style != "braced":
+                cursor.scope.doubt(f"{shown} is read with a decimal comma; it could be two numbers")
+            text += after.text if is_grouped else f".{after.text}"
+        else:
+            break
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", text, re.ASCII):
+        raise Unreadable(f"{latex_of(cursor.since(start))} is no number")
+    return text.removesuffix(".")
+
+
+def _is_spaced_group(before: str, piece: Piece) -> bool:
+    """As in 299 792 458 and 9.806 65."""
+    whole, point, decimals = before.partition(".")
+    if point:
+        return bool(decimals) and len(decimals) % 3 == 0 and len(piece.text) <= 4 and not piece.above
+    return len(piece.text.partition(".")[0]) == 3
+
+
+def _power_of_ten(cursor: Cursor) -> str:
+    """The 'e-3' of 1.5 × 10⁻³ or of 1.5E-3, if one follows."""
+    sign, ten = cursor.next, cursor.ahead(1)
+    if sign.is_sign("×", "·") and ten.kind == "digits" and ten.text == "10" and not ten.below:
+        if re.fullmatch(r"[-+]?\d{1,3}", exponent := key_of(ten.above, True)):
+            cursor.take(2)
+            return f"e{exponent}"
+    if sign.kind in ("letter", "text") and sign.text in ("e", "E") and not sign.has_scripts and not sign.gap:
+        length = 3 if ten.is_sign("+", "-") else 2
+        written = cursor.rest[:length]
+        if re.fullmatch(r"[-+]?\d{1,3}", exponent := key_of(written[1:])):
+            shown = (cursor.previous, *written)
+            if length == 2 or cursor.scope.takes(latex_of(shown, True), "one number", f"a term with {sign.text}"):
+                cursor.take(length)
+                return f"e{exponent}"
+    return ""
+
+
+def _unit(cursor: Cursor, degrees: str) -> Unit | None:
+    """The unit that follows a number in upright letters, if one does."""
+    length = 0
+    while _is_of_a_unit(cursor, cursor.ahead(length)) or (
+        length and cursor.ahead(length).is_sign("/", "·") and _is_of_a_unit(cursor, cursor.ahead(length + 1))
+    ):
+        length += 1
+    written = cursor.rest[:length]
+    if not written:
+        return parse_unit(degrees) if degrees else None
+    try:
+        unit = parse_unit(degrees + _unit_text(written))
+    except SheetError:
+        return parse_unit(degrees) if degrees else None
+    is_sign = degrees or written[0].kind == "sign"
+    if is_sign or cursor.scope.takes(written, f"the unit {unit}", "a factor"):
+        cursor.take(length)
+        return unit
+    return None
+
+
+def _is_of_a_unit(cursor: Cursor, piece: Piece) -> bool:
+    if piece.is_brackets("()"):
+        inside = [each for each in all_pieces(piece.parts[0]) if each.kind not in ("digits", "sign")]
+        return bool(inside) and all(_is_of_a_unit(cursor, each) for each in inside)
+    if piece.is_sign("%", "°", "‰") or (piece.is_sign("") and key_of(piece.above) == "∘"):
+        return True
+    text, context = piece.text.strip(), cursor.scope.context
+    if piece.below or text in (*_NO_UNITS, *GROUPS, *context.words):
+        return False
+    known = context.by_key.get(key_of((piece.bare,)))
+    if known and (len(text) > 1 or known.latex.startswith((r"\mathrm", r"\text"))):
+        return False
+    return piece.kind == "text" or piece.style == "upright" or (text == "Ω" and bool(piece.gap) and not known)
+
+
+def _unit_text(row: Pieces) -> str:
+    text = ""
+    for piece in row:
+        if piece.is_sign(""):
+            piece = replace(piece.bare, text="°")
+        inside = f"({_unit_text(piece.parts[0])})" if piece.parts else piece.text.strip()
+        is_apart = text and piece.kind != "sign" and not text.endswith(("/", "·", "°"))
+        text += f" {inside}" if is_apart else inside
+        if power := key_of(piece.above, True):
+            text += f"^({power})" if "/" in power else f"^{power}"
+    return text

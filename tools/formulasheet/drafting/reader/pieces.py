@@ -1,0 +1,260 @@
+"""LaTeX as a reader sees it on the page: rows of letters, signs and brackets, each with its scripts.
+
+The pieces are taken from the MathML that the site would show, so what is read is what is displayed.
+"""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+from xml.etree.ElementTree import Element
+
+from formulasheet.markup.elements import looks_of
+from formulasheet.markup.latex import read_latex
+from formulasheet.markup.scanner import LatexFault
+from formulasheet.markup.signs import BRACES
+
+PieceKind: TypeAlias = Literal[
+    "letter",
+    "word",  # Upright letters in math, as \mathrm and \sin give.
+    "text",
+    "digits",
+    "sign",
+    "space",
+    "accent",  # `text` is the accent, over its one part.
+    "brackets",  # `text` has the two of them, with "." for one that is not drawn.
+    "fraction",
+    "binomial",
+    "root",  # Its parts are the radicand and perhaps an index.
+    "table",  # Each part is a row of cells.
+    "cell",
+]
+Pieces: TypeAlias = tuple["Piece", ...]
+
+#: In ems: a gap of this width or more parts two statements.
+WIDE = 0.9
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖"}
+_SAME_SIGNS = {"−": "-", "–": "-", "∗": "*", "⋆": "*", "⋅": "·", "∙": "·", "•": "·", "∣": "|", "∥": "‖"}
+_SAME_SIGNS |= {"⩽": "≤", "⩾": "≥", "≦": "≤", "≧": "≥", "∕": "/", "⊺": "⊤", "∆": "Δ", "\u00b5": "μ", "\u2126": "Ω"}
+_SAME_ACCENTS = {"‾": "¯", "\u0302": "ˆ"}
+_OWN_LETTERS = "ℓℏℜℑ"
+_STYLES = ("script", "fraktur", "double-struck", "bold", "sans-serif", "italic", "monospace")
+_SCRIPTS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
+_STRUCK = {"cancel", "bcancel", "xcancel", "sout", "not"}
+
+
+class Unreadable(Exception):
+    """Math that has no sure meaning in the equation language. Its text says why."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One thing in a row of math. `gap` is the width of the spacing commands before it, in ems."""
+
+    kind: PieceKind
+    text: str = ""
+    parts: tuple[Pieces, ...] = ()
+    below: Pieces = ()
+    above: Pieces = ()
+    #: Such as "upright", "bold" or "operator". For a sign, "opens" or "closes" if \left or \right says so.
+    style: str = ""
+    gap: float = field(default=0.0, compare=False)
+
+    @property
+    def has_scripts(self) -> bool:
+        return bool(self.below or self.above)
+
+    @property
+    def bare(self) -> Piece:
+        return replace(self, below=(), above=())
+
+    def is_sign(self, *signs: str) -> bool:
+        return self.kind == "sign" and self.text in signs
+
+    def is_brackets(self, *pairs: str) -> bool:
+        return self.kind == "brackets" and self.text in pairs
+
+
+def pieces_of(latex: str) -> Pieces:
+    shown = read_latex(latex)
+    if isinstance(shown, LatexFault):
+        raise Unreadable(shown.cause)
+    return _row([shown])
+
+
+def split_at(row: Pieces, *signs: str) -> list[Pieces]:
+    """The stretches between these signs."""
+    stretches: list[list[Piece]] = [[]]
+    for piece in row:
+        if piece.is_sign(*signs) and not piece.has_scripts:
+            stretches.append([])
+        else:
+            stretches[-1].append(piece)
+    return list(map(tuple, stretches))
+
+
+def all_pieces(row: Pieces) -> Iterator[Piece]:
+    """Those of the row, and all that are inside them or in their scripts."""
+    for piece in row:
+        yield piece
+        for inner in (*piece.parts, piece.below, piece.above):
+            yield from all_pieces(inner)
+
+
+def _row(elements: Iterable[Element]) -> Pieces:
+    return _paired(_with_gaps(piece for element in elements for piece in _flat(element)))
+
+
+def _flat(element: Element) -> list[Piece]:
+    """The pieces of one element, with braces taken off and brackets not yet paired."""
+    if _STRUCK.intersection(looks_of(element)):
+        raise Unreadable("a part of it is struck out")
+    if "underline" in looks_of(element):
+        return [Piece("accent", "_", (_row(element),))]
+    match element.tag:
+        case "mi" | "mo" | "mn" | "mtext":
+            return _token(element)
+        case "mspace":
+            return [Piece("space", gap=float(element.get("width", "0").removesuffix("em")))]
+        case "mrow" | "mstyle":
+            return _group(element)
+        case "mpadded" | "mphantom":
+            return []
+        case "mfrac":
+            parts = tuple(_row([part]) for part in element)
+            return [Piece("binomial" if element.get("linethickness") else "fraction", parts=parts)]
+        case "msqrt":
+            return [Piece("root", parts=(_row(element),))]
+        case "mroot":
+            return [Piece("root", parts=tuple(_row([part]) for part in element))]
+        case "mtable":
+            rows = (tuple(Piece("cell", parts=(_row(cell),)) for cell in line) for line in element)
+            return [Piece("table", parts=tuple(rows))]
+        case tag if tag in _SCRIPTS:
+            return _scripted(element)
+    raise Unreadable(f"it holds a construct that is not known ({element.tag})")
+
+
+def _token(element: Element) -> list[Piece]:
+    typed = (element.text or "").replace("\u00a0", " ")
+    text, style = "".join(map(_plain, typed)), _style_of(typed)
+    if not text.strip():
+        return [Piece("space", gap=0.33)] if text else []
+    if element.tag == "mtext":
+        return [Piece("text", text, style=style)]
+    if element.tag == "mn":
+        return [Piece("digits", text, style=style)]
+    if not text.isalpha() or (element.tag == "mo" and text == "mod"):
+        role = {"prefix": "opens", "postfix": "closes"}.get(element.get("form", ""), "")
+        return [Piece("sign", text, style=role)]
+    is_upright = element.get("mathvariant") == "normal"
+    if text in ("ℜ", "ℑ"):
+        return [Piece("word", "Re" if text == "ℜ" else "Im", style="operator")]
+    if len(text) > 1:
+        return [Piece("word", text, style="upright" if is_upright else "operator")]
+    return [Piece("letter", text, style="upright" if is_upright and text.isascii() else style)]
+
+
+def _plain(character: str) -> str:
+    if character not in _OWN_LETTERS and unicodedata.decomposition(character).startswith("<font>"):
+        character = chr(int(unicodedata.decomposition(character).split()[1], 16))
+    return _SAME_SIGNS.get(character, character)
+
+
+def _style_of(text: str) -> str:
+    name = unicodedata.name(text[0], "").lower() if text and text[0] not in _OWN_LETTERS else ""
+    return next((style for style in _STYLES if style in name), "")
+
+
+def _group(element: Element) -> list[Piece]:
+    pieces = [piece for child in element for piece in _flat(child)]
+    if len(element) == 1 and pieces and pieces[0].is_sign(","):
+        return [replace(pieces[0], style="braced")]
+    if len(pieces) > 1 and all(each.style == "italic" and not each.has_scripts for each in pieces):
+        return [Piece("word", "".join(each.text for each in pieces), style="italic")]
+    if [(each.kind, each.has_scripts) for each in pieces] == [("word", False), ("digits", False)]:
+        if pieces[0].style == "upright":  # As in \operatorname{atan2}.
+            return [replace(pieces[0], text=pieces[0].text + pieces[1].text)]
+    if len(pieces) == 2 and pieces[0].is_sign("{") and pieces[1].kind == "table":
+        return [Piece("brackets", "{.", ((pieces[1],),))]
+    if len(pieces) > 1 and element[0].get("form") != "prefix" and element[-1].get("form") == "postfix":
+        if pieces[-1].is_sign("|"):
+            return [Piece("brackets", ".|", (_paired(_with_gaps(pieces[:-1])),))]
+    return pieces
+
+
+def _scripted(element: Element) -> list[Piece]:
+    base, *scripts = element
+    mark = scripts[0].text or ""
+    if element.get("accent") or element.get("accentunder"):
+        if mark in BRACES:
+            return _braced(base)
+        return [Piece("accent", _SAME_ACCENTS.get(mark, mark), (_row([base]),))]
+    if base.tag in ("mover", "munder") and (base[1].text or "") in BRACES:
+        return _braced(base[0])  # The script only labels the brace.
+    placed = dict(zip(_SCRIPTS[element.tag], (_row([script]) for script in scripts), strict=True))
+    *before, last = _flat(base) or [Piece("sign")]
+    if before and not last.is_sign(*_CLOSERS.values()) and _has_operator([*before, last]):
+        raise Unreadable("a script stands on braces, which do not show")
+    if (last.below and "_" in placed) or (last.above and "^" in placed):
+        before, last = [], Piece("brackets", "()", (_paired(_with_gaps([*before, last])),))
+    return [*before, replace(last, below=placed.get("_", last.below), above=placed.get("^", last.above))]
+
+
+def _has_operator(pieces: list[Piece]) -> bool:
+    return any(piece.is_sign("+", "-", "/") for piece in _paired(_with_gaps(pieces)))
+
+
+def _braced(inside: Element) -> list[Piece]:
+    """What a brace under or over it holds together."""
+    row = _row([inside])
+    return [Piece("brackets", "()", (row,))] if _has_operator(list(row)[1:]) else list(row)
+
+
+def _with_gaps(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    gap = 0.0
+    for piece in pieces:
+        gap += piece.gap
+        if piece.kind != "space":
+            yield replace(piece, gap=max(gap, 0))
+            gap = 0.0
+
+
+def _paired(pieces: Iterable[Piece]) -> Pieces:
+    """The row with each pair of brackets as one piece, which takes the scripts of the closing one."""
+    opened: list[tuple[Piece, list[Piece]]] = [(Piece("sign"), [])]
+    for piece in _with_double_bars(list(pieces)):
+        opener, inside = opened[-1]
+        if piece.kind == "sign" and _CLOSERS.get(opener.text) == piece.text and _closes(piece, opener, inside):
+            opened.pop()
+            pair = Piece("brackets", opener.text + piece.text, (tuple(inside),), piece.below, piece.above)
+            opened[-1][1].append(replace(pair, gap=opener.gap))
+        elif piece.kind == "sign" and piece.text in _CLOSERS and not piece.has_scripts:
+            opened.append((piece, []))
+        elif piece.is_sign(*_CLOSERS, *_CLOSERS.values()) and (len(opened) > 1 or piece.text not in "|‖"):
+            raise Unreadable(f"the bracket {piece.text} has no partner")
+        else:
+            inside.append(piece)
+    if len(opened) > 1:
+        raise Unreadable(f"the bracket {opened[-1][0].text} has no partner")
+    return tuple(opened[0][1])
+
+
+def _closes(piece: Piece, opener: Piece, inside: list[Piece]) -> bool:
+    """A bar closes where \\right says so, or else after an operand."""
+    if piece.text not in "|‖":
+        return True
+    if piece.style or opener.style:
+        return piece.style == "closes"
+    return bool(inside) and (inside[-1].kind != "sign" or inside[-1].text == "!")
+
+
+def _with_double_bars(pieces: list[Piece]) -> Iterator[Piece]:
+    """Authors type a norm as ||x||. That is so where every plain bar has another beside it."""
+    runs = [(is_bar, list(run)) for is_bar, run in itertools.groupby(pieces, lambda p: p.is_sign("|") and not p.style)]
+    are_doubled = all(len(run) % 2 == 0 for is_bar, run in runs if is_bar)
+    for is_bar, run in runs:
+        yield from (replace(bar, text="‖") for bar in run[1::2]) if is_bar and are_doubled else run

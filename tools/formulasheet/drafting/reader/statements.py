@@ -1,0 +1,279 @@
+"""Lines of math to equations with their conditions, over symbols that the lines share."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from formulasheet.drafting.reader.clauses import Clause, clauses_of, is_relation
+from formulasheet.drafting.reader.expressions import Expression, side_of, sides_of
+from formulasheet.drafting.reader.pieces import Pieces, Unreadable, all_pieces, pieces_of
+from formulasheet.drafting.reader.scope import Context, Doubt, Scope
+from formulasheet.drafting.reader.spelling import latex_of
+from formulasheet.drafting.reader.symbols import imaginary_units, is_letters
+from formulasheet.equations import tree
+from formulasheet.equations.complex_numbers import is_complex
+from formulasheet.equations.conditions import Condition
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.shapes import Shape
+from formulasheet.equations.tree import Equation, Node
+from formulasheet.errors import SheetError
+from formulasheet.records.meaning import read_equation, read_relations
+from formulasheet.records.symbols import Symbol
+
+_MOST_ARRAYS = 6  # Beyond so many, not every way of taking them for vectors and matrices is tried.
+
+
+@dataclass(frozen=True)
+class Stated:
+    """One equation that was read. `remark` is what stood beside it and is no condition that could be read."""
+
+    equation: Equation
+    when: Condition = ()
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    """What was read of one line. `obstacle` says why some or all of it was not."""
+
+    latex: str
+    stated: tuple[Stated, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    obstacle: str = ""
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Some lines, and all the symbols that their equations hold. `new` names those that were not declared."""
+
+    lines: tuple[Line, ...]
+    symbols: Mapping[str, Symbol] = field(default_factory=dict)
+    new: frozenset[str] = frozenset()
+
+    @property
+    def stated(self) -> list[Stated]:
+        return [each for line in self.lines for each in line.stated]
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return list(dict.fromkeys(doubt for line in self.lines for doubt in line.doubts))
+
+
+def transcribe(lines: Sequence[str], context: Context) -> Transcript:
+    """Read lines that have no & and no \\\\ of their own, and no macro of the author's.
+
+    A first pass finds the functions, and the symbols that are marked as vectors and matrices are. Those are then
+    given the first shapes with which the most is read.
+    """
+    rows = list(map(_row, lines))
+    whole = tuple(piece for row in rows if not isinstance(row, Unreadable) for piece in row)
+    first = Scope(context, imaginary=imaginary_units(whole), has_differentials=_has_differentials(whole))
+    _read(lines, rows, first)
+    # A new symbol may have the name of a declared one that these lines do not use.
+    if not context.is_complete:
+        used = {name: symbol for name, symbol in context.symbols.items() if first.symbols.get(name) is symbol}
+        context = replace(context, symbols=used)
+
+    def attempt(shapes: Mapping[str, Shape], functions: Mapping[str, tuple[str, ...]]) -> tuple[Transcript, Scope]:
+        scope = Scope(context, dict(shapes), dict(functions), first.imaginary, first.has_differentials)
+        return _read(lines, rows, scope), scope
+
+    functions = attempt({}, {})[1].functions
+    best: Transcript | None = None
+    for shapes in _ways_to_shape(list(first.arrays), whole):
+        transcript, scope = attempt(shapes, functions)
+        if scope.shapes != shapes:
+            transcript, _ = attempt(scope.shapes, functions)
+        if best is None or _shortfall(transcript) < _shortfall(best):
+            best = transcript
+        if not _shortfall(best):
+            break
+    assert best
+    return best
+
+
+def _row(latex: str) -> Pieces | Unreadable:
+    try:
+        return pieces_of(latex)
+    except Unreadable as obstacle:
+        return obstacle
+
+
+def _shortfall(transcript: Transcript) -> int:
+    return sum(bool(line.obstacle) for line in transcript.lines)
+
+
+def _has_differentials(row: Pieces) -> bool:
+    """Whether a slanted d always has a letter after it, and stands twice or first, as in dU = T dS."""
+    rows = (row, *(part for piece in all_pieces(row) for part in piece.parts))
+    pairs = [pair for each in rows for pair in itertools.zip_longest(each, each[1:]) if pair[0].text == "d"]
+    are_prefixes = all(after and not d.has_scripts and is_letters(after) and after.kind != "word" for d, after in pairs)
+    return are_prefixes and (len(pairs) > 1 or (bool(pairs) and pairs[0][0] is row[0]))
+
+
+def _ways_to_shape(keys: list[str], row: Pieces) -> Iterator[dict[str, Shape]]:
+    """All as vectors first, then with ever more of the capitals as matrices."""
+    if not keys:
+        yield {}
+        return
+    pieces = list(all_pieces(row))
+    sizes: list[int | str] = [size for each in pieces if each.kind == "table" for size in (len(each.parts), len(each.parts[0]))]
+    is_spatial = any(each.is_sign("×") or each.text in ("→", "ˆ") for each in pieces)
+    sizes += [3, "length"] if is_spatial else ["length", 3]
+    capitals = [key for key in keys if re.sub(r"<.*?>|[_^].*", "", key).strip("˙¨ˆ¯˜{}").isupper()][:_MOST_ARRAYS]
+    for count in range(len(capitals) + 1):
+        for matrices in itertools.combinations(capitals, count):
+            for size in [size for size in dict.fromkeys(sizes) if size != 1][:3]:
+                yield {key: (size, size) if key in matrices else (size,) for key in keys}
+
+
+def _read(lines: Sequence[str], rows: Sequence[Pieces | Unreadable], scope: Scope) -> Transcript:
+    read = [_line(latex, row, scope) for latex, row in zip(lines, rows, strict=True)]
+    _mark_complex([each.equation for line in read for each in line.stated], scope)
+    read = [_loadable(line, scope) for line in read]
+    chains = (chain for line in read for each in line.stated for chain in (each.equation, *each.when))
+    names = list(dict.fromkeys(name for chain in chains for name in tree.names(chain) if name in scope.symbols))
+    for name in names:  # The list grows as it is read.
+        symbol = scope.symbols[name]
+        names += [each for each in (*symbol.of, symbol.rate_of) if each in scope.symbols and each not in names]
+    symbols = {name: scope.symbols[name] for name in names}
+    return Transcript(tuple(read), symbols, frozenset(scope.names.values()).intersection(names))
+
+
+def _line(latex: str, row: Pieces | Unreadable, scope: Scope) -> Line:
+    if isinstance(row, Unreadable):
+        return Line(latex, obstacle=str(row))
+    stated: list[Stated] = []
+    obstacles: list[str] = []
+    scope.doubts, is_open, remark = [], False, ""
+    clauses, run = _without_run(clauses_of(row))
+    for clause in clauses:
+        words = "" if clause.has_only_a_link else clause.words
+        if is_open and _is_beside(clause, stated[-1]):
+            stated[-1] = _with_condition(stated[-1], clause, scope)
+        elif not any(map(is_relation, clause.row)):
+            obstacles.append("it is no equation" if not stated else f"{latex_of(clause.row)} is no equation")
+        elif clause.is_conditional:
+            remark = f"{clause.words} {latex_of(clause.row)}"
+        else:
+            equations, obstacle = _equations(clause.row, scope)
+            stated += [Stated(equation, remark=remark or words) for equation in equations]
+            obstacles += filter(None, [obstacle])
+            is_open = bool(equations)
+    if run and stated and not scope.context.is_complete:
+        stated[-1] = replace(stated[-1], remark=f"{stated[-1].remark} {run}".strip())
+    if not stated and not obstacles:
+        obstacles.append("it is no equation")
+    return Line(latex, tuple(stated), tuple(scope.doubts) if stated else (), next(iter(obstacles), ""))
+
+
+def _without_run(clauses: list[Clause]) -> tuple[list[Clause], str]:
+    """The clauses before any list of values such as "i = 1, …, n", and that list."""
+    for place, clause in enumerate(clauses):
+        if place and len(clause.row) > 2 and clause.row[1].is_sign("="):
+            following = [each for each in clauses[place + 1 : place + 2] if not each.words]
+            is_continued = any(not any(map(is_relation, each.row)) for each in following)
+            if is_continued or any(piece.is_sign(",", "…", "⋯") and not piece.style for piece in clause.row):
+                return clauses[:place], "for " + ", ".join(latex_of(each.row) for each in clauses[place:])
+    return clauses, ""
+
+
+def _is_beside(clause: Clause, last: Stated) -> bool:
+    """Whether the clause is about the equation before it, and no equation of its own."""
+    relations = [piece.text for piece in clause.row if is_relation(piece)]
+    is_continued = bool(last.when or last.remark) and clause.words in ("", "and", "or", "&")
+    is_bound = not {"=", "≈", "≡"}.intersection(relations)
+    return clause.is_conditional or is_bound or (is_continued and clause.words != "")
+
+
+def _with_condition(stated: Stated, clause: Clause, scope: Scope) -> Stated:
+    row = clause.row
+    if len(row) == 1 and row[0].is_brackets("()", "[]") and not row[0].has_scripts:
+        row = row[0].parts[0]
+    if clause.has_only_a_link and clause.words != "or" and row and not stated.remark:
+        try:
+            condition = Expression((), scope).condition_of(row)
+        except (Unreadable, SheetError):
+            pass
+        else:
+            return replace(stated, when=(*stated.when, *condition))
+    earlier = " and ".join(map(to_text, stated.when))
+    remark = " ".join(filter(None, (stated.remark or earlier, clause.words, latex_of(clause.row))))
+    return Stated(stated.equation, (), remark)
+
+
+def _equations(row: Pieces, scope: Scope) -> tuple[list[Equation], str]:
+    """Each run of two or more sides that can be read, and why the first that cannot is not."""
+    try:
+        rows, relations = sides_of(row)
+    except Unreadable as error:
+        return [], str(error)
+    sides: list[Node | None] = []
+    obstacle = ""
+    for side in rows:
+        known_doubts = len(scope.doubts)
+        try:
+            sides.append(side_of(side, scope))
+        except (Unreadable, SheetError, RecursionError) as error:
+            sides.append(None)
+            obstacle = obstacle or _why(error)
+            del scope.doubts[known_doubts:]
+    scope.bound.clear()
+    equations = []
+    for is_read, run in itertools.groupby(range(len(sides)), lambda place: sides[place] is not None):
+        if is_read and len(places := list(run)) > 1:
+            chain = tuple(side for place in places if (side := sides[place]))
+            equations.append(Equation(chain, tuple(relations[places[0] : places[-1]])))
+            _shape_lone_symbols(equations[-1], scope)
+    return equations, obstacle
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, SheetError):
+        return error.problems[0].cause
+    return "it nests too deeply" if isinstance(error, RecursionError) else str(error)
+
+
+def _shape_lone_symbols(equation: Equation, scope: Scope) -> None:
+    """A new symbol that is a side by itself has the shape of the others, as in R = [...] and x = a ± b."""
+    try:
+        shapes = [scope.shape(side) for side in equation.sides if not isinstance(side, tree.Name)]
+    except SheetError:
+        return
+    shape = next((each for each in shapes if each and "?" not in each), None)
+    for key, name in scope.names.items():
+        if shape and name in equation.lone_names:
+            scope.shapes[key] = shape
+
+
+def _mark_complex(equations: Sequence[Equation], scope: Scope) -> None:
+    for equation in equations:
+        complex_names = [name for name, symbol in scope.symbols.items() if symbol.is_complex]
+        if any(is_complex(side, complex_names) for side in equation.sides):
+            for name in set(equation.lone_names).intersection(scope.names.values()):
+                scope.symbols[name] = replace(scope.symbols[name], is_complex=True)
+
+
+def _loadable(line: Line, scope: Scope) -> Line:
+    """The line without any equation that a record could not hold."""
+    kept, obstacle = [], line.obstacle
+    for each in line.stated:
+        try:
+            _require_loadable(each, scope)
+            kept.append(each)
+        except SheetError as error:
+            obstacle = obstacle or _why(error)
+    return Line(line.latex, tuple(kept), line.doubts if kept else (), obstacle)
+
+
+def _require_loadable(stated: Stated, scope: Scope) -> None:
+    def bare(node: Node) -> Node:
+        return tree.number(node.value) if isinstance(node, tree.Number) else node
+
+    symbols = {**scope.context.symbols, **scope.symbols} if scope.context.is_complete else scope.symbols
+    if "j" in symbols and tree.IMAGINARY in tree.walk(stated.equation):
+        raise SheetError("it has both a symbol j and the imaginary unit")
+    read_equation(to_text(stated.equation.map(lambda side: tree.transform(side, bare))), symbols, allows_levels=True)
+    for chain in stated.when:
+        read_relations(to_text(chain.map(lambda side: tree.transform(side, bare))), symbols)
