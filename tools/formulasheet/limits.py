@@ -25,3 +25,14 @@ TERMS = 1_000_000
 INTEGRAL_NESTING = 3
 #: Of a vector or a matrix whose entries differ in their units.
 MIXED_SIDE = 50
+#: What authors' macros may put into one piece of math: characters in all, and uses of a macro.
+MACRO_TEXT = 50_000
+MACRO_USES = 2_000
+#: Of a document that is imported. A notebook also holds its pictures.
+DOCUMENT_BYTES = 20_000_000
+NOTEBOOK_BYTES = 200_000_000
+#: The files that one document takes in, and how deep they lie in each other.
+DOCUMENT_FILES = 1_000
+DOCUMENT_NESTING = 20
+#: The characters of one display or one definition in a document.
+DISPLAY_LENGTH = 20_000

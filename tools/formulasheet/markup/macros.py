@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from formulasheet.markup import siunitx
-from formulasheet.markup.scanner import LatexFault, LatexScanner
+from formulasheet.markup.scanner import LatexFault, LatexScanner, ended
 
 _BRACKETS = {"(": ")", "[": "]", "|": "|", "{": "}"}
 #: Names, and what they stand for. A name with * is the starred form; where there is none, a * changes only sizes.
@@ -80,12 +80,17 @@ _DEFINITIONS = {
 _TEMPLATES = {f"\\{name}": latex for names, latex in _DEFINITIONS.items() for name in names.split()}
 
 
+def highest_parameter(body: str) -> int:
+    """The highest n of a macro's #n, or else 0."""
+    return max((int(digit) for digit in re.findall(r"\\.|##|#(\d)", body) if digit), default=0)
+
+
 def expansion(command: str, scanner: LatexScanner) -> str:
     """Take the arguments of one of the `MACROS`, and give the LaTeX that it stands for."""
     if command in _READERS:
         return _READERS[command](command, scanner)
     template = _TEMPLATES[command]
-    count = max(map(int, re.findall(r"#(\d)", template)), default=0)
+    count = highest_parameter(template)
     if count and scanner.accept("*"):
         template = _TEMPLATES.get(f"{command}*", template)
     if command in (r"\smash", r"\cfrac"):
@@ -95,12 +100,7 @@ def expansion(command: str, scanner: LatexScanner) -> str:
             f"{command} is followed by {scanner.peek()}", "Give each argument in braces", command
         )
     arguments = [scanner.argument(command) for _ in range(count)]
-    return re.sub(r"#(\d)", lambda place: _ended(arguments[int(place[1]) - 1]), template) + " "
-
-
-def _ended(latex: str) -> str:
-    """With a space after a last command, lest a letter run into its name."""
-    return f"{latex} " if re.search(r"\\[A-Za-z]+$", latex) else latex
+    return re.sub(r"#(\d)", lambda place: ended(arguments[int(place[1]) - 1]), template) + " "
 
 
 def _derivative(command: str, scanner: LatexScanner) -> str:
@@ -182,3 +182,7 @@ _READERS = {
     **_each("unicode", _by_code),
 }
 MACROS = {*_TEMPLATES, *_READERS}
+#: How many arguments each must have.
+ARGUMENT_COUNTS = {name: highest_parameter(template) for name, template in _TEMPLATES.items()}
+ARGUMENT_COUNTS |= {name: 1 for name, reader in _READERS.items() if reader in (_derivative, _bracket)}
+ARGUMENT_COUNTS |= {r"\si": 1, r"\unit": 1, r"\num": 1, r"\ang": 1, r"\SI": 2}

@@ -31,6 +31,11 @@ class LatexScanner:
         self._text, self._position, self._inserted = text, 0, 0
         self._may_have_comments = "\n" in text and not _PERCENT_SIGN.search(text)
 
+    @property
+    def position(self) -> int:
+        """How many characters have been taken since the start, or since the last `insert`."""
+        return self._position
+
     def peek(self) -> str:
         """The next token after any spaces and comments."""
         blank = self.match(_BLANK)
@@ -87,6 +92,11 @@ class LatexScanner:
         if self._inserted > _LONGEST:
             raise LatexFault("it is too long once its commands are written out", "Split it")
         self._text, self._position = latex + self._text[self._position :], 0
+
+
+def ended(latex: str) -> str:
+    """With a space after a last command, lest a letter run into its name."""
+    return f"{latex} " if re.search(r"\\[A-Za-z]+$", latex) else latex
 
 
 def lacking_argument(command: str) -> LatexFault:
