@@ -5,13 +5,15 @@ import shutil
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 
-from formulasheet.judge.results import MARKS, FormulaResult, Planted
-from formulasheet.quantities.formatting import PLAIN, to_decimals
-from formulasheet.records.formula import Formula
+from formulasheet.judge.results import MARKS, FormulaResult, Planted, Status
+from formulasheet.quantities.formatting import PLAIN, counted, to_decimals
+from formulasheet.records.formula import FaultyDraft, Formula
 from formulasheet.verification.results import Results
 
 _COLOURS = {"checked": 32, "weak": 33, "unchecked": 2, "failed": 31}
+_DRAFT = "[draft]"
 _MARK_WIDTH = len("✓ 1/1 checked, to 0.01 %")
 
 
@@ -31,12 +33,19 @@ class Terminal:
         print("\n".join(map(_printable, text.split("\n"))), flush=True)
 
     def result(self, formula: Formula, result: FormulaResult) -> None:
-        mark = result.mark.ljust(_MARK_WIDTH)
+        title = f"{_DRAFT} {formula.title}" if result.draft else formula.title
+        self._row(formula.id, result.mark, result.status, title + _planted_text(result.planted))
+
+    def faulty_draft(self, draft: FaultyDraft) -> None:
+        self._row(draft.id, f"{MARKS['failed']} faulty", "failed", f"{_DRAFT} {draft.file}")
+        self.line("\n".join(f"    {problem}" for problem in draft.problems))
+
+    def _row(self, id_: str, mark: str, status: Status, text: str) -> None:
+        mark = mark.ljust(_MARK_WIDTH)
         if self._coloured:
-            mark = f"\x1b[{_COLOURS[result.status]}m{mark}\x1b[0m"
-        caught = _planted_text(result.planted)
+            mark = f"\x1b[{_COLOURS[status]}m{mark}\x1b[0m"
         self.progress("")
-        print(f"{formula.id:{self._id_width}}  {mark} {_printable(formula.title)}{caught}", flush=True)
+        print(f"{_printable(id_):{self._id_width}}  {mark} {_printable(text)}", flush=True)
 
 
 def _reads_escape_codes() -> bool:
@@ -56,9 +65,17 @@ def _planted_text(planted: Planted) -> str:
 
 
 def tally(results: Results) -> str:
-    """Such as '33 checked, 2 weak'."""
-    statuses = Counter(formula.status for formula in results.formulas)
-    return ", ".join(f"{statuses[status]} {status}" for status in MARKS if statuses[status])
+    """Such as '33 checked, 2 weak; 3 drafts (2 unchecked, 1 faulty)'."""
+    published = [formula.status for formula in results.formulas if not formula.draft]
+    drafts: list[str] = [formula.status for formula in results.formulas if formula.draft]
+    drafts += ["faulty"] * len(results.faulty_drafts)
+    of_drafts = f"{counted(len(drafts), 'draft')} ({_counts(drafts)})" if drafts else ""
+    return "; ".join(filter(None, (_counts(published), of_drafts)))
+
+
+def _counts(statuses: Sequence[str]) -> str:
+    counts = Counter(statuses)
+    return ", ".join(f"{counts[status]} {status}" for status in (*MARKS, "faulty") if counts[status])
 
 
 def since(began: float) -> str:

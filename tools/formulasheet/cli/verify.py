@@ -21,6 +21,7 @@ from formulasheet.running.cache import known_units
 from formulasheet.verification.messages import (
     annotation,
     details,
+    failures,
     findings,
     measured_text,
     rerun_command,
@@ -28,7 +29,7 @@ from formulasheet.verification.messages import (
     tested_text,
 )
 from formulasheet.verification.results import DEFAULT_SEED, Results, falls_short, write_results
-from formulasheet.verification.run import Options, verify
+from formulasheet.verification.run import Options, faulty_drafts, verify
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -79,7 +80,8 @@ def _verify(root: Path, arguments: argparse.Namespace) -> int:
         known_units(root, read=options.cache),
     ):
         sheet = load_for(root, options.ids)
-        terminal = Terminal(max(map(len, options.ids or sheet.formulas)))
+        faulty = faulty_drafts(sheet, options)
+        terminal = Terminal(max(map(len, options.ids or [*sheet.formulas, *(draft.id for draft in faulty)])))
         try:
             results = verify(
                 sheet,
@@ -90,6 +92,8 @@ def _verify(root: Path, arguments: argparse.Namespace) -> int:
                 ),
             )
             write_results(sheet.root, results)
+            for draft in faulty:
+                terminal.faulty_draft(draft)
             _report_misprints(terminal, sheet, results, arguments.strict)
             terminal.line(f"{_summary(results, arguments.strict)} in {since(began)}")
             passed = results.passed(arguments.strict)
@@ -113,6 +117,10 @@ def _publish(terminal: Terminal, sheet: Sheet, results: Results, passed: bool, c
 def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Options, strict: bool) -> None:
     formula = sheet[result.id]
     terminal.result(formula, result)
+    if result.draft and not options.ids:  # A sheet may hold hundreds.
+        for failure in failures(formula, result):
+            terminal.line(textwrap.indent(f"{failure.file}:{failure.line}: {failure.cause}", "    "))
+        return
     for line in (*tested_text(formula, result), *measured_text(formula, result)):
         terminal.line(f"    {line}")
     if text := details(formula, result, strict):
@@ -120,7 +128,7 @@ def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Op
     fails = falls_short(result, strict)
     if fails:
         terminal.line(f"    rerun: {rerun_command(formula.id, sheet.root, options, strict, _program())}")
-    if os.environ.get("GITHUB_ACTIONS"):
+    if os.environ.get("GITHUB_ACTIONS") and not result.draft:
         for finding in findings(formula, result, strict):
             level = "error" if fails else "warning"
             terminal.line(annotation(finding, sheet.root, f"{formula.id} {result.status}", level))
@@ -147,9 +155,10 @@ def _program() -> str:
 def _summary(results: Results, strict: bool) -> str:
     checks = [check for formula in results.formulas for check in formula.checks]
     counts = tally(results)
-    if strict and (lacking := sum(bool(formula.omissions) for formula in results.formulas)):
+    published = results.without_drafts().formulas
+    if strict and (lacking := sum(bool(formula.omissions) for formula in published)):
         counts += f"; {lacking} without a source or a why"
-    if misprints := len(results.misprints) + sum(len(formula.misprints) for formula in results.formulas):
+    if misprints := len(results.misprints) + sum(len(formula.misprints) for formula in published):
         counts += f"; {counted(misprints, 'misprint')}"
     cached = sum(check.cached for check in checks)
     return f"{counts}; {counted(len(checks), 'check')} ({cached} cached)"

@@ -38,12 +38,25 @@ class Dimensions:
     """The dimension check over one formula's symbols.
 
     It gives a grid only where entries differ. None is the dimension of 0, which fits any, and of p V^γ, which
-    has no fixed one.
+    has no fixed one. It is also that of all that holds a symbol whose unit is `unknown`: that is not checked.
     """
 
     symbols: Mapping[str, Dimensional]
     shapes: Mapping[str, Shape]
     constants: Mapping[str, Any]
+    unknown: tuple[str, ...] = ()
+
+    def unknown_in(self, *parts: Equation | Node) -> list[str]:
+        """The symbols of unknown unit on which the check of these parts would depend."""
+        if not self.unknown:
+            return []
+        held = {name for part in parts for name in tree.names(part)}
+        for node in (node for part in parts for node in tree.walk(part)):
+            if isinstance(node, tree.Derivative | tree.Integral | tree.Evaluated):
+                held.add(node.variable)
+            elif isinstance(node, tree.Applied):
+                held.update(node.parameters)
+        return [name for name in self.unknown if name in held]
 
     def of_equation(self, equation: Equation) -> Dimensional:
         return self._shared(equation.sides)
@@ -52,10 +65,12 @@ class Dimensions:
         return self._shared((node,))
 
     def _shared(self, parts: Sequence[Node]) -> Dimensional:
-        check = _Pass(self)
+        if self.unknown_in(*parts):
+            return None
+        check = UnitPass(self)
         found = grids.tidied(check.shared(parts), keeps_zeros=False)
         if check.tried:
-            other = grids.tidied(_Pass(self, trial=1).shared(parts), keeps_zeros=False)
+            other = grids.tidied(UnitPass(self, trial=1).shared(parts), keeps_zeros=False)
             try:
                 grids.merged(found, other)
             except Clash:
@@ -64,7 +79,7 @@ class Dimensions:
 
 
 @dataclass
-class _Pass:
+class UnitPass:
     """One pass over a tree. A symbol in the exponent of a quantity is given an arbitrary value, by its `trial`."""
 
     known: Dimensions

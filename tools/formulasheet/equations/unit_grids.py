@@ -4,6 +4,7 @@ A grid is an array of objects, with as many axes as its value has. An axis of le
 along it. None is the dimension of 0, which fits any.
 """
 
+import operator
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
@@ -78,7 +79,7 @@ def merged(first: Dimensional, second: Dimensional) -> Dimensional:
 def product(left: UnitGrid, right: UnitGrid) -> Dimensional:
     """A vector is a row on the left and a column on the right."""
     rows = left[..., None] if right.ndim == 2 else left
-    terms = each(Dimension.__mul__, rows, right)
+    terms = each(operator.mul, rows, right)
     return summed(terms, left.ndim - 1) if isinstance(terms, np.ndarray) else terms
 
 

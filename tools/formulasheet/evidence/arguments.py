@@ -170,14 +170,18 @@ def _read_expression(text: str, unit_text: str, known: Declared) -> ExpressionAr
         if symbol is None:
             raise SheetError(f"{name} has no unit to check", "Declare it under [symbols], with its unit")
         symbols.append(symbol)
+    dimensions = dimensions_of({symbol.name: symbol for symbol in symbols})
     try:
-        dimension = dimensions_of({symbol.name: symbol for symbol in symbols}).of(node)
+        dimension = dimensions.of(node)
     except UnitMismatch as mismatch:
         remedy = "Mend the expression, or the symbols' units"
         raise SheetError(f"units disagree: {mismatch}", remedy) from None
     if not unit_text:
         return ExpressionArgument(text, node, None)
     unit = parse_unit(unit_text)
+    if unknown := dimensions.unknown_in(node):
+        cause = f"it cannot be converted to '{unit}', as the unit of {unknown[0]} is not known yet"
+        raise SheetError(cause, f"Leave out 'in {unit}', or give {unknown[0]} its unit")
     for own in units_in(si_units(unit.dimension if dimension is None else dimension)):
         require_convertible(unit, own)
     _require_unambiguous(unit, symbols)

@@ -126,7 +126,10 @@ class Consequence(Proof):
             name = unused_name(theirs.name, [unknown.name for unknown in eliminated.values()], "_")
             unknown = proofs.unknown_for(replace(theirs, name=name))
             return eliminated.setdefault((theirs.name, theirs.unit.dimension), unknown)
-        if dimension is not None and np.any(dimension != theirs.unit.dimension):
+        are_known = not theirs.unit.is_unknown and (
+            theirs.name in self.substitute or theirs.name not in formula.unknown_units
+        )
+        if are_known and dimension is not None and np.any(dimension != theirs.unit.dimension):
             raise SheetError(
                 f"the premises' {theirs.name} is in {theirs.unit}, but here it stands for something in {dimension}",
                 "Say in substitute what it is, with its unit",

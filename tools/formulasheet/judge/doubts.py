@@ -20,6 +20,7 @@ from formulasheet.judge.parts import Part
 from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import Flaw, resolution_text
 from formulasheet.judge.trial import Trial
+from formulasheet.judge.unknown_units import unknown_unit_flaws
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import counted, to_fewest
 from formulasheet.records.conversions import typed_conversions
@@ -37,6 +38,13 @@ _MOST_POINTS = 1_000  # Enough to see whether two inputs vary apart.
 
 def of_record(formula: Formula, trials: Sequence[Trial]) -> Iterator[Flaw | str]:
     """What is misleading in the record as it is shown, whatever the evidence says."""
+    yield from unknown_unit_flaws(formula)
+    if formula.shown:
+        yield Flaw(
+            cause="the LaTeX in 'shown' is not tested",
+            remedy="Write it in 'equations', or move it to the notes",
+            line=formula.document.line("shown"),
+        )
     chains = (*formula.equations, *formula.assumes, *itertools.chain(*formula.whens))
     shown = [formula.symbols[name] for name in names_in(chains)]
     has_pi = any(node == tree.PI for chain in chains for node in tree.walk(chain))

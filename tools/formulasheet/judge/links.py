@@ -27,7 +27,7 @@ from formulasheet.judge.rounding import judged_again, method_allowance, rounding
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.quantities.mixed import units_in
-from formulasheet.quantities.unit import derived_unit
+from formulasheet.quantities.unit import UNKNOWN_UNIT, derived_unit
 from formulasheet.records.formula import Check, Formula
 from formulasheet.records.symbols import definition_of
 
@@ -285,6 +285,8 @@ def describe(
 
 def _si_unit(formula: Formula, compared: Equation, place: tuple[int, ...]) -> str:
     """The coherent SI unit of the sides, spelt as one of the symbols spells it: N m, and not kg m^2/s^2."""
+    if formula.dimensions.unknown_in(compared):
+        return UNKNOWN_UNIT.text
     try:
         found = formula.dimensions.of_equation(compared)
     except UnitMismatch:

@@ -69,6 +69,7 @@ class Planter:
         self.has_arrays = has_arrays(self.equation, formula.shapes)
         self.is_complex = bool(formula.complex_names) or tree.IMAGINARY in tree.walk(self.equation)
         self.is_approximated = formula.has_inner_scopes and is_approximated(self.equation)
+        self.has_unknown_units = bool(formula.dimensions.unknown_in(self.equation))
         self.values = [self.probes.evaluate(side) for side in self.equation.sides]
 
     def errors(self) -> Iterator[PlantedError]:
@@ -109,7 +110,7 @@ class Planter:
         sizes = np.abs(self.values[index - 1][:PLAUSIBLE])  # For `0 = F` this is index -1: F again.
         sizes = sizes[np.isfinite(sizes)]
         if sizes.size and (size := float(to_digits(float(np.median(sizes)) / 10, 1))):
-            unit = si_units(self.formula.dimensions.of(self.equation.sides[index - 1]))
+            unit = si_units(self._dimension(self.equation.sides[index - 1]))
             side = tree.number(size, units_in(unit)[0])
             text = to_text(self.equation.with_side(index, side))
             yield PlantedError(self.number, index, side, text, "not quite 0", breaks_units=False)
@@ -124,7 +125,10 @@ class Planter:
         for name in tree.names(self.equation):
             symbol = self.formula.symbols[name]
             dimensions = tuple(unit.dimension for unit in units_in(symbol.unit))
-            by_kind.setdefault((dimensions, symbol.shape, symbol.of), []).append(name)
+            # Where the units catch nothing, any symbol may be mistaken for any other.
+            by_kind.setdefault(
+                (() if self.has_unknown_units else dimensions, symbol.shape, symbol.of), []
+            ).append(name)
         alike, equal = {}, self._stated_equal()
         for kind in by_kind.values():
             for place, name in enumerate(kind):
@@ -173,9 +177,7 @@ class Planter:
             side=sides[index],
             original=self.values[index],
             defined=np.asarray(np.isfinite(self.values[index]).all(axis=1)),
-            dimension=next(
-                (each for each in map(self.formula.dimensions.of, others) if each is not None), None
-            ),
+            dimension=next((each for each in map(self._dimension, others) if each is not None), None),
             against_zero=all(map(tree.is_zero, others)),
             against_one=all(isinstance(other, tree.Number) and other.value == 1 for other in others),
             subject=None if self.equation.is_bound else next(subjects, None),
@@ -255,9 +257,13 @@ class Planter:
             return False
         return True
 
+    def _dimension(self, side: Node) -> Dimensional:
+        """One unknown unit suspends the check on all sides of the equation."""
+        return None if self.has_unknown_units else self.formula.dimensions.of(side)
+
     def _breaks_units(self, side: Node, dimension: Dimensional) -> bool:
         try:
-            merged(self.formula.dimensions.of(side), dimension)
+            merged(self._dimension(side), dimension)
         except (UnitMismatch, Clash):
             return True
         return False

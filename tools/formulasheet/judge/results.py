@@ -294,6 +294,8 @@ class FormulaResult(Stored):
     id: str
     file: str
     status: Status
+    #: A draft fails no run, and is not published.
+    draft: bool = False
     units_ok: bool
     unit_errors: list[str] = []
     checks: list[CheckResult] = []

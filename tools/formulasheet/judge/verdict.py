@@ -64,6 +64,7 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
         id=formula.id,
         file=formula.file,
         status=status,
+        draft=formula.is_draft,
         units_ok=not errors,
         unit_errors=errors,
         checks=[t.result.model_copy(update={"caught": first_to_catch[n]}) for n, t in enumerate(trials, 1)],

@@ -43,13 +43,17 @@ def _refuse_bare_bound(side: Node, bound: Node, symbols: Declared) -> None:
     ):
         (side,) = tree.children(side)
     number = bound.operand if isinstance(bound, tree.Negative) else bound
-    if not isinstance(number, tree.Number) or number.unit:
+    if not isinstance(number, tree.Number):
         return
     for _, term in tree.terms(side):
         named = term.array if isinstance(term, tree.Entry) else term
         symbol = symbols.get(named.name) if isinstance(named, tree.Name | tree.BoundName) else None
         for unit in units_in(symbol.unit) if symbol else ():
-            if not unit.is_coherent and (number.value or (unit.offset and term == side)):
+            if number.unit:
+                if unit.is_unknown and not number.unit.is_coherent:
+                    cause = f"the unit of {to_text(term)} is not known, so {to_text(bound)} cannot be converted to it"
+                    raise SheetError(cause, "Write a bare number, or give the symbol its unit")
+            elif not unit.is_coherent and (number.value or (unit.offset and term == side)):
                 cause = f"{to_text(term)} is in {unit}, so the bare {to_text(bound)} beside it is ambiguous"
                 raise SheetError(cause, f"Write it with its unit, in quotes: '{to_text(bound)} {unit}'")
 

@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from formulasheet import limits
 from formulasheet.equations.symbol_names import find_name
-from formulasheet.errors import SheetError, suggest
+from formulasheet.errors import SheetError, nearest_word, suggest
 from formulasheet.evidence import MEASURING, METHODS, CheckRecord
 from formulasheet.evidence.function import Arguments, SheetFunction
 from formulasheet.evidence.sampling import Sampling
@@ -28,6 +28,7 @@ from formulasheet.records.models import (
     Equations,
     Excuse,
     FigureRecord,
+    FilledTexts,
     Range,
     SymbolKeys,
     Text,
@@ -188,9 +189,23 @@ def _equation_numbers(table: CheckTable, numbers: list[int], count: int) -> tupl
 class Record(Model):
     """One formula."""
 
+    model_config = ConfigDict(
+        json_schema_extra={"anyOf": [{"required": ["equations"]}, {"required": ["shown"]}]}
+    )
+
     id: Annotated[str, AfterValidator(require_id)] = Field(description="Permanent, and the page's address.")
     title: Text
-    equations: Equations = Field(description='Such as "T = 2 * pi * sqrt(I / k)", or { is, when, title }.')
+    draft: bool = Field(
+        False, description="It is verified and reported, but fails no run and is not published."
+    )
+    equations: Equations = Field(
+        [], description='Such as "T = 2 * pi * sqrt(I / k)", or { is, when, title }.'
+    )
+    shown: FilledTexts = Field(
+        [],
+        max_length=limits.EQUATIONS,
+        description="LaTeX, in single quotes, that is displayed and not tested. The record is then at best weak.",
+    )
     assumes: Texts = Field([], description='Relations that the inputs obey, such as "norm(k) = 1".')
     notes: str = Field("", description="Markdown with $math$: conditions, and where it stops holding.")
     keywords: Texts = Field([], description="Other names for it, and words by which readers look for it.")
@@ -211,11 +226,15 @@ def read_formula(
     if len(own) > limits.SYMBOLS or len(_part(document, "equations", list)) > limits.EQUATIONS:
         return None  # `salvage` has reported that there are too many.
     declared, taken, is_usable = shared.for_record(document, own)
-    if not declared and isinstance(document.data.get("symbols", {}), dict):
+    texts = entries_of(document.data.get("equations"))
+    shows = bool(document.data.get("shown"))
+    needs_symbols = bool(texts or document.data.get("assumes")) or not shows
+    if "equations" not in document.data and not shows and not _has_typo_of("equations", document):
+        document.report(("equations",), "the key 'equations' is missing", "Add equations = ...")
+    if needs_symbols and not declared and isinstance(document.data.get("symbols", {}), dict):
         remedy = "Add a table [symbols], or declare them for the whole sheet in sheet.toml"
         document.report(("symbols",), "the record has no symbols", remedy)
     symbols = {name: symbol for name, symbol in declared.items() if symbol}
-    texts = entries_of(document.data.get("equations"))
     units = [unit for symbol in symbols.values() for unit in units_in(symbol.unit)]
     with accepting(units):
         stated = read_claims(document, declared) if declared else []
@@ -224,7 +243,7 @@ def read_formula(
         )
     definitions = [Claim(definition_of(symbol)) for symbol in symbols.values() if symbol.value is not None]
     if not texts and not definitions and not document.problems:
-        document.report(("equations",), "the record has no equation", "Add one, or give a symbol a value")
+        _check_only_shown(document, shows)
     count = len(texts) or len(definitions) or limits.EQUATIONS  # With neither, accept any equation number.
 
     def read_each(key: str, read: Callable[[CheckTable, Any, int, int], T | None]) -> tuple[T, ...]:
@@ -254,14 +273,32 @@ def read_formula(
         captions=tuple(claim.caption for claim in claims),
         whens=tuple(claim.when for claim in claims),
         assumes=assumes,
-        is_definition=not stated,
+        is_definition=not stated and bool(definitions),
         sources=tuple(record.sources),
         checks=checks,
         sweeps=sweeps,
         excused=tuple(record.excused),
         document=document,
         shared_symbols=taken,
+        is_draft=record.draft,
+        shown=tuple(latex.strip() for latex in record.shown),
     )
+
+
+def _has_typo_of(key: str, document: Document) -> bool:
+    """A key that is only misspelt is reported once, as unknown."""
+    return any(nearest_word(typed, Record.model_fields) == key for typed in document.data)
+
+
+def _check_only_shown(document: Document, shows: bool) -> None:
+    """A record without equations must show something, and can have nothing that needs one."""
+    if not shows:
+        document.report(("equations",), "the record has no equation", "Add one, or give a symbol a value")
+        return
+    for key in ("checks", "sweeps", "excused"):
+        if document.data.get(key):
+            cause = f"'{key}' needs an equation, and what is only shown cannot be tested"
+            document.report((key, 0), cause, f"Add equations = [...], or remove '{key}'")
 
 
 def _part(document: Document, key: str, kind: type) -> Any:

@@ -12,7 +12,7 @@ from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tokens import Token, tokenize
 from formulasheet.errors import SheetError
 from formulasheet.loading.claims import entries_of
-from formulasheet.quantities.mixed import units_in
+from formulasheet.quantities.mixed import is_unknown, units_in
 from formulasheet.quantities.unit import require_convertible
 from formulasheet.records.document import Document
 from formulasheet.records.symbols import Declared, Symbol, read_symbols
@@ -61,7 +61,8 @@ class SharedSymbols:
         read = read_symbols(document, tables, faulty)
         declared = {name: read[name] for name in listed}
         for name, source in sources.items():
-            if "unit" in listed[name] and (symbol := declared[name]) and (shared := self.declared[source]):
+            symbol, shared = declared[name], self.declared[source]
+            if "unit" in listed[name] and symbol and shared and not is_unknown(shared.unit):
                 with document.reading("symbols", name, "unit"):
                     declared[name] = _in_another_unit(
                         symbol, shared, _kept(self.tables[source], listed[name])
@@ -77,9 +78,11 @@ class SharedSymbols:
 
     def _merged(self, name: str, table: Any) -> Any:
         source = self._source(name, table)
-        if not source or self.declared[source] is None:
+        if not source or (shared := self.declared[source]) is None:
             return table
         kept = _kept(self.tables[source], table)
+        if is_unknown(shared.unit):  # Its numbers are bare, so they are read in the record's unit.
+            return kept | dict(table)
         return {
             key: value for key, value in kept.items() if key not in _NUMBERS or "unit" not in table
         } | table

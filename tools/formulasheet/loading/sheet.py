@@ -4,10 +4,17 @@ import graphlib
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from formulasheet import limits
 from formulasheet.errors import Problem, SheetError, in_order, noting, require_legible, suggest
+from formulasheet.loading.drafts import (
+    is_draft,
+    refuse_drafts_as_premises,
+    unreadable_drafts,
+    unusable_drafts,
+)
 from formulasheet.loading.record import read_formula
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.records.document import Document
@@ -52,12 +59,13 @@ def load_for(root: Path, ids: Collection[str]) -> Sheet:
 
 
 def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[Problem]]:
-    """The sheet without its faulty records, and their problems."""
+    """The sheet without its faulty records, and their problems. Those of drafts are in its `faulty_drafts` instead."""
     root = sheet_root(root)
     problems: list[Problem] = []
     documents = {}
     optional = [name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()]
-    for file in [*record_files(root), *optional]:
+    files = record_files(root)
+    for file in [*files, *optional]:
         with noting(problems):
             require_legible(file)
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
@@ -77,19 +85,27 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     header = typed_header or SheetRecord()
     sources, keys = _read_sources(documents.get(SOURCES_FILE))
     unreadable_sources = any(problem.file == SOURCES_FILE for problem in problems)
+    faulty = unreadable_drafts(root, files, problems)
+    problems = [problem for problem in problems if not any(problem.file == draft.file for draft in faulty)]
+    records.sort(key=is_draft)  # Of two that claim one ID, the draft gives way.
     ids = _claim_ids(records)
     shared = SharedSymbols.read(sheet_file)
     read = [read_formula(each, root, None if unreadable_sources else keys, shared) for each in records]
-    claimed = Counter(str(document.data.get("id")).lower() for document in records)
-    formulas = {formula.id: formula for formula in read if formula and claimed[formula.id.lower()] == 1}
-    _check_premises(formulas, ids)
-    problems += [problem for document in documents.values() for problem in document.problems]
+    claimed = Counter((str(document.data.get("id")).lower(), is_draft(document)) for document in records)
+    formulas = {each.id: each for each in read if each and claimed[each.id.lower(), each.is_draft] == 1}
+    drafts = {draft.id for draft in faulty} - ids.keys() | {id_ for id_ in ids if is_draft(ids[id_])}
+    _check_premises(formulas, ids.keys() | drafts)
+    refuse_drafts_as_premises(formulas, drafts)
+    draft_files = {document.file for document in records if is_draft(document)}
+    problems += [each for file in documents if file not in draft_files for each in documents[file].problems]
     usable = sorted(_usable(formulas), key=lambda formula: id_order(formula.id))
     modules = _modules(usable, header)
     place = {folder: index for index, folder in enumerate(modules)}
     ordered = {formula.id: formula for formula in sorted(usable, key=lambda formula: place[formula.module])}
     sheet = Sheet(root, header.title, header.description, header.sources_note, modules, ordered, sources)
-    return sheet, in_order(problems)
+    faulty += unusable_drafts(root, records, usable)
+    faulty.sort(key=lambda draft: id_order(draft.id))
+    return replace(sheet, faulty_drafts=tuple(faulty)), in_order(problems)
 
 
 def record_files(root: Path) -> list[str]:
@@ -111,15 +127,15 @@ def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str
     return {key: source for key, source in read.items() if source}, set(read)
 
 
-def _claim_ids(records: list[Document]) -> set[str]:
-    """Every record's ID. Duplicates are reported, ignoring case: some file systems would give them one page."""
+def _claim_ids(records: list[Document]) -> dict[str, Document]:
+    """The records by ID. Duplicates are reported, ignoring case: some file systems would give them one page."""
     first: dict[str, Document] = {}
     for document in records:
         id_ = document.data.get("id")
         if isinstance(id_, str) and (other := first.setdefault(id_.lower(), document)) is not document:
             cause = f"duplicate ID '{id_}': {other.file}:{other.line('id')} has it too"
             document.report(("id",), cause, "Give each formula an ID of its own")
-    return {document.data["id"] for document in first.values()}
+    return {document.data["id"]: document for document in first.values()}
 
 
 def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
@@ -130,12 +146,19 @@ def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
                     path = ("checks", check.number - 1, check.method.key)
                     remedy = suggest(premise, ids, "Add it")
                     formula.document.report(path, f"no formula has the ID '{premise}'", remedy)
-    try:
-        graphlib.TopologicalSorter({id_: formula.premises for id_, formula in formulas.items()}).prepare()
-    except graphlib.CycleError as error:
-        circle = error.args[1]
+    graph = {id_: formula.premises for id_, formula in formulas.items()}
+    while circle := _circle_in(graph):
         cause = f"formulas follow from each other in a circle: {', '.join(circle)}"
         formulas[circle[0]].document.report(("checks",), cause, "Check one of them in another way")
+        del graph[circle[0]]
+
+
+def _circle_in(graph: Mapping[str, tuple[str, ...]]) -> list[str]:
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return list(error.args[1])
+    return []
 
 
 def _usable(formulas: Mapping[str, Formula]) -> list[Formula]:

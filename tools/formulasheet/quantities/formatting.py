@@ -329,6 +329,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def listed(items: Sequence[str]) -> str:
+    """'a', 'a and b' or 'a, b and c'."""
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
 def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
     """'a, b, and 3 more' for five items, if at most two are to be shown."""
     rest = [f"and {len(items) - most:,} more"] if len(items) > most else []

@@ -101,6 +101,11 @@ def units_in(unit: AnyUnit) -> list[Unit]:
     return list(unit.entries.flat) if isinstance(unit, MixedUnit) else [unit]
 
 
+def is_unknown(unit: AnyUnit) -> bool:
+    """Whether it is "?", which no entry of a mixed unit can be."""
+    return isinstance(unit, Unit) and unit.is_unknown
+
+
 def si_units(dimension: Dimension | NDArray[Any] | None) -> AnyUnit:
     """The coherent unit of a dimension, or of each of a grid of them."""
     if isinstance(dimension, np.ndarray):

@@ -332,7 +332,7 @@ def _parse_one(text: str) -> Written:
 def _relative(
     text: str, number: Fraction, share: Fraction, given: Unit | None, unit: Unit
 ) -> tuple[float, float]:
-    if given is None and not unit.factors:
+    if given is None and not unit.factors and not unit.is_unknown:
         cause = f"'{text}' is ambiguous: is the value in % too, or is the uncertainty relative?"
         raise SheetError(cause, "Write both as plain numbers")
     if (given or unit).offset:

@@ -88,6 +88,11 @@ class Unit:
         return self.exact_scale == 1 and not self.exact_offset
 
     @property
+    def is_unknown(self) -> bool:
+        """Whether it is "?". Its values are bare numbers, and its `dimension` means nothing."""
+        return self.text == UNKNOWN_UNIT.text
+
+    @property
     def is_degree(self) -> bool:
         is_one_degree = self.bases == {"degree"} and len(self.factors) == 1
         return is_one_degree and self.exact_scale == look_up("deg").scale
@@ -131,6 +136,9 @@ class Unit:
         return self.text
 
 
+UNKNOWN_UNIT = Unit("?", (), DIMENSIONLESS, Fraction(1), Fraction(0))
+
+
 def text_factor(name: str, power: Fraction) -> str:
     """One factor of a unit for a reader, as 'm²' or 'Hz^(1/2)'."""
     written = SIGNS.get(name, name)
@@ -161,6 +169,8 @@ def accepting(own: Iterable[Unit]) -> Iterator[None]:
 def parse_unit(text: str) -> Unit:
     """Read a unit. "1" is dimensionless. Inside a compound unit, °C and °F are differences."""
     unit = declared_unit(text)
+    if unit.is_unknown:
+        raise SheetError("'?' is no unit", "Give a unit, or a bare number")
     _refuse_doubtful(text, _ACCEPTED.get())
     return unit
 
@@ -178,6 +188,8 @@ def declared_unit(text: str) -> Unit:
     plain = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", plain_signs(text))).strip()
     if not plain:
         raise SheetError("the unit is empty", 'Write "1" for a pure number')
+    if plain == UNKNOWN_UNIT.text:
+        return UNKNOWN_UNIT
     plain = in_signs(plain)
     factors, end = ([], len(plain)) if plain == "-" else _read_product(plain, 0, text)
     if end < len(plain):
@@ -298,6 +310,12 @@ def _remedy_for_mismatch(given: Unit, wanted: Unit) -> str:
 
 def require_convertible(given: Unit, wanted: Unit) -> None:
     """Refuse to convert between dimensions, or between cycles and radians."""
+    if wanted.is_unknown and given.factors:
+        cause = f"a value in '{given}' cannot be converted, as the symbol's unit is not known yet"
+        raise SheetError(cause, 'Give a bare number, or replace its unit = "?" in the record')
+    if given.is_unknown and not wanted.is_unknown:
+        cause = f"a value whose unit is not known yet does not convert to '{wanted}'"
+        raise SheetError(cause, 'Replace its unit = "?" in the record')
     if given.levels != wanted.levels:
         cause = f"'{given}' does not convert to '{wanted}': {min(given.levels ^ wanted.levels)} is a logarithmic unit"
         raise SheetError(cause, f"Give the value in '{wanted}'")
@@ -346,6 +364,8 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
 @cache
 def related_units(own: Unit) -> tuple[Unit, ...]:
     """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
+    if own.is_unknown:
+        return (own,)
     by_size: dict[tuple[str, float], Unit] = {}
     for unit in (own, *(_family_of(own) or _improvised_family(own))):
         by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)

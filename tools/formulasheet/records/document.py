@@ -142,7 +142,7 @@ class Document:
                 self._find_swallowed_backslashes((*path, key), item)
 
 
-_TOP_LEVEL = ("id", "equations", "assumes", "notes", "sources", "excused")
+_TOP_LEVEL = ("id", "draft", "equations", "shown", "assumes", "notes", "sources", "excused")
 _MOVE_UP = "Move it above the first [table] header: below one, it belongs to that table"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -28,7 +28,7 @@ from formulasheet.equations.tree import (
     names,
     walk,
 )
-from formulasheet.errors import SheetError, suggest
+from formulasheet.errors import Problem, SheetError, suggest
 from formulasheet.points import Provenance
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.unit import Unit
@@ -156,6 +156,7 @@ class Formula:
     """One record. `file` is relative to the sheet, and `module` is its folder inside formulas/.
 
     A record with no equations has the definitions of its constants as `equations`, and `is_definition` set.
+    If it has no constants either, then all that it has is `shown`: LaTeX that is not tested.
     `captions` and `whens` have one entry for each equation, which is empty where the record gives none.
     """
 
@@ -179,6 +180,8 @@ class Formula:
     document: Document = field(repr=False, compare=False)
     #: The tables of sheet.toml from which it takes symbols, as they were typed.
     shared_symbols: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    is_draft: bool = False
+    shown: tuple[str, ...] = ()
 
     @property
     def as_typed(self) -> str:
@@ -205,6 +208,11 @@ class Formula:
     @cached_property
     def dimensions(self) -> Dimensions:
         return dimensions_of(self.symbols)
+
+    @property
+    def unknown_units(self) -> tuple[str, ...]:
+        """The symbols whose unit is "?"."""
+        return self.dimensions.unknown
 
     @cached_property
     def complex_names(self) -> frozenset[str]:
@@ -284,6 +292,14 @@ class Formula:
         return r",\; ".join(map(self.latex, condition))
 
 
+class FaultyDraft(NamedTuple):
+    """A draft that does not load. `id` is the one that it claims, or else its file's name."""
+
+    id: str
+    file: str
+    problems: tuple[Problem, ...]
+
+
 @dataclass(frozen=True)
 class Sheet:
     """A folder of records. `formulas` is in the sheet's order, and `modules` has the title of each folder."""
@@ -295,9 +311,36 @@ class Sheet:
     modules: Mapping[str, str]
     formulas: Mapping[str, Formula]
     sources: Mapping[str, Source]
+    faulty_drafts: tuple[FaultyDraft, ...] = ()
+    #: The file of each draft that has been left out for publishing, by its ID.
+    unpublished: Mapping[str, str] = field(default_factory=dict)
+
+    def without_drafts(self) -> Sheet:
+        """The sheet as it is published."""
+        formulas = {id_: formula for id_, formula in self.formulas.items() if not formula.is_draft}
+        folders = {formula.module for formula in formulas.values()}
+        drafts = {draft.id: draft.file for draft in self.faulty_drafts if draft.id not in formulas}
+        drafts |= {id_: formula.file for id_, formula in self.formulas.items() if formula.is_draft}
+        return replace(
+            self,
+            formulas=formulas,
+            modules={folder: title for folder, title in self.modules.items() if folder in folders},
+            faulty_drafts=(),
+            unpublished={**self.unpublished, **drafts},
+        )
+
+    def refuse_unpublished(self, id_: str) -> None:
+        if id_ in self.unpublished:
+            remedy = f"Remove draft = true from {self.unpublished[id_]}, or leave it out here"
+            raise SheetError(f"{id_} is a draft, so it is not published", remedy)
 
     def __getitem__(self, id_: str) -> Formula:
         if id_ not in self.formulas:
+            self.refuse_unpublished(id_)
+            if problems := [
+                each for draft in self.faulty_drafts if draft.id == id_ for each in draft.problems
+            ]:
+                raise SheetError.of(problems)
             remedy = suggest(id_, self.formulas, "Use the id of a record in formulas/")
             raise SheetError(f"no formula has the ID '{id_}'", remedy)
         return self.formulas[id_]

@@ -13,7 +13,7 @@ from formulasheet.equations.sizing import size_names, sized
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.unit_grids import tidied
 from formulasheet.errors import SheetError
-from formulasheet.quantities.mixed import MixedUnit, units_in
+from formulasheet.quantities.mixed import MixedUnit, is_unknown, units_in
 from formulasheet.quantities.unit import Unit, parse_unit
 from formulasheet.records.symbols import Declared, Symbol
 
@@ -49,7 +49,8 @@ def read_expression(text: str, declared: Declared) -> Node:
 def dimensions_of(symbols: Mapping[str, Symbol]) -> Dimensions:
     constants = {name: symbol.value for name, symbol in symbols.items() if symbol.value is not None}
     by_name = {name: tidied(symbol.unit.dimension) for name, symbol in symbols.items()}
-    return Dimensions(by_name, _shapes(symbols), constants)
+    unknown = tuple(name for name, symbol in symbols.items() if is_unknown(symbol.unit))
+    return Dimensions(by_name, _shapes(symbols), constants, unknown)
 
 
 def units_of(equation: Equation) -> dict[str, Unit]:
@@ -90,6 +91,8 @@ def _in_units(equation: Equation, symbols: Mapping[str, Symbol]) -> Equation:
             raise SheetError(
                 f"{name} is {kind}, which in_units cannot count", "State the equation in any units"
             )
+        if symbol.unit.is_unknown:
+            raise SheetError(f"the unit of {name} is not known, so in_units cannot count it", "Give its unit")
         units[name] = symbol.unit
     for node in tree.walk(equation):
         if isinstance(node, tree.Derivative):

@@ -86,6 +86,7 @@ def _unit(value: Any) -> Any:
 
 Text = Annotated[str, AfterValidator(_filled)]
 Texts = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+FilledTexts = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 TextOrWhole = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | int)]
 TypedQuantity = Annotated[Any, AfterValidator(_quantity), WithJsonSchema({"type": ["number", "string"]})]
 Range = Annotated[list[TypedQuantity], Field(min_length=2, max_length=2), BeforeValidator(_closed)]
@@ -99,7 +100,10 @@ Timeout = Annotated[
 EquationNumbers = Annotated[list[int], Field(description="Judge only these equations, counted from 1.")]
 
 
-_UNIT = 'Such as "kg m^2"; "1" for a pure number; ["m", "m/s"] or { rows, columns } for mixed units.'
+_UNIT = (
+    'Such as "kg m^2"; "1" for a pure number; "?" if it is not known yet; '
+    '["m", "m/s"] or { rows, columns } for mixed units.'
+)
 
 
 class SymbolKeys(Model):

@@ -21,7 +21,7 @@ from formulasheet.quantities.arrays import Span, Value
 from formulasheet.quantities.complex_reading import is_typed_complex, read_complex, typed_parts
 from formulasheet.quantities.constants import NamedConstant
 from formulasheet.quantities.dimension import Dimension
-from formulasheet.quantities.mixed import AnyUnit, MixedUnit, unit_at, units_in
+from formulasheet.quantities.mixed import AnyUnit, MixedUnit, is_unknown, unit_at, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
 from formulasheet.quantities.unit import Unit, declared_unit, require_convertible, si_unit
 from formulasheet.records.document import Document
@@ -109,9 +109,17 @@ def _read_unit(typed: Any) -> AnyUnit:
         return declared_unit(typed)
     if isinstance(typed, dict):
         return MixedUnit.of_ratios(
-            *([declared_unit(text) for text in typed[key]] for key in ("rows", "columns"))
+            *([_entry_unit(text) for text in typed[key]] for key in ("rows", "columns"))
         )
-    return MixedUnit.of(np.frompyfunc(declared_unit, 1, 1)(np.array(typed, dtype=object)))
+    return MixedUnit.of(np.frompyfunc(_entry_unit, 1, 1)(np.array(typed, dtype=object)))
+
+
+def _entry_unit(text: str) -> Unit:
+    unit = declared_unit(text)
+    if unit.is_unknown:
+        remedy = 'Give every entry its unit; or write unit = "?" for the whole symbol, with its shape'
+        raise SheetError("the unit of a single entry cannot be unknown", remedy)
+    return unit
 
 
 def _shape_with(unit: AnyUnit, typed: Shape) -> Shape:
@@ -204,8 +212,9 @@ def _as_rate(rate: Symbol, symbols: Declared) -> Symbol:
     name = declared_name(rate.rate_of, symbols)
     base = symbols[name]
     integral = unit_grids.each(operator.mul, rate.unit.dimension, Dimension.of({"s": 1}))
-    if base and (rate.shape != base.shape or np.any(integral != base.unit.dimension)):
-        remedy = f"Give it the shape of {name} and a unit like ({base.unit})/s"
+    are_known = base is not None and not is_unknown(base.unit) and not is_unknown(rate.unit)
+    if base and (rate.shape != base.shape or (are_known and np.any(integral != base.unit.dimension))):
+        remedy = f"Give it the shape of {name}" + (f" and a unit like ({base.unit})/s" if are_known else "")
         raise SheetError(f"{rate.name} cannot be the time derivative of {name}", remedy)
     return replace(rate, rate_of=name)
 

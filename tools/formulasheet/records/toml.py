@@ -219,10 +219,22 @@ def claimed_id(path: Path) -> str | None:
     return found[1] if found else None
 
 
+def claims_to_be_draft(path: Path) -> bool:
+    """For a file of invalid TOML: whether it is valid as far as a `draft = true` among the record's own keys."""
+    text = _text(path)
+    found = re.search(r"""(?m)^[ \t]*["']?draft["']?[ \t]*=.*""", text)
+    try:
+        return found is not None and parse_toml(text[: found.end()], path.name)[0].get("draft") is True
+    except SheetError:
+        return False
+
+
 def looks_like_record(path: Path) -> bool:
     """Whether it has two of the three things that every record has and other TOML files seldom do."""
     text = _text(path)
-    patterns = (r"^[ \t]*equations[ \t]*=", r"^[ \t]*(\[[ \t]*)?symbols[ \t]*[].=]", r"\bmeaning[ \t]*=")
+    patterns = [r"^[ \t]*equations[ \t]*=", r"^[ \t]*(\[[ \t]*)?symbols[ \t]*[].=]", r"\bmeaning[ \t]*="]
+    if re.search(r"(?m)^[ \t]*shown[ \t]*=", text):  # Such a record needs none of the three.
+        patterns += [r"^[ \t]*id[ \t]*=", r"^[ \t]*title[ \t]*="]
     return sum(bool(re.search(pattern, text, re.MULTILINE)) for pattern in patterns) >= 2
 
 

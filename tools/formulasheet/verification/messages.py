@@ -55,12 +55,22 @@ def shell_word(text: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
-def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> list[Problem]:
-    """What keeps the formula from its mark, and its misprints, each with its place. A cause may run over lines."""
+def failures(formula: Formula, result: FormulaResult) -> list[Problem]:
+    """The findings that make it fail."""
     found: list[tuple[KeyPath, str]] = [(("equations",), error) for error in result.unit_errors]
     for index, check in enumerate(result.checks):
         if not check.passed:
             found.append((("checks", index), "\n".join(_failed_check(formula, check))))
+    return _placed(formula, found)
+
+
+def _placed(formula: Formula, found: list[tuple[KeyPath, str]]) -> list[Problem]:
+    return [Problem(text, "", formula.file, formula.document.line(*path)) for path, text in found]
+
+
+def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> list[Problem]:
+    """What keeps the formula from its mark, and its misprints, each with its place. A cause may run over lines."""
+    found: list[tuple[KeyPath, str]] = []
     found += [(("equations",), f"no independent check judges {link}") for link in result.unjudged]
     found += [(("checks", 0), "\n".join(_survivors(group))) for group in result.planted.groups]
     if strict:
@@ -69,7 +79,7 @@ def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> l
             found.append((("id",), f"the record has no check{but}; add a [[checks]] table"))
         found += [(place, f"--strict: {omission}") for place, omission in omissions(formula)]
     flaws = [Problem(str(flaw), "", formula.file, flaw.line) for flaw in (*result.flaws, *result.misprints)]
-    return flaws + [Problem(text, "", formula.file, formula.document.line(*path)) for path, text in found]
+    return flaws + failures(formula, result) + _placed(formula, found)
 
 
 def details(formula: Formula, result: FormulaResult, strict: bool = False) -> str:

@@ -25,6 +25,14 @@ class SheetMisprint(Flaw):
     file: str
 
 
+class UnusableDraft(Stored):
+    """A draft that does not load, and so has no verdict. Each problem is worded with its file and line."""
+
+    id: str
+    file: str
+    problems: list[str]
+
+
 class Results(Stored):
     """One run. `commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
 
@@ -39,6 +47,7 @@ class Results(Stored):
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
     misprints: list[SheetMisprint] = []
+    faulty_drafts: list[UnusableDraft] = []
 
     @property
     def has_uncommitted_changes(self) -> bool:
@@ -46,6 +55,10 @@ class Results(Stored):
 
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}
+
+    def without_drafts(self) -> "Results":
+        published = [result for result in self.formulas if not result.draft]
+        return self.model_copy(update={"formulas": published, "faulty_drafts": []})
 
     def passed(self, strict: bool = False) -> bool:
         return not (strict and self.misprints) and not any(
@@ -55,6 +68,8 @@ class Results(Stored):
 
 def falls_short(formula: FormulaResult, strict: bool) -> bool:
     """Whether this formula makes the run exit 1."""
+    if formula.draft:
+        return False
     return formula.status == "failed" or (
         strict and (formula.status != "checked" or bool(formula.omissions or formula.misprints))
     )

@@ -20,13 +20,20 @@ from formulasheet.judge.sweeps import judge_sweep
 from formulasheet.judge.trial import Trial, failed_trial, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
 from formulasheet.points import Evidence
-from formulasheet.records.formula import Check, Formula, Sheet
+from formulasheet.records.formula import Check, FaultyDraft, Formula, Sheet
 from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.verification.proofreading import Proofreader
-from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, date_of, reported_versions
+from formulasheet.verification.results import (
+    DEFAULT_SEED,
+    Results,
+    UnusableDraft,
+    commit_of,
+    date_of,
+    reported_versions,
+)
 
 CACHE_FOLDER = "build/cache/evidence"
 #: The parts of the engine that only use verdicts, and so cannot change one.
@@ -54,7 +61,10 @@ class Options:
 
 def select(sheet: Sheet, options: Options) -> list[Formula]:
     """The formulas to verify, in the sheet's order, each after its premises, with the settings applied."""
-    wanted = {sheet[id_].id for id_ in options.ids} or set(sheet.formulas)
+    faulty = {draft.id for draft in sheet.faulty_drafts}
+    wanted = {
+        sheet[id_].id for id_ in options.ids or sheet.formulas if id_ in sheet.formulas or id_ not in faulty
+    }
     ordered: dict[str, Formula] = {}
     for id_ in sheet.formulas:
         if id_ in wanted:
@@ -67,6 +77,11 @@ def select(sheet: Sheet, options: Options) -> list[Formula]:
         remedy = suggest(unknown[0], known, otherwise)
         raise SheetError(f"--set {unknown[0]}: no check has this setting", remedy)
     return [_with_settings(formula, options.settings) for formula in ordered.values()]
+
+
+def faulty_drafts(sheet: Sheet, options: Options) -> list[FaultyDraft]:
+    """Those that the run reports."""
+    return [draft for draft in sheet.faulty_drafts if draft.id in options.ids or not options.ids]
 
 
 def _with_premises(sheet: Sheet, id_: str) -> list[str]:
@@ -145,6 +160,10 @@ def verify(
         settings={name: legible(text) for name, text in options.settings.items()},
         formulas=sorted(reported, key=lambda result: place[result.id]),
         misprints=misprints,
+        faulty_drafts=[
+            UnusableDraft(id=draft.id, file=draft.file, problems=list(map(str, draft.problems)))
+            for draft in faulty_drafts(sheet, options)
+        ],
     )
 
 
@@ -191,8 +210,9 @@ class _Run:
         self._stop_at_refused_settings(formula, checks)
         sweeps = [pending() for pending in started.sweeps if pending]
         errors = (found.error for found in (*checks, *sweeps) if isinstance(found, Failure))
-        if self.mujoco_trouble and any(legible(str(self.mujoco_trouble)) in error for error in errors):
-            raise self.mujoco_trouble  # It says nothing about the formula.
+        trouble = None if formula.is_draft else self.mujoco_trouble
+        if trouble and any(legible(str(trouble)) in error for error in errors):
+            raise trouble  # It says nothing about the formula.
         rested_on = [(self.sheet[id_], self.results[id_]) for id_ in formula.premises]
         premises = [(each.as_typed, its.status, its.resolution, its.tested) for each, its in rested_on]
         evidence = [found.digest if isinstance(found, Evidence) else found for found in (*checks, *sweeps)]

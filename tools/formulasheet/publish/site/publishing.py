@@ -33,14 +33,17 @@ _DOWNLOADS = {"sheet.pdf": "PDF", "sheet.json": "JSON", "sources.bib": "BibTeX"}
 def publish(sheet: Sheet, results: Results, cache: bool = True) -> Path:
     """Replace build/pages and build/html, and return the latter. The caller holds the lock on build/."""
     site = sheet.root / "build" / "html"
-    with _built(sheet, results, site, cache) as draft:
+    with _built(sheet.without_drafts(), results.without_drafts(), site, cache) as draft:
         swap_in(draft / "pages", site.with_name("pages"))
         swap_in(draft / "html", site)
     return site
 
 
 def preview(sheet: Sheet, results: Results, folder: Path) -> Path:
-    """Replace `folder` with the site of any run, failed or partial, and leave the published site alone."""
+    """Replace `folder` with the site of any run, failed or partial, and leave the published site alone.
+
+    Its pages show the drafts too. Its PDF does not, since a PDF is handed on.
+    """
     with _built(sheet, results, folder) as draft:
         swap_in(draft / "html", folder)
     return folder
@@ -54,7 +57,7 @@ def _built(sheet: Sheet, results: Results, place: Path, cache: bool = True) -> I
         remove(draft)
         _write(draft / "pages", site_files(sheet, results, cache))
         with ThreadPoolExecutor(1) as typesetter:  # Typst and MkDocs each keep one core busy.
-            pdf = typesetter.submit(sheet_pdf, sheet, results)
+            pdf = typesetter.submit(sheet_pdf, sheet.without_drafts(), results.without_drafts())
             build_site(sheet, draft / "pages", draft / "html")
         if printed := pdf.result():
             for folder in ("pages", "html"):
