@@ -16,6 +16,7 @@ from formulasheet.evidence.function import Arguments, SheetFunction
 from formulasheet.evidence.sampling import Sampling
 from formulasheet.loading.claims import Claim, entries_of, read_claims, read_condition
 from formulasheet.loading.shared_symbols import SharedSymbols
+from formulasheet.loading.sheet_macros import shown_written_out
 from formulasheet.quantities.arrays import spread_over
 from formulasheet.quantities.mixed import MixedUnit, units_in
 from formulasheet.quantities.reading import read_quantity, split_quantity
@@ -257,6 +258,7 @@ def read_formula(
     with accepting(units):
         checks, sweeps = read_each("checks", read_check), read_each("sweeps", read_sweep)
     _check_citations(document, source_keys)
+    shown = shown_written_out(record.shown if record else [], shared.macros, document)
     if record is None or document.problems or not is_usable:
         return None
     claims = stated or definitions
@@ -281,7 +283,8 @@ def read_formula(
         document=document,
         shared_symbols=taken,
         is_draft=record.draft,
-        shown=tuple(latex.strip() for latex in record.shown),
+        shown=shown,
+        macros=shared.macros,
     )
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from formulasheet.equations import tree
 from formulasheet.equations.parser import parse_condition, parse_equation
@@ -12,10 +12,14 @@ from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tokens import Token, tokenize
 from formulasheet.errors import SheetError
 from formulasheet.loading.claims import entries_of
+from formulasheet.loading.sheet_macros import read_macros, symbols_written_out
 from formulasheet.quantities.mixed import is_unknown, units_in
 from formulasheet.quantities.unit import require_convertible
 from formulasheet.records.document import Document
 from formulasheet.records.symbols import Declared, Symbol, read_symbols
+
+if TYPE_CHECKING:
+    from formulasheet.markup.definitions import Macros
 
 #: Each key that a record may give, and those of the sheet's that no longer fit once it does.
 _DISPLACES = {
@@ -42,15 +46,17 @@ class SharedSymbols:
 
     tables: Mapping[str, Any] = field(default_factory=dict)
     declared: Declared = field(default_factory=dict)
+    macros: "Macros" = field(default_factory=dict)
 
     @classmethod
     def read(cls, document: Document | None) -> "SharedSymbols":
         tables = document.data.get("symbols") if document else None
+        macros = read_macros(document)
         if not document or not isinstance(tables, dict):
-            return cls()
+            return cls(macros=macros)
         earlier = len(document.problems)
-        declared = read_symbols(document, tables)
-        return cls(tables, declared if len(document.problems) == earlier else dict.fromkeys(tables))
+        declared = symbols_written_out(read_symbols(document, tables), tables, macros, document)
+        return cls(tables, declared if len(document.problems) == earlier else dict.fromkeys(tables), macros)
 
     def for_record(self, document: Document, own: Mapping[str, Any]) -> RecordSymbols:
         """Those that it lists come first, in its order. One with a unit and a meaning takes nothing from the sheet."""
@@ -58,7 +64,7 @@ class SharedSymbols:
         sources = {name: source for name, table in listed.items() if (source := self._source(name, table))}
         faulty = {name for name, source in sources.items() if self.declared[source] is None}
         tables = {name: self._merged(name, table) for name, table in listed.items() if name not in faulty}
-        read = read_symbols(document, tables, faulty)
+        read = symbols_written_out(read_symbols(document, tables, faulty), tables, self.macros, document)
         declared = {name: read[name] for name in listed}
         for name, source in sources.items():
             symbol, shared = declared[name], self.declared[source]

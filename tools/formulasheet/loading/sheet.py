@@ -105,7 +105,18 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     sheet = Sheet(root, header.title, header.description, header.sources_note, modules, ordered, sources)
     faulty += unusable_drafts(root, records, usable)
     faulty.sort(key=lambda draft: id_order(draft.id))
-    return replace(sheet, faulty_drafts=tuple(faulty)), in_order(problems)
+    return replace(sheet, faulty_drafts=tuple(faulty), macros=shared.macros), in_order(problems)
+
+
+def load_shared(root: Path) -> SharedSymbols:
+    """The symbols and the macros of sheet.toml, or its problems. The sheet needs no record, nor that file."""
+    if not (root / SHEET_FILE).exists():
+        return SharedSymbols()
+    document = Document(root / SHEET_FILE, SHEET_FILE)
+    document.salvage(SheetRecord, document.data)
+    shared = SharedSymbols.read(document)
+    document.raise_problems()
+    return shared
 
 
 def record_files(root: Path) -> list[str]:

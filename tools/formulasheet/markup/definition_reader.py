@@ -75,10 +75,8 @@ def _def(command: str, scanner: LatexScanner, _macros: Macros) -> dict[str, Macr
 def _let(command: str, scanner: LatexScanner, macros: Macros) -> dict[str, Macro]:
     name = _name(command, scanner)
     scanner.accept("=")
-    if command != r"\let" or scanner.peek().startswith("\\"):
-        meant = _name(command, scanner)
-    else:
-        meant = scanner.take()
+    is_character = command == r"\let" and not scanner.peek().startswith("\\")
+    meant = scanner.take() if is_character else _name(command, scanner)
     if meant in (r"\relax", r"\undefined", r"\@undefined"):  # This frees the name for a new definition.
         return {name: Macro(name, is_alias=True)}
     return {name: macros.get(meant, Macro(meant, is_alias=True))}

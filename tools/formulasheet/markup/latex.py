@@ -45,7 +45,12 @@ _PHANTOMS = {r"\phantom": {}, r"\hphantom": {"height": "0", "depth": "0"}, r"\vp
 _SKIPS = (r"\hspace", r"\mspace", r"\kern", r"\mkern", r"\hskip", r"\mskip")
 _DEFINING = re.compile(r"\\((re)?new(command|environment)|providecommand|def|let|DeclareMathOperator)")
 _LENGTH = rf"\s*([-+]?(?:\d{{1,3}}\.?\d*|\.\d+))\s*({'|'.join(signs.EMS_IN)})\s*"
+_DECLARE_IT = "Write out what it stands for, or declare it under [macros] in sheet.toml"
 _NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
+
+
+class UnknownCommand(LatexFault):
+    """A command that has no meaning here."""
 
 
 @lru_cache(maxsize=8192)
@@ -359,7 +364,8 @@ def _stray(token: str) -> LatexFault:
 
 def _unknown(name: str) -> LatexFault:
     if _DEFINING.fullmatch(name):  # A few nested macros expand to gigabytes.
-        return LatexFault(f"{name} defines a macro, which is not carried out", "Write it out", name)
+        return LatexFault(f"{name} defines a macro, which is not carried out", _DECLARE_IT, name)
     known = (*ALPHABETS, *HEAVY, *MACROS, *signs.ACCENTS, *signs.FUNCTIONS, *signs.SIGNS, r"\frac", r"\text")
-    remedy = suggest(name, sorted(known), "Write out what it stands for")
-    return LatexFault(f"the macro {name} is not known", remedy, name)
+    guess = suggest(name, sorted(known))
+    remedy = f"{guess} If not, declare it under [macros] in sheet.toml" if guess else _DECLARE_IT
+    return UnknownCommand(f"the macro {name} is not known", remedy, name)

@@ -11,7 +11,9 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from formulasheet.markup.definitions import Macros, expanded
 from formulasheet.markup.latex import fault_in
+from formulasheet.markup.scanner import LatexFault
 from formulasheet.naming import unused_name
 
 _SCHEMES = ("http", "https", "mailto")
@@ -42,6 +44,7 @@ class Misprint:
 def new_parser() -> MarkdownIt:
     """A parser whose math is empty inline HTML, with `latex` and `block` in its meta.
 
+    With {"macros": ...} as the second argument of `parse`, they are written out in `latex`, and not in `typed`.
     Math, links and pictures have `lines_before` in their meta, which counts from the start of their block.
     """
     parser = _SafeMarkdown("commonmark", {"html": False}).enable("table")
@@ -53,6 +56,41 @@ def new_parser() -> MarkdownIt:
 
 
 shared_parser = cache(new_parser)
+
+
+def parsed(text: str, macros: Macros) -> list[Token]:
+    return shared_parser().parse(text, {"macros": macros})
+
+
+def with_macros_written_out(text: str, macros: Macros) -> str:
+    """The Markdown itself, for a reader that does not know these macros."""
+    lines = text.split("\n")
+    changes: dict[tuple[int, int], dict[str, str]] = {}
+    for block in parsed(text, macros) if macros else ():
+        for meta in (part.meta for part in block.children or ()):
+            if block.map and meta.get("latex") != meta.get("typed"):
+                changes.setdefault((block.map[0], block.map[1]), {})[_bare(meta["typed"])] = meta["latex"]
+    for (start, end), written in reversed(changes.items()):
+        is_table_row = lines[start].lstrip().startswith("|")
+        lines[start:end] = [_with_math_replaced("\n".join(lines[start:end]), written, is_table_row)]
+    return "\n".join(lines)
+
+
+def _bare(latex: str) -> str:
+    """Without what a list, a quote or a table around it adds."""
+    return re.sub(r"\s*\n[\s>]*", " ", latex).replace("\\|", "|")
+
+
+def _with_math_replaced(block: str, written: dict[str, str], is_table_row: bool) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        latex = written.get(_bare(found[1] or found[2] or ""))
+        if latex is None:
+            return found[0]
+        dollars = "$$" if found[1] else "$"
+        latex = " ".join(re.sub(r"(\\.)|%.*", r"\1", latex).split())
+        return dollars + (latex.replace("|", "\\|") if is_table_row else latex) + dollars
+
+    return re.sub(rf"(?s){_MATH.pattern}|(`+).*?\3|\\.", replaced, block)
 
 
 def without_front_matter(text: str) -> str:
@@ -98,7 +136,8 @@ def links(tokens: list[Token]) -> Iterator[tuple[Token, str, int]]:
 def misprints(tokens: list[Token]) -> Iterator[Misprint]:
     for block in tokens:
         for part in block.children or ():
-            if "latex" in part.meta and (fault := fault_in(latex := part.meta["latex"])):
+            if "latex" in part.meta and (fault := part.meta.get("fault") or fault_in(part.meta["latex"])):
+                latex = part.meta["typed"]
                 typed = " ".join(latex.split())
                 cause = f"cannot typeset ${typed if len(typed) <= 60 else typed[:57] + '...'}$: {fault.cause}"
                 place = fault.place_in(latex)
@@ -188,7 +227,12 @@ def _read_math(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         lines_before = state.src.count("\n", 0, state.pos)
-        meta = {"latex": found[1] or found[2], "block": bool(found[1]), "lines_before": lines_before}
+        typed = found[1] or found[2]
+        meta = {"latex": typed, "typed": typed, "block": bool(found[1]), "lines_before": lines_before}
+        try:
+            meta["latex"] = expanded(typed, state.env.get("macros", {}))
+        except LatexFault as fault:
+            meta["fault"] = fault
         state.push("html_inline", "", 0).meta = meta
     state.pos = found.end()
     return True

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 from markdown_it.token import Token
 
 from formulasheet.errors import SheetError
-from formulasheet.markup.markdown import links, shared_parser
+from formulasheet.markup.markdown import links, parsed
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.verification.addresses import Destination, SiteMap
 from formulasheet.verification.attachments import Attachment, figure_file, svg_attributes
@@ -41,7 +41,7 @@ def _has_size(attributes: dict[str, str]) -> bool:
 
 def parsed_notes(sheet: Sheet, formula: Formula) -> list[Token]:
     """The notes, with a `destination` in the meta of each link and picture that leads somewhere in the site."""
-    tokens, site = shared_parser().parse(formula.notes), SiteMap(sheet)
+    tokens, site = parsed(formula.notes, sheet.macros), SiteMap(sheet)
     for token, attribute, _ in links(tokens):
         with suppress(SheetError):  # It has been reported as a misprint.
             token.meta["destination"] = site.destination(

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from formulasheet.equations.conditions import Condition
 from formulasheet.equations.dimensions import Dimensions
@@ -37,6 +37,9 @@ from formulasheet.records.meaning import dimensions_of
 from formulasheet.records.models import UNCOUNTED_KINDS, Citation, Excuse, FigureRecord, Kind, Source
 from formulasheet.records.symbols import Declared, Symbol
 from formulasheet.records.toml import KeyPath
+
+if TYPE_CHECKING:
+    from formulasheet.markup.definitions import Macros
 
 
 @dataclass(frozen=True)
@@ -182,11 +185,13 @@ class Formula:
     shared_symbols: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     is_draft: bool = False
     shown: tuple[str, ...] = ()
+    #: The sheet's. They are written out in `shown` and the symbols, but not in `notes`.
+    macros: Macros = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def as_typed(self) -> str:
         """It changes with all that the author typed of this formula."""
-        return self.document.text + repr(self.shared_symbols)
+        return self.document.text + repr(self.shared_symbols) + repr(self.macros)
 
     @cached_property
     def constants(self) -> dict[str, Value]:
@@ -314,6 +319,7 @@ class Sheet:
     faulty_drafts: tuple[FaultyDraft, ...] = ()
     #: The file of each draft that has been left out for publishing, by its ID.
     unpublished: Mapping[str, str] = field(default_factory=dict)
+    macros: Macros = field(default_factory=dict)
 
     def without_drafts(self) -> Sheet:
         """The sheet as it is published."""

@@ -234,6 +234,30 @@ class Source(Model):
     extra: dict[str, str] = Field(default={}, description="Any further BibTeX fields.")
 
 
+def macro_parts(typed: Any) -> tuple[str, int | None, str | None]:
+    """A macro's LaTeX; and, where they are given as MathJax has them, its number of arguments and the first's default."""
+    match typed:
+        case str(body) | [str(body)]:
+            return body, None, None
+        case [str(body), count] if type(count) is int and 0 <= count <= 9:
+            return body, count, None
+        case [str(body), count, str(default)] if type(count) is int and 1 <= count <= 9:
+            return body, count, default
+    raise ValueError(r"Give LaTeX in single quotes, such as '\boldsymbol{#1}'")
+
+
+def _macro(typed: Any) -> Any:
+    macro_parts(typed)
+    return typed
+
+
+_MACRO_PARTS = [{"type": "string"}, {"type": "integer", "minimum": 0, "maximum": 9}, {"type": "string"}]
+_MACRO_LIST = {"type": "array", "prefixItems": _MACRO_PARTS, "minItems": 1, "maxItems": 3}
+TypedMacro = Annotated[
+    Any, AfterValidator(_macro), WithJsonSchema({"anyOf": [{"type": "string"}, _MACRO_LIST]})
+]
+
+
 class SheetRecord(Model):
     """The optional `formulas/sheet.toml`."""
 
@@ -244,3 +268,6 @@ class SheetRecord(Model):
     )
     modules: dict[str, str] = Field(default={}, description="Each folder's title, in the order of the sheet.")
     symbols: dict[str, SymbolRecord] = Field(default={}, description="Declared once, for all the records.")
+    macros: dict[str, TypedMacro] = Field(
+        default={}, description=r"For all LaTeX of the records and lessons, such as vect = '\boldsymbol{#1}'."
+    )

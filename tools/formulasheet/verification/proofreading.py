@@ -25,6 +25,7 @@ from formulasheet.verification.attachments import figure_file
 from formulasheet.verification.results import SheetMisprint
 
 if TYPE_CHECKING:
+    from formulasheet.markup.definitions import Macros
     from formulasheet.markup.markdown import Misprint
 
 #: The paths of the keys whose text is shown as it is typed.
@@ -45,7 +46,7 @@ class Proofreader:
         documents = [formula.document for formula in formulas]
         texts = [(document.file, document.text) for document in documents]
         self._readings: dict[str, _Proofs] = self._remembered(
-            texts, lambda: {document.file: _reading(document) for document in documents}
+            texts, lambda: {document.file: _reading(document, sheet.macros) for document in documents}
         )
 
     def of_record(self, formula: Formula) -> list[Flaw]:
@@ -70,7 +71,7 @@ class Proofreader:
             document = Document(path, SHEET_FILE)
         except SheetError:  # There is none, or its faults are reported by the loader.
             return []
-        found, _ = self._remembered(document.text, lambda: _reading(document))
+        found, _ = self._remembered(document.text, lambda: _reading(document, {}))
         return [SheetMisprint(cause=c, remedy=r, file=SHEET_FILE, line=line) for c, r, line in found]
 
     def of_lessons(self) -> Iterator[SheetMisprint]:
@@ -81,7 +82,9 @@ class Proofreader:
                 text = read_text(self._sheet.root / file, file, PAGE_BYTES)
             except SheetError:
                 continue
-            found, links = self._remembered(["lesson's proofs", text], partial(_lesson_reading, text))
+            found, links = self._remembered(
+                ["lesson's proofs", text], partial(_lesson_reading, text, self._sheet.macros)
+            )
             for address, _, line in links:
                 try:
                     self._follow_from_lesson(name, address)
@@ -106,13 +109,13 @@ class Proofreader:
             require_anchor(unquote(found.anchor), anchors, found.page)
 
     def _remembered(self, subject: object, make: Callable[[], Any]) -> Any:
-        key = digest("proofreading", self._code, subject)
+        key = digest("proofreading", self._code, repr(self._sheet.macros), subject)
         if not (stored := self._cache.get(key)):
             self._cache.put(key, stored := json.dumps(make()).encode())
         return json.loads(stored)
 
 
-def _reading(document: Document) -> _Proofs:
+def _reading(document: Document, macros: "Macros") -> _Proofs:
     from formulasheet.markup import markdown
 
     def line(path: KeyPath, text: str, line_in_text: int, culprit: str) -> int:
@@ -124,7 +127,7 @@ def _reading(document: Document) -> _Proofs:
     for path, text in _texts((), document.data):
         misprints: list[Misprint] = []
         if path == ("notes",):
-            tokens = markdown.shared_parser().parse(text)
+            tokens = markdown.parsed(text, macros)
             misprints += markdown.misprints(tokens)
             for token, attribute, number in markdown.links(tokens):
                 address = str(token.attrs[attribute])
@@ -145,10 +148,10 @@ def _texts(path: KeyPath, value: object) -> Iterator[tuple[KeyPath, str]]:
             yield from _texts((*path, key), item)
 
 
-def _lesson_reading(text: str) -> _Proofs:
+def _lesson_reading(text: str, macros: "Macros") -> _Proofs:
     from formulasheet.markup import markdown
 
-    tokens = markdown.shared_parser().parse(markdown.without_front_matter(text))
+    tokens = markdown.parsed(markdown.without_front_matter(text), macros)
     found = [(each.cause, each.remedy, each.line + 1) for each in markdown.misprints(tokens)]
     return found, [(str(token.attrs[key]), False, line + 1) for token, key, line in markdown.links(tokens)]
 

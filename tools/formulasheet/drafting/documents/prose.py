@@ -1,5 +1,6 @@
 """The math between the words of Markdown, reStructuredText and docstrings, as MathJax would find it."""
 
+import itertools
 import re
 from collections.abc import Container
 
@@ -74,7 +75,7 @@ def _define(text: str, command: re.Match[str], line: int, collector: FindingsCol
 def _runs_into_prose(latex: str) -> bool:
     """Whether a later line of this is words, so that what seemed to close the math opens other math."""
     lines = re.sub(r"\\(?:text[a-z]*|mbox|intertext)\s*\{[^{}]*\}|%.*", r"\\,", latex).split("\n")
-    for earlier, line in zip(lines, lines[1:], strict=False):
+    for earlier, line in itertools.pairwise(lines):
         words, inline_count = re.subn(r"\$[^$]+\$[,.:;]?", "", line)
         if _WORDS.fullmatch(words) and (inline_count or len(words.split()) > 2 or not earlier.strip()):
             return True

@@ -14,6 +14,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from formulasheet.errors import SheetError, suggest
+from formulasheet.markup.definitions import Macros
 from formulasheet.markup.markdown import new_parser, without_front_matter
 from formulasheet.quantities.formatting import FLOAT_DIGITS
 
@@ -122,9 +123,9 @@ def _unquoted(argument: str) -> str:
     return argument[1:-1] if is_quoted else argument
 
 
-def read_page(text: str) -> list[Token]:
+def read_page(text: str, macros: Macros | None = None) -> list[Token]:
     """A token of type "directive" has a `directive` or an `error` in its meta."""
-    return _parser().parse(without_front_matter(text))
+    return _parser().parse(without_front_matter(text), {"macros": macros or {}})
 
 
 def line_of(block: Token, part: Token | None = None, text: str = "") -> int:

@@ -60,7 +60,7 @@ class LessonReader:
         self.heading: Token | None = None
 
     def read(self, text: str) -> Lesson:
-        tokens = read_page(text)
+        tokens = read_page(text, self.sheet.macros)
         blocks = [block.meta["directive"] for block in tokens if block.type == "directive"]
         self.warned = {each.subject for each in blocks if each.name in ("step", "budget")}
         every_block = list(tokens)

@@ -9,6 +9,7 @@ from formulasheet.equations.conditions import Condition
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation
 from formulasheet.judge.results import FormulaResult
+from formulasheet.markup.markdown import with_macros_written_out
 from formulasheet.publish.pictures import figure_of
 from formulasheet.quantities.arrays import for_json
 from formulasheet.records.formula import Formula, Sheet
@@ -50,7 +51,7 @@ def _formula(sheet: Sheet, formula: Formula, result: FormulaResult) -> dict[str,
         "status": result.status,
         "equations": [_equation(formula, number) for number in range(1, len(formula.equations) + 1)],
         "assumes": _condition(formula, formula.assumes),
-        "notes": formula.notes,
+        "notes": with_macros_written_out(formula.notes, sheet.macros),
         "keywords": formula.keywords,
         **({"figure": {"address": figure.address, "caption": figure.caption}} if figure else {}),
         "symbols": {name: _symbol(symbol) for name, symbol in formula.symbols.items()},
