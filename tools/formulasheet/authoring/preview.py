@@ -70,6 +70,8 @@ class Session:
                 sheet, problems = load_usable_part(self._root)
                 if problems:
                     troubles.append(Trouble("Records that cannot be used", str(SheetError.of(problems))))
+                if of_drafts := [problem for draft in sheet.faulty_drafts for problem in draft.problems]:
+                    troubles.append(Trouble("Drafts that cannot be used", str(SheetError.of(of_drafts))))
                 if sheet.formulas:
                     results = verify(sheet, self._options, partial(self._report, sheet, on_news=on_news))
                     troubles += _failures(sheet, results)
@@ -107,5 +109,7 @@ def _citing_usable_sources(sheet: Sheet) -> Sheet:
 
 
 def _failures(sheet: Sheet, results: Results) -> list[Trouble]:
-    failed = ((sheet[result.id], result) for result in results.formulas if result.status == "failed")
+    """A draft that fails says so on its own page, and does not head all the others."""
+    published = results.without_drafts().formulas
+    failed = ((sheet[result.id], result) for result in published if result.status == "failed")
     return [Trouble(f"{f.id} {f.title}: failed", details(f, result), f.id) for f, result in failed]

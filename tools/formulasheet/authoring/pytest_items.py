@@ -36,6 +36,8 @@ class SheetFile(pytest.File):
         tested, file = sheets[self.root], self.path.relative_to(self.root).as_posix()
         if formula := tested.by_file.get(file):
             yield FormulaTest.from_parent(self, name=formula.id, tested=tested, formula=formula)
+        elif draft := tested.faulty_drafts.get(file):
+            yield FaultyDraftTest.from_parent(self, name=draft.id, problems=draft.problems)
         elif problems := tested.problems_of(file):
             name = claimed_id(self.path) or self.path.stem
             yield FaultyFile.from_parent(self, name=name, root=self.root, problems=problems)
@@ -45,6 +47,7 @@ class _SheetUnderTest:
     def __init__(self, root: Path, session: pytest.Session) -> None:
         self.sheet, self._problems = load_usable_part(root)
         self.by_file = {formula.file: formula for formula in self.sheet.formulas.values()}
+        self.faulty_drafts = {draft.file: draft for draft in self.sheet.faulty_drafts}
         self._session = session
         self._results: dict[str, FormulaResult] = {}
 
@@ -115,13 +118,25 @@ class FormulaTest(_Test):
         strict = self.config.getoption("formulas_strict") or self.config.getini("formulas_strict")
         result = self.tested.result(formula.id)
         fails = falls_short(result, strict)
-        self.user_properties.append(("formula_status", result.status))
-        title = f"{formula.id} {result.status}"
-        self.annotate(findings(formula, result, strict), root, title, "error" if fails else "warning")
         text = f"{result.mark}: {formula.title}\n{details(formula, result, strict)}"
+        if not result.draft:
+            self.user_properties.append(("formula_status", result.status))
+            title = f"{formula.id} {result.status}"
+            self.annotate(findings(formula, result, strict), root, title, "error" if fails else "warning")
+        elif result.status == "failed":
+            pytest.xfail(f"a draft: {text}")
         if fails:
             pytest.fail(f"{text}\nrerun: {rerun_command(formula.id, root, Options(), strict)}", pytrace=False)
         self.add_report_section("call", "formulasheet", text)
+
+
+class FaultyDraftTest(_Test):
+    def __init__(self, *, problems: Sequence[Problem], **node: Any) -> None:
+        super().__init__(**node)
+        self.problems = problems
+
+    def runtest(self) -> None:
+        pytest.xfail(f"a draft: {SheetError.of(self.problems)}")
 
 
 class FaultyFile(_Test):

@@ -20,6 +20,7 @@ from formulasheet.calculate.result import Result, Term, Verdict, all_hold, entry
 from formulasheet.calculate.roots import scope
 from formulasheet.calculate.solver import Solver
 from formulasheet.calculate.tested import TestedSpans
+from formulasheet.calculate.unfinished import unfinished_warnings
 from formulasheet.equations.conditions import condition_text
 from formulasheet.equations.printers.text import to_text
 from formulasheet.errors import SheetError
@@ -61,7 +62,9 @@ def answer(
     if symbol and (bounds := solved_bounds(calculator, solver, symbol, known, equation=equation, **options)):
         found = tuple(bounds.results.values())
         read = (*bounds.read, *(name for result in found for name in result.read))
-        return Answer(formula, found, (), (*bounds.warnings, *_unused(inputs, read)), bounds)
+        unfinished = (each for number, _ in bounds.links for each in unfinished_warnings(formula, number))
+        cautions = dict.fromkeys((*bounds.warnings, *unfinished, *_unused(inputs, read)))
+        return Answer(formula, found, (), tuple(cautions), bounds)
     verdicts, warnings = solver.verdicts(values_of(known)) if symbol is None else ([], [])
     unknowns = solver.unknowns(known) if symbol is None else []
     if formula.is_definition and symbol is None and not inputs:

@@ -10,6 +10,7 @@ import numpy as np
 from formulasheet.calculate.functions import read_function
 from formulasheet.calculate.given import Given, Input, read_given
 from formulasheet.calculate.parts import ON_REAL_AXIS, REAL
+from formulasheet.calculate.unfinished import require_equations
 from formulasheet.calculate.unit_warnings import spelling_warnings
 from formulasheet.equations.shapes import fit_shape
 from formulasheet.equations.symbol_names import input_name
@@ -86,6 +87,7 @@ def _as_distribution(constant: NamedConstant, scale: float) -> Normal:
 
 def read_inputs(formula: Formula, given: Mapping[str, Given]) -> dict[str, Input]:
     """Read every input, and refuse arrays that do not fit their symbols or each other."""
+    require_equations(formula)
     inputs: dict[str, Input] = {}
     for name, each in given.items():
         symbol = symbol_named(formula, name)

@@ -17,8 +17,8 @@ from formulasheet.calculate.parts import form_of, partwise, unpacked, without_no
 from formulasheet.equations.tree import Link, Node
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value, as_numbers
-from formulasheet.quantities.formatting import PLAIN
-from formulasheet.quantities.mixed import AnyUnit, parse_any_unit, unit_at
+from formulasheet.quantities.formatting import PLAIN, UNIT_NOT_KNOWN
+from formulasheet.quantities.mixed import AnyUnit, is_unknown, parse_any_unit, unit_at
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula
 from formulasheet.uncertainty.correlations import Correlations
@@ -143,6 +143,8 @@ class Result:
         new = old if unit == self.unit else parse_any_unit(unit, parse_unit)
         symbol, shape = self.formula.symbols[self.symbol], np.shape(self.value)
         require_all_convertible(new, symbol.unit, shape[len(shape) - len(symbol.shape) :])
+        if is_unknown(old):  # Not even to a pure number.
+            require_all_convertible(old, new, ())
         return _converted(self, old, new)
 
     def correlation(self, other: Result) -> Value:
@@ -169,7 +171,8 @@ class Result:
     def __str__(self) -> str:
         relation = {"~=": "≈", "<=": "≤", ">=": "≥"}.get(self.relation, self.relation)
         value = partwise(partial(_to_its_error, self.method_error), without_noise(self.value), self.u)
-        return f"{self.symbol} {relation} {PLAIN.measurement(value, self.u, parse_any_unit(self.unit))}"
+        text = f"{self.symbol} {relation} {PLAIN.measurement(value, self.u, parse_any_unit(self.unit))}"
+        return f"{text} ({UNIT_NOT_KNOWN})" if is_unknown(parse_any_unit(self.unit)) else text
 
 
 def _to_its_error(error: Value, value: Value, u: Value) -> Value:

@@ -23,6 +23,7 @@ from formulasheet.calculate.solution import ExactSolution, range_warnings, sign_
 from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.tested import TestedSpans, untested_warnings
 from formulasheet.calculate.trials import Wanted
+from formulasheet.calculate.unfinished import require_equations, unfinished_warnings
 from formulasheet.calculate.unit_warnings import conversion_warnings
 from formulasheet.calculate.verdicts import verdict, where_judged
 from formulasheet.equations.dimensions import UnitMismatch
@@ -51,6 +52,7 @@ class Solver:
 
     @classmethod
     def of(cls, formula: Formula, tested: TestedSpans = ()) -> Solver:
+        require_equations(formula)
         try:
             for equation in formula.equations:
                 formula.dimensions.of_equation(equation)
@@ -195,6 +197,7 @@ class Solver:
         for piece in solution.pieces:
             for number in (number for move in piece.trial.plan.route for number in move.equations):
                 found += untested_warnings(formula, self.tested, number, piece.trial.values, piece.points)
+                found += unfinished_warnings(formula, number)
                 found += conversion_warnings(formula, number)
             found += disagreements(formula, self.moves, piece, known)
         return list(dict.fromkeys(found))
@@ -237,6 +240,7 @@ class Solver:
             cautions += claim_warnings(formula, number, values, judged)
             cautions += assumption_warnings(formula, values, judged)
             cautions += untested_warnings(formula, self.tested, number, values, judged)
+            cautions += unfinished_warnings(formula, number)
             cautions += conversion_warnings(formula, number)
         return verdicts, list(dict.fromkeys(cautions))
 

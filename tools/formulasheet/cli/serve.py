@@ -14,7 +14,7 @@ from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.sheet import sheet_root
 from formulasheet.records.formula import Formula
-from formulasheet.verification.messages import details
+from formulasheet.verification.messages import brief_details, details
 from formulasheet.verification.run import Options
 
 _ID_WIDTH = 6
@@ -38,14 +38,15 @@ def run(arguments: argparse.Namespace) -> int:
         for files in saves(root, threading.Event(), session.watchlist):
             if files:
                 terminal.line(f"\nChanged: {textwrap.shorten(', '.join(files), 200, placeholder=' ...')}")
-            _refresh(session, terminal)
+            _refresh(session, terminal, is_first=not files)
     return 0
 
 
-def _refresh(session: Session, terminal: Terminal) -> None:
+def _refresh(session: Session, terminal: Terminal, is_first: bool) -> None:
     def report(formula: Formula, result: FormulaResult) -> None:
         terminal.result(formula, result)
-        if text := details(formula, result):
+        worded = brief_details if result.draft and is_first else details
+        if text := worded(formula, result):
             terminal.line(textwrap.indent(text, "    "))
 
     began = time.monotonic()

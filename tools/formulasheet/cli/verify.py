@@ -20,8 +20,8 @@ from formulasheet.records.formula import Sheet
 from formulasheet.running.cache import known_units
 from formulasheet.verification.messages import (
     annotation,
+    brief_details,
     details,
-    failures,
     findings,
     measured_text,
     rerun_command,
@@ -117,9 +117,9 @@ def _publish(terminal: Terminal, sheet: Sheet, results: Results, passed: bool, c
 def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Options, strict: bool) -> None:
     formula = sheet[result.id]
     terminal.result(formula, result)
-    if result.draft and not options.ids:  # A sheet may hold hundreds.
-        for failure in failures(formula, result):
-            terminal.line(textwrap.indent(f"{failure.file}:{failure.line}: {failure.cause}", "    "))
+    if result.draft and not options.ids:
+        if text := brief_details(formula, result):
+            terminal.line(textwrap.indent(text, "    "))
         return
     for line in (*tested_text(formula, result), *measured_text(formula, result)):
         terminal.line(f"    {line}")

@@ -8,7 +8,7 @@ from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Link, Node
 from formulasheet.errors import SheetError
-from formulasheet.quantities.mixed import units_in
+from formulasheet.quantities.mixed import is_unknown, units_in
 from formulasheet.records.meaning import units_of
 from formulasheet.records.symbols import Declared
 
@@ -56,6 +56,20 @@ def _refuse_bare_bound(side: Node, bound: Node, symbols: Declared) -> None:
             elif not unit.is_coherent and (number.value or (unit.offset and term == side)):
                 cause = f"{to_text(term)} is in {unit}, so the bare {to_text(bound)} beside it is ambiguous"
                 raise SheetError(cause, f"Write it with its unit, in quotes: '{to_text(bound)} {unit}'")
+
+
+def refuse_unknown_time(equation: Equation, symbols: Declared) -> None:
+    """`diff` uses the symbols' `rate_of` only if its variable is a time, which an unknown unit does not tell."""
+    if not any(symbol and symbol.rate_of for symbol in symbols.values()):
+        return
+    for node in tree.walk(equation):
+        if isinstance(node, tree.Derivative) and node.kind == "diff" and not node.is_bound:
+            variable = symbols.get(node.variable)
+            if variable and is_unknown(variable.unit):
+                cause = (
+                    f"the unit of {variable.name} is not known, so it may or may not be the time of 'rate_of'"
+                )
+                raise SheetError(cause, f'Give {variable.name} its unit, such as "s"')
 
 
 def refuse_degrees_as_radians(equation: Equation) -> None:

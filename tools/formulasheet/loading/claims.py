@@ -44,6 +44,7 @@ def read_claims(document: Document, declared: Declared) -> list[Claim]:
                     ambiguities.refuse_degrees_as_radians(equation)
                 else:
                     ambiguities.refuse_bare_numbers(equation, declared)
+                    ambiguities.refuse_unknown_time(equation, declared)
     for index, claim in enumerate(claims):
         with document.reading("equations", index):
             ambiguities.refuse_held_fixed(claim.equation, [each.equation for each in claims], declared)

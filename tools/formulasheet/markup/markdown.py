@@ -98,13 +98,18 @@ def links(tokens: list[Token]) -> Iterator[tuple[Token, str, int]]:
 def misprints(tokens: list[Token]) -> Iterator[Misprint]:
     for block in tokens:
         for part in block.children or ():
-            if "latex" in part.meta and (fault := fault_in(latex := part.meta["latex"])):
-                typed = " ".join(latex.split())
-                cause = f"cannot typeset ${typed if len(typed) <= 60 else typed[:57] + '...'}$: {fault.cause}"
-                place = fault.place_in(latex)
-                line = _line(block, part) + latex.count("\n", 0, place)
-                yield Misprint(cause, fault.remedy, line, fault.culprit or latex[place:].partition("\n")[0])
+            if "latex" in part.meta:
+                yield from misprints_of_latex(part.meta["latex"], _line(block, part))
         yield from _left_as_text(block)
+
+
+def misprints_of_latex(latex: str, first_line: int = 0) -> Iterator[Misprint]:
+    if fault := fault_in(latex):
+        typed = " ".join(latex.split())
+        cause = f"cannot typeset ${typed if len(typed) <= 60 else typed[:57] + '...'}$: {fault.cause}"
+        place = fault.place_in(latex)
+        line = first_line + latex.count("\n", 0, place)
+        yield Misprint(cause, fault.remedy, line, fault.culprit or latex[place:].partition("\n")[0])
 
 
 def misprints_of_plain_text(text: str, key: str) -> Iterator[Misprint]:

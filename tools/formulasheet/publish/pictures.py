@@ -47,6 +47,13 @@ def parsed_notes(sheet: Sheet, formula: Formula) -> list[Token]:
             token.meta["destination"] = site.destination(
                 formula, str(token.attrs[attribute]), attribute == "src"
             )
+    for block in tokens:
+        leads_to_draft = False
+        for token in block.children or ():
+            if token.type == "link_open":
+                leads_to_draft = bool(site.draft_linked_from(formula, str(token.attrs["href"])))
+            if token.type in ("link_open", "link_close"):
+                token.hidden = leads_to_draft  # Its words stay.
     return tokens
 
 

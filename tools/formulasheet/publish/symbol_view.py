@@ -15,8 +15,8 @@ from formulasheet.equations.tree import Name, names
 from formulasheet.publish.amounts import MOST_IN_A_LINE, typeset_amount, units_latex
 from formulasheet.publish.mathml import mathml
 from formulasheet.quantities.arrays import Value
-from formulasheet.quantities.formatting import HTML, LATEX, USUAL_DIGITS, to_at_most
-from formulasheet.quantities.mixed import AnyUnit, MixedUnit, coherent_relatives, units_in
+from formulasheet.quantities.formatting import HTML, LATEX, UNIT_NOT_KNOWN, USUAL_DIGITS, to_at_most
+from formulasheet.quantities.mixed import AnyUnit, MixedUnit, coherent_relatives, is_unknown, units_in
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 from formulasheet.records.symbols import Symbol
@@ -60,6 +60,10 @@ class SymbolView:
         return self.needed.is_coherent and not self.symbol.unit.is_coherent
 
     @property
+    def is_unknown(self) -> bool:
+        return is_unknown(self.symbol.unit)
+
+    @property
     def is_mixed(self) -> bool:
         return isinstance(self.needed, MixedUnit)
 
@@ -79,6 +83,8 @@ class SymbolView:
     @property
     def plain_unit(self) -> str:
         """The needed unit as text; empty for a pure number that needs no word."""
+        if self.is_unknown:
+            return UNIT_NOT_KNOWN
         return (self.needed.pretty or ("pure number" if self.caveat else "")) + self.caveat
 
     @property
@@ -127,6 +133,8 @@ class SymbolView:
         si = self.symbol.value
         if si is None:
             return units_latex(self.needed)
+        if self.is_unknown:
+            return rf"{_latex(si, self.needed)}\text{{, {UNIT_NOT_KNOWN}}}"
         units = (self.needed, self.symbol.unit) if self.is_converted else (self.needed,)
         return " = ".join(_latex(si, unit) for unit in units)
 

@@ -320,6 +320,8 @@ class _Latex(Notation):
         return bool(unit.factors)
 
 
+#: What a reader is shown for the unit "?", lest it pass for that of a pure number.
+UNIT_NOT_KNOWN = "unit not known"
 PLAIN, AS_DECLARED, COMPACT = Notation(), _AsDeclared(), _Compact()
 TEXT, HTML, LATEX = _Unicode(), _Html(), _Latex()
 

@@ -112,6 +112,7 @@ class SiteMap:
         if parts.scheme or parts.netloc:
             return None
         typed = unquote(parts.path)
+        self._sheet.refuse_unpublished(self.draft_linked_from(formula, address))
         page = "" if is_picture else self._page(formula, typed)
         if page:
             return Destination(page, parts.query, parts.fragment)
@@ -122,6 +123,23 @@ class SiteMap:
         else:
             file = attachment(self._sheet, formula, typed, is_picture)
         return Destination(file.address, anchor=parts.fragment, file=file)
+
+    def draft_linked_from(self, formula: Formula, address: str) -> str:
+        """The ID of the draft to which an address in a record leads, if that is left out of the site."""
+        parts = urlsplit(address)
+        if not self._sheet.unpublished or parts.scheme or parts.netloc:
+            return ""
+        typed = unquote(parts.path)
+        starts = ("formulas", posixpath.dirname(formula.file))
+        return self._draft_at(typed, *(posixpath.normpath(posixpath.join(start, typed)) for start in starts))
+
+    def refuse_draft(self, *paths: str) -> None:
+        """Raise if one of these is a draft's ID, page or file, and it is left out of the site."""
+        self._sheet.refuse_unpublished(self._draft_at(*paths))
+
+    def _draft_at(self, *paths: str) -> str:
+        names = {re.sub(r"^(?:formulas|reports)/(.*)\.(?:html|md)$", r"\1", path) for path in paths}
+        return next((id_ for id_, file in self._sheet.unpublished.items() if {id_, file} & names), "")
 
     def _page(self, formula: Formula, typed: str) -> str:
         if not typed or typed in self._sheet.formulas:
@@ -157,10 +175,9 @@ def _sections_of(formula: Formula) -> list[str]:
     limits = ["limits"] if formula.sweeps else []
     return [
         _slug(f"{formula.id} {formula.title}"),
-        "calculate",
+        *(["calculate", "copy"] if formula.equations else []),
         *limits,
         "evidence",
-        "copy",
         "sources",
         "related",
     ]

@@ -55,7 +55,7 @@ def shell_word(text: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
-def failures(formula: Formula, result: FormulaResult) -> list[Problem]:
+def _failures(formula: Formula, result: FormulaResult) -> list[Problem]:
     """The findings that make it fail."""
     found: list[tuple[KeyPath, str]] = [(("equations",), error) for error in result.unit_errors]
     for index, check in enumerate(result.checks):
@@ -79,13 +79,18 @@ def findings(formula: Formula, result: FormulaResult, strict: bool = False) -> l
             found.append((("id",), f"the record has no check{but}; add a [[checks]] table"))
         found += [(place, f"--strict: {omission}") for place, omission in omissions(formula)]
     flaws = [Problem(str(flaw), "", formula.file, flaw.line) for flaw in (*result.flaws, *result.misprints)]
-    return flaws + failures(formula, result) + _placed(formula, found)
+    return flaws + _failures(formula, result) + _placed(formula, found)
 
 
 def details(formula: Formula, result: FormulaResult, strict: bool = False) -> str:
     """The findings and the notices as text; empty where there is nothing to say."""
     lines = [f"{found.file}:{found.line}: {found.cause}" for found in findings(formula, result, strict)]
     return "\n".join([*lines, *(f"note: {notice}" for notice in result.notices)])
+
+
+def brief_details(formula: Formula, result: FormulaResult) -> str:
+    """Only why it fails, if it does. It serves for drafts, of which a sheet may hold hundreds."""
+    return "\n".join(f"{found.file}:{found.line}: {found.cause}" for found in _failures(formula, result))
 
 
 def tested_text(formula: Formula, result: FormulaResult) -> list[str]:

@@ -41,7 +41,8 @@ class Proofreader:
 
     def __init__(self, sheet: Sheet, formulas: Sequence[Formula], cache: Cache, code: str) -> None:
         self._sheet, self._cache, self._code = sheet, cache, code
-        self._map = SiteMap(sheet)
+        # A draft's page is only in the preview, where it may link to other drafts.
+        self._map, self._preview_map = SiteMap(sheet.without_drafts()), SiteMap(sheet)
         documents = [formula.document for formula in formulas]
         texts = [(document.file, document.text) for document in documents]
         self._readings: dict[str, _Proofs] = self._remembered(
@@ -92,14 +93,16 @@ class Proofreader:
     def _follow_from_lesson(self, name: str, address: str) -> None:
         path, _, anchor = map(unquote, address.partition("#"))
         page = posixpath.normpath(posixpath.join("lessons", posixpath.dirname(name), path.partition("?")[0]))
+        self._map.refuse_draft(path, page)
         if (anchors := self._map.anchors(page)) is not None:
             require_anchor(anchor, anchors, page)
 
     def _follow(self, formula: Formula, address: str, is_picture: bool) -> None:
-        found = self._map.destination(formula, address, is_picture)
+        site = self._preview_map if formula.is_draft else self._map
+        found = site.destination(formula, address, is_picture)
         if found and found.anchor and found.page.endswith(".html"):
-            text = self._map.lesson_text(found.page)
-            own = self._map.anchors(found.page) or []
+            text = site.lesson_text(found.page)
+            own = site.anchors(found.page) or []
             anchors = (
                 own if text is None else self._remembered(["lesson", text], lambda: _lesson_anchors(text))
             )
@@ -130,6 +133,8 @@ def _reading(document: Document) -> _Proofs:
                 address = str(token.attrs[attribute])
                 typed = f"({unquote(address)}" if f"({unquote(address)}" in text.split("\n")[number] else ""
                 links.append((address, token.type == "image", line(path, text, number, typed)))
+        elif path[0] == "shown":
+            misprints += markdown.misprints_of_latex(text)
         elif _PLAIN.fullmatch("/".join(map(str, path))):
             key = next(step for step in reversed(path) if isinstance(step, str))
             misprints += markdown.misprints_of_plain_text(text, key)

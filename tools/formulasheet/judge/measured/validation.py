@@ -152,6 +152,9 @@ def _require_uncertainties(formula: Formula, law: Law, rows: Observations) -> No
         name = (lacking or exact)[0]
         remedy = f"Give it with ±, in a column u({name}), or once for all rows in 'uncertainty'"
         raise SheetError(f"{name} has no uncertainty of its own in each row", remedy)
+    if rows.model_unit and (unknown := formula.dimensions.unknown_in(link)):
+        cause = f"the model error is in {rows.model_unit}, and the unit of {unknown[0]} is not known"
+        raise SheetError(cause, f"Give it as a share, or give {unknown[0]} its unit")
     if (
         rows.model_unit
         and (formula.dimensions.of_equation(link) or DIMENSIONLESS) != rows.model_unit.dimension

@@ -14,8 +14,8 @@ from formulasheet.equations.shapes import has_arrays
 from formulasheet.publish.calculator.functions import Export
 from formulasheet.publish.calculator.statements import is_pointwise, outside_note, statements
 from formulasheet.quantities.arrays import Span
-from formulasheet.quantities.formatting import AS_DECLARED
-from formulasheet.quantities.mixed import coherent_relatives
+from formulasheet.quantities.formatting import AS_DECLARED, UNIT_NOT_KNOWN
+from formulasheet.quantities.mixed import coherent_relatives, is_unknown
 from formulasheet.records.formula import Formula
 from formulasheet.records.meaning import units_of
 from formulasheet.records.symbols import Symbol
@@ -33,7 +33,7 @@ def definition(
     inputs = [symbol for symbol in read if symbol.value is None]
     described = [*read, *(s for s in formula.symbols.values() if s.name == first.result and s not in read)]
     notes = [
-        f"{formula.id}, {formula.title}. All values are in SI units.",
+        f"{formula.id}, {formula.title}. {_units_note(described)}",
         *_notes(formula, cases, language),
         *(_description(symbol, named, symbol in read) for symbol in described),
         *(_tested_note(formula, tested, first, named) if len(cases) == 1 else ()),
@@ -62,6 +62,12 @@ def definition(
         case _:
             raise NotImplementedError(f"no form for a function in {language.title}")
     return "\n".join([head, *(f"    {line}" for line in (*comments, *body)), *foot])
+
+
+def _units_note(symbols: Sequence[Symbol]) -> str:
+    if any(is_unknown(symbol.unit) for symbol in symbols):
+        return "Values of known unit are in SI. The others are bare numbers, which must fit them."
+    return "All values are in SI units."
 
 
 def _has_arrays(cases: Sequence[Export], language: Language) -> bool:
@@ -147,6 +153,8 @@ def _tested_note(
 def _description(symbol: Symbol, named: Mapping[str, str], is_input: bool) -> str:
     unit, name = symbol.unit, named[symbol.name]
     needed = unit.text if unit.is_coherent else f"{coherent_relatives(unit)}, not {unit.text}"
+    if is_unknown(unit):
+        needed = UNIT_NOT_KNOWN
     if symbol.of and is_input:
         name += f"({', '.join(named[parameter] for parameter in symbol.of)}), a function"
     return f"{name} ({needed}), {symbol.meaning}"

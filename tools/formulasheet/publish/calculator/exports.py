@@ -30,11 +30,17 @@ class Omission(NamedTuple):
 
 def exports_html(formula: Formula, tested: TestedSpans = ()) -> Markup:
     texts = exports(formula, tested)
-    return render("exports.html", id=formula.id, exports=texts, omissions=omissions(formula))
+    return (
+        render("exports.html", id=formula.id, exports=texts, omissions=omissions(formula))
+        if texts
+        else Markup()
+    )
 
 
 def exports(formula: Formula, tested: TestedSpans = ()) -> dict[str, str]:
     """The text in each language that can say any of it. `omissions` says why the rest is missing."""
+    if not formula.equations:
+        return {}
     lines = [_latex_line(formula, number) for number in range(1, len(formula.equations) + 1)]
     if formula.assumes:
         lines.append(rf"\text{{assuming }} {formula.condition_latex(formula.assumes)}")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.formatting import UNIT_NOT_KNOWN
 from formulasheet.quantities.mixed import MixedUnit
 from formulasheet.quantities.unit import PREFIXES, Unit, related_units
 from formulasheet.records.formula import Formula
@@ -101,4 +102,6 @@ def _unlisted(choices: Sequence[Unit]) -> list[dict[str, Any]]:
 
 
 def unit_data(unit: Unit) -> dict[str, Any]:
+    if unit.is_unknown:  # In a page's address, "?" is a unit that the reader has yet to choose.
+        return {"text": "unknown", "label": f"({UNIT_NOT_KNOWN})", "scale": 1, "offset": 0}
     return {"text": unit.text, "label": unit.pretty, "scale": unit.scale, "offset": unit.offset}

@@ -13,6 +13,7 @@ from formulasheet.calculate.plan import Move
 from formulasheet.calculate.regimes import admits_negative, other_regimes
 from formulasheet.calculate.stepwise import jumps_in, marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.tested import TestedSpans, spans_of
+from formulasheet.calculate.unfinished import unfinished_warnings
 from formulasheet.calculate.unit_warnings import conversion_warnings
 from formulasheet.equations.conditions import Condition, bounds_on, condition_text, links_of
 from formulasheet.equations.derivative import ZERO, derivative
@@ -38,7 +39,7 @@ from formulasheet.publish.templating import render
 from formulasheet.quantities.arrays import for_json
 from formulasheet.quantities.dimension import Dimension
 from formulasheet.quantities.mixed import si_units, units_in
-from formulasheet.quantities.unit import derived_unit
+from formulasheet.quantities.unit import UNKNOWN_UNIT, derived_unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
@@ -138,7 +139,7 @@ class _DataWriter:
             "when": self.condition(formula.when(number)),
             "hasRegimes": bool(other_regimes(formula, number)),
             "tested": list(spans_of(tested, number).items()),
-            "warnings": conversion_warnings(formula, number),
+            "warnings": [*unfinished_warnings(formula, number), *conversion_warnings(formula, number)],
         }
 
     def condition(self, condition: Condition) -> list[dict[str, Any]]:
@@ -166,6 +167,8 @@ class _DataWriter:
         dimension = self.formula.dimensions.of_equation(link)
         neighbours = [unit for name in names(link) for unit in units_in(self.formula.symbols[name].unit)]
         unit = derived_unit(dimension, neighbours) if isinstance(dimension, Dimension) else None
+        if self.formula.dimensions.unknown_in(link):
+            unit = UNKNOWN_UNIT
         return {
             "difference": self.tree(link.difference),
             "relation": link.relation,

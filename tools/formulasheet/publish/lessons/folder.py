@@ -109,6 +109,7 @@ def _linked_file(
     page = target.removeprefix("../")
     if page != target and SiteMap(sheet).anchors(page) is not None:
         return None
+    SiteMap(sheet).refuse_draft(unquote(address.path), page)
     known = [*lessons, *files, *sheet.formulas]
     remedy = suggest(target, known, "Link to a file in site/, or to a formula's ID")
     raise SheetError(f"the link to '{unquote(link.address)}' leads nowhere", remedy)

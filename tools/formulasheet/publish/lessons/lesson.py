@@ -51,7 +51,9 @@ class LessonReader:
     ) -> None:
         self.sheet, self.results, self.name, self.values = sheet, results, name, values
         self.top = "../" * len(PurePosixPath(name).parts)
-        self.id_shapes = {_shape(id_) for id_ in sheet.formulas if re.search(r"[A-Za-z].*\d", id_)}
+        published = (id_ for id_, formula in sheet.formulas.items() if not formula.is_draft)
+        self.id_shapes = {_shape(id_) for id_ in published if re.search(r"[A-Za-z].*\d", id_)}
+        self.every_id = {*sheet.formulas, *sheet.unpublished, *(draft.id for draft in sheet.faulty_drafts)}
         self.citations = Citations(sheet, self.top)
         self.uses: list[str] = []
         self.links: list[Hyperlink] = []
@@ -162,7 +164,7 @@ class LessonReader:
         for word in ID_LIKE.findall(text):
             if becomes_a_link(word, self.sheet.formulas):
                 self.uses.append(word)
-            elif _shape(word) in self.id_shapes and word not in self.sheet.formulas:
+            elif _shape(word) in self.id_shapes and word not in self.every_id:
                 with self.at(line_of(block, text=word)):
                     guess = suggest(word, self.sheet.formulas, "Use the id of a record.")
                     remedy = f"{guess} If it is no ID, write `{word}`"

@@ -23,14 +23,14 @@ def _entry(sheet: Sheet, formula: Formula) -> dict[str, object]:
     captions = [*formula.captions, formula.figure.caption if formula.figure else ""]
     return {
         "id": formula.id,
-        "title": [formula.title],
+        "title": [f"{formula.title} (draft)" if formula.is_draft else formula.title],
         "keywords": formula.keywords,
         "captions": list(filter(None, captions)),
         "notes": ["".join(_words(token)) for token in parsed_notes(sheet, formula) if token.content],
         "meanings": [f"{sign}: {symbol.meaning}" for symbol, sign in symbols],
         "module": [sheet.modules[formula.module]],
         "symbols": [spelling for symbol, sign in symbols for spelling in (symbol.name, sign)],
-        "equations": [math_text(formula.latex(equation)) for equation in formula.equations],
+        "equations": [math_text(latex) for latex in (*map(formula.latex, formula.equations), *formula.shown)],
     }
 
 

@@ -153,6 +153,7 @@ def _entry(formula: Formula, result: FormulaResult, numbers: dict[str, int]) -> 
             }
             for number, equation in enumerate(formula.equations, 1)
         ],
+        "shown": [mathematics(latex) for latex in formula.shown],
         "is_numbered": (result.validated and len(formula.equations) > 1)
         or any(extent.names_equations for extent in tested),
         "assumes": _chains(formula, formula.assumes),
@@ -183,10 +184,11 @@ def _symbol(view: SymbolView) -> dict[str, Any]:
     """Its unit is text if it has a caveat, and None if it is a grid, as those follow all the symbols."""
     is_constant = view.symbol.value is not None
     is_typeset = view.unit_latex and (is_constant or not (view.has_grid or view.caveat))
+    is_worded = view.caveat or view.is_unknown
     return {
         "typeset": mathematics(view.latex),
         "meaning": _line(view.symbol.meaning) + (", complex" if view.symbol.is_complex else ""),
-        "unit": mathematics(view.unit_latex) if is_typeset else view.plain_unit if view.caveat else None,
+        "unit": mathematics(view.unit_latex) if is_typeset else view.plain_unit if is_worded else None,
     }
 
 

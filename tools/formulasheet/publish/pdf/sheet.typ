@@ -177,10 +177,11 @@
 }
 
 // No mark covers the notes, so they stand apart from what it does cover.
-#let notes(node) = block(stroke: (left: (paint: luma(140), thickness: 0.6pt, dash: "dotted")), inset: (left: 0.6em), {
-  block(below: 0.5em, sticky: true, text(7pt, emph[Notes, not tested]))
-  prose(node)
+#let untested(label, body) = block(stroke: (left: (paint: luma(140), thickness: 0.6pt, dash: "dotted")), inset: (left: 0.6em), {
+  block(below: 0.5em, sticky: true, text(7pt, emph[#label, not tested]))
+  body
 })
+#let notes(node) = untested("Notes", prose(node))
 
 // The marks are drawn, so that they need no font and differ in shape as well as in colour.
 #let colours = (
@@ -213,7 +214,7 @@
 
 #let card(entry) = {
   let rule = (stroke: (top: 0.4pt + luma(170)), inset: (top: 0.6em))
-  block(breakable: entry.equations.len() > 10, sticky: true, width: 100%, above: 0.9em, ..rule, {
+  block(breakable: entry.equations.len() + entry.shown.len() > 10, sticky: true, width: 100%, above: 0.9em, ..rule, {
     grid(
       columns: (1fr, auto),
       column-gutter: 0.8em,
@@ -223,13 +224,16 @@
     let is_bare = not entry.is_numbered and entry.equations.all(equation => claim(equation) == none)
     let shown = if is_bare { displayed(..entry.equations.map(equation => equation.typeset)) }
     else { listed(entry.equations, entry.is_numbered) }
-    block(above: 0.9em, text(10pt, shown))
+    if entry.equations.len() > 0 { block(above: 0.9em, text(10pt, shown)) }
     if entry.assumes.len() > 0 { block(above: 1em, text(7.5pt, quiet)[Assumes #condition(entry.assumes)]) }
+    if entry.shown.len() > 0 {
+      block(above: 1.1em, untested("Shown", for node in entry.shown { block(spacing: 0.9em, text(10pt, displayed(node))) }))
+    }
     if entry.figure != none { context illustration(..entry.figure.slice(1)) }
   })
   set text(8pt)
   set par(justify: true)
-  block(above: 1.1em, entry.symbols.map(explained).join("; "))
+  if entry.symbols.len() > 0 { block(above: 1.1em, entry.symbols.map(explained).join("; ")) }
   for group in entry.grids { block(par(justify: false, unit-grid(group))) }
   if entry.tested.len() > 0 { block(text(7.5pt, quiet, tested(entry.tested))) }
   for pieces in entry.measured {

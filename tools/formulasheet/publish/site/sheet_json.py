@@ -49,6 +49,10 @@ def _formula(sheet: Sheet, formula: Formula, result: FormulaResult) -> dict[str,
         "page": f"formulas/{formula.id}.html",
         "status": result.status,
         "equations": [_equation(formula, number) for number in range(1, len(formula.equations) + 1)],
+        **(
+            {"shown": [{"latex": latex, "tested": False} for latex in formula.shown]} if formula.shown else {}
+        ),
+        **({"draft": True} if formula.is_draft else {}),
         "assumes": _condition(formula, formula.assumes),
         "notes": formula.notes,
         "keywords": formula.keywords,
