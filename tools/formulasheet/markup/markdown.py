@@ -136,14 +136,24 @@ def links(tokens: list[Token]) -> Iterator[tuple[Token, str, int]]:
 def misprints(tokens: list[Token]) -> Iterator[Misprint]:
     for block in tokens:
         for part in block.children or ():
-            if "latex" in part.meta and (fault := part.meta.get("fault") or fault_in(part.meta["latex"])):
-                latex = part.meta["typed"]
-                typed = " ".join(latex.split())
-                cause = f"cannot typeset ${typed if len(typed) <= 60 else typed[:57] + '...'}$: {fault.cause}"
-                place = fault.place_in(latex)
-                line = _line(block, part) + latex.count("\n", 0, place)
-                yield Misprint(cause, fault.remedy, line, fault.culprit or latex[place:].partition("\n")[0])
+            if "latex" in part.meta:
+                fault = part.meta.get("fault") or fault_in(part.meta["latex"])
+                yield from _misprints_for(fault, part.meta["typed"], _line(block, part))
         yield from _left_as_text(block)
+
+
+def misprints_of_latex(latex: str, macros: Macros) -> Iterator[Misprint]:
+    """Of LaTeX that has loaded, so that its macros can be written out."""
+    return _misprints_for(fault_in(expanded(latex, macros)), latex, 0)
+
+
+def _misprints_for(fault: LatexFault | None, latex: str, first_line: int) -> Iterator[Misprint]:
+    if fault:
+        typed = " ".join(latex.split())
+        cause = f"cannot typeset ${typed if len(typed) <= 60 else typed[:57] + '...'}$: {fault.cause}"
+        place = fault.place_in(latex)
+        line = first_line + latex.count("\n", 0, place)
+        yield Misprint(cause, fault.remedy, line, fault.culprit or latex[place:].partition("\n")[0])
 
 
 def misprints_of_plain_text(text: str, key: str) -> Iterator[Misprint]:

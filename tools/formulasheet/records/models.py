@@ -235,7 +235,7 @@ class Source(Model):
 
 
 def macro_parts(typed: Any) -> tuple[str, int | None, str | None]:
-    """A macro's LaTeX; and, where they are given as MathJax has them, its number of arguments and the first's default."""
+    """A macro's LaTeX; and if they are given, its number of arguments and the default of the first."""
     match typed:
         case str(body) | [str(body)]:
             return body, None, None

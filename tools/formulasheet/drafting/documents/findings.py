@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from formulasheet.bibliography.plain_text import plain_text
-from formulasheet.drafting.documents.glosses import Gloss, glosses_of
+from formulasheet.drafting.documents.glosses import INTERRUPTION, Gloss, glosses_of
 from formulasheet.errors import Problem
 from formulasheet.markup.definitions import Macro, Macros, expanded
 from formulasheet.markup.scanner import LatexFault
@@ -82,7 +82,11 @@ class FindingsCollector:
 
     def set_heading(self, latex: str) -> None:
         self._heading = self._written_out(latex[:_LONGEST_HEADING]) or ""
-        self.add_prose("\n\n.\n\n")  # No sentence reaches across it.
+        self.interrupt_prose()
+
+    def interrupt_prose(self) -> None:
+        """Keep what comes next from being read as the end of the sentence before."""
+        self.add_prose(INTERRUPTION)
 
     def add_prose(self, text: str) -> None:
         self._prose[-1].append(text)

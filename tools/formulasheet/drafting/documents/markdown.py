@@ -94,4 +94,4 @@ def _read_fence(fence: Token, line: int, collector: FindingsCollector, depth: in
         read_markdown(fence.content, line + 1, collector, depth + 1)
         collector.set_heading(outer_heading)
     else:
-        collector.add_prose("\n\n.\n\n")
+        collector.interrupt_prose()

@@ -60,4 +60,4 @@ def _read_cell(cell: dict[str, Any], source: str, collector: FindingsCollector) 
     elif magic.strip() == "%%markdown":
         read_markdown(rest, 2, collector)
     else:
-        collector.add_prose("\n\n.\n\n")
+        collector.interrupt_prose()
