@@ -86,6 +86,7 @@ def _unit(value: Any) -> Any:
 
 Text = Annotated[str, AfterValidator(_filled)]
 Texts = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+FilledTexts = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 TextOrWhole = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | int)]
 TypedQuantity = Annotated[Any, AfterValidator(_quantity), WithJsonSchema({"type": ["number", "string"]})]
 Range = Annotated[list[TypedQuantity], Field(min_length=2, max_length=2), BeforeValidator(_closed)]
@@ -99,7 +100,10 @@ Timeout = Annotated[
 EquationNumbers = Annotated[list[int], Field(description="Judge only these equations, counted from 1.")]
 
 
-_UNIT = 'Such as "kg m^2"; "1" for a pure number; ["m", "m/s"] or { rows, columns } for mixed units.'
+_UNIT = (
+    'Such as "kg m^2"; "1" for a pure number; "?" if it is not known yet; '
+    '["m", "m/s"] or { rows, columns } for mixed units.'
+)
 
 
 class SymbolKeys(Model):
@@ -230,6 +234,30 @@ class Source(Model):
     extra: dict[str, str] = Field(default={}, description="Any further BibTeX fields.")
 
 
+def macro_parts(typed: Any) -> tuple[str, int | None, str | None]:
+    """A macro's LaTeX; and if they are given, its number of arguments and the default of the first."""
+    match typed:
+        case str(body) | [str(body)]:
+            return body, None, None
+        case [str(body), count] if type(count) is int and 0 <= count <= 9:
+            return body, count, None
+        case [str(body), count, str(default)] if type(count) is int and 1 <= count <= 9:
+            return body, count, default
+    raise ValueError(r"Give LaTeX in single quotes, such as '\boldsymbol{#1}'")
+
+
+def _macro(typed: Any) -> Any:
+    macro_parts(typed)
+    return typed
+
+
+_MACRO_PARTS = [{"type": "string"}, {"type": "integer", "minimum": 0, "maximum": 9}, {"type": "string"}]
+_MACRO_LIST = {"type": "array", "prefixItems": _MACRO_PARTS, "minItems": 1, "maxItems": 3}
+TypedMacro = Annotated[
+    Any, AfterValidator(_macro), WithJsonSchema({"anyOf": [{"type": "string"}, _MACRO_LIST]})
+]
+
+
 class SheetRecord(Model):
     """The optional `formulas/sheet.toml`."""
 
@@ -240,3 +268,6 @@ class SheetRecord(Model):
     )
     modules: dict[str, str] = Field(default={}, description="Each folder's title, in the order of the sheet.")
     symbols: dict[str, SymbolRecord] = Field(default={}, description="Declared once, for all the records.")
+    macros: dict[str, TypedMacro] = Field(
+        default={}, description=r"For all LaTeX of the records and lessons, such as vect = '\boldsymbol{#1}'."
+    )

@@ -25,6 +25,7 @@ from formulasheet.verification.attachments import figure_file
 from formulasheet.verification.results import SheetMisprint
 
 if TYPE_CHECKING:
+    from formulasheet.markup.definitions import Macros
     from formulasheet.markup.markdown import Misprint
 
 #: The paths of the keys whose text is shown as it is typed.
@@ -41,11 +42,12 @@ class Proofreader:
 
     def __init__(self, sheet: Sheet, formulas: Sequence[Formula], cache: Cache, code: str) -> None:
         self._sheet, self._cache, self._code = sheet, cache, code
-        self._map = SiteMap(sheet)
+        # A draft's page is only in the preview, where it may link to other drafts.
+        self._map, self._preview_map = SiteMap(sheet.without_drafts()), SiteMap(sheet)
         documents = [formula.document for formula in formulas]
         texts = [(document.file, document.text) for document in documents]
         self._readings: dict[str, _Proofs] = self._remembered(
-            texts, lambda: {document.file: _reading(document) for document in documents}
+            texts, lambda: {document.file: _reading(document, sheet.macros) for document in documents}
         )
 
     def of_record(self, formula: Formula) -> list[Flaw]:
@@ -70,7 +72,7 @@ class Proofreader:
             document = Document(path, SHEET_FILE)
         except SheetError:  # There is none, or its faults are reported by the loader.
             return []
-        found, _ = self._remembered(document.text, lambda: _reading(document))
+        found, _ = self._remembered(document.text, lambda: _reading(document, {}))
         return [SheetMisprint(cause=c, remedy=r, file=SHEET_FILE, line=line) for c, r, line in found]
 
     def of_lessons(self) -> Iterator[SheetMisprint]:
@@ -81,7 +83,9 @@ class Proofreader:
                 text = read_text(self._sheet.root / file, file, PAGE_BYTES)
             except SheetError:
                 continue
-            found, links = self._remembered(["lesson's proofs", text], partial(_lesson_reading, text))
+            found, links = self._remembered(
+                ["lesson's proofs", text], partial(_lesson_reading, text, self._sheet.macros)
+            )
             for address, _, line in links:
                 try:
                     self._follow_from_lesson(name, address)
@@ -92,27 +96,29 @@ class Proofreader:
     def _follow_from_lesson(self, name: str, address: str) -> None:
         path, _, anchor = map(unquote, address.partition("#"))
         page = posixpath.normpath(posixpath.join("lessons", posixpath.dirname(name), path.partition("?")[0]))
+        self._map.refuse_draft(path, page)
         if (anchors := self._map.anchors(page)) is not None:
             require_anchor(anchor, anchors, page)
 
     def _follow(self, formula: Formula, address: str, is_picture: bool) -> None:
-        found = self._map.destination(formula, address, is_picture)
+        site = self._preview_map if formula.is_draft else self._map
+        found = site.destination(formula, address, is_picture)
         if found and found.anchor and found.page.endswith(".html"):
-            text = self._map.lesson_text(found.page)
-            own = self._map.anchors(found.page) or []
+            text = site.lesson_text(found.page)
+            own = site.anchors(found.page) or []
             anchors = (
                 own if text is None else self._remembered(["lesson", text], lambda: _lesson_anchors(text))
             )
             require_anchor(unquote(found.anchor), anchors, found.page)
 
     def _remembered(self, subject: object, make: Callable[[], Any]) -> Any:
-        key = digest("proofreading", self._code, subject)
+        key = digest("proofreading", self._code, repr(self._sheet.macros), subject)
         if not (stored := self._cache.get(key)):
             self._cache.put(key, stored := json.dumps(make()).encode())
         return json.loads(stored)
 
 
-def _reading(document: Document) -> _Proofs:
+def _reading(document: Document, macros: "Macros") -> _Proofs:
     from formulasheet.markup import markdown
 
     def line(path: KeyPath, text: str, line_in_text: int, culprit: str) -> int:
@@ -124,12 +130,14 @@ def _reading(document: Document) -> _Proofs:
     for path, text in _texts((), document.data):
         misprints: list[Misprint] = []
         if path == ("notes",):
-            tokens = markdown.shared_parser().parse(text)
+            tokens = markdown.parsed(text, macros)
             misprints += markdown.misprints(tokens)
             for token, attribute, number in markdown.links(tokens):
                 address = str(token.attrs[attribute])
                 typed = f"({unquote(address)}" if f"({unquote(address)}" in text.split("\n")[number] else ""
                 links.append((address, token.type == "image", line(path, text, number, typed)))
+        elif path[0] == "shown":
+            misprints += markdown.misprints_of_latex(text, macros)
         elif _PLAIN.fullmatch("/".join(map(str, path))):
             key = next(step for step in reversed(path) if isinstance(step, str))
             misprints += markdown.misprints_of_plain_text(text, key)
@@ -145,10 +153,10 @@ def _texts(path: KeyPath, value: object) -> Iterator[tuple[KeyPath, str]]:
             yield from _texts((*path, key), item)
 
 
-def _lesson_reading(text: str) -> _Proofs:
+def _lesson_reading(text: str, macros: "Macros") -> _Proofs:
     from formulasheet.markup import markdown
 
-    tokens = markdown.shared_parser().parse(markdown.without_front_matter(text))
+    tokens = markdown.parsed(markdown.without_front_matter(text), macros)
     found = [(each.cause, each.remedy, each.line + 1) for each in markdown.misprints(tokens)]
     return found, [(str(token.attrs[key]), False, line + 1) for token, key, line in markdown.links(tokens)]
 
