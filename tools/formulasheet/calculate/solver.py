@@ -23,7 +23,7 @@ from formulasheet.calculate.solution import ExactSolution, range_warnings, sign_
 from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.tested import TestedSpans, untested_warnings
 from formulasheet.calculate.trials import Wanted
-from formulasheet.calculate.unfinished import require_equations, unfinished_warnings
+from formulasheet.calculate.unfinished import draft_warnings, require_equations, unfinished_warnings
 from formulasheet.calculate.unit_warnings import conversion_warnings
 from formulasheet.calculate.verdicts import verdict, where_judged
 from formulasheet.equations.dimensions import UnitMismatch
@@ -194,6 +194,7 @@ class Solver:
         formula, known = self.formula, self._known(given, solution.symbol)
         found = [*range_warnings(formula, solution.values), *sign_warnings(solution)]
         found += self.breaches(solution, given)
+        found += draft_warnings(formula)  # A constant's value takes no equation.
         for piece in solution.pieces:
             for number in (number for move in piece.trial.plan.route for number in move.equations):
                 found += untested_warnings(formula, self.tested, number, piece.trial.values, piece.points)

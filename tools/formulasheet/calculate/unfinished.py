@@ -15,10 +15,13 @@ def require_equations(formula: Formula) -> None:
         raise SheetError(cause, "Write it in 'equations'", formula.file, formula.document.line("shown"))
 
 
+def draft_warnings(formula: Formula) -> list[str]:
+    return [f"{formula.id} is a draft, and may be wrong"] if formula.is_draft else []
+
+
 def unfinished_warnings(formula: Formula, number: int) -> Iterator[str]:
     """Those that go with any use of the equation of this number."""
-    if formula.is_draft:
-        yield f"{formula.id} is a draft, and may be wrong"
+    yield from draft_warnings(formula)
     chains = (formula.equations[number - 1], *formula.when(number))
     unknown = formula.dimensions.unknown_in(*chains)
     if not unknown:

@@ -15,6 +15,7 @@ import numpy as np
 
 from formulasheet.equations import tree
 from formulasheet.equations.dimensions import Dimensions, UnitMismatch, UnitPass
+from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.unit_grids import Dimensional, are_same, tidied
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
@@ -108,6 +109,14 @@ class _Demands(UnitPass):
     def require_pure(self, node: Node, role: str) -> None:
         if isinstance(found := self.of(node), Dimension):
             self.demands.append(_opened(found))
+
+    def call(self, call: tree.Call) -> Dimensional:
+        """A matrix in mixed units has an exponential too, so an unknown one need not be of pure numbers."""
+        if ALL_FUNCTIONS[call.function].unit == "exponential" and any(
+            name in self.known.shapes for name in self.known.unknown_in(call)
+        ):
+            raise _MixedUnits
+        return super().call(call)
 
     def power(self, base: Dimensional, exponent: Node) -> Dimensional:
         """A quantity to a power that varies has no fixed dimension, so nothing follows from it."""

@@ -61,7 +61,7 @@ def field_data(formula: Formula, symbol: Symbol, example: Value | None) -> dict[
         "shape": symbol.shape,
         "isUncertainty": symbol.is_uncertainty,
         "units": list(map(unit_data, choices)) or [{"text": "", "label": "", "scale": 1, "offset": 0}],
-        "exampleUnit": _example_choice(symbol, choices).text if choices else "",
+        "exampleUnit": unit_data(_example_choice(symbol, choices))["text"] if choices else "",
         "unlistedUnits": _unlisted(choices),
     }
     if symbol.of:

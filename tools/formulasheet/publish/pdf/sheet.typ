@@ -253,12 +253,12 @@
   block(text(8pt)[
     #mark("checked", "checked"): units agree, every check passes and every planted error is caught.
     #mark("weak", "weak"): the checks pass, but could miss an error.
-    #mark("unchecked", "unchecked"): units agree; no checks.
+    #mark("unchecked", "unchecked"): no checks; at most the units agree.
     #mark("failed", "failed"): units disagree or a check fails.
     #mark("measured", "measured"): a real measurement agrees, to its largest residual.
     “To 1 %” means that a change of 1 % in any one number, constant or term shows in the evidence.
     A mark cannot show that a check is independent, nor any error smaller than the check allows.
-    It covers the equations, and nothing in the notes.
+    It covers the equations, and nothing that is labelled “not tested”.
     Each symbol is listed with the unit that its equations need.
   ])
 }))

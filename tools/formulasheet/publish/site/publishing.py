@@ -1,4 +1,4 @@
-"""Gathering the files of the site. It is built in a draft folder, and replaces the last one only when whole."""
+"""Gathering the files of the site. It is built in a staging folder, and replaces the last one only when whole."""
 
 import ctypes
 import os
@@ -33,9 +33,9 @@ _DOWNLOADS = {"sheet.pdf": "PDF", "sheet.json": "JSON", "sources.bib": "BibTeX"}
 def publish(sheet: Sheet, results: Results, cache: bool = True) -> Path:
     """Replace build/pages and build/html, and return the latter. The caller holds the lock on build/."""
     site = sheet.root / "build" / "html"
-    with _built(sheet.without_drafts(), results.without_drafts(), site, cache) as draft:
-        swap_in(draft / "pages", site.with_name("pages"))
-        swap_in(draft / "html", site)
+    with _built(sheet.without_drafts(), results.without_drafts(), site, cache) as staging:
+        swap_in(staging / "pages", site.with_name("pages"))
+        swap_in(staging / "html", site)
     return site
 
 
@@ -44,30 +44,30 @@ def preview(sheet: Sheet, results: Results, folder: Path) -> Path:
 
     Its pages show the drafts too. Its PDF does not, since a PDF is handed on.
     """
-    with _built(sheet, results, folder) as draft:
-        swap_in(draft / "html", folder)
+    with _built(sheet, results, folder) as staging:
+        swap_in(staging / "html", folder)
     return folder
 
 
 @contextmanager
 def _built(sheet: Sheet, results: Results, place: Path, cache: bool = True) -> Iterator[Path]:
-    draft = place.absolute().with_name(f".{place.name}.draft")
+    staging = place.absolute().with_name(f".{place.name}.draft")
     try:
         recover(place)
-        remove(draft)
-        _write(draft / "pages", site_files(sheet, results, cache))
+        remove(staging)
+        _write(staging / "pages", site_files(sheet, results, cache))
         with ThreadPoolExecutor(1) as typesetter:  # Typst and MkDocs each keep one core busy.
             pdf = typesetter.submit(sheet_pdf, sheet.without_drafts(), results.without_drafts())
-            build_site(sheet, draft / "pages", draft / "html")
+            build_site(sheet, staging / "pages", staging / "html")
         if printed := pdf.result():
             for folder in ("pages", "html"):
-                _write(draft / folder, {"sheet.pdf": printed})
-        yield draft
+                _write(staging / folder, {"sheet.pdf": printed})
+        yield staging
     except OSError as error:
         remedy = "Make room on the disk or check the permissions, and run again; the last site is as it was"
         raise SheetError(f"cannot write the site ({error.strerror or error})", remedy, place) from None
     finally:
-        remove(draft)
+        remove(staging)
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
