@@ -64,6 +64,10 @@ class ExpressionArgument:
 Argument: TypeAlias = "int | float | str | InUnit | ExpressionArgument | tuple[Argument, ...]"
 
 
+def is_word(text: str) -> bool:
+    return bool(_WORD.fullmatch(text))
+
+
 def value_at(node: tree.Node, values: Mapping[str, Any]) -> Any:
     """A tree's value at one point, where every axis of a value is a vector's or a matrix's."""
     return evaluate(node, values, {name: np.ndim(value) for name, value in values.items()})
@@ -110,7 +114,7 @@ def read_argument(given: Any, known: Declared) -> Argument:
         case str():
             return _read_text(given.strip(), known)
         case {"word": str(word)} if len(given) == 1:
-            if not _WORD.fullmatch(word):
+            if not is_word(word):
                 remedy = "Use letters and digits, joined by a space, - or _. For other text, use run"
                 raise SheetError(f"'{word}' cannot be a word", remedy)
             return word
@@ -137,7 +141,7 @@ def _read_text(text: str, known: Declared) -> Argument:
     is_lone_name = is_name(written) and spelled_out(written) != "pi"
     if find_name(written, known) or (is_lone_name and unit_text):
         return read_symbol_in_unit(text, known)
-    could_be_word = bool(_WORD.fullmatch(text)) and text[0].isalpha()
+    could_be_word = is_word(text) and text[0].isalpha()
     if could_be_word and not any(_may_be_symbol(part, known) for part in re.split("[- ]", text)):
         return text
     as_word = f'For a word, write {{ word = "{text}" }}'

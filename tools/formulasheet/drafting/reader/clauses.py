@@ -13,7 +13,7 @@ RELATIONS |= dict.fromkeys("=≡≔≜≝", "=") | dict.fromkeys("≈≃≅≊",
 #: What relates two sides, and cannot be tested.
 VAGUE_RELATIONS = tuple("∝∼≪≫≲≳→⟶↦∈∉⊂⊆⇌")
 _IMPLICATIONS = tuple("⇒⟹⇔⟺∴")
-_CONDITIONAL = r"(?:else )?if|for|when|while|provided|as long as"
+_CONDITIONAL = r"(?:else )?if|for all|for|when|while|provided|as long as"
 _JOINING = r"and|&|or|where|with|so|then|hence|thus|therefore|since|because|i\.e\.|gives"
 _OTHERWISE = r"otherwise|else|elsewhere"
 _LINKING = re.compile(rf"\b(?:{_CONDITIONAL}|{_JOINING}|{_OTHERWISE})\b", re.IGNORECASE)
@@ -63,14 +63,14 @@ def clauses_of(row: Pieces) -> list[Clause]:
 
 
 def _with_whole_relations(row: Pieces) -> Iterator[Piece]:
-    """:=, <=, >= and == as one sign each."""
+    """:=, <=, >= and == as one sign each, and ∀ as words."""
     pairs = {":=": "=", "=:": "=", "<=": "≤", ">=": "≥", "==": "=", "<<": "≪", ">>": "≫", "=>": "⇒"}
     waiting = list(reversed(row))
     while waiting:
         piece = waiting.pop()
         if waiting and piece.kind == waiting[-1].kind == "sign" and piece.text + waiting[-1].text in pairs:
             piece = replace(piece, text=pairs[piece.text + waiting.pop().text])
-        yield piece
+        yield replace(piece, kind="text", text="for all") if piece.is_sign("∀") else piece
 
 
 def _is_break(piece: Piece, before: list[Piece], after: Piece | None) -> bool:

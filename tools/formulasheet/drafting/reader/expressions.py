@@ -97,9 +97,8 @@ class Expression(Cursor):
         if others:
             is_coefficient = isinstance(first, tree.Number) and self.row[start].kind == "digits"
             is_coefficient &= others[0] != tree.PI and not self.row[start].has_scripts
-            readings = ("dividing by the first factor", "dividing by all the factors")
-            usual, other = readings if is_coefficient else readings[::-1]
-            if self.scope.takes(self.since(start), usual, other) != is_coefficient:
+            readings = ("dividing by all the factors", "dividing by the first alone")
+            if self.scope.chooses(self.since(start), *readings, not is_coefficient):
                 return tree.Binary("/", above, product(self.scope, [first, *others]))
         return product(self.scope, [tree.Binary("/", above, first), *others])
 

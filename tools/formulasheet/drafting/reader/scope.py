@@ -16,11 +16,10 @@ from formulasheet.equations.symbol_names import spelled_out, symbol_latex
 from formulasheet.equations.tree import Node
 from formulasheet.errors import SheetError
 from formulasheet.naming import unused_name
-from formulasheet.quantities.unit import declared_unit
+from formulasheet.quantities.unit import UNKNOWN_UNIT
 from formulasheet.records.symbols import Symbol
 
-#: What stands for a unit or a meaning that is not known yet.
-UNKNOWN = "?"
+UNKNOWN_MEANING = "?"
 #: Before the number that tells apart two symbols of one name. A bare x_2 would look like a subscript.
 _OTHER = "_other"
 _NO_NAMES = ("pi", "inf", "eye", "and", "holds", "rng")
@@ -38,8 +37,10 @@ class Context:
     """What is known before the reading starts."""
 
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
-    #: Runs of letters that name one quantity, such as KE, and single letters that name one.
+    #: Letters and runs of letters that are known to name one quantity, as a function's parameters do.
     words: Collection[str] = ()
+    #: Runs of letters that probably do, such as a KE that stands by itself in the prose.
+    likely_words: Collection[str] = ()
     #: Whether `symbols` has all that there are, so that any other sign has its usual meaning, as Φ(z) has.
     is_complete: bool = False
     #: The keys of the doubts for which to take the other reading.
@@ -101,6 +102,10 @@ class Scope:
         self.doubts.append(Doubt(f"{subject} is read as {taken}; it could be {left}", key))
         return is_usual
 
+    def chooses(self, shown: Pieces | str, first: str, second: str, is_first_usual: bool) -> bool:
+        """Whether to take the first of two readings, where the place decides which is the usual one."""
+        return self.takes(shown, first, second) if is_first_usual else not self.takes(shown, second, first)
+
     def known(self, symbol: Symbol) -> tree.Name:
         self.symbols[symbol.name] = symbol
         for name in (*symbol.of, *filter(None, [symbol.rate_of])):
@@ -119,7 +124,7 @@ class Scope:
             latex = symbol_latex(name, bold=True) if shape else latex_of(row)
             shape = shape or self.shapes.get(key, ())
             of = self.functions.get(key, ())
-            self.symbols[name] = Symbol(name, declared_unit("1"), UNKNOWN, latex, shape=shape, of=of)
+            self.symbols[name] = Symbol(name, UNKNOWN_UNIT, UNKNOWN_MEANING, latex, shape=shape, of=of)
         return tree.Name(self.names[key])
 
     def mark_as_array(self, node: Node) -> None:
@@ -174,4 +179,4 @@ class Scope:
 
 
 def has_default_latex(symbol: Symbol) -> bool:
-    return appearance(symbol.latex) == appearance(symbol_latex(symbol.name, bold=bool(symbol.shape)))
+    return appearance(symbol.latex) in ("", appearance(symbol_latex(symbol.name, bold=bool(symbol.shape))))

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from formulasheet.drafting.reader.clauses import Clause, clauses_of, is_relation
@@ -59,6 +59,16 @@ class Transcript:
     def doubts(self) -> list[Doubt]:
         return list(dict.fromkeys(doubt for line in self.lines for doubt in line.doubts))
 
+    def of_lines(self, lines: Iterable[Line]) -> "Transcript":
+        """These lines, with just the symbols that they need."""
+        lines = tuple(lines)
+        chains = (chain for line in lines for each in line.stated for chain in (each.equation, *each.when))
+        names = list(dict.fromkeys(name for chain in chains for name in tree.names(chain) if name in self.symbols))
+        for name in names:  # The list grows as it is read.
+            others = (*self.symbols[name].of, self.symbols[name].rate_of)
+            names += [each for each in others if each in self.symbols and each not in names]
+        return Transcript(lines, {name: self.symbols[name] for name in names}, self.new.intersection(names))
+
 
 def transcribe(lines: Sequence[str], context: Context) -> Transcript:
     """Read lines that have no & and no \\\\ of their own, and no macro of the author's.
@@ -70,9 +80,13 @@ def transcribe(lines: Sequence[str], context: Context) -> Transcript:
     whole = tuple(piece for row in rows if not isinstance(row, Unreadable) for piece in row)
     first = Scope(context, imaginary=imaginary_units(whole), has_differentials=_has_differentials(whole))
     _read(lines, rows, first)
-    # A new symbol may have the name of a declared one that these lines do not use.
+    # A new symbol may have the name of a declared one that these lines do not use, or use as a function.
     if not context.is_complete:
-        used = {name: symbol for name, symbol in context.symbols.items() if first.symbols.get(name) is symbol}
+        used = {
+            symbol.name: symbol
+            for key, symbol in context.by_key.items()
+            if first.symbols.get(symbol.name) is symbol and key not in first.functions
+        }
         context = replace(context, symbols=used)
 
     def attempt(shapes: Mapping[str, Shape], functions: Mapping[str, tuple[str, ...]]) -> tuple[Transcript, Scope]:
@@ -132,13 +146,7 @@ def _read(lines: Sequence[str], rows: Sequence[Pieces | Unreadable], scope: Scop
     read = [_line(latex, row, scope) for latex, row in zip(lines, rows, strict=True)]
     _mark_complex([each.equation for line in read for each in line.stated], scope)
     read = [_loadable(line, scope) for line in read]
-    chains = (chain for line in read for each in line.stated for chain in (each.equation, *each.when))
-    names = list(dict.fromkeys(name for chain in chains for name in tree.names(chain) if name in scope.symbols))
-    for name in names:  # The list grows as it is read.
-        symbol = scope.symbols[name]
-        names += [each for each in (*symbol.of, symbol.rate_of) if each in scope.symbols and each not in names]
-    symbols = {name: scope.symbols[name] for name in names}
-    return Transcript(tuple(read), symbols, frozenset(scope.names.values()).intersection(names))
+    return Transcript((), scope.symbols, frozenset(scope.names.values())).of_lines(read)
 
 
 def _line(latex: str, row: Pieces | Unreadable, scope: Scope) -> Line:

@@ -7,7 +7,7 @@ from formulasheet.drafting.reader.cursor import Cursor
 from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, all_pieces, split_at
 from formulasheet.drafting.reader.scope import Scope
 from formulasheet.drafting.reader.spelling import key_of, latex_of
-from formulasheet.equations import tree
+from formulasheet.equations import forms, tree
 from formulasheet.equations.notation import without_bold
 from formulasheet.equations.sizing import size_names
 from formulasheet.equations.tree import Node
@@ -174,14 +174,13 @@ def _word_length(cursor: Cursor) -> int:
         if length == 1:
             break
         last = cursor.ahead(length - 1)
+        has_own_letters = all(each in scope.context.words or each in scope.context.by_key for each in word)
         if word in scope.context.words:
-            is_plain = not all(letter in scope.context.words for letter in word)
-            if is_plain or scope.takes(word, "one name", "a product"):
+            if not has_own_letters or scope.takes(word, "one name", "a product"):
                 return length
-        elif word in GROUPS and word[0] not in scope.context.words:
-            is_exponential = word[1] == "e" and any(each.kind == "letter" for each in last.above[:2])
-            readings = ("a product", "one name") if is_exponential else ("one name", "a product")
-            if scope.takes(word, *readings) != is_exponential:
+        elif word in GROUPS or word in scope.context.likely_words:
+            is_exponential = word[-1] == "e" and any(each.kind == "letter" for each in last.above[:2])
+            if scope.chooses(word, "one name", "a product", not is_exponential and not has_own_letters):
                 return length
     return 1
 
@@ -220,9 +219,8 @@ def _means_euler(cursor: Cursor) -> bool:
         return True
     if _is_mark(piece.above):
         return False
-    if piece.above and not _is_whole(piece.above) and "e" not in scope.context.words:
-        return scope.takes("e", "Euler's number", "a symbol")
-    return not scope.takes((piece,), "a symbol" if not piece.above else "a power of a symbol", "Euler's number")
+    is_usual = bool(piece.above) and not _is_whole(piece.above) and "e" not in scope.context.words
+    return scope.chooses("e" if is_usual else (piece,), "Euler's number", "a symbol", is_usual)
 
 
 def _is_imaginary(cursor: Cursor) -> bool:
@@ -231,9 +229,7 @@ def _is_imaginary(cursor: Cursor) -> bool:
         return True
     if piece.text in scope.context.words:
         return False
-    if piece.text in scope.imaginary:
-        return scope.takes(piece.text, "the imaginary unit", "a symbol")
-    return not scope.takes(piece.text, "a symbol", "the imaginary unit")
+    return scope.chooses(piece.text, "the imaginary unit", "a symbol", piece.text in scope.imaginary)
 
 
 def imaginary_units(row: Pieces) -> set[str]:
@@ -289,8 +285,7 @@ def _symbol_length(cursor: Cursor) -> int:
         if piece.text == "Δ" or piece.style == "upright":
             return length + 1
         is_one = piece.text not in scope.context.words and (piece.text == "δ" or scope.has_differentials)
-        readings = ("one symbol", "a product") if is_one else ("a product", "one symbol")
-        if scope.takes(shown, *readings) == is_one:
+        if scope.chooses(shown, "one symbol", "a product", is_one):
             return length + 1
     if piece.kind == "letter" and not piece.has_scripts and after.kind == "digits" and not after.gap:
         if after.text.isdigit() and scope.takes((piece, after.bare), "one name", "a product"):
@@ -354,7 +349,11 @@ def _applied(cursor: Cursor, name: tree.Name, shown: Pieces, has_power: bool) ->
     if symbol.of and brackets.text == "()" and not brackets.below:
         cursor.take()
         values = tuple(tree.ungrouped(cursor.value_of(argument)) for argument in arguments)
-        return cursor.raised(tree.Applied(name.name, symbol.of, values), brackets.above)
+        if len(values) == 1 and name.name not in scope.context.symbols:
+            if not scope.takes(subject, "a function", "a product"):
+                cursor.place -= 1
+                return name
+        return cursor.raised(forms.applied(name.name, symbol.of, values), brackets.above)
     if has_power and len(arguments) == 1 and not is_plain:
         return name
     if symbol.latex in ("O", r"\mathcal{O}", "o"):

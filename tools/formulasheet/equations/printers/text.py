@@ -66,7 +66,7 @@ def to_text(node: Node | Equation) -> str:
                 f"{word}({_listed((node.body, tree.BoundName(node.variable), *map(_quoted, node.limits)))})"
             )
         case tree.Cases():
-            conditions = [" and ".join(map(_condition, chains)) for chains in node.conditions]
+            conditions = [" and ".join(map(condition_as_typed, chains)) for chains in node.conditions]
             pairs = itertools.zip_longest(map(to_text, node.values), conditions)
             return f"cases({', '.join(part for pair in pairs for part in pair if part)})"
         case tree.Applied():
@@ -101,7 +101,8 @@ def chained(sides: Sequence[str], relations: Sequence[str]) -> str:
     return sides[0] + "".join(rest)
 
 
-def _condition(chain: Equation) -> str:
+def condition_as_typed(chain: Equation) -> str:
+    """With its quantities in quotes."""
     return to_text(chain.map(_quoted))
 
 

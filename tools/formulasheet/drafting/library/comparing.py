@@ -1,0 +1,196 @@
+"""Holding one claim against the function around one working point.
+
+This only chooses what to write into the record. The judge then gives the verdict, on points of its own.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from formulasheet.drafting.library import digits
+from formulasheet.drafting.library.bindings import DENOMINATOR, Binding, Origin, SymbolBinder
+from formulasheet.drafting.library.claims import DocumentedClaim
+from formulasheet.drafting.library.names import Likeness
+from formulasheet.drafting.library.probing import NARROW, Probes
+from formulasheet.equations import tree
+from formulasheet.equations.conditions import satisfied
+from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.values import evaluate
+from formulasheet.errors import SheetError
+from formulasheet.quantities.arrays import Floats
+from formulasheet.records.meaning import read_equation
+
+_NEAR = 0.05  # A guess is tried around the working point only if it is so near at the point itself.
+_MOST_TRIED = 12
+
+
+@dataclass(frozen=True)
+class Confrontation:
+    """A claim with its symbols bound, and the function's values to hold it against.
+
+    With `in_units`, the formula takes the numbers that the function does, and otherwise their values in SI.
+    """
+
+    claim: DocumentedClaim
+    binder: SymbolBinder
+    binding: Binding
+    in_units: bool
+    probes: Probes
+    #: Whether the function leaves the formula further from the working point than the `probes` go.
+    is_narrowed: bool = False
+
+    @cached_property
+    def values(self) -> dict[str, Floats]:
+        """Each symbol's, at the probes at which the equality is claimed."""
+        values = {name: _value(self.binder, origin, self.probes, self.in_units) for name, origin in self.binding.items()}
+        is_claimed = np.broadcast_to(satisfied(self.claim.when, values, self.ranks), len(self.probes.results))
+        return {name: value[is_claimed] for name, value in values.items()}
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        return _ranks(self.binder, self.claim)
+
+    @cached_property
+    def numbers(self) -> list[tree.Number]:
+        return [node for side in self._trees for node in tree.walk(side) if isinstance(node, tree.Number)]
+
+    @cached_property
+    def _trees(self) -> tuple[tree.Node, ...]:
+        return _evaluable(self.binder, self.claim)
+
+    def sides(self, changed: Mapping[str, float]) -> tuple[Floats, Floats]:
+        def other(node: tree.Node) -> tree.Node:
+            is_changed = isinstance(node, tree.Number) and node.text in changed
+            return replace(node, value=changed[node.text]) if isinstance(node, tree.Number) and is_changed else node
+
+        trees = (tree.transform(side, other) if changed else side for side in self._trees)
+        left, right, _ = np.broadcast_arrays(*(evaluate(side, self.values, self.ranks) for side in trees), self._result)
+        return left, right
+
+    @property
+    def _result(self) -> Floats:
+        return next(self.values[name] for name, origin in self.binding.items() if origin.kind == "result")
+
+    @property
+    def is_claimed(self) -> bool:
+        return bool(len(self._result))
+
+    @cached_property
+    def closeness(self) -> digits.Closeness:
+        return digits.closeness(self.sides, self.numbers)
+
+    @cached_property
+    def factor(self) -> float | None:
+        """By which the function exceeds the formula everywhere, where the result is a side by itself."""
+        sides = self.sides({})
+        for place, side in enumerate(self.claim.sides):
+            if isinstance(side, tree.Name) and self.binding[side.name].kind == "result":
+                return digits.constant_factor(sides[1 - place], sides[place])
+        return None
+
+    @property
+    def used(self) -> set[str]:
+        return _used(self.binding)
+
+
+def _used(binding: Binding) -> set[str]:
+    return {name for origin in binding.values() for name in origin.parameters}
+
+
+def _ranks(binder: SymbolBinder, claim: DocumentedClaim) -> dict[str, int]:
+    return {name: len(shape) for name in claim.free if (shape := binder.symbols[name].shape)}
+
+
+def _evaluable(binder: SymbolBinder, claim: DocumentedClaim) -> tuple[tree.Node, ...]:
+    """The sides as a record would load them, with the limits of each sum filled in."""
+    if not _ranks(binder, claim):
+        return claim.sides
+    return read_equation(to_text(tree.Equation(claim.sides, ("=",))), binder.symbols).sides
+
+
+def _value(binder: SymbolBinder, origin: Origin, probes: Probes, in_units: bool) -> Floats:
+    def converted(own: Origin, value: Floats) -> Floats:
+        return value if in_units else binder.described(own).unit.to_si(value)
+
+    given = [converted(Origin("parameter", (name,)), probes.inputs[name]) for name in origin.parameters]
+    with np.errstate(all="ignore"):
+        match origin.kind:
+            case "result":
+                return converted(origin, probes.results[:, int(origin.number)])
+            case "constant" | "denominator":
+                return np.full(len(probes.results), origin.number if origin.kind == "constant" else DENOMINATOR)
+            case "ratio" | "difference":
+                return given[0] / given[1] if origin.kind == "ratio" else given[0] - given[1]
+        return given[0] * {"parameter": 1, "half": 0.5, "double": 2, "numerator": DENOMINATOR}[origin.kind]
+
+
+def _modes(binder: SymbolBinder) -> list[bool]:
+    """SI, and also the function's own units if any is not SI."""
+    described = (*binder.subject.description.parameters.values(), *binder.subject.description.results)
+    if any(each.unit.levels for each in described):
+        return [True]
+    return [False] if all(each.unit.is_coherent for each in described) else [False, True]
+
+
+def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
+    """In each way of counting that could be meant. There is none if the equality is not claimed there."""
+    probes = binder.subject.probes(binder.point, _used(binding))
+    try:
+        found = (Confrontation(claim, binder, binding, in_units, probes) for in_units in _modes(binder))
+        return [_narrowed(each) for each in found if each.is_claimed and _is_real(each)]
+    except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
+        return []
+
+
+def _is_real(confrontation: Confrontation) -> bool:
+    return all(side.ndim == 1 and np.isrealobj(side) for side in confrontation.sides({}))
+
+
+def _narrowed(wide: Confrontation) -> Confrontation:
+    """Functions often clamp an input, or change their method, beyond a range that the docstring gives in words."""
+    if wide.closeness.agrees or abs(digits.gaps(*wide.sides({}))[0]) > _NEAR:
+        return wide
+    binder = wide.binder
+    narrow = replace(wide, probes=binder.subject.probes(binder.point, wide.used, NARROW), is_narrowed=True)
+    is_exact = narrow.is_claimed and narrow.closeness.gap <= digits.SAME_NUMBERS
+    return narrow if is_exact and narrow.probes.box.keys() >= {n for n in wide.probes.box if not binder.subject.is_whole(n)} else wide
+
+
+def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontation]:
+    """Bindings that the names do not tell, and with which the claim agrees.
+
+    A symbol that has a parameter's name keeps it, and no two trade the parameters that their names suggest.
+    Otherwise a docstring that mixes two up would be put right here, and pass.
+    """
+    sure = binder.by_name(claim.free, Likeness.BUT_FOR_CASE)
+    likely = binder.by_name(claim.free, Likeness.ABBREVIATED)
+    suggested = {origin: name for name, origin in likely.items() if name not in sure}
+    bindings = [
+        binding
+        for binding in binder.guesses(claim.free, sure)
+        if not any(name in likely and suggested.get(origin, name) != name for name, origin in binding.items())
+    ]
+    for binding in _near(claim, binder, bindings)[:_MOST_TRIED] if bindings else ():
+        for each in confront(claim, binder, binding):
+            if each.closeness.agrees and len(each.values[next(iter(binding))]) > 2 and np.ptp(each.sides({})[0]) + np.ptp(each._result):
+                yield each
+
+
+def _near(claim: DocumentedClaim, binder: SymbolBinder, bindings: Sequence[Binding]) -> list[Binding]:
+    """Those with which the sides nearly agree at the working point. All are tried in one batch."""
+    at_point = binder.subject.probes_in(binder.point, {})
+    assert at_point
+    is_near = np.zeros(len(bindings), bool)
+    for in_units in _modes(binder):
+        origins = {origin for binding in bindings for origin in binding.values()}
+        by_origin = {origin: _value(binder, origin, at_point, in_units)[0] for origin in origins}
+        try:
+            values: dict[str, Any] = {name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free}
+            left, right = (evaluate(side, values, _ranks(binder, claim)) for side in _evaluable(binder, claim))
+            is_near |= np.abs(digits.gaps(left, right)) <= _NEAR
+        except (SheetError, ValueError):
+            return []
+    return [binding for binding, near in zip(bindings, is_near, strict=True) if near]

@@ -1,0 +1,124 @@
+"""How far a printed formula may be from its code, and what may explain a greater gap."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from formulasheet.equations.tree import Number
+from formulasheet.judge.results import rounded_up
+from formulasheet.quantities.arrays import Floats
+from formulasheet.quantities.formatting import PLAIN, listed, to_at_most
+
+#: The two sides at each probe, with these values in place of some of the formula's numbers, by their texts.
+Sides: TypeAlias = Callable[[Mapping[str, float]], tuple[Floats, Floats]]
+
+#: Half the digits of a float, rounded up. Root finders and integrators stop there by default.
+SAME_NUMBERS = 2e-8
+_LEFT_OVER = 1e-3  # Other digits explain a gap if they leave no more than this share of it.
+_USUAL_FACTORS = {"π/180": math.pi / 180, "2π": 2 * math.pi, "standard gravity": 9.80665, "ln 10": math.log(10)}
+
+
+@dataclass(frozen=True)
+class Closeness:
+    """`gap` is the greatest relative difference of the sides. `why` says how the `tolerance` follows."""
+
+    gap: float
+    tolerance: float
+    why: str
+
+    @property
+    def agrees(self) -> bool:
+        return self.gap <= self.tolerance
+
+
+def gaps(left: Floats, right: Floats) -> Floats:
+    """Relative to the larger side, with a sign. It is 2 where a side is undefined."""
+    with np.errstate(all="ignore"):
+        relative = np.where(left == right, 0, (left - right) / np.maximum(np.abs(left), np.abs(right)))
+    return np.where(np.isfinite(relative), relative, 2)
+
+
+def closeness(sides: Sides, numbers: Sequence[Number]) -> Closeness:
+    """A number may be off by half of its last digit, but only if that accounts for the whole gap.
+
+    The sum of all such halves would often allow several percent, and hide a misprint among them.
+    """
+    gap = float(np.abs(gaps(*sides({}))).max())
+    halves = {each.text: half for each in numbers if (half := _half_of_last_digit(each.text))}
+    if gap <= SAME_NUMBERS or not halves:
+        return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
+    reaches = {text: _reach(sides, text, half) for text, half in halves.items()}
+    if gap <= sum(reaches.values()):
+        for texts in (*([text] for text in halves if reaches[text] >= gap), list(halves)):
+            bounds = {text: halves[text] for text in texts}
+            if found := _fitted(sides, bounds, gap):
+                moved = [text for text in texts if abs(found[text] - float(text)) > _LEFT_OVER * halves[text]]
+                total = max(gap, sum(reaches[text] for text in moved))
+                why = f"Half of the last digit of {listed(moved or texts)} moves the value by up to this much"
+                return Closeness(gap, float(to_at_most(rounded_up(total * 1.001, 2), 2)), why)
+    return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
+
+
+def _why_the_same(gap: float) -> str:
+    start = "The code has the printed numbers" if gap <= SAME_NUMBERS else "Rounding the printed numbers explains no gap"
+    return f"{start}, so only floating point may differ: half its digits, where solvers stop"
+
+
+def _half_of_last_digit(text: str) -> float | None:
+    """None for a number that is as likely to be exact: one digit, a whole one of two, or a multiple of 1/4."""
+    number = Decimal(text) if "." in text else Decimal(text).normalize()
+    _, digits, exponent = number.as_tuple()
+    is_simple = len(digits) <= 2 and (number % Decimal("0.25") == 0 if abs(number) < 1000 else "." not in text)
+    return None if len(digits) < 2 or is_simple else 0.5 * 10.0 ** int(exponent)
+
+
+def _reach(sides: Sides, text: str, half: float) -> float:
+    """The most by which the gap moves when this number does so by half of its last digit."""
+    usual = gaps(*sides({}))
+    return max(float(np.abs(gaps(*sides({text: float(text) + step})) - usual).max()) for step in (-half, half))
+
+
+def _fitted(sides: Sides, reaches: Mapping[str, float], gap: float) -> dict[str, float] | None:
+    """Values within so much of these numbers with which the gap closes, if there are any."""
+
+    def values(shares: Floats) -> dict[str, float]:
+        return {text: float(text) + share * reaches[text] for text, share in zip(reaches, shares, strict=True)}
+
+    def misfit(shares: Floats) -> Floats:
+        return gaps(*sides(values(shares))) / gap
+
+    edge = 1 + 1e-9  # A number that ends in a 5 is rounded by a whole half.
+    best = least_squares(misfit, np.zeros(len(reaches)), bounds=(-edge, edge), diff_step=1e-4, max_nfev=40)
+    return values(best.x) if np.abs(best.fun).max() * gap <= max(SAME_NUMBERS, _LEFT_OVER * min(gap, 1e-3)) else None
+
+
+def constant_factor(formula: Floats, function: Floats) -> float | None:
+    """What the function gives over what the formula does, if that is the same at several points."""
+    with np.errstate(all="ignore"):
+        ratios = function / formula
+    is_constant = np.isfinite(ratios).all() and np.ptp(ratios) <= 1e-6 * abs(ratios[0]) and ratios[0]
+    return float(ratios[0]) if is_constant and len(ratios) > 2 else None
+
+
+def factor_text(factor: float) -> str:
+    """Such as '1000', '1/60' or '0.0174533 (π/180)'."""
+    for name, usual in _USUAL_FACTORS.items():
+        for text, value in ((name, usual), (f"1 over {name}", 1 / usual)):
+            if math.isclose(factor, value, rel_tol=1e-6):
+                return f"{PLAIN.value(factor, 6)} ({text})"
+    is_reciprocal = 0 < factor < 0.6 and math.isclose(1 / factor, round(1 / factor), rel_tol=1e-7) and 1 / factor < 1e5
+    return f"1/{round(1 / factor)}" if is_reciprocal else PLAIN.value(factor, 6)
+
+
+def misprints(sides: Sides, numbers: Sequence[Number], gap: float) -> list[str]:
+    """Each change of one number with which the formula would agree, as '2.15 were 2.51'."""
+    found = []
+    for text in dict.fromkeys(each.text for each in numbers if each.value):
+        if len(sides({})[0]) > 2 and (values := _fitted(sides, {text: 10 * float(text)}, gap)):
+            found.append(f"{text} were {PLAIN.value(values[text], 5)}")
+    return found
