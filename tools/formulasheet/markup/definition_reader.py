@@ -75,7 +75,7 @@ def _def(command: str, scanner: LatexScanner, _macros: Macros) -> dict[str, Macr
 def _let(command: str, scanner: LatexScanner, macros: Macros) -> dict[str, Macro]:
     name = _name(command, scanner)
     scanner.accept("=")
-    is_character = command == r"\let" and not scanner.peek().startswith("\\")
+    is_character = command == r"\let" and scanner.peek()[:1] not in ("", "\\")
     meant = scanner.take() if is_character else _name(command, scanner)
     if meant in (r"\relax", r"\undefined", r"\@undefined"):  # This frees the name for a new definition.
         return {name: Macro(name, is_alias=True)}

@@ -341,6 +341,9 @@ class _LatexReader:
                 yield self.text(token, around, family)
             elif token in SWITCHES:
                 self.scanner.insert(f"\\text{token[1:]}{{{self.scanner.until('}', '{').lstrip()}}}}}")
+            elif token == r"\boldmath":
+                self.scanner.match(r"\s*")
+                around = replace(around, is_heavy=True)
             elif token in signs.WORD_SPACES:
                 yield " "
             elif token in signs.SIGNS and token not in MACROS and token.startswith("\\"):

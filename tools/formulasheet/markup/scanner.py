@@ -1,8 +1,10 @@
 """LaTeX token by token, as TeX takes it: an argument is a group in braces, or else one token."""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
 
-from formulasheet.errors import SheetError
+from formulasheet.errors import Problem, SheetError
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _BLANK = re.compile(r"(?:\s|%[^\n]*)*")
@@ -17,6 +19,11 @@ class LatexFault(SheetError):
         super().__init__(cause, remedy)
         self.cause, self.remedy, self.culprit = cause, remedy, culprit
 
+    @classmethod
+    def of(cls, problems: Iterable[Problem]) -> SheetError:
+        """Once it is given a place or a subject, it is an ordinary error."""
+        return SheetError.of(problems)
+
     def place_in(self, latex: str) -> int:
         """Where the culprit first stands; without one, where the LaTeX starts."""
         whole = r"(?![A-Za-z])" if self.culprit[-1:].isalpha() else ""
@@ -29,7 +36,11 @@ class LatexScanner:
 
     def __init__(self, text: str) -> None:
         self._text, self._position, self._inserted = text, 0, 0
-        self._may_have_comments = "\n" in text and not _PERCENT_SIGN.search(text)
+        self._typed = text
+
+    @cached_property
+    def _may_have_comments(self) -> bool:
+        return "\n" in self._typed and not _PERCENT_SIGN.search(self._typed)
 
     @property
     def position(self) -> int:

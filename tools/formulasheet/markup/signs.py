@@ -95,7 +95,7 @@ TEXT_ACCENTS = dict(
     )
 )
 TEXT_FAMILIES = dict.fromkeys(
-    _commands("text textrm textup textnormal textmd mbox hbox clap llap rlap"), "upright"
+    _commands("text textrm textup textnormal textmd textsc mbox hbox clap llap rlap"), "upright"
 )
 TEXT_FAMILIES |= {r"\textbf": "bold", r"\textsf": "sans-serif", r"\texttt": "monospace"}
 TEXT_FAMILIES |= dict.fromkeys(_commands("textit textsl emph"), "italic")
@@ -115,7 +115,7 @@ STYLES = {name: attributes for name, (_, attributes) in commands.STYLES.items()}
 SIZED_BRACKETS = {*commands.BIG, *commands.BIG_OPEN_CLOSE}
 #: Commands that only nudge, size or number, with how many arguments each has.
 IGNORED = dict.fromkeys((*commands.MSTYLE_SIZES, *_commands("nonumber notag strut mathstrut hfil hfill")), 0)
-IGNORED |= dict.fromkeys(_commands("relax protect allowbreak nobreak displaybreak /"), 0)
+IGNORED |= dict.fromkeys(_commands("relax protect allowbreak nobreak displaybreak qedhere footnotemark /"), 0)
 IGNORED |= dict.fromkeys(_commands("label leftroot uproot skew vspace"), 1)
 
 _ORDINARY = set("∂∇%∞∅′″‴⊤⊥∠∡△□#&_$@∀∃∄¬♯§¶‰")

@@ -101,6 +101,10 @@ class FindingsCollector:
     def add_display(self, latex: str, line: int, environment: str = "", label: str = "") -> None:
         if _NOTHING.fullmatch(latex):
             return
+        if re.search("[\a\b\f\r\v][a-z]", latex):
+            cause = "the math holds a control character where a command such as \\frac was meant"
+            self.add_problem(cause, 'Type the command again; in Python, start the text with r"""', line)
+            return
         self._are_macros_shared = True
         heading, macros = self._heading, self._macros
         display = Display(

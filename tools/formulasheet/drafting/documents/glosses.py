@@ -48,7 +48,7 @@ _NO_NAME = re.compile(
     r"(?i)^(?:not|no|same|only|very|zero|one|small|large|positive|negative|following|above|case|result|other|"
     r"former|latter|function of|(?:constant|function|number|scalar|vector|matrix|integer|parameter|solution)$)\b"
     r"|\b(?:respectively|of|to|by|in|on|at|for|from|between|and|or|the|an?|than|with|taken|given|"
-    r"(?!speed|squared)\w{3,}ed)$"
+    r"(?!speed|squared)\w{3,}ed)$|\band \S+ the\b|\bbetween (?!.* and |.*s$)"
 )
 
 
@@ -83,7 +83,9 @@ def _signs(latex: str) -> str:
 
 
 def _paragraphs(prose: str) -> list[str]:
-    return [part for part in re.split(r"\n[ \t]*\n", prose.replace("\v", "\n")) if part.strip()]
+    """Without the > of Markdown's quotes. A \\v is where TeX had a comment, which ends no paragraph."""
+    parts = re.split(r"[\n\v][ \t]*\n", re.sub(r"\n[ \t]*>[ >]*", "\n", prose))
+    return [part.replace("\v", "\n") for part in parts if part.strip()]
 
 
 def _following(prose: str) -> str:

@@ -19,7 +19,6 @@ _WITH_PROSE = re.compile(
     r"\{(?:admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|margin|sidebar|"
     r"topic|dropdown|toggle|card|div|grid\S*|tab\S*|exercise\S*|solution\S*|prf:\w+|proof|figure|only)\}"
 )
-_QUOTE_MARKS = re.compile(r"[ \t]*>[ ]?")
 _COLON_FENCE = re.compile(
     r"^([ \t]*):{3,}[ \t]*\{math\}(.*\n(?:(?![ \t]*:::).*\n){0,500})[ \t]*:{3,}", re.MULTILINE
 )
@@ -30,7 +29,7 @@ _INDENTS_PROSE = re.compile(r"""\s*(?:!!!|\?\?\?|=== ["']|<\w)""")
 def read_markdown(text: str, first_line: int, collector: FindingsCollector, depth: int = 0) -> None:
     text = _COLON_FENCE.sub(r"\1```{math}\2\1```", text.replace("\r\n", "\n").replace("\r", "\n"))
     tokens = _BLOCK_PARSER.parse(without_front_matter(text))
-    lines = _unquoted(text.split("\n"), tokens)
+    lines = text.split("\n")
     code: set[int] = set()
     done = 0
     for index, token in enumerate(tokens):
@@ -48,20 +47,6 @@ def read_markdown(text: str, first_line: int, collector: FindingsCollector, dept
                 collector.set_heading(_title(tokens[index + 1].content))
                 read_prose(tokens[index + 1].content + "\n\n", first_line + start, collector)
     read_prose("\n".join(lines[done:]), first_line + done, collector, code)
-
-
-def _unquoted(lines: list[str], tokens: list[Token]) -> list[str]:
-    """Without the > of quotes. One that starts a line inside $$ is a sign, and stays."""
-    dollars, counted = 0, 0
-    for token in tokens:
-        if token.type == "inline" and token.map and token.level == 1:
-            dollars, counted = token.content.count("$$") + token.content.count("\\begin"), token.map[1]
-            dollars -= token.content.count("\\end")
-        elif token.type == "blockquote_open" and token.map and not (dollars % 2 and counted == token.map[0]):
-            for number in range(*token.map):
-                marks = _QUOTE_MARKS.match(lines[number])
-                lines[number] = lines[number][marks.end() if marks else 0 :]
-    return lines
 
 
 def _is_indented_prose(lines: list[str], start: int) -> bool:

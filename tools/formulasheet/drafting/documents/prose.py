@@ -25,6 +25,7 @@ _START = re.compile(
 )
 #: Notebooks allow spaces inside the dollars. A digit after the second one makes them prices.
 _INLINE = re.compile(rf"((?:\\text\{{[^{{}}]*\}}|\\.|{_SAME_PARAGRAPH}[^\\$`])++)\$(?!\d)", re.DOTALL)
+_LINE_MARKS = re.compile(r"(?:[ \t>]|[-*+] |\d+\. )*")
 _LABEL = re.compile(r"[ \t]*\(([\w:.-]+)\)[ \t]*$|\s*\{#([^\s{}]+)[^{}]*\}", re.MULTILINE)
 #: A % after a digit is kept. It was meant as percent, and to drop the rest would change the formula.
 _COMMENT = re.compile(r"(\\.|(?:\d|\\[,; ]) ?%(?=[^\n]))|^[ \t]*%.*\n?|%.*", re.MULTILINE)
@@ -105,7 +106,7 @@ class _ProseReader:
             self.add_inline(latex)
         elif found["display"]:
             self.read_display(found["display"], found["environment"] or "")
-        elif found["dollar"] and (inline := _INLINE.match(self.text, self.position)):
+        elif found["dollar"] and (inline := self.inline()):
             self.add_inline(inline[1])
             self.position = inline.end()
         elif found["hidden"]:
@@ -114,6 +115,17 @@ class _ProseReader:
             self.position = _define(self.text, found, self.line, self.collector)
         else:
             self.collector.add_prose(found[0].replace("$", ""))
+
+    def inline(self) -> re.Match[str] | None:
+        """The math that the dollar just taken opens, unless that is money and the next one opens math."""
+        found = _INLINE.match(self.text, self.position)
+        if (
+            found
+            and found[1][-1].isspace()
+            and (found[1][0].isdigit() or self.text.startswith("$", found.end()))
+        ):
+            return None
+        return found
 
     def add_inline(self, latex: str) -> None:
         self.collector.add_inline(_without_definitions(latex, self.line, self.collector))
@@ -128,7 +140,7 @@ class _ProseReader:
     def read_display(self, opener: str, environment: str) -> None:
         closer = opener.replace("[", "]").replace(r"\begin", r"\end")
         end = self.text.find(closer, self.position, self.position + limits.DISPLAY_LENGTH)
-        latex = self.text[self.position : max(end, 0)]
+        latex = self.unquoted(self.text[self.position : max(end, 0)])
         if opener == r"\[" and end >= 0 and not re.search(r"[=<>^\\\n]", latex):
             return  # Markdown's way to write [1].
         if end < 0 or opener in latex or (opener == "$$" and not self.closes(latex, end)):
@@ -140,6 +152,13 @@ class _ProseReader:
         if re.fullmatch(_INNER_ENVIRONMENT, environment):
             latex, environment = opener + latex + closer, ""
         add_math(latex, self.line, self.collector, environment, label)
+
+    def unquoted(self, latex: str) -> str:
+        """Without the > of the quotes in which it starts. Any further > is a sign."""
+        before = self.text[max(self.position - limits.DISPLAY_LENGTH, 0) : self.position]
+        marks = _LINE_MARKS.match(before.rpartition("\n")[2])
+        depth = marks[0].count(">") if marks else 0
+        return re.sub(rf"\n(?:[ \t]*> ?){{0,{depth}}}", "\n", latex)
 
     def closes(self, latex: str, end: int) -> bool:
         """Whether the $$ at `end` closes this math, and does not open the next."""

@@ -16,10 +16,10 @@ _ENDINGS = (
 )
 #: These could be read as units, but prose means something else by them.
 _NO_UNIT = re.compile(
-    r"\$(?:[A-Za-z]|\\[A-Za-z]+)\$|\d+|[a-fh-ln-rt-z]"  # A symbol; the number or the letter of an equation.
+    r"\$(?:[A-Za-z]|\\(?!Omega)[A-Za-z]+)\$|\d+|[a-fh-ln-rt-z]"  # A symbol; the number or the letter of an equation.
     r"|[MLT](?:[^A-Za-z]|[MLT])*"  # Dimensions.
     r"|(?:water|mercury|rod|link|chain|point|pole|section|particle|turn|cycle|circle|molecule|count|dot|cup|"
-    r"barrel|stone|hand|pixel|sample|step|case|series|phase|in|at)s?\b.*"
+    r"barrel|stone|hand|pixel|sample|step|unit|case|series|phase|in|at)s?\b.*"
 )
 _WITH_SIUNITX = re.compile(r"\$?\\(?:si|unit)\s*(\{.*\})\$?")
 
@@ -41,10 +41,12 @@ def _unit(typed: str, name: str) -> str:
             typed = "$" + siunitx.expansion(r"\si", LatexScanner(found[1])) + "$"
         # LaTeX drops the space in $m s$, but the author meant two units by it.
         text = plain_text(re.sub(r"\\[,;: ]|\\cdot\b|(?<=[\w}]) (?=[\w\\])", "~", typed.replace(r"\rm ", "")))
+        text = re.sub(r"([μµ]) ", r"\1", text)
         unit = parse_unit(text)
     except SheetError:
         return ""
     is_ambiguous = re.search(r"\bms(?:⁻|\^?-)", text)  # Metres per second, or per millisecond.
     lacks_its_scale = name.lower().endswith("temperature") and unit.dimension != parse_unit("K").dimension
+    is_symbol = "Ω" in text and not re.search("resist|imped|react", name)
     is_no_unit = _NO_UNIT.fullmatch(typed) or (not found and _NO_UNIT.fullmatch(text))
-    return "" if is_ambiguous or lacks_its_scale or is_no_unit else text
+    return "" if is_ambiguous or lacks_its_scale or is_symbol or is_no_unit else text

@@ -46,7 +46,7 @@ def _readable(text: str) -> str:
 
 
 @dataclass
-class _Stretch:
+class _UnreadText:
     text: str
     position: int = 0
 
@@ -55,7 +55,7 @@ class TexSource:
     """What is left of a file, and before that of the macros that are being written out."""
 
     def __init__(self, text: str, first_line: int) -> None:
-        self._stretches = [_Stretch(_readable(text.replace(_COMMENT, " ")))]
+        self._texts = [_UnreadText(_readable(text.replace(_COMMENT, " ")))]
         self._line, self._counted = first_line, 0
         self._token_start = 0
         self._uses = self._inserted = 0
@@ -63,7 +63,7 @@ class TexSource:
     @property
     def line(self) -> int:
         """That of the last token of the file itself."""
-        passed = self._stretches[0].text[self._counted : self._token_start]
+        passed = self._texts[0].text[self._counted : self._token_start]
         self._line += passed.count("\n") + passed.count(_COMMENT)
         self._counted = self._token_start
         return self._line
@@ -72,15 +72,15 @@ class TexSource:
         """The next command, brace, dollar or `PARAGRAPH`, after the plain text before it. At the end it is ''."""
         before = ""
         while True:
-            stretch = self._stretches[-1]
-            found = _TOKEN.search(stretch.text, stretch.position)
-            end = found.start() if found else len(stretch.text)
-            before += stretch.text[stretch.position : end]
-            stretch.position = found.end() if found else end
-            if len(self._stretches) == 1:
+            unread = self._texts[-1]
+            found = _TOKEN.search(unread.text, unread.position)
+            end = found.start() if found else len(unread.text)
+            before += unread.text[unread.position : end]
+            unread.position = found.end() if found else end
+            if len(self._texts) == 1:
                 self._token_start, self._uses, self._inserted = end, 0, 0
             elif not found:
-                self._stretches.pop()
+                self._texts.pop()
                 continue
             if not found:
                 return before, ""
@@ -88,36 +88,34 @@ class TexSource:
 
     def give_back(self, characters: int) -> None:
         """Have the end of the last token read again."""
-        self._stretches[-1].position -= characters
+        self._texts[-1].position -= characters
 
     def match(self, pattern: str) -> re.Match[str] | None:
         """Take what stands here, if it matches."""
-        stretch = self._current()
-        found = re.compile(pattern).match(stretch.text, stretch.position)
+        unread = self._current()
+        found = re.compile(pattern).match(unread.text, unread.position)
         if found:
-            stretch.position = found.end()
+            unread.position = found.end()
         return found
 
     @contextmanager
     def arguments(self) -> Iterator[LatexScanner]:
         """A scanner of what follows. What it takes is taken here too, unless the block fails."""
-        stretch = self._current()
-        scanner = LatexScanner(stretch.text[stretch.position : stretch.position + limits.DISPLAY_LENGTH])
+        unread = self._current()
+        scanner = LatexScanner(unread.text[unread.position : unread.position + limits.DISPLAY_LENGTH])
         yield scanner
-        stretch.position += scanner.position
+        unread.position += scanner.position
 
     def insert(self, name: str, latex: str) -> None:
         """Have what a macro stands for read next."""
         self._uses += 1
         self._inserted += len(latex)
         if self._uses > limits.MACRO_USES or self._inserted > limits.MACRO_TEXT:
-            del self._stretches[1:]
+            del self._texts[1:]
             raise endless(name)
-        self._stretches.append(_Stretch(ended(latex)))
+        self._texts.append(_UnreadText(ended(latex)))
 
-    def _current(self) -> _Stretch:
-        while (
-            len(self._stretches) > 1 and not self._stretches[-1].text[self._stretches[-1].position :].strip()
-        ):
-            self._stretches.pop()
-        return self._stretches[-1]
+    def _current(self) -> _UnreadText:
+        while len(self._texts) > 1 and not self._texts[-1].text[self._texts[-1].position :].strip():
+            self._texts.pop()
+        return self._texts[-1]
