@@ -33,7 +33,7 @@ def test_symbols_and_shown_latex_are_written_out(write_sheet):
     assert sheet.macros[r"\Rey"].body == r"\mathrm{Re}"
 
 
-@pytest.mark.parametrize(("body", "flaw"), [("x", "both shown as x"), ("y + 1", "shown and not tested")])
+@pytest.mark.parametrize(("body", "flaw"), [("x", "both shown as x"), ("y = 1", "shown and not tested")])
 def test_an_edit_of_a_macro_reaches_the_judge(write_sheet, body, flaw):
     assert result_of(sheet_with(write_sheet, "macros.out = 'z'", latex=r"\out")).status == "checked"
     result = result_of(sheet_with(write_sheet, f"macros.out = '{body}'", latex=r"\out"))

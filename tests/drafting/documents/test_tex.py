@@ -146,6 +146,19 @@ def test_the_files_that_a_document_takes_in(find):
     assert "far from the document" in far.cause and "no TeX file" in data.cause and far.line == 3
 
 
+def test_a_condition_reaches_into_the_files_that_it_takes_in(find):
+    text = r"\ifsi \input{si} \else \input{cgs} \fi"
+    findings = find("a.tex", text, {"si.tex": r"\def\k{1}", "cgs.tex": r"\def\k{2}"})
+    with pytest.raises(LatexFault, match="under a condition"):
+        expanded(r"\k", findings.macros)
+
+
+@pytest.mark.parametrize("environment", [r"{\def\k{2}\[}{\]} \begin{e}\k", r"{\def\k{2}}{} \begin{e}\[\k\]"])
+def test_what_an_authors_environment_defines_ends_with_it(find, environment):
+    text = r"\def\k{1} \newenvironment{e}" + environment + r"\end{e} \[\k\]"
+    assert written(find("a.tex", text)) == ["2", "1"]
+
+
 def test_files_that_each_take_in_the_next_many_times_come_to_an_end(find):
     files = {f"f{n}.tex": rf"\input{{f{n + 1}}}" * 9 for n in range(12)} | {"f12.tex": ""}
     findings = find("a.tex", r"\input{f0} \[ a \]", files)

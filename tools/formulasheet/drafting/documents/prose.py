@@ -155,13 +155,16 @@ class _ProseReader:
 
     def unquoted(self, latex: str) -> str:
         """Without the > of the quotes in which it starts. Any further > is a sign."""
-        before = self.text[max(self.position - limits.DISPLAY_LENGTH, 0) : self.position]
-        marks = _LINE_MARKS.match(before.rpartition("\n")[2])
+        if ">" not in latex:
+            return latex
+        marks = _LINE_MARKS.match(self.text, self.text.rfind("\n", 0, self.position) + 1)
         depth = marks[0].count(">") if marks else 0
         return re.sub(rf"\n(?:[ \t]*> ?){{0,{depth}}}", "\n", latex)
 
     def closes(self, latex: str, end: int) -> bool:
         """Whether the $$ at `end` closes this math, and does not open the next."""
+        if "\n" not in latex:
+            return True
         rest_of_line = self.text[end + 2 : end + limits.DISPLAY_LENGTH].partition("\n")[0]
-        starts_a_line = "\n" in latex and not latex.rpartition("\n")[2].strip()
+        starts_a_line = not latex.rpartition("\n")[2].strip()
         return not (starts_a_line and rest_of_line.count("$$") % 2) and not _runs_into_prose(latex)

@@ -35,7 +35,6 @@ _PACKAGES = {
     r"\LoadClass": ".cls",
 }
 _TITLED_IN_BRACES = {"frame", "block", "alertblock", "exampleblock"}
-_THEOREMS = "theorem lemma corollary proposition definition example exercise problem remark law thm defn"
 #: A condition that ends with \fi. One that braces follow, as \ifthenelse, has its branches as arguments.
 _CONDITION = re.compile(r"\\if(?!f$|thenelse$)[A-Za-z@]*")
 _ENDS_THE_FILE = ("", r"\end{document}", r"\endinput")
@@ -43,13 +42,13 @@ _ENDS_THE_FILE = ("", r"\end{document}", r"\endinput")
 
 def read_tex_file(path: Path, collector: FindingsCollector) -> None:
     text = read_text(path, str(path), limits.DOCUMENT_BYTES)
-    _TexReader(TexSource(text, 1), collector, TexFiles(path), set(_THEOREMS.split())).read()
+    _TexReader(TexSource(text, 1), collector, TexFiles(path), TexScopes(collector)).read()
 
 
 def read_tex(text: str, first_line: int, collector: FindingsCollector) -> None:
     """Read TeX that is part of another document."""
     files = TexFiles(Path(collector.file))
-    _TexReader(TexSource(text, first_line), collector, files, set(_THEOREMS.split())).read()
+    _TexReader(TexSource(text, first_line), collector, files, TexScopes(collector)).read()
 
 
 @dataclass
@@ -63,24 +62,28 @@ class _OpenMath:
 
 
 class _TexReader:
-    """Reads one file. `theorems` are the environments whose optional argument is a title."""
+    """Reads one file."""
 
     def __init__(
-        self, source: TexSource, collector: FindingsCollector, files: TexFiles, theorems: set[str]
+        self, source: TexSource, collector: FindingsCollector, files: TexFiles, scopes: TexScopes
     ) -> None:
-        self.source, self.collector, self.files, self.theorems = source, collector, files, theorems
-        self.scopes = TexScopes(collector)
+        self.source, self.collector, self.files, self.scopes = source, collector, files, scopes
         self.math: _OpenMath | None = None
         self.owner = ""  # The command whose argument a brace would open here.
         self.shorthands: dict[str, bool] = {}
+        self.endings: list[str] = []  # Authors' environments whose last part is being read.
 
     def read(self) -> None:
+        outer_conditions = self.scopes.conditions
         while True:
             before, token = self.source.take()
+            while self.endings and not self.source.is_in_macro:
+                self.scopes.close(self.endings.pop(0))
             self.keep(before)
             if before.strip():
                 self.owner = ""
-            if token in _ENDS_THE_FILE and not (token == r"\endinput" and self.scopes.conditions):
+            is_guard = token == r"\endinput" and self.scopes.conditions > outer_conditions
+            if token in _ENDS_THE_FILE and not is_guard:
                 self.give_up_math()
                 return
             try:
@@ -199,7 +202,7 @@ class _TexReader:
     def note(self, token: str) -> None:
         """A command that gives the document no structure, but may bear on what follows."""
         if token == r"\newtheorem" and (name := self.source.match(r"\*?\s*\{(\w+)\}")):
-            self.theorems.add(name[1])
+            self.scopes.theorems.add(name[1])
         elif token == r"\newif":
             self.source.take()
         elif token == r"\global" and (command := self.source.match(r"\s*(?:\\long\s*)?(\\def|\\let)\b")):
@@ -265,13 +268,17 @@ class _TexReader:
         with self.source.arguments() as scanner:
             latex = replacement(token, self.collector.macros[token], scanner)
         self.source.insert(token, latex)
+        if token.startswith(r"\begin{") and not self.math:
+            self.scopes.open(TexGroup(token.replace(r"\begin", r"\end")))
+        elif token.startswith(r"\end{"):
+            self.endings.append(token)
 
     def begin(self, name: str) -> None:
         self.scopes.open(TexGroup(rf"\end{{{name}}}"))
         title = None
         if name in _TITLED_IN_BRACES and self.source.match(r"(?:<[^<>\n]*>|\[[^\]\n]*\]|[ \t])*(?=\{)"):
             title = self.title(name)
-        elif name.removesuffix("*") in self.theorems and self.source.match(r"[ \t]*(?=\[)"):
+        elif name.removesuffix("*") in self.scopes.theorems and self.source.match(r"[ \t]*(?=\[)"):
             with self.source.arguments() as scanner:
                 title = scanner.optional()
         if title:
@@ -303,7 +310,8 @@ class _TexReader:
         source = TexSource(self.files.text_of(path), 1)
         outer_file, self.collector.file = self.collector.file, str(path)
         self.files.open.append(path)
-        _TexReader(source, self.collector, self.files, self.theorems).read()
+        with self.scopes.of_another_file():
+            _TexReader(source, self.collector, self.files, self.scopes).read()
         self.files.open.pop()
         self.collector.file = outer_file
         self.shorthands.clear()

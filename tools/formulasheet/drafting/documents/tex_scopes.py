@@ -1,12 +1,15 @@
 """Where the definitions of a TeX file hold: to the end of their group, and under a condition only in doubt."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 from formulasheet.drafting.documents.findings import FindingsCollector
 from formulasheet.markup.definition_reader import STANDARD
 from formulasheet.markup.definitions import Macro
 
-_IN_DOUBT = Macro("", refusal="is defined under a condition, which is not carried out")
+_THEOREMS = "theorem lemma corollary proposition definition example exercise problem remark law thm defn"
+_IN_DOUBT = "is defined under a condition, which is not carried out"
 
 
 @dataclass
@@ -34,8 +37,17 @@ class TexScopes:
 
     def __init__(self, collector: FindingsCollector) -> None:
         self.conditions = 0
+        self.theorems = set(_THEOREMS.split())  # The environments whose optional argument is a title.
         self._collector = collector
         self._groups: list[TexGroup] = []
+
+    @contextmanager
+    def of_another_file(self) -> Iterator[None]:
+        """What that file leaves open does not bear on this one."""
+        conditions, depth = self.conditions, len(self._groups)
+        yield
+        self.conditions = conditions
+        del self._groups[depth:]
 
     def open(self, group: TexGroup) -> None:
         self._groups.append(group)
@@ -65,7 +77,7 @@ class TexScopes:
         earlier = self._collector.macros.get(name)
         is_change = name in STANDARD if earlier is None else earlier != macro
         if is_change and (self.conditions or any(group.is_branch for group in self._groups)):
-            macro = _IN_DOUBT
+            macro = replace(macro, is_alias=False, refusal=_IN_DOUBT)
         scopes = [group for group in self._groups if group.keeps_definitions_in]
         if is_global:
             for group in scopes:

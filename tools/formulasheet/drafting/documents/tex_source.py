@@ -68,6 +68,11 @@ class TexSource:
         self._counted = self._token_start
         return self._line
 
+    @property
+    def is_in_macro(self) -> bool:
+        """Whether the last token came from a macro."""
+        return len(self._texts) > 1
+
     def take(self) -> tuple[str, str]:
         """The next command, brace, dollar or `PARAGRAPH`, after the plain text before it. At the end it is ''."""
         before = ""
