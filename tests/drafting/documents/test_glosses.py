@@ -31,6 +31,7 @@ def glosses(findings):
         ("where $T_0$ (K) is the temperature of the wall", [("T_0", "temperature of the wall", "K")]),
         ("where\n\n- $x$: position (m)\n- $F$ – force [N]", [("x", "position", "m"), ("F", "force", "N")]),
         ("| Sign | Name | Unit |\n|-|-|-|\n| $m$ | mass | kg |", [("m", "mass", "kg")]),
+        ("-\u00a0$x$:\u00a0position", [("x", "position", "")]),
         ("where $q$ is the charge.", []),
         ("where $m$ is small and $g$ is fixed.", []),
         ("where $m$ is a constant and $g$ is the same as before.", []),

@@ -110,7 +110,8 @@ def _preceding(prose: str) -> str:
 def _glosses_in(prose: str) -> Iterator[Gloss]:
     if "$" not in prose or prose.count("$") % 2:
         return
-    prose = re.sub(r"\\(?:noindent|label\{[^{}]*\}|index\{[^{}]*\})|\*\*", "", prose).replace("~", " ")
+    prose = re.sub(r"\\(?:noindent|label\{[^{}]*\}|index\{[^{}]*\})|\*\*", "", prose)
+    prose = re.sub(r"~|[^\S\n]", " ", prose)
     yield from _in_items(prose)
     text = " ".join(re.sub(r"(?m)^[ \t]*[-*+] |\\item\b|\\\\", "; ", prose).split())
     starts = [0, *(stop.end() for stop in re.finditer(r"\. (?=[A-Z$])", _masked(text)))]
