@@ -258,7 +258,7 @@
     #mark("measured", "measured"): a real measurement agrees, to its largest residual.
     “To 1 %” means that a change of 1 % in any one number, constant or term shows in the evidence.
     A mark cannot show that a check is independent, nor any error smaller than the check allows.
-    It covers the equations, and nothing that is labelled “not tested”.
+    It covers the equations, and nothing in the notes or merely shown.
     Each symbol is listed with the unit that its equations need.
   ])
 }))
