@@ -16,7 +16,7 @@ from formulasheet.records.symbols import Symbol
 
 #: Where a parameter is the ratio of two symbols, the lower one is given this value. With 1, a product would pass too.
 DENOMINATOR = 0.37
-_MOST_GUESSES = 20_000
+_MOST_GUESSES = 5_000
 _USUAL_CONSTANTS = {
     "g": (constants.g, "m/s^2"),
     "R": (constants.R, "J/(mol K)"),
@@ -115,6 +115,8 @@ class SymbolBinder:
         open_ones = [Origin("parameter", (name,)) for name in self.point.numeric if name not in taken]
         open_ones += [origin for origin in self.results if origin not in sure.values()]
         rest, unavailable = [name for name in free if name not in sure], self.unavailable(free)
+        if len(rest) > len(open_ones) + 3:
+            return
         plain = [[o for o in open_ones if self._fits(name, o) and (name not in unavailable or o.kind == "result")] + self._constants(name) for name in rest]
         derived = [[] if name in unavailable or self.symbols[name].shape else self._derived() for name in rest]
         choices = [itertools.product(*plain)]

@@ -10,7 +10,7 @@ from formulasheet.equations import tree
 from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.tree import Equation, Node
 
-_MOST_WAYS = 24  # Of choosing among the definitions for one equality.
+_MOST_WAYS = 12  # Of choosing among the definitions for one equality.
 
 
 @dataclass(frozen=True)

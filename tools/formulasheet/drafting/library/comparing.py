@@ -5,7 +5,7 @@ This only chooses what to write into the record. The judge then gives the verdic
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from formulasheet.drafting.library import digits
 from formulasheet.drafting.library.bindings import DENOMINATOR, Binding, Origin, SymbolBinder
 from formulasheet.drafting.library.claims import DocumentedClaim
 from formulasheet.drafting.library.names import Likeness
-from formulasheet.drafting.library.probing import NARROW, Probes
+from formulasheet.drafting.library.probing import NARROW, WIDE, Probes
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import satisfied
 from formulasheet.equations.printers.text import to_text
@@ -63,12 +63,23 @@ class Confrontation:
 
     def sides(self, changed: Mapping[str, float]) -> tuple[Floats, Floats]:
         def other(node: tree.Node) -> tree.Node:
-            is_changed = isinstance(node, tree.Number) and node.text in changed
-            return replace(node, value=changed[node.text]) if isinstance(node, tree.Number) and is_changed else node
+            if isinstance(node, tree.Number) and node.text in changed:
+                return replace(node, value=changed[node.text])
+            return node
 
-        trees = (tree.transform(side, other) if changed else side for side in self._trees)
-        left, right, _ = np.broadcast_arrays(*(evaluate(side, self.values, self.ranks) for side in trees), self._result)
+        return self._at([tree.transform(side, other) for side in self._trees] if changed else self._trees, self.values)
+
+    def scaled(self, name: str, factor: Floats | float) -> tuple[Floats, Floats]:
+        """The sides with one symbol's values scaled."""
+        return self._at(self._trees, {**self.values, name: self.values[name] * factor})
+
+    def _at(self, trees: Sequence[tree.Node], values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+        left, right, _ = np.broadcast_arrays(*(evaluate(side, values, self.ranks) for side in trees), self._result)
         return left, right
+
+    def depends_on(self, name: str) -> bool:
+        """Whether the agreement would end if this symbol had other values."""
+        return bool(np.abs(digits.gaps(*self.scaled(name, 1 + WIDE))).max() > 10 * self.closeness.tolerance)
 
     @property
     def _result(self) -> Floats:
@@ -83,12 +94,12 @@ class Confrontation:
         return digits.closeness(self.sides, self.numbers)
 
     @cached_property
-    def factor(self) -> float | None:
-        """By which the function exceeds the formula everywhere, where the result is a side by itself."""
-        sides = self.sides({})
-        for place, side in enumerate(self.claim.sides):
-            if isinstance(side, tree.Name) and self.binding[side.name].kind == "result":
-                return digits.constant_factor(sides[1 - place], sides[place])
+    def factor(self) -> tuple[str, float] | None:
+        """The symbol that only a constant factor keeps from agreeing, and that factor. The result is tried first."""
+        scalars = [name for name in self.binding if name not in self.ranks and self.binding[name].kind != "denominator"]
+        for name in sorted(scalars, key=lambda name: self.binding[name].kind != "result") if not self.ranks else ():
+            if factor := digits.constant_factor(partial(self.scaled, name)):
+                return name, factor
         return None
 
     @property
@@ -175,7 +186,8 @@ def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontat
     ]
     for binding in _near(claim, binder, bindings)[:_MOST_TRIED] if bindings else ():
         for each in confront(claim, binder, binding):
-            if each.closeness.agrees and len(each.values[next(iter(binding))]) > 2 and np.ptp(each.sides({})[0]) + np.ptp(each._result):
+            is_telling = len(each.probes.results) > 1 and np.ptp(each.probes.results, axis=0).any()
+            if is_telling and each.closeness.agrees and all(map(each.depends_on, binding.keys() - sure.keys())):
                 yield each
 
 

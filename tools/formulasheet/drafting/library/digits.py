@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import brentq, least_squares
 
 from formulasheet.equations.tree import Number
 from formulasheet.judge.results import rounded_up
@@ -19,6 +19,8 @@ Sides: TypeAlias = Callable[[Mapping[str, float]], tuple[Floats, Floats]]
 
 #: Half the digits of a float, rounded up. Root finders and integrators stop there by default.
 SAME_NUMBERS = 2e-8
+_GREATEST_ROUNDING = 0.1  # A formula that is further off is printed with too few digits to be of use.
+_SAME_FACTOR = 1e-6
 _LEFT_OVER = 1e-3  # Other digits explain a gap if they leave no more than this share of it.
 _USUAL_FACTORS = {"π/180": math.pi / 180, "2π": 2 * math.pi, "standard gravity": 9.80665, "ln 10": math.log(10)}
 
@@ -48,11 +50,12 @@ def closeness(sides: Sides, numbers: Sequence[Number]) -> Closeness:
 
     The sum of all such halves would often allow several percent, and hide a misprint among them.
     """
-    gap = float(np.abs(gaps(*sides({}))).max())
+    usual = gaps(*sides({}))
+    gap = float(np.abs(usual).max())
     halves = {each.text: half for each in numbers if (half := _half_of_last_digit(each.text))}
-    if gap <= SAME_NUMBERS or not halves:
+    if not SAME_NUMBERS < gap <= _GREATEST_ROUNDING or not halves:
         return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
-    reaches = {text: _reach(sides, text, half) for text, half in halves.items()}
+    reaches = {text: _reach(sides, usual, text, half) for text, half in halves.items()}
     if gap <= sum(reaches.values()):
         for texts in (*([text] for text in halves if reaches[text] >= gap), list(halves)):
             bounds = {text: halves[text] for text in texts}
@@ -77,9 +80,8 @@ def _half_of_last_digit(text: str) -> float | None:
     return None if len(digits) < 2 or is_simple else 0.5 * 10.0 ** int(exponent)
 
 
-def _reach(sides: Sides, text: str, half: float) -> float:
+def _reach(sides: Sides, usual: Floats, text: str, half: float) -> float:
     """The most by which the gap moves when this number does so by half of its last digit."""
-    usual = gaps(*sides({}))
     return max(float(np.abs(gaps(*sides({text: float(text) + step})) - usual).max()) for step in (-half, half))
 
 
@@ -97,12 +99,22 @@ def _fitted(sides: Sides, reaches: Mapping[str, float], gap: float) -> dict[str,
     return values(best.x) if np.abs(best.fun).max() * gap <= max(SAME_NUMBERS, _LEFT_OVER * min(gap, 1e-3)) else None
 
 
-def constant_factor(formula: Floats, function: Floats) -> float | None:
-    """What the function gives over what the formula does, if that is the same at several points."""
-    with np.errstate(all="ignore"):
-        ratios = function / formula
-    is_constant = np.isfinite(ratios).all() and np.ptp(ratios) <= 1e-6 * abs(ratios[0]) and ratios[0]
-    return float(ratios[0]) if is_constant and len(ratios) > 2 else None
+def constant_factor(scaled: Callable[[Floats], tuple[Floats, Floats]]) -> float | None:
+    """The factor by which one symbol must be scaled for the sides to agree at several points, if there is one."""
+    factors = np.concatenate([np.geomspace(1e-12, 1e12, 193), -np.geomspace(1e12, 1e-12, 49)])
+
+    def first_gap(factor: Any) -> Any:
+        left, right = scaled(np.asarray(factor, float)[..., None])
+        return gaps(left, right)[..., 0]
+
+    at_factors = first_gap(factors)
+    crossings = (at_factors[:-1] * at_factors[1:] <= 0) & (np.abs(at_factors) < 2)[:-1] & (np.abs(at_factors) < 2)[1:]
+    for place in np.flatnonzero(crossings)[:4]:
+        factor = brentq(first_gap, factors[place], factors[place + 1], xtol=1e-300, disp=False)
+        left_over = gaps(*scaled(np.array([factor])))
+        if len(left_over) > 2 and np.abs(left_over).max() <= _SAME_FACTOR:
+            return float(factor)
+    return None
 
 
 def factor_text(factor: float) -> str:

@@ -21,7 +21,7 @@ from formulasheet.drafting.reader.statements import Line, Stated, Transcript, tr
 from formulasheet.equations import tree
 from formulasheet.markup.scanner import LatexFault
 
-_MOST_DOUBTS = 8  # So many other readings are tried.
+_MOST_DOUBTS = 4  # So many other readings are tried.
 _MOST_EQUALITIES = 24
 
 

@@ -51,54 +51,58 @@ def take_inventory(progress: Progress, root: Path, name: str) -> Inventory:
         except ImportError as error:
             remedy = "Install it where formulasheet is installed, or put it in the sheet's root"
             raise SheetError(f"cannot import '{name}': {error}", remedy) from None
-        for module in list(_modules(progress, top, unimported)):
-            for attribute, function in _public_functions(module, name.partition(".")[0]):
-                original = inspect.unwrap(function)
-                is_at_home = (getattr(function, "__module__", ""), function.__name__) == (module.__name__, attribute)
-                is_first = id(original) not in found or (is_at_home and not module.__name__.startswith(name + "._"))
-                if is_first and (documented := _documented(module, attribute, function)):
-                    found[id(original)] = documented
+        for module_name, module in list(_modules(progress, name, top, unimported)):
+            for attribute, function in _public_functions(module_name, module):
+                key = id(inspect.unwrap(function))
+                is_at_home = (getattr(function, "__module__", ""), function.__name__) == (module_name, attribute)
+                if (key not in found or is_at_home) and (documented := _documented(module_name, attribute, function)):
+                    found[key] = documented
     # Vectorised and compiled copies of a function share its name and its docstring.
     distinct = {(each.name, each.docstring): each for each in reversed(found.values())}
     return Inventory(tuple(sorted(distinct.values(), key=lambda each: each.path)), tuple(unimported))
 
 
-def _modules(progress: Progress, module: ModuleType, unimported: list[str]) -> Iterator[ModuleType]:
-    yield module
-    for inner in pkgutil.iter_modules(getattr(module, "__path__", ())):
-        if not _NOT_LIBRARY.fullmatch(inner.name):
-            name = f"{module.__name__}.{inner.name}"
-            progress.at(name, {})
+def _modules(
+    progress: Progress, name: str, module: ModuleType, unimported: list[str]
+) -> Iterator[tuple[str, ModuleType]]:
+    """A package and its public modules, by the names that import them."""
+    yield name, module
+    # A module that copies all the names of a package has that package's path too.
+    folders = [each for each in vars(module).get("__path__", ()) if Path(each).name == name.rpartition(".")[2]]
+    for inner in pkgutil.iter_modules(folders, f"{name}."):
+        if not _NOT_LIBRARY.fullmatch(inner.name.rpartition(".")[2]):
+            progress.at(inner.name, {})
             try:
-                imported = importlib.import_module(name)
+                imported = importlib.import_module(inner.name)
             except (Exception, SystemExit) as error:
-                unimported.append(f"{name} ({type(error).__name__}: {error})")
+                unimported.append(f"{inner.name} ({type(error).__name__}: {error})")
             else:
-                yield from _modules(progress, imported, unimported)
+                yield from _modules(progress, inner.name, imported, unimported)
 
 
-def _public_functions(module: ModuleType, package: str) -> Iterator[tuple[str, Any]]:
+def _public_functions(module_name: str, module: ModuleType) -> Iterator[tuple[str, Any]]:
     """Those that it defines, and those of the same package that it offers."""
-    offered = getattr(module, "__all__", ())
+    offered = vars(module).get("__all__", ())
     for name in dict.fromkeys((*vars(module), *offered)):
-        value = getattr(module, name, None) if name in offered else vars(module)[name]
+        value = getattr(module, name, None)
         if name.startswith("_") or inspect.isclass(value) or not callable(value) or not hasattr(value, "__name__"):
             continue
-        home = getattr(value, "__module__", None) or module.__name__
-        is_own = home == module.__name__ or (home.partition(".")[0] == package and (name in offered or "._" in home))
-        if is_own:
+        home = getattr(value, "__module__", None) or module_name
+        is_of_the_package = home.partition(".")[0] == module_name.partition(".")[0]
+        is_offered = name in offered or "._" in home or "__path__" in vars(module)
+        if home == module_name or (is_of_the_package and is_offered):
             yield name, value
 
 
-def _documented(module: ModuleType, name: str, function: Any) -> Documented | None:
+def _documented(module_name: str, name: str, function: Any) -> Documented | None:
     typed = function.__doc__
     if not isinstance(typed, str) or not _MAY_HAVE_MATH.search(typed):
         return None
-    file, line = _place(module, function)
+    file, line = _place(getattr(function, "__module__", None) or module_name, function)
     docstring = _cleaned(typed)
     if not displays_in_docstring(docstring, file, line, {}).displays:
         return None
-    return Documented(name, f"{module.__name__}:{name}", docstring, file, line)
+    return Documented(name, f"{module_name}:{name}", docstring, file, line)
 
 
 def _cleaned(docstring: str) -> str:
@@ -109,10 +113,9 @@ def _cleaned(docstring: str) -> str:
     return "\n" * leading + inspect.cleandoc(restored)
 
 
-def _place(module: ModuleType, function: Any) -> tuple[str, int]:
+def _place(home: str, function: Any) -> tuple[str, int]:
     """The file from the folder that holds the package, and the line on which the docstring starts."""
-    home = sys.modules.get(getattr(function, "__module__", None) or "", module)
-    file = home.__name__.replace(".", "/") + ("/__init__.py" if hasattr(home, "__path__") else ".py")
+    file = home.replace(".", "/") + ("/__init__.py" if hasattr(sys.modules.get(home), "__path__") else ".py")
     with suppress(OSError, TypeError):
         lines, first = inspect.getsourcelines(function)
         return file, first + next((n for n, text in enumerate(lines) if re.match(r"\s*[ru]?(\"\"\"|''')", text)), 0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import TypeVar
 
 from formulasheet.equations.symbol_names import GREEK, spelled_out
@@ -19,6 +20,7 @@ class Likeness(IntEnum):
     NONE = 3
 
 
+@cache
 def likeness(symbol: str, name: str) -> Likeness:
     own, theirs = _spellings(symbol), _squeezed(name)
     if theirs in own:
@@ -28,6 +30,7 @@ def likeness(symbol: str, name: str) -> Likeness:
     return Likeness.ABBREVIATED if _is_abbreviated(symbol, name) else Likeness.NONE
 
 
+@cache
 def _squeezed(name: str) -> str:
     return spelled_out(name).replace("_", "")
 
@@ -72,6 +75,7 @@ def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: L
     return found
 
 
+@cache
 def is_ratio_of(above: str, below: str, name: str) -> bool:
     """Whether a name such as eD or L_over_D is made of those of two symbols."""
     starts = {_squeezed(above), above[0]}
