@@ -7,8 +7,10 @@ from contextlib import suppress
 from formulasheet.calculate.calculator import Calculator, Calculators
 from formulasheet.calculate.tested import TestedSpans
 from formulasheet.errors import SheetError
+from formulasheet.judge.results import Status
 from formulasheet.loading.sheet import SHEET_FILE, load_sheet
 from formulasheet.records.formula import Sheet
+from formulasheet.verification.freshness import current_statuses
 from formulasheet.verification.results import RESULTS_FILE, read_results
 
 
@@ -18,7 +20,15 @@ def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]
     The default `root` is the nearest folder, from the current one upward, that holds formulas/.
     """
     sheet = load_sheet(root)
-    return Calculators(sheet, last_tested(sheet), warn=True)
+    return Calculators(sheet, last_tested(sheet), warn=True, statuses=last_statuses(sheet))
+
+
+def last_statuses(sheet: Sheet) -> dict[str, Status]:
+    """What the last `verify` found, by ID. A formula is left out if anything that it rests on has changed since."""
+    try:
+        return current_statuses(sheet, read_results(sheet.root / RESULTS_FILE))
+    except (OSError, SheetError):
+        return {}
 
 
 def last_tested(sheet: Sheet) -> dict[str, TestedSpans]:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import textwrap
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,12 +11,13 @@ import numpy as np
 
 from formulasheet.calculate.batches import in_every_entry
 from formulasheet.calculate.boundaries import SolvedBounds, solved_bounds
+from formulasheet.calculate.budget_table import SHOWN_TERMS, budget_rows
 from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.claims import caption
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import values_of, with_lengths
 from formulasheet.calculate.parts import unpacked, without_noise
-from formulasheet.calculate.result import Result, Term, Verdict, all_hold, entry_of
+from formulasheet.calculate.result import Result, Verdict, all_hold, entry_of
 from formulasheet.calculate.roots import scope
 from formulasheet.calculate.solver import Solver
 from formulasheet.calculate.tested import TestedSpans
@@ -24,7 +25,7 @@ from formulasheet.equations.conditions import condition_text
 from formulasheet.equations.printers.text import to_text
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value, for_json
-from formulasheet.quantities.formatting import PLAIN, aligned, to_decimals, to_place_of
+from formulasheet.quantities.formatting import PLAIN, aligned
 from formulasheet.quantities.mixed import si_units
 from formulasheet.quantities.unit import Unit, declared_unit
 from formulasheet.records.formula import Formula
@@ -32,7 +33,6 @@ from formulasheet.uncertainty.monte_carlo import MonteCarlo
 
 _INDENT = "  "
 _SHOWN_ENTRIES = 9  # So many entries of a vector or a matrix get their own budget.
-_SHOWN_TERMS = 30
 
 
 @dataclass(frozen=True)
@@ -224,10 +224,10 @@ def _uncertainty_lines(result: Result) -> Iterator[str]:
     unit = declared_unit(result.unit)
     if result.budget:
         yield ""
-        yield textwrap.indent(aligned(_budget_rows(result.budget, unit), text_columns=3), _INDENT)
-    for (first, second), coefficient in itertools.islice(result.correlations.items(), _SHOWN_TERMS):
+        yield textwrap.indent(aligned(budget_rows(result, PLAIN), text_columns=3), _INDENT)
+    for (first, second), coefficient in itertools.islice(result.correlations.items(), SHOWN_TERMS):
         yield f"{_INDENT}correlation of {first} and {second}: {PLAIN.value(coefficient, 3)}"
-    if (more := len(result.correlations) - _SHOWN_TERMS) > 0:
+    if (more := len(result.correlations) - SHOWN_TERMS) > 0:
         yield f"{_INDENT}and {more:,} more correlations"
     yield ""
     if result.method == "first-order":
@@ -257,24 +257,3 @@ def _interval(ends: tuple[Value, Value], u: Value, unit: Unit) -> str:
     low, high = map(float, ends)
     # With heavy tails, u can be far wider than the interval.
     return PLAIN.interval((low, high), min(float(u), (high - low) / 2), unit)
-
-
-def _budget_rows(budget: Sequence[Term], unit: Unit) -> list[list[str]]:
-    rows = [["input", "value", "distribution", "sensitivity", "contribution", "share"]]
-    for term in budget[:_SHOWN_TERMS]:
-        dof = f", {PLAIN.value(term.dof, 3)} dof" if math.isfinite(term.dof) else ""
-        size = abs(float(term.contribution))
-        rows.append(
-            [
-                term.symbol,
-                PLAIN.measurement(term.value, term.u, declared_unit(term.unit)),
-                term.distribution + dof,
-                PLAIN.value(term.sensitivity, 4),
-                PLAIN.quantity(to_place_of(size, size), unit),
-                PLAIN.percent(to_decimals(100 * float(term.share), 1)),
-            ]
-        )
-    if rest := budget[_SHOWN_TERMS:]:
-        share = to_decimals(100 * sum(float(term.share) for term in rest), 1)
-        rows.append([f"{len(rest):,} more", "", "", "", "", PLAIN.percent(share)])
-    return rows

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from formulasheet.calculate.inputs import (
     with_lengths,
 )
 from formulasheet.calculate.method_errors import error_of, with_error_warning
+from formulasheet.calculate.notebook import formula_display, formula_latex, sheet_display
 from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.propagate import Settings, propagate
@@ -30,6 +31,7 @@ from formulasheet.equations.conditions import names_in
 from formulasheet.equations.numerics import snapped
 from formulasheet.equations.printers.text import to_text
 from formulasheet.errors import SheetError, about
+from formulasheet.judge.results import Status
 from formulasheet.quantities.arrays import Floats, Span
 from formulasheet.quantities.mixed import MixedUnit, unit_at
 from formulasheet.quantities.reading import read_quantity
@@ -43,13 +45,19 @@ Ends: TypeAlias = tuple[float | str, float | str]
 class Calculator:
     """Solves one formula for any of its symbols. With `warn`, a result's warnings are Python warnings too."""
 
-    def __init__(self, formula: Formula, *, warn: bool = False, tested: TestedSpans = ()) -> None:
+    def __init__(
+        self, formula: Formula, *, warn: bool = False, tested: TestedSpans = (), status: Status | None = None
+    ) -> None:
         self.formula = formula
+        self._status = status
         self._tested = tested
         self._warn = warn
 
     def __repr__(self) -> str:
         return f"<{self.id} {self.title}: {'; '.join(self.equations)}>"
+
+    def _repr_latex_(self) -> str:
+        return formula_display(self.formula, self._status)
 
     @property
     def id(self) -> str:
@@ -69,10 +77,27 @@ class Calculator:
         """Each symbol's unit, in which a bare number is read."""
         return {name: symbol.unit.text for name, symbol in self.formula.symbols.items()}
 
+    @property
+    def status(self) -> Status | None:
+        """What the last `verify` found; None if it had not judged the formula as this was loaded."""
+        return self._status
+
+    @property
+    def latex(self) -> str:
+        """The equations with their conditions, as math without delimiters."""
+        return formula_latex(self.formula)
+
+    @property
+    def sympy(self) -> Any:
+        """The equation as a SymPy relation, in coherent SI; a tuple of them if there are several."""
+        from formulasheet.calculate.sympy_form import sympy_form
+
+        return sympy_form(self.formula)
+
     def evaluate(self, symbol: str | None = None, /, **inputs: Given) -> Result:
         """Find `symbol`, or else the first symbol of the equations that the inputs determine."""
         read = self._read(inputs, symbol)
-        exact, solution, used = _exact_result(self._solver.with_inputs(read), symbol, read)
+        exact, solution, used = exact_result(self._solver.with_inputs(read), symbol, read)
         result = with_error_warning(propagate(exact, solution, used, trace(self.formula, read), Settings()))
         self._report(result.warnings)
         return result
@@ -95,7 +120,7 @@ class Calculator:
         read = self._read(inputs, symbol)
         traced = trace(self.formula, read, correlations)
         settings = Settings(method, coverage, draws, seed)
-        exact, solution, used = _exact_result(
+        exact, solution, used = exact_result(
             self._solver.with_inputs(read).only(equation), symbol, read, within
         )
         result = propagate(exact if unit is None else exact.to(unit), solution, used, traced, settings)
@@ -127,7 +152,7 @@ class Calculator:
                 warnings.warn(caution, stacklevel=3)
 
 
-def _exact_result(
+def exact_result(
     solver: Solver, asked: str | None, inputs: Mapping[str, Input], within: Ends | None = None
 ) -> tuple[Result, ExactSolution, dict[str, Input]]:
     """The result as if no input were uncertain, with the solution and the inputs that it used."""
@@ -204,11 +229,16 @@ class Calculators(Mapping[str, Calculator]):
     """By ID, in the order of the sheet."""
 
     def __init__(
-        self, sheet: Sheet, tested: Mapping[str, TestedSpans] = NONE_TESTED, *, warn: bool = False
+        self,
+        sheet: Sheet,
+        tested: Mapping[str, TestedSpans] = NONE_TESTED,
+        *,
+        warn: bool = False,
+        statuses: Mapping[str, Status] | None = None,
     ) -> None:
         self._sheet = sheet
         self._calculators = {
-            id_: Calculator(formula, warn=warn, tested=tested.get(id_, ()))
+            id_: Calculator(formula, warn=warn, tested=tested.get(id_, ()), status=(statuses or {}).get(id_))
             for id_, formula in sheet.formulas.items()
         }
 
@@ -226,3 +256,8 @@ class Calculators(Mapping[str, Calculator]):
 
     def __repr__(self) -> str:
         return f"<{len(self)} formulas of {self._sheet.root}>"
+
+    def _repr_html_(self) -> str:
+        return sheet_display(
+            self._sheet.title, [(each.id, each.title, each.status) for each in self.values()]
+        )

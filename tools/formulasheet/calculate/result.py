@@ -160,6 +160,11 @@ class Result:
     def is_batch(self) -> bool:
         return np.ndim(self.value) > self.formula.ranks.get(self.symbol, 0)
 
+    @property
+    def shown_value(self) -> Value:
+        """The value without the digits that are only rounding, or its method's error."""
+        return partwise(partial(_to_its_error, self.method_error), without_noise(self.value), self.u)
+
     def __float__(self) -> float:
         return float(self.value)
 
@@ -168,8 +173,13 @@ class Result:
 
     def __str__(self) -> str:
         relation = {"~=": "≈", "<=": "≤", ">=": "≥"}.get(self.relation, self.relation)
-        value = partwise(partial(_to_its_error, self.method_error), without_noise(self.value), self.u)
-        return f"{self.symbol} {relation} {PLAIN.measurement(value, self.u, parse_any_unit(self.unit))}"
+        value = PLAIN.measurement(self.shown_value, self.u, parse_any_unit(self.unit))
+        return f"{self.symbol} {relation} {value}"
+
+    def _repr_latex_(self) -> str:
+        from formulasheet.calculate.notebook import result_display  # It imports this module.
+
+        return result_display(self)
 
 
 def _to_its_error(error: Value, value: Value, u: Value) -> Value:

@@ -24,6 +24,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "verify": "check every formula and build the site",
     "eval": "calculate with a formula, with units and uncertainty",
+    "export": "write the formulas as LaTeX, for a paper",
     "swing": "find the period, decay and friction in a logged swing",
     "bench": "compare a bench measurement with a model",
     "init": "start a sheet",

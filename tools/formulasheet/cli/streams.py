@@ -28,6 +28,16 @@ def prepare() -> None:
             stream.reconfigure(errors=_HANDLER)
 
 
+def write_as_utf8(content: str) -> None:
+    """Print a file's content. It is UTF-8 whatever the stream's encoding, as a stand-in would change the data."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(legible(content).encode())
+    else:
+        sys.stdout.write(content)
+    sys.stdout.flush()
+
+
 def tell(message: object) -> None:
     """Print a message on standard error, if anyone is there to read it."""
     with suppress(OSError):

@@ -32,14 +32,6 @@ _MEANINGS = {
 }
 
 
-def counted_in(formula: Formula, number: int) -> list[tuple[str, Unit]]:
-    """For an equation `in_units`, the LaTeX and the unit of each symbol that has one. For any other it is empty."""
-    equation = formula.equations[number - 1]
-    units = units_of(equation)
-    having = (name for name in tree.names(equation) if name in units and units[name].pretty)
-    return [(formula.symbols[name].latex, units[name]) for name in having]
-
-
 def easily_mistaken(formula: Formula, number: int) -> list[tuple[str, str]]:
     """The LaTeX and the needed unit of each symbol whose declared unit is a trap in this equation.
 

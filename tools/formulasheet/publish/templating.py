@@ -7,12 +7,13 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from formulasheet.calculate.statement import counted_in
 from formulasheet.judge.measured.mark import Phrase, second_marks
 from formulasheet.judge.results import SECOND_MARK, resolution_text
 from formulasheet.publish.marks import extents, is_uncrossed_bound, planted_counts
 from formulasheet.publish.math_text import math_text
 from formulasheet.publish.mathml import mathml, searchable_math
-from formulasheet.publish.reading_aids import counted_in, easily_mistaken, explained_signs
+from formulasheet.publish.reading_aids import easily_mistaken, explained_signs
 from formulasheet.publish.symbol_view import symbol_views, unit_grids
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import HTML, TEXT, USUAL_DIGITS, counted

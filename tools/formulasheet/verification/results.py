@@ -25,6 +25,13 @@ class SheetMisprint(Flaw):
     file: str
 
 
+class Basis(Stored):
+    """What a verdict rests on: the files that its checks used, and a digest of those and of the records."""
+
+    files: list[str]
+    digest: str
+
+
 class Results(Stored):
     """One run. `commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
 
@@ -39,6 +46,7 @@ class Results(Stored):
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
     misprints: list[SheetMisprint] = []
+    bases: dict[str, Basis] = {}
 
     @property
     def has_uncommitted_changes(self) -> bool:

@@ -25,6 +25,7 @@ from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
+from formulasheet.verification.freshness import bases_of
 from formulasheet.verification.proofreading import Proofreader
 from formulasheet.verification.results import DEFAULT_SEED, Results, commit_of, date_of, reported_versions
 
@@ -145,6 +146,7 @@ def verify(
         settings={name: legible(text) for name, text in options.settings.items()},
         formulas=sorted(reported, key=lambda result: place[result.id]),
         misprints=misprints,
+        bases=bases_of(sheet, run.results),
     )
 
 

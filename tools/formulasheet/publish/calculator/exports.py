@@ -7,14 +7,13 @@ from markupsafe import Markup
 from pylatexenc.latexencode import unicode_to_latex
 
 from formulasheet.calculate.claims import caption
+from formulasheet.calculate.statement import assumption, gathered, provisos
 from formulasheet.calculate.tested import TestedSpans
 from formulasheet.equations import tree
 from formulasheet.equations.printers.code import C, Language, Matlab, Python
 from formulasheet.publish.calculator.definitions import definition, one_line
 from formulasheet.publish.calculator.functions import Export, cases_by_name
-from formulasheet.publish.reading_aids import counted_in
 from formulasheet.publish.templating import render
-from formulasheet.quantities.formatting import LATEX
 from formulasheet.records.formula import Formula
 
 _LANGUAGES = Python, C, Matlab
@@ -37,9 +36,8 @@ def exports(formula: Formula, tested: TestedSpans = ()) -> dict[str, str]:
     """The text in each language that can say any of it. `omissions` says why the rest is missing."""
     lines = [_latex_line(formula, number) for number in range(1, len(formula.equations) + 1)]
     if formula.assumes:
-        lines.append(rf"\text{{assuming }} {formula.condition_latex(formula.assumes)}")
-    gathered = "\\begin{gathered}\n" + " \\\\\n".join(f"  {line}" for line in lines) + "\n\\end{gathered}"
-    texts = {"LaTeX": lines[0] if len(lines) == 1 else gathered}
+        lines.append(assumption(formula))
+    texts = {"LaTeX": gathered(lines)}
     every = cases_by_name(formula)
     for kind in _LANGUAGES:
         if usable := {name: cases for name, cases in every.items() if not _lack(formula, cases, kind)}:
@@ -82,11 +80,7 @@ def _lack(formula: Formula, cases: Sequence[Export], kind: type[Language]) -> st
 
 
 def _latex_line(formula: Formula, number: int) -> str:
-    line = formula.latex(formula.equations[number - 1])
-    if when := formula.when(number):
-        line += rf" \quad \text{{where }} {formula.condition_latex(when)}"
-    if counted := [rf"{sign} \text{{ in }} {LATEX.unit(unit)}" for sign, unit in counted_in(formula, number)]:
-        line += r" \quad \text{with } " + r",\; ".join(counted)
+    line = r" \quad ".join([formula.latex(formula.equations[number - 1]), *provisos(formula, number)])
     if title := one_line(caption(formula, number)):
         line += rf" \quad \text{{({unicode_to_latex(title, unknown_char_warning=False)})}}"
     return line

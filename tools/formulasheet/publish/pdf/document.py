@@ -11,6 +11,7 @@ from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode
 
+from formulasheet.calculate.statement import counted_in
 from formulasheet.equations.conditions import Condition
 from formulasheet.errors import SheetError
 from formulasheet.files import read_bytes
@@ -19,7 +20,7 @@ from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.marks import extents
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.pictures import destination_of, figure_of, parsed_notes
-from formulasheet.publish.reading_aids import counted_in, explained_signs
+from formulasheet.publish.reading_aids import explained_signs
 from formulasheet.publish.reference import Reference
 from formulasheet.publish.symbol_view import SymbolView, symbol_views, unit_grids
 from formulasheet.quantities.formatting import TEXT

@@ -1,0 +1,26 @@
+"""`formulasheet export`: write the formulas out for a paper."""
+
+import argparse
+
+from formulasheet.api import last_statuses
+from formulasheet.cli import add_root, streams
+from formulasheet.loading.sheet import load_for, sheet_root
+from formulasheet.publish.paper import paper_file
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Example: formulasheet export --latex > formulas.tex"
+    parser.add_argument("ids", nargs="*", metavar="ID", help="export only these formulas")
+    summary = "print a LaTeX file that defines \\formula{ID}"
+    parser.add_argument("--latex", action="store_true", required=True, help=summary)
+    add_root(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    sheet = load_for(sheet_root(arguments.root), arguments.ids)
+    formulas = [sheet[id_] for id_ in dict.fromkeys(arguments.ids or sheet.formulas)]
+    paper = paper_file(formulas, last_statuses(sheet))
+    streams.write_as_utf8(paper.text)
+    for warning in paper.warnings:
+        streams.tell(f"Warning: {warning}")
+    return 0
