@@ -61,7 +61,7 @@ def answer(
     if symbol and (bounds := solved_bounds(calculator, solver, symbol, known, equation=equation, **options)):
         found = tuple(bounds.results.values())
         read = (*bounds.read, *(name for result in found for name in result.read))
-        return Answer(formula, found, (), (*bounds.warnings, *_unused(inputs, read)), bounds)
+        return Answer(formula, found, (), (*bounds.warnings, *unused_warnings(inputs, read)), bounds)
     verdicts, warnings = solver.verdicts(values_of(known)) if symbol is None else ([], [])
     unknowns = solver.unknowns(known) if symbol is None else []
     if formula.is_definition and symbol is None and not inputs:
@@ -100,12 +100,12 @@ def _agreeing(later: Result, first: Result) -> Result:
 
 def _ignored(inputs: Mapping[str, Input], results: list[Result], verdicts: list[Verdict]) -> Iterator[str]:
     judged = {name for verdict in verdicts for name in verdict.read}
-    yield from _unused(inputs, (*judged, *(name for result in results for name in result.read)))
+    yield from unused_warnings(inputs, (*judged, *(name for result in results for name in result.read)))
     if uncertain := [name for name, each in inputs.items() if name in judged and each.is_uncertain]:
         yield f"whether an inequality holds takes no account of the ± of {', '.join(uncertain)}"
 
 
-def _unused(inputs: Mapping[str, Input], read: Collection[str]) -> Iterator[str]:
+def unused_warnings(inputs: Mapping[str, Input], read: Collection[str]) -> Iterator[str]:
     if unused := [name for name in values_of(inputs) if name not in read]:
         yield f"not used: {', '.join(unused)}"
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from formulasheet.calculate.batches import Mask, batch_shape, in_every_entry
 from formulasheet.calculate.claims import listed_values
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.equations.conditions import links_of, satisfied
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Link, names
@@ -26,7 +27,8 @@ def assumption_warnings(formula: Formula, values: Mapping[str, Floats], used: Ma
             broken = broken & ~_is_rounding(formula, link, {name: values[name] for name in names(link)})
         if broken.any():
             at = listed_values(formula, names(link), values, np.asarray(broken))
-            yield f"{formula.id} assumes {to_text(link)}, which does not hold at {at}"
+            gist = f"{formula.id} assumes {to_text(link)}, which does not hold"
+            yield at_marked(np.asarray(broken), gist, f"{gist} at {at}")
 
 
 def _is_rounding(formula: Formula, link: Link, values: Mapping[str, Floats]) -> Mask:

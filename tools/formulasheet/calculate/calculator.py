@@ -153,9 +153,16 @@ class Calculator:
 
 
 def exact_result(
-    solver: Solver, asked: str | None, inputs: Mapping[str, Input], within: Ends | None = None
+    solver: Solver,
+    asked: str | None,
+    inputs: Mapping[str, Input],
+    within: Ends | None = None,
+    is_named: bool = True,
 ) -> tuple[Result, ExactSolution, dict[str, Input]]:
-    """The result as if no input were uncertain, with the solution and the inputs that it used."""
+    """The result as if no input were uncertain, with the solution and the inputs that it used.
+
+    Without `is_named`, the symbol is sought as if nobody had `asked` for it.
+    """
     formula = solver.formula
     symbol = symbol_named(formula, solver.usual_unknown(inputs) if asked is None else asked)
     interval = read_interval(symbol, within)
@@ -163,7 +170,7 @@ def exact_result(
         remedy = "Ask for a symbol that rests on it"
         raise SheetError(f"{symbol.name} is both given as a function and asked for", remedy)
     values = values_of(inputs)
-    solution, cautions = _solution(solver, symbol, values, interval, strict=asked is not None)
+    solution, cautions = _solution(solver, symbol, values, interval, strict=is_named and asked is not None)
     si, seen = solution.si, solution.values
     if symbol.name in formula.lengths:  # It refuses a size that an array contradicts.
         with_lengths(formula, {**inputs, symbol.name: Input(snapped(si), np.zeros(si.shape))}, None)

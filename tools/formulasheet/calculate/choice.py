@@ -38,16 +38,26 @@ class BatchPiece:
         return tuple(replace(step, points=self.points) for step in self.trial.steps)
 
 
+class RefusedPoints(Exception):
+    """The points of a batch that have no one answer, for a caller that goes on without them."""
+
+    def __init__(self, points: Mask) -> None:
+        self.points = points
+
+
 def choose(
     formula: Formula,
     plans: Sequence[SolvingPlan],
     known: Mapping[str, Floats],
     wanted: Wanted,
     fixed: int | None,
+    is_by_rows: bool = False,
 ) -> list[BatchPiece]:
     """A piece for each plan that is used. `fixed` is the equation that the caller chose, if any."""
     choice = _Choice(formula, [follow_plan(formula, plan, known, wanted) for plan in plans], fixed)
     if (refused := choice.is_refused).any():
+        if is_by_rows and refused.size > 1:
+            raise RefusedPoints(refused)
         if len(plans) == 1 and (error := choice.trials[0].error()):
             raise error
         point = first_point(refused, choice.shape)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.regimes import condition_names
 from formulasheet.calculate.trials import standing
 from formulasheet.equations.conditions import condition_text
@@ -58,10 +59,11 @@ def claim_warnings(formula: Formula, number: int, values: Mapping[str, Floats], 
     """A warning if an equation is `used` at a point where its `when` does not hold, or cannot be told."""
     found = standing(formula, number, values)
     if (outside := found.fails & used).any():
-        yield broken_claim(formula, number, values, np.asarray(outside))
-    if (found.is_open & used).any():
+        points = np.asarray(outside)
+        yield at_marked(points, claim(formula, number), broken_claim(formula, number, values, points))
+    if (untold := found.is_open & used).any():
         lacking = ", ".join(untold_names(formula, [number], values))
-        yield f"{claim(formula, number)}, which cannot be told without {lacking}"
+        yield at_marked(untold, f"{claim(formula, number)}, which cannot be told without {lacking}")
 
 
 def none_claimed(opening: str, reasons: Iterable[str]) -> SheetError:

@@ -12,6 +12,7 @@ from formulasheet.calculate.choice import BatchPiece
 from formulasheet.calculate.claims import equation_name
 from formulasheet.calculate.method_errors import errors_along
 from formulasheet.calculate.plan import Move, Route, joined, routes
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.regimes import with_checks
 from formulasheet.calculate.roots import attempt
 from formulasheet.calculate.trials import run_checks, standing
@@ -65,7 +66,9 @@ def disagreements(
                     far = far & ~satisfied((rival[-1].link,), seen, formula.ranks, _ANOTHER_LAW)
                 if is_nested and far.any():
                     text = _worded(formula, move, rival[-1], seen, far)
-                    yield f"{text}; the first is used. Choose with --equation N, or narrow the claims with `when`"
+                    remedy = "Choose with --equation N, or narrow the claims with `when`"
+                    gist = _gist(formula, move, rival[-1])
+                    yield at_marked(far, gist, f"{text}; the first is used. {remedy}")
                 continue
             if is_nested and far.any():
                 remedy = "Choose one with --equation N, or add `when` to the record to say where each holds"
@@ -74,7 +77,15 @@ def disagreements(
             if off.any() and all(each.link.relation == "=" for each in earlier):
                 advice = "add `when` to the record" if is_nested else "leave out an input"
                 text = _worded(formula, move, rival[-1], seen, off)
-                yield f"{text}; the first is used. Choose with --equation N, or {advice}"
+                gist = _gist(formula, move, rival[-1])
+                yield at_marked(
+                    off, gist, f"{text}; the first is used. Choose with --equation N, or {advice}"
+                )
+
+
+def _gist(formula: Formula, used: Move, rival: Move) -> str:
+    ours, theirs = (equation_name(formula, move.equation) for move in (used, rival))
+    return f"{ours} is used, and {theirs} disagrees with it on {used.symbol}"
 
 
 def _other_parts(formula: Formula, move: Move, values: Mapping[str, Floats], points: Mask) -> Iterator[str]:
@@ -102,7 +113,9 @@ def _other_parts(formula: Formula, move: Move, values: Mapping[str, Floats], poi
             )
             if is_refused:
                 raise SheetError(text, "Check the inputs")
-            yield text
+            yield at_marked(
+                off, f"the sides of {to_text(move.part_of)} differ in the part {to_text(part.left)}", text
+            )
 
 
 def _is_method_error(formula: Formula, route: Route, rival: Move, values: Mapping[str, Floats]) -> Mask:

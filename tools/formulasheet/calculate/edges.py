@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import reduce
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from formulasheet.calculate.candidates import retrace
 from formulasheet.calculate.claims import claim
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import entry_shape
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.replay import retraced
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.stepwise import jumps_in
@@ -73,32 +75,44 @@ class Crossings:
 
 def nearby_edges(solution: ExactSolution, uncertain: Mapping[str, Input]) -> Iterator[str]:
     """Where there are no draws: a warning for each condition that fails when one input moves by twice its u."""
-    crossed: dict[int, dict[str, None]] = {}
+    crossed: dict[int, dict[str, Mask]] = {}
     for piece in solution.pieces:
         trial = piece.trial
         for name, value, label in _moved(solution, uncertain, 2) if trial.plan.claims else ():
             moved = {**trial.values, name: value}
             standings = follow_plan(solution.formula, trial.plan, moved, solution.wanted).standings
             for number, each in standings.items():
-                if np.any(piece.points & trial.standings[number].holds & each.fails):
-                    crossed.setdefault(number, {})[label] = None
+                if np.any(points := piece.points & trial.standings[number].holds & each.fails):
+                    causes = crossed.setdefault(number, {})
+                    causes[label] = points | causes.get(label, False)
     for number, causes in crossed.items():
         near = f"whose edge is within two standard uncertainties of {first_few(list(causes), _NAMED_CAUSES)}"
-        yield f"{claim(solution.formula, number)}, {near}"
+        gist = (
+            f"{claim(solution.formula, number)}, whose edge is within two standard uncertainties of an input"
+        )
+        yield at_marked(
+            reduce(np.logical_or, causes.values()), gist, f"{claim(solution.formula, number)}, {near}"
+        )
     yield from _nearby_jumps(solution, uncertain)
 
 
 def _nearby_jumps(solution: ExactSolution, uncertain: Mapping[str, Input]) -> Iterator[str]:
-    crossed: dict[Node, dict[str, None]] = {}
+    crossed: dict[Node, dict[str, Mask]] = {}
     for piece in solution.pieces:
         jumps = _Jumps(piece.trial)
         for name, value, label in _moved(solution, uncertain, _JUMP_REACH) if jumps.marks else ():
             for part, passed in jumps.passed(retraced(piece.trial, {name: value})):
-                if np.any(piece.points & passed):
-                    crossed.setdefault(part, {})[label] = None
+                if np.any(points := piece.points & passed):
+                    causes = crossed.setdefault(part, {})
+                    causes[label] = points | causes.get(label, False)
     for part, causes in crossed.items():
         near = f"within {_JUMP_REACH} standard uncertainties of {first_few(list(causes), _NAMED_CAUSES)}"
-        yield f"{to_text(part)} has a step {near}, {_UNSEEN}"
+        gist = (
+            f"{to_text(part)} has a step within {_JUMP_REACH} standard uncertainties of an input, {_UNSEEN}"
+        )
+        yield at_marked(
+            reduce(np.logical_or, causes.values()), gist, f"{to_text(part)} has a step {near}, {_UNSEEN}"
+        )
 
 
 def is_isolated(solution: ExactSolution, uncertain: Mapping[str, Input]) -> bool:

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from formulasheet.calculate.batches import in_every_entry
 from formulasheet.calculate.plan import Move, Route
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.slopes import rate_of_step
 from formulasheet.calculate.solution import ExactSolution
@@ -78,5 +80,7 @@ def with_error_warning(result: Result) -> Result:
     cause = "rounding blurs the root"
     if any(is_approximated(step.link) for step in result.steps):
         cause = "an integral or an endless sum is only approximated"
-    warning = f"{result.symbol} may be off by {size}, as {cause}"
+    points = ~in_every_entry(~matters, result.formula.ranks.get(result.symbol, 0))
+    gist = f"{result.symbol} has few sure digits, as {cause}"
+    warning = at_marked(points, gist, f"{result.symbol} may be off by {size}, as {cause}")
     return replace(result, warnings=(*result.warnings, warning))

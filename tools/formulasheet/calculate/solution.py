@@ -8,6 +8,7 @@ import numpy as np
 
 from formulasheet.calculate.batches import BatchShape, Mask, at_every_point, in_every_entry
 from formulasheet.calculate.choice import BatchPiece
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.result import Step
 from formulasheet.calculate.roots import preferred_spans, show
 from formulasheet.calculate.trials import Wanted
@@ -98,11 +99,23 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
             subject, entry = first_marked(symbol, value, outside)
             if (count := int(outside.sum())) > 1:
                 subject += f", with {count - 1:,} more of its {value.size:,} values,"
-            yield f"{subject} is outside its range, {show(symbol, *symbol.range, between=' to ', entry=entry)}"
+            fault = f"is outside its range, {show(symbol, *symbol.range, between=' to ', entry=entry)}"
+            yield at_marked(
+                ~in_every_entry(~outside, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
+            )
         if symbol.integer and (broken := np.abs(value - value.round()) > _WHOLE).any():
-            yield f"{first_marked(symbol, value, broken)[0]} is not a whole number"
-        if symbol.value is not None and not np.allclose(value, symbol.value, rtol=1e-12, atol=0):
-            yield f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
+            subject, fault = first_marked(symbol, value, broken)[0], "is not a whole number"
+            yield at_marked(
+                ~in_every_entry(~broken, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
+            )
+        if (
+            symbol.value is not None
+            and not (same := np.isclose(value, symbol.value, rtol=1e-12, atol=0)).all()
+        ):
+            text = (
+                f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
+            )
+            yield at_marked(~in_every_entry(same, len(symbol.shape)), text)
 
 
 def sign_warnings(solution: ExactSolution) -> Iterator[str]:
@@ -115,7 +128,8 @@ def sign_warnings(solution: ExactSolution) -> Iterator[str]:
                 continue
             if (negative := (value < 0) & piece.points).any():
                 subject, _ = first_marked(symbol, np.broadcast_to(value, negative.shape), negative)
-                yield f"{subject} is negative, though the record does not mark {symbol.name} as signed"
+                fault = f"is negative, though the record does not mark {symbol.name} as signed"
+                yield at_marked(negative, f"{symbol.name} {fault}", f"{subject} {fault}")
 
 
 def first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tuple[int, ...]]:

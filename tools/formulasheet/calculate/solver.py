@@ -9,7 +9,7 @@ import numpy as np
 
 from formulasheet.calculate.assumptions import assumption_warnings
 from formulasheet.calculate.batches import batch_shape
-from formulasheet.calculate.choice import choose
+from formulasheet.calculate.choice import RefusedPoints, choose
 from formulasheet.calculate.claims import claim_warnings, missing_inputs
 from formulasheet.calculate.disagreement import disagreements
 from formulasheet.calculate.functions import how_to_give, with_functions
@@ -39,7 +39,7 @@ class Solver:
     """Some equations of a formula, by number, and the moves that they allow. Values are in coherent SI.
 
     `fixed` is the one equation that the caller chose, if any. `helpers` are the moves of all the equations: any of
-    them may find a symbol that a `when` needs.
+    them may find a symbol that a `when` needs. With `is_by_rows`, a batch is refused by `RefusedPoints`.
     """
 
     formula: Formula
@@ -48,6 +48,7 @@ class Solver:
     helpers: tuple[Move, ...]
     fixed: int | None = None
     tested: TestedSpans = ()
+    is_by_rows: bool = False
 
     @classmethod
     def of(cls, formula: Formula, tested: TestedSpans = ()) -> Solver:
@@ -157,15 +158,16 @@ class Solver:
         if name in self.formula.constants and not given:
             return ExactSolution(self.formula, name, (), wanted)
         if not (found := self.plans(name, given)):
-            raise self._unreachable(name, given)
+            raise self.unreachable(name, given)
         known = self._known(given, name)
         try:
-            pieces = choose(self.formula, found, known, wanted, self.fixed)
-        except SheetError as refusal:
-            if within or not strict:
+            pieces = choose(self.formula, found, known, wanted, self.fixed, self.is_by_rows)
+        except (SheetError, RefusedPoints) as refusal:
+            # Looking further for some rows could change the regime that the others take.
+            if within or not strict or (isinstance(refusal, RefusedPoints) and len(found) > 1):
                 raise
             try:  # A single root elsewhere is an answer.
-                pieces = choose(self.formula, found, known, wanted := Wanted(), self.fixed)
+                pieces = choose(self.formula, found, known, wanted := Wanted(), self.fixed, self.is_by_rows)
             except SheetError:
                 raise refusal from None
         return ExactSolution(self.formula, name, tuple(pieces), wanted)
@@ -256,7 +258,7 @@ class Solver:
         constants = {name: np.asarray(v) for name, v in self.formula.constants.items() if name != sought}
         return {**constants, **given}
 
-    def _unreachable(self, symbol: str, given: Collection[str]) -> SheetError:
+    def unreachable(self, symbol: str, given: Collection[str]) -> SheetError:
         """Why no plan leads to `symbol`."""
         formula, constants = self.formula, set(self.formula.constants)
         own = [move for move in self.moves if move.symbol == symbol]

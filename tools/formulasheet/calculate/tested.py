@@ -9,6 +9,7 @@ import numpy as np
 
 from formulasheet.calculate.batches import Mask, in_every_entry
 from formulasheet.calculate.claims import equation_name, listed_values
+from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.solution import first_marked
 from formulasheet.calculate.trials import standing
 from formulasheet.quantities.arrays import Floats, Span, is_inside
@@ -43,4 +44,6 @@ def untested_warnings(
             at = listed_values(formula, [name], values, np.asarray(beyond))
             if math.prod(value.shape[value.ndim - len(symbol.shape) :]) > _LISTED_ENTRIES:
                 at, _ = first_marked(symbol, value, ~is_quiet)
-            yield f"{subject} was tested only {PLAIN.span(span, symbol.unit, USUAL_DIGITS)}, not at {at}"
+            only = f"{subject} was tested only"
+            reach = PLAIN.span(span, symbol.unit, USUAL_DIGITS)
+            yield at_marked(np.asarray(beyond), f"{only} with {name} {reach}", f"{only} {reach}, not at {at}")

@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from formulasheet.api import last_tested
 from formulasheet.calculate.answer import answer, as_json, as_text
@@ -45,6 +46,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_root(parser)
     add("--json", action="store_true", help="print JSON")
 
+    table = "calculate every row of this CSV file or workbook, and print CSV"
+    add("--table", type=Path, metavar="FILE", help=table)
+    add("--worksheet", metavar="NAME", help="the worksheet, or the file in a zip, that holds the table")
+    # These were abbreviations before the two options above began with the same letters.
+    add("--t", dest="triangular", action="append", default=[], help=argparse.SUPPRESS)
+    add("--w", dest="within", nargs=2, help=argparse.SUPPRESS)
+
     def repeatable(flag: str, metavar: str, summary: str) -> None:
         group.add_argument(flag, action="append", default=[], metavar=metavar, help=summary)
 
@@ -69,13 +77,20 @@ def run(arguments: argparse.Namespace) -> int:
     sheet = load_for(sheet_root(arguments.root), [arguments.id])
     formula = sheet[arguments.id]
     given = dict(_assignments(arguments.inputs, "NAME=VALUE"))
+    tested = last_tested(sheet).get(formula.id, ())
+    if arguments.table:
+        from formulasheet.cli.eval_table import run_on_table
+
+        return run_on_table(formula, read_inputs(formula, given), tested, arguments)
+    if arguments.worksheet is not None:
+        raise SheetError("--worksheet is about a table", "Name its file with --table FILE")
     inputs, correlations = _described(formula, read_inputs(formula, given), arguments)
     found = answer(
         formula,
         arguments.symbol,
         inputs,
         arguments.equation,
-        last_tested(sheet).get(formula.id, ()),
+        tested,
         unit=arguments.unit,
         within=arguments.within,
         correlations=correlations,

@@ -173,7 +173,7 @@ class LatexWriter:
         """One character in math, with any accents that combine with it."""
         if character in COMMANDS:
             return COMMANDS[character]
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         if marks == ["\u0338"]:
             return rf"\mathrel{{\not{self._character(base, is_upright)}}}"
         if marks and _COMBINING.keys() >= set(marks):
@@ -277,7 +277,7 @@ class AsciiLatexWriter(LatexWriter):
             return character
         if character in TEXT_COMMANDS:
             return TEXT_COMMANDS[character]
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _TEXT_ACCENTS:
             return f"{_TEXT_ACCENTS[marks[0]]}{{{base}}}"
         self.lacking[character] = None

@@ -21,6 +21,7 @@ _DOUBTS: dict[Status | None, str] = {
 }
 _MOST_NAMED = 12
 _WIDTH = 110
+_WRAPPER = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 _COMMANDS = r"""% \input this file in the preamble.
 % \formula{ID} gives a whole formula, and \formula[2]{ID} its second equation.
@@ -92,10 +93,7 @@ def paper_file(formulas: Sequence[Formula], statuses: Mapping[str, Status]) -> P
 def _entry(formula: Formula, statement: PortableStatement, status: Status | None) -> Iterator[str]:
     def define(part: object, latex: str) -> str:
         # TeX reads lines of a limited length, and takes a line's end for a space.
-        lines = (
-            textwrap.fill(line, _WIDTH, break_long_words=False, break_on_hyphens=False)
-            for line in latex.split("\n")
-        )
+        lines = map(_WRAPPER.fill, latex.split("\n"))
         return rf"\formulasheet@define{{{formula.id}}}{{{part}}}{{" + "\n".join(lines) + "}"
 
     title = " ".join(formula.title.split()).encode("ascii", "backslashreplace").decode()

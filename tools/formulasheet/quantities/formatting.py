@@ -81,6 +81,11 @@ def to_fewest(value: float, limit: int = 14) -> Rounded:
     return next((rounded for rounded in shorter if float(rounded) == wanted), to_at_most(value, limit))
 
 
+def to_exact(value: float) -> Rounded:
+    """The fewest digits that give this very float again, for a file."""
+    return Rounded.from_literal(repr(float(value) + 0.0).removesuffix(".0"))
+
+
 def to_uncertainty(value: float, u: float) -> Rounded:
     """The uncertainty to two digits, and the value to the same place (GUM 7.2.6)."""
     if not (0 < u < math.inf and math.isfinite(value)):

@@ -4,7 +4,8 @@ A formula earns its mark on these rows, so a line that could be one of them is n
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -42,10 +43,14 @@ class PassedLine:
 
 @dataclass
 class Account:
-    """Sorts the rows of one table. Each ends up in one of `runs`, or in `passed`."""
+    """Sorts the rows of one table. Each ends up in one of `runs`, or in `passed`, or is an error.
+
+    `guard` is entered with the line of each row below a header. It may take in that row's error.
+    """
 
     names: ColumnNames
     separator: str
+    guard: Callable[[int], AbstractContextManager[object]] = nullcontext
     runs: list[RunOfRows] = field(default_factory=list)
     passed: list[PassedLine] = field(default_factory=list)
 
@@ -64,23 +69,27 @@ class Account:
         header = run.header
         last_data = max((line for line, cells in rows if _is_data(cells, header)), default=0)
         for row in rows:
-            line, cells = row
-            if not run.rows and not run.units and self._is_units(cells, header):
-                run.units = row
-            elif _is_data(cells, header):
-                self._require_aligned(row, header)
-                run.rows.append(row)
-            elif is_comment(cells[0]):
-                self._pass(row, self._doubt_of_comment(cells, header))
-            elif _RULE.fullmatch("".join(cells)):
-                self._pass(row)
-            else:
-                words = [cell for cell in header.under_symbols(cells) if not is_missing(cell)]
-                # Words under several symbols, with data below them, may be other names or units for it.
-                if self._has_row_of_numbers(cells) or (len(words) > 1 and line < last_data):
-                    raise self._misfit(row, header)
-                is_title = line > last_data and not is_last and bool(words)
-                self._pass(row, "" if is_title else "it gives no symbol a value")
+            with self.guard(row[0]):
+                self._enter_row(run, row, last_data, is_last)
+
+    def _enter_row(self, run: RunOfRows, row: GridRow, last_data: int, is_last: bool) -> None:
+        (line, cells), header = row, run.header
+        if not run.rows and not run.units and self._is_units(cells, header):
+            run.units = row
+        elif _is_data(cells, header):
+            self._require_aligned(row, header)
+            run.rows.append(row)
+        elif is_comment(cells[0]):
+            self._pass(row, self._doubt_of_comment(cells, header))
+        elif _RULE.fullmatch("".join(cells)):
+            self._pass(row)
+        else:
+            words = [cell for cell in header.under_symbols(cells) if not is_missing(cell)]
+            # Words under several symbols, with data below them, may be other names or units for it.
+            if self._has_row_of_numbers(cells) or (len(words) > 1 and line < last_data):
+                raise self._misfit(row, header)
+            is_title = line > last_data and not is_last and bool(words)
+            self._pass(row, "" if is_title else "it gives no symbol a value")
 
     def _is_units(self, cells: Sequence[str], header: HeaderRow) -> bool:
         """For a row between the header and its data. Plain words there are units, so a misspelt one is an error."""

@@ -34,6 +34,18 @@ class StoredNumber(str):
     __slots__ = ()
 
 
+class TidiedText(str):
+    """A workbook's text on one line, with single blanks. `whole` is the text as it was typed."""
+
+    __slots__ = ("whole",)
+    whole: str
+
+    def __new__(cls, whole: str) -> Self:
+        cell = super().__new__(cls, " ".join(whole.split()))
+        cell.whole = whole
+        return cell
+
+
 class UncertainNumber(str):
     """The first number of a cell such as '0.92 ± 0.01 s'. `whole` is all of the cell."""
 

@@ -1,7 +1,8 @@
 """The cells under a symbol to values in SI."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +21,10 @@ _HOUR = 3600
 
 @dataclass(frozen=True)
 class SymbolColumn:
-    """One symbol's filled cells under one header, by line. `own` is its unit, and `stated` the one on `line`."""
+    """One symbol's filled cells under one header, by line. `own` is its unit, and `stated` the one on `line`.
+
+    `guard` is entered with the file and the line of each cell that is read. It may take in that cell's error.
+    """
 
     name: str
     own: Unit | None
@@ -28,6 +32,7 @@ class SymbolColumn:
     file: str
     line: int
     cells: Mapping[int, str]
+    guard: Callable[[str, int], AbstractContextManager[None]] = located
 
     def unit(self) -> Unit | None:
         """That of a bare number."""
@@ -54,11 +59,14 @@ class SymbolColumn:
 
     def values(self, decimal: str) -> dict[int, float]:
         unit = self.unit()
-        numbers = {line: self._number(line, cell, decimal) for line, cell in self.cells.items()}
+        numbers = {}
+        for line, cell in self.cells.items():
+            with self.guard(self.file, line):
+                numbers[line] = self._number(line, cell, decimal)
         typed = {number.unit for number in numbers.values()} - {""}
         values = {}
         for line, number in numbers.items():
-            with located(self.file, line):
+            with self.guard(self.file, line):
                 if unit is None:
                     values[line] = number.value
                 elif number.unit:

@@ -59,7 +59,7 @@ class KnownValues:
 
 
 @dataclass(frozen=True)
-class _PartRows:
+class PartRows:
     """The filled rows of one part of a file, and the headers among them."""
 
     part: FilePart
@@ -82,19 +82,14 @@ def read_known_values(
     names = {**names, **of_uncertainties}
     with located(file):
         data = read_bytes(path, file, MAX_FILE_BYTES)
-        parts = file_parts(data, file, WESTERN)
-        if choice.name is not None:
-            parts = [named_part(parts, choice)]
-        table, unread = _chosen([_candidate(part, names, is_measured) for part in parts], choice.option)
-        if not table.headers:
-            raise _without_header(table, names)
+        table, unread = chosen_table(file_parts(data, file, WESTERN), names, choice, is_measured)
         account = Account(names, table.separator)
         account.enter(table.rows, table.headers)
         text_columns = [name for run in account.runs for name in _text_columns(run, account.runs, names)]
-        columns = [column for run in account.runs for column in _symbol_columns(run, names, file)]
+        columns = [column for run in account.runs for column in symbol_columns(run, names, file)]
         u_columns = [column for column in columns if column.name in of_uncertainties]
         columns = [column for column in columns if column.name not in of_uncertainties]
-        _require_stated_again(columns)
+        require_stated_again(columns)
         rows: dict[int, dict[str, float]] = {line: {} for run in account.runs for line, _ in run.rows}
         if not rows:
             remedy = "Put the values below it"
@@ -121,7 +116,19 @@ def read_known_values(
     )
 
 
-def _candidate(part: FilePart, names: ColumnNames, is_measured: bool) -> _PartRows:
+def chosen_table(
+    parts: list[FilePart], names: ColumnNames, choice: PartChoice, is_measured: bool
+) -> tuple[PartRows, list[FilePart]]:
+    """The rows of the part whose header names symbols, and the other parts that hold numbers."""
+    if choice.name is not None:
+        parts = [named_part(parts, choice)]
+    table, unread = _chosen([_candidate(part, names, is_measured) for part in parts], choice.option)
+    if not table.headers:
+        raise _without_header(table, names)
+    return table, unread
+
+
+def _candidate(part: FilePart, names: ColumnNames, is_measured: bool) -> PartRows:
     """The part's rows. A text is cut at the separator that its numbers suggest, unless a header shows another."""
 
     def symbols_named(grid: Grid) -> tuple[int, int]:
@@ -143,7 +150,7 @@ def _candidate(part: FilePart, names: ColumnNames, is_measured: bool) -> _PartRo
     headers = find_headers(rows, names)
     if headers and len(rows) > limits.ROWS + HEAD_ROWS:
         raise too_large("the table", limits.ROWS, "rows")
-    return _PartRows(part, rows, grid.separator, headers)
+    return PartRows(part, rows, grid.separator, headers)
 
 
 def _filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
@@ -154,7 +161,7 @@ def _filled(rows: Iterable[GridRow]) -> Iterator[GridRow]:
             yield line, cells[:MAX_COLUMNS]
 
 
-def _chosen(candidates: list[_PartRows], option: str) -> tuple[_PartRows, list[FilePart]]:
+def _chosen(candidates: list[PartRows], option: str) -> tuple[PartRows, list[FilePart]]:
     """The one part whose header names symbols, and the other parts that hold numbers."""
     if not candidates:
         raise SheetError("the workbook has no worksheet", "Save it again")
@@ -163,7 +170,7 @@ def _chosen(candidates: list[_PartRows], option: str) -> tuple[_PartRows, list[F
     )
     rivals = [each.part for each in candidates if each.symbol_count >= 2 and not each.part.is_hidden]
     if len(rivals) > 1:
-        remedy = f"Choose one with {option}, and give each of the others a check of its own"
+        remedy = f"Choose one with {option}, and take each of the others by itself"
         raise SheetError(f"several tables name the formula's symbols: {listed(rivals)}", remedy, line=1)
     others = (each for each in candidates if each is not best)
     return best, [each.part for each in others if each.symbol_count or _has_pair_of_numbers(each.rows)]
@@ -173,7 +180,7 @@ def _has_pair_of_numbers(rows: Sequence[GridRow]) -> bool:
     return any(sum(bool(read_cell(cell)) for cell in cells) > 1 for _, cells in rows)
 
 
-def _without_header(table: _PartRows, names: ColumnNames) -> SheetError:
+def _without_header(table: PartRows, names: ColumnNames) -> SheetError:
     layout = find_layout(table.rows[:HEAD_ROWS], table.separator)
     if layout.header_line is None:
         return SheetError("the table has no header", "Add a first row of symbols, as in 'T (ms)'", line=1)
@@ -225,7 +232,7 @@ def _only_tags(by_run: list[list[str]]) -> bool:
     return all(int(cell) == int(each[0]) + step for each in by_run for step, cell in enumerate(each))
 
 
-def _symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[SymbolColumn]:
+def symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[SymbolColumn]:
     header = run.header
     units = header.under_symbols(unmarked(run.units[1]) if run.units else [])
     by_row = [(line, header.under_symbols(cells)) for line, cells in run.rows]
@@ -245,7 +252,7 @@ def _symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[S
         yield column
 
 
-def _require_stated_again(columns: list[SymbolColumn]) -> None:
+def require_stated_again(columns: list[SymbolColumn]) -> None:
     """A header that drops the unit of an earlier one may mean that unit, or the symbol's."""
     stated: dict[str, SymbolColumn] = {}
     for column in columns:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
+from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark
 from formulasheet.tables.cells import is_missing, read_cell
@@ -14,6 +15,8 @@ from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridR
 Line = tuple[int, str]
 
 SEPARATORS = ";\t,| "
+#: Stands for a line end inside a quoted cell. It is a blank to everything that reads the cell.
+LINE_BREAK = "\u2028"
 _ONE_COLUMN = ";"  # As a separator that the rows lack, it leaves each of them one cell.
 # The Arduino serial monitor can put "12:34:56.789 -> " before each line, and its plotter reads "name:value".
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
@@ -30,6 +33,10 @@ def text_grid(content: str, separator: str | None = None) -> Grid:
         raise too_large("the file", MAX_ROWS, "rows")
     lines = _lines(content)
     head = _join_quoted_breaks(list(islice(lines, HEAD_ROWS)))
+    if (
+        line_count <= limits.ROWS + HEAD_ROWS and '"' in content
+    ):  # A longer file is a log, and has no remarks.
+        lines = _joined_when_reached(lines)
     stamped = 2 * sum(bool(_MONITOR_STAMP.match(text)) for _, text in head) > len(head)
     sample = [_MONITOR_STAMP.sub("", text, 1) for _, text in head if not is_comment(text)]
     labels = [] if separator else _labels(sample)
@@ -78,6 +85,10 @@ def _lines(content: str) -> Iterator[Line]:
         start, number = end + 1, number + len(texts)
 
 
+def _joined_when_reached(lines: Iterator[Line]) -> Iterator[Line]:
+    yield from _join_quoted_breaks(list(lines))
+
+
 def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
     """Rejoin header cells such as "Time⏎(s)", without letting one stray quote swallow the file."""
     joined: list[Line] = []
@@ -86,7 +97,7 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
         if opened is not None and _has_number(text) and any(_has_number(part) for _, part in joined[opened:]):
             opened = None  # Two rows of numbers are never one, whatever quotes they hold.
         if text.count('"') % 2 and opened is not None and len(joined) - opened <= 8:
-            whole = " ".join([*(part for _, part in joined[opened:]), text])
+            whole = LINE_BREAK.join([*(part for _, part in joined[opened:]), text])
             joined[opened:], opened = [(joined[opened][0], whole)], None
             continue
         if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"[^"]*$', text):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from formulasheet.errors import SheetError, located
+from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark, read_measurement, read_uncertainty
 from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing, read_cell
 from formulasheet.tables.conversion import SymbolColumn
@@ -32,7 +32,7 @@ def read_uncertain_cells(column: SymbolColumn) -> Iterator[tuple[int, float, flo
     if unit is None:
         return
     for line, text in typed.items():
-        with located(column.file, line):
+        with column.guard(column.file, line):
             yield (
                 line,
                 *read_measurement(text.replace(",", ".") if has_commas and "." not in text else text, unit),
@@ -49,7 +49,7 @@ def read_uncertainty_column(
         refuse_ambiguous(list(typed.values()), typed, None)
     owners = [each for each in others if uncertainty_of(each.name) == column.name]
     for line, cell in column.cells.items():
-        with located(column.file, line):
+        with column.guard(column.file, line):
             owner = next((each for each in owners if line in each.cells), None)
             if owner is None or (unit := owner.unit()) is None:
                 raise SheetError(f"{column.name} has no value beside it", "Give the value, or remove it")
@@ -61,4 +61,5 @@ def read_uncertainty_column(
                 raise SheetError(f"{owner.name} has two uncertainties in this row", "Remove one")
             stated = "" if is_missing(column.stated or "") else column.stated
             amount, is_share = read_uncertainty(f"{number.value!r} {number.unit or stated}", unit)
-            yield line, owner.name, amount * abs(rows[line][owner.name]) if is_share else amount
+            if owner.name in rows[line]:  # Otherwise the value has a fault of its own.
+                yield line, owner.name, amount * abs(rows[line][owner.name]) if is_share else amount

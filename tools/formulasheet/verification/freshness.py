@@ -31,9 +31,10 @@ def current_statuses(sheet: Sheet, results: Results) -> dict[str, Status]:
     digests, statuses = _file_digests(sheet), {}
     for result in () if results.settings else results.formulas:
         formula, basis = sheet.formulas.get(result.id), results.bases.get(result.id)
-        if formula and basis:
-            if basis.digest == _digest_of(_with_premises(sheet, formula), basis.files, digests):
-                statuses[result.id] = result.status
+        if formula is None or basis is None:
+            continue
+        if basis.digest == _digest_of(_with_premises(sheet, formula), basis.files, digests):
+            statuses[result.id] = result.status
     return statuses
 
 

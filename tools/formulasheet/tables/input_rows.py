@@ -1,0 +1,184 @@
+"""A table to calculate with: every row as it was typed, with the values that it gives or why it gives none."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from formulasheet.errors import Problem, SheetError, located, noting
+from formulasheet.files import WESTERN, read_bytes
+from formulasheet.quantities.reading import decimal_mark
+from formulasheet.tables.accounting import Account, RunOfRows
+from formulasheet.tables.cells import StoredNumber, TidiedText, UncertainNumber
+from formulasheet.tables.conversion import SymbolColumn, converted
+from formulasheet.tables.decimals import usual_mark
+from formulasheet.tables.headers import HOLDS, ColumnNames, HeaderRow
+from formulasheet.tables.known_values import chosen_table, require_stated_again, symbol_columns
+from formulasheet.tables.layout import is_comment, split_header
+from formulasheet.tables.parts import PartChoice, file_parts
+from formulasheet.tables.table import MAX_FILE_BYTES, GridRow
+from formulasheet.tables.text import LINE_BREAK
+from formulasheet.tables.uncertainties import read_uncertain_cells, read_uncertainty_column, uncertainty_of
+
+_OTHER_FORMS_OF_U = (
+    "u_{}",
+    "u{}",
+    "d{}",
+    "Δ{}",
+    "sigma_{}",
+    "σ_{}",
+    "σ{}",
+    "{}_u",
+    "{}_err",
+    "{}_unc",
+    "{}_sd",
+)
+
+
+@dataclass
+class InputRow:
+    """A line at or below the header. `values` and `u` are in SI; `values` is None unless it is a row of data."""
+
+    line: int
+    cells: list[str]
+    is_header: bool = False
+    values: dict[str, float] | None = None
+    u: dict[str, float] = field(default_factory=dict)
+    fault: Problem | None = None
+    doubts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class InputTable:
+    """`symbols` are those whose column is not empty, and `stated` has the units that their headers give.
+
+    `notices` are about the file, and about no one row.
+    """
+
+    rows: list[InputRow]
+    symbols: list[str]
+    stated: Mapping[str, str]
+    separator: str
+    decimal: str
+    notices: list[Problem]
+
+
+def read_input_table(
+    path: Path, names: ColumnNames, choice: PartChoice, sought: str | None, constants: Collection[str]
+) -> InputTable:
+    """A fault of one row stays with that row. The column of the `sought` symbol is not read."""
+    file, faults = str(path), list[Problem]()
+    guard = partial(noting, faults)
+    with_u = {**names, **dict.fromkeys(map(uncertainty_of, names))}
+    with located(file):
+        parts = file_parts(read_bytes(path, file, MAX_FILE_BYTES), file, WESTERN)
+        table, unread = chosen_table(parts, with_u, choice, is_measured=True)
+        account = Account(with_u, table.separator, partial(guard, file))
+        account.enter(table.rows, table.headers)
+        first = table.headers[0]
+        rows = {
+            line: InputRow(line, list(map(_as_typed, cells))) for line, cells in table.rows[first.index :]
+        }
+        for run in account.runs:
+            rows[run.header.line] = replace(rows[run.header.line], is_header=True)
+        unread_names = (HOLDS, sought, uncertainty_of(sought or ""))
+        every = [column for run in account.runs for column in symbol_columns(run, with_u, file)]
+        columns = [replace(column, guard=guard) for column in every if column.name not in unread_names]
+        notices = [
+            Problem(f"the {part.label} holds numbers too, and is not read", "", file) for part in unread
+        ]
+        notices += (
+            notice.at(file) for run in account.runs for notice in _misspellings(run.header, constants)
+        )
+        _enter_values(rows, account.runs, columns, names, table.separator)
+        doubts = (column.doubt(table.part.is_worksheet) for column in columns)
+        notices += (Problem(f"the calculation {doubt}", "", file, first.line) for doubt in doubts if doubt)
+    for passed in account.passed:
+        if passed.line < first.line:
+            cause = f"'{passed.text}' stands above the header, and is left out"
+            notices.append(Problem(cause, "", file, passed.line))
+        elif passed.doubt and is_comment(rows[passed.line].cells[0]):
+            rows[passed.line].doubts.append(f"not calculated: {passed.doubt}")
+        elif passed.doubt:
+            remedy = "Fill it in, or start the line with '# ' to make it a comment"
+            faults.append(Problem("the row gives no symbol a value", remedy, file, passed.line))
+    for fault in reversed(faults):
+        if fault.line not in rows or rows[fault.line].is_header:
+            raise SheetError.of([fault])
+        rows[fault.line].fault = fault
+    filled = [column for column in columns if column.name in names and column.cells]
+    symbols = list(dict.fromkeys(column.name for column in filled))
+    stated = {column.name: column.stated for column in filled if column.stated}
+    decimal = _decimal_of(every, table.separator)
+    return InputTable(
+        list(_with_gaps(rows, table.rows[first.index :])), symbols, stated, table.separator, decimal, notices
+    )
+
+
+def _enter_values(
+    rows: Mapping[int, InputRow],
+    runs: Sequence[RunOfRows],
+    columns: Sequence[SymbolColumn],
+    names: ColumnNames,
+    separator: str,
+) -> None:
+    values: dict[int, dict[str, float]] = {line: {} for run in runs for line, _ in run.rows}
+    own = [column for column in columns if column.name in names]
+    for column in own:
+        if column.cells and column.own is None:
+            cause = f"{column.name} is a vector or a matrix, and a cell holds one number"
+            raise SheetError(cause, f"Rename the column, and give {column.name}=VALUE", line=column.line)
+    require_stated_again(own)
+    for column, by_line in converted(own, separator):
+        for line, value in by_line.items():
+            values[line][column.name] = value
+        for line, value, amount in read_uncertain_cells(column):
+            values[line][column.name], rows[line].u[column.name] = value, amount
+    for column in columns:
+        if column.name not in names:
+            for line, name, amount in read_uncertainty_column(column, own, values):
+                rows[line].u[name] = amount
+    uncertain = [name for name in names if any(name in row.u for row in rows.values())]
+    for line, given in values.items():
+        rows[line].values = given
+        exact = (name for name in uncertain if name in given and name not in rows[line].u)
+        rows[line].doubts += (f"{name} has no uncertainty here, and counts as exact" for name in exact)
+
+
+def _misspellings(header: HeaderRow, constants: Collection[str]) -> Iterator[Problem]:
+    """A notice for each column that may be meant for a constant or an uncertainty, as neither would be missed."""
+    given = list(header.symbols.values())
+    meant = {name.casefold(): name for name in constants}
+    meant |= {
+        form.format(name).casefold(): uncertainty_of(name) for name in given for form in _OTHER_FORMS_OF_U
+    }
+    for index, cell in enumerate(header.cells):
+        name = meant.get(split_header(cell)[0].casefold())
+        if name and name not in given and index not in header.symbols:
+            cause = f"the column '{cell}' is no symbol, and is only passed on"
+            yield Problem(cause, f"Did you mean '{name}'?", line=header.line)
+
+
+def _as_typed(cell: str) -> str:
+    if isinstance(cell, UncertainNumber):
+        cell = cell.whole
+    if isinstance(cell, TidiedText):
+        return cell.whole
+    # A workbook holds 7 as 7.0.
+    return cell.removesuffix(".0") if isinstance(cell, StoredNumber) else cell.replace(LINE_BREAK, "\n")
+
+
+def _decimal_of(columns: Sequence[SymbolColumn], separator: str) -> str:
+    """The mark of the symbols' columns. A workbook's numbers have a point, whatever was typed as text."""
+    cells = [[_as_typed(cell) for cell in column.cells.values()] for column in columns]
+    marks = (decimal_mark("\n".join(each)) for each in cells)
+    return (usual_mark(marks, cells, separator) if separator else None) or "."
+
+
+def _with_gaps(rows: Mapping[int, InputRow], filled: Sequence[GridRow]) -> Iterator[InputRow]:
+    """The rows, and the empty ones among them, so that the results can be pasted beside the table."""
+    expected = filled[0][0]
+    for line, cells in filled:
+        yield from (InputRow(empty, []) for empty in range(expected, line))
+        yield rows[line]
+        expected = line + 1 + "".join(cells).count(LINE_BREAK)
