@@ -325,6 +325,8 @@ class _Latex(Notation):
         return bool(unit.factors)
 
 
+#: What a reader is shown for the unit "?", lest it pass for that of a pure number.
+UNIT_NOT_KNOWN = "unit not known"
 PLAIN, AS_DECLARED, COMPACT = Notation(), _AsDeclared(), _Compact()
 TEXT, HTML, LATEX = _Unicode(), _Html(), _Latex()
 
@@ -332,6 +334,11 @@ TEXT, HTML, LATEX = _Unicode(), _Html(), _Latex()
 def counted(count: int, noun: str) -> str:
     """'1 row' or '2,500 rows'."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(items: Sequence[str]) -> str:
+    """'a', 'a and b' or 'a, b and c'."""
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:

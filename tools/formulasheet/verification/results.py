@@ -25,6 +25,14 @@ class SheetMisprint(Flaw):
     file: str
 
 
+class UnusableDraft(Stored):
+    """A draft that does not load, and so has no verdict. Each problem is worded with its file and line."""
+
+    id: str
+    file: str
+    problems: list[str]
+
+
 class Basis(Stored):
     """What a verdict rests on: the files that its checks used, and a digest of those and of the records."""
 
@@ -46,6 +54,7 @@ class Results(Stored):
     settings: dict[str, str] = {}
     formulas: list[FormulaResult]
     misprints: list[SheetMisprint] = []
+    faulty_drafts: list[UnusableDraft] = []
     bases: dict[str, Basis] = {}
 
     @property
@@ -55,6 +64,10 @@ class Results(Stored):
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}
 
+    def without_drafts(self) -> "Results":
+        published = [result for result in self.formulas if not result.draft]
+        return self.model_copy(update={"formulas": published, "faulty_drafts": []})
+
     def passed(self, strict: bool = False) -> bool:
         return not (strict and self.misprints) and not any(
             falls_short(formula, strict) for formula in self.formulas
@@ -63,6 +76,8 @@ class Results(Stored):
 
 def falls_short(formula: FormulaResult, strict: bool) -> bool:
     """Whether this formula makes the run exit 1."""
+    if formula.draft:
+        return False
     return formula.status == "failed" or (
         strict and (formula.status != "checked" or bool(formula.omissions or formula.misprints))
     )
