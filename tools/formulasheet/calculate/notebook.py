@@ -13,9 +13,10 @@ from formulasheet.calculate.statement import PortableStatement, gathered
 from formulasheet.equations.printers.latex import RELATIONS
 from formulasheet.equations.printers.typeset import Typeset
 from formulasheet.judge.results import Status
+from formulasheet.markup.latex import fault_in
 from formulasheet.markup.portable import LatexWriter, at_row_start
-from formulasheet.quantities.formatting import LATEX, counted
-from formulasheet.quantities.mixed import MixedUnit, parse_any_unit, unit_at
+from formulasheet.quantities.formatting import LATEX, UNIT_NOT_KNOWN, counted
+from formulasheet.quantities.mixed import MixedUnit, is_unknown, parse_any_unit, unit_at
 from formulasheet.records.formula import Formula
 
 _WRITER = LatexWriter()
@@ -30,13 +31,22 @@ def formula_latex(formula: Formula) -> str:
 
 
 def formula_display(formula: Formula, status: Status | None) -> str:
-    heading = _text_lines(f"{formula.id} {formula.title} ({status or _NO_STATUS})")
-    return _display([*heading, *PortableStatement(formula, _WRITER).lines()])
+    standing = ("draft, " if formula.is_draft else "") + (status or _NO_STATUS)
+    lines = [
+        *_text_lines(f"{formula.id} {formula.title} ({standing})"),
+        *PortableStatement(formula, _WRITER).lines(),
+    ]
+    for latex in formula.shown:
+        shown = _WRITER.text(latex) if fault_in(latex) else _WRITER.math(latex)
+        lines.append(rf"{shown} \quad \text{{(not tested)}}")
+    return _display(lines)
 
 
 def result_display(result: Result) -> str:
     statement = PortableStatement(result.formula, _WRITER)
     lines = [f"{statement.sign(result.symbol)} {RELATIONS[result.relation]} {_WRITER.math(_value(result))}"]
+    if is_unknown(parse_any_unit(result.unit)):
+        lines[0] += _WRITER.text(f" ({UNIT_NOT_KNOWN})")
     if result.budget and not result.is_batch:
         lines.append(_budget(result, statement))
     for warning in result.warnings:

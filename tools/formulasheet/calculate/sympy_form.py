@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy
 
+from formulasheet.calculate.unfinished import require_equations
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import Condition, links_of, names_in
 from formulasheet.equations.printers.symbolic import to_sympy
@@ -16,8 +17,7 @@ _REMEDY = "Use its `equations` or its `latex`"
 
 def sympy_form(formula: Formula) -> Any:
     """That of its one equation, or a tuple with that of each."""
-    if not formula.equations:
-        raise SheetError(f"{formula.id} has no equation", "Add `equations` to the record")
+    require_equations(formula)
     forms = []
     for number, equation in enumerate(formula.equations, 1):
         with about(f"equation {number} of {formula.id} has no SymPy form"):

@@ -4,6 +4,7 @@ import argparse
 
 from formulasheet.api import last_statuses
 from formulasheet.cli import add_root, streams
+from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_for, sheet_root
 from formulasheet.publish.paper import paper_file
 
@@ -18,7 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     sheet = load_for(sheet_root(arguments.root), arguments.ids)
-    formulas = [sheet[id_] for id_ in dict.fromkeys(arguments.ids or sheet.formulas)]
+    published = sheet.without_drafts()
+    formulas = [published[id_] for id_ in dict.fromkeys(arguments.ids or published.formulas)]
+    for formula in formulas:
+        if arguments.ids and not formula.equations:
+            cause = f"{formula.id} has only LaTeX that is shown, and what is not tested is not exported"
+            raise SheetError(cause, "Write it in 'equations'", formula.file, formula.document.line("shown"))
     paper = paper_file(formulas, last_statuses(sheet))
     streams.write_as_utf8(paper.text)
     for warning in paper.warnings:

@@ -43,7 +43,7 @@ _COMMANDS = r"""% \input this file in the preamble.
       \fi
       \formulasheet@set{\csname formulasheet@#1@#2\endcsname}{\ifcsname formulasheet@tall#1@#2\endcsname1\fi}%
     \else
-      \formulasheet@refuse{Formula #2 has no equation #1}%
+      \formulasheet@refuse{Formula #2 has no equation\ifcsname formulasheet@all@#2\endcsname\space#1\fi}%
         {It has \csname formulasheet@count@#2\endcsname, counted from 1.}%
     \fi
   \else
@@ -80,7 +80,7 @@ def paper_file(formulas: Sequence[Formula], statuses: Mapping[str, Status]) -> P
             about(f"{formula.id} cannot be typeset"),
         ):
             entries.append("\n".join(_entry(formula, statement, statuses.get(formula.id))))
-        warnings += map(str, _misprints(formula, statement, writer))
+        warnings += map(str, _losses(formula, statement, writer))
     text = (
         f"% Written by 'formulasheet export --latex', version {__version__}.\n"
         f"{_COMMANDS}{AsciiLatexWriter.DEFINITIONS}\\begingroup\\catcode`\\@=11\n\n"
@@ -100,7 +100,11 @@ def _entry(formula: Formula, statement: PortableStatement, status: Status | None
     yield f"% {formula.id}: {''.join(filter(str.isprintable, title))[:_WIDTH]}"
     yield f"% Status: {status or 'not verified as it stands now'}"
     numbers = range(1, len(formula.equations) + 1)
+    if formula.shown:
+        yield "% Its 'shown' LaTeX is not tested, and is left out."
     yield define("count", str(len(numbers)))
+    if not numbers:
+        return
     if status != "checked":
         yield define("doubt", _DOUBTS[status])
     lines = [_beside(statement.equation(number), statement.remarks(number)) for number in numbers]
@@ -126,7 +130,10 @@ def _status_warnings(formulas: Sequence[Formula], statuses: Mapping[str, Status]
             yield str(Problem(f"{subject} {doubt}", remedy))
 
 
-def _misprints(formula: Formula, statement: PortableStatement, writer: AsciiLatexWriter) -> Iterator[Problem]:
+def _losses(formula: Formula, statement: PortableStatement, writer: AsciiLatexWriter) -> Iterator[Problem]:
+    if formula.shown:
+        cause = f"the LaTeX that {formula.id} only shows is not tested, and is left out"
+        yield Problem(cause, "Write it in 'equations'", formula.file, formula.document.line("shown"))
     for name in statement.replaced:
         cause = f"the latex of {name} is not plain math, so {formula.id} shows its name in a box"
         yield Problem(cause, "Mend it", formula.file, formula.document.line("symbols", name))
