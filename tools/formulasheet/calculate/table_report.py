@@ -45,7 +45,7 @@ class TableReport:
             if row.is_header:
                 added = _apart_from(row.cells, added)
             rows.append([*row.cells, *[""] * (width - len(row.cells)), *added[: len(headers) + has_notes]])
-        return csv_text(rows, ";" if table.separator == ";" or table.decimal == "," else ",")
+        return csv_text(rows, ";" if (table.separator == ";" and width > 1) or table.decimal == "," else ",")
 
     def messages(self) -> Iterator[str]:
         """Rows that draw the same message share one line."""

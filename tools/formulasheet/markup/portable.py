@@ -7,12 +7,12 @@ this module or from `characters.py`, and none of an author's passes through.
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from formulasheet.markup import signs
 from formulasheet.markup.characters import COMMANDS, TEXT_COMMANDS, unstyled
-from formulasheet.markup.elements import core, looks_of
+from formulasheet.markup.elements import core, looks_of, space
 from formulasheet.markup.latex import read_latex
 from formulasheet.markup.scanner import LatexFault
 
@@ -132,7 +132,7 @@ class LatexWriter:
         raise TypeError(f"no LaTeX is known for <{element.tag}>")
 
     def _row(self, row: Element) -> str:
-        parts = list(row)
+        parts = list(_spaced_after_roots(row))
         if row.tag == "mrow" and len(parts) == 1 and parts[0].tag == "mo":  # As in 1{,}000.
             return f"{{{self._element(parts[0])}}}"
         if not any(map(_grows, parts)):
@@ -201,12 +201,11 @@ class LatexWriter:
         return rf"\text{{{''.join(self._in_text(each) for each in character if each not in COMMANDS)}}}"
 
     def _base(self, base: Element) -> str:
-        """In braces, unless it is one thing to TeX. A script on a bracket is placed as its author's would be."""
+        """In braces, unless it is one thing to TeX."""
         written = self._element(base)
         is_one = re.fullmatch(r"[^{}\\]|\\[A-Za-z]+|\\[a-z]+\{[^{}]*\}|[0-9.]+", written)
-        is_fenced = base.tag == "mrow" and len(base) > 1 and base[-1].get("form") == "postfix"
         is_accented = base.tag == "mover" and base.get("accent") and base[1].text not in signs.BRACES
-        if (is_one and base.tag != "mspace") or is_fenced or (is_accented and len(core(base[0])) == 0):
+        if (is_one and base.tag != "mspace") or (is_accented and len(core(base[0])) == 0):
             return written
         return f"{{{written}}}"
 
@@ -296,6 +295,14 @@ def _script_of(character: str) -> tuple[str, str] | None:
     kind, *codes = unicodedata.decomposition(character).split() or [""]
     mark = {"<super>": "^", "<sub>": "_"}.get(kind)
     return (mark, chr(int(codes[0], 16))) if mark and len(codes) == 1 else None
+
+
+def _spaced_after_roots(row: Element) -> Iterator[Element]:
+    """A browser leaves room after a root. TeX does not, and the next factor would seem to be under it."""
+    for before, part in itertools.pairwise([Element("mrow"), *row]):
+        if before.tag == "msqrt" and part.tag not in ("mo", "mspace"):
+            yield space(0.167)
+        yield part
 
 
 def _grows(element: Element) -> bool:

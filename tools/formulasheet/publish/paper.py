@@ -31,19 +31,20 @@ _COMMANDS = r"""% \input this file in the preamble.
 \ifdefined\lesssim\else\ifcsname ver@unicode-math.sty\endcsname\else\RequirePackage{amssymb}\fi\fi
 \begingroup\catcode`\@=11
 \gdef\formulasheet@define#1#2#3{\expandafter\gdef\csname formulasheet@#2@\detokenize{#1}\endcsname{#3}}
-% An equation and its remarks, side by side if they fit the line. The rest of the line is for the equation's number.
+% An equation and a remark, side by side if they fit the line. The rest of the line is for the equation's number.
 \gdef\formulasheet@beside#1#2{\begingroup
   \setbox0\hbox{$\displaystyle#1\quad#2$}%
-  \ifdim\wd0>\dimexpr\linewidth-3em\relax\begin{gathered}#1\\#2\end{gathered}\else#1\quad#2\fi\endgroup}
+  \ifdim\wd0>\dimexpr\linewidth-3em\relax\expandafter\@firstoftwo\else\expandafter\@secondoftwo\fi
+  {\begin{gathered}#1\\#2\end{gathered}}{#1\quad#2}\endgroup}
 \gdef\formulasheet@use#1#2{%
   \ifcsname formulasheet@count@#2\endcsname
-    \ifcsname formulasheet@#1@#2\endcsname
+    \ifcsname formulasheet@equation#1@#2\endcsname
       \ifcsname formulasheet@doubt@#2\endcsname
         \PackageWarning{formulasheet}{Formula #2 \csname formulasheet@doubt@#2\endcsname}%
       \fi
-      \formulasheet@set{\csname formulasheet@#1@#2\endcsname}{\ifcsname formulasheet@tall#1@#2\endcsname1\fi}%
+      \formulasheet@set{\csname formulasheet@equation#1@#2\endcsname}{\ifcsname formulasheet@tall#1@#2\endcsname1\fi}%
     \else
-      \formulasheet@refuse{Formula #2 has no equation\ifcsname formulasheet@all@#2\endcsname\space#1\fi}%
+      \formulasheet@refuse{Formula #2 has no equation\ifcsname formulasheet@equation@#2\endcsname\space#1\fi}%
         {It has \csname formulasheet@count@#2\endcsname, counted from 1.}%
     \fi
   \else
@@ -54,10 +55,13 @@ _COMMANDS = r"""% \input this file in the preamble.
 \gdef\formulasheet@set#1#2{%
   \ifmmode#1\else\leavevmode\ifnum0\ifinner\else#2\fi>0 \[#1\]\else$\formulasheet@inline#1$\fi\fi}
 \gdef\formulasheet@inline{\def\formulasheet@beside##1##2{##1\penalty0\quad##2}}
-\gdef\formulasheet@formula#1#2{\edef\formulasheet@next{\noexpand\formulasheet@use
-  {\if\relax\detokenize{#1}\relax all\else#1\fi}{\detokenize\expandafter{#2}}}\formulasheet@next}
 \endgroup
-\NewDocumentCommand\formula{O{}m}{\csname formulasheet@formula\endcsname{#1}{#2}}
+% The file of another sheet may have come first. Any other \formula is a clash, which LaTeX reports.
+\ifcsname formulasheet@ready\endcsname\else
+  \expandafter\def\csname formulasheet@ready\endcsname{}
+  \NewDocumentCommand\formula{O{}m}{\expanded{\expandafter\noexpand\csname formulasheet@use\endcsname
+    {\detokenize{#1}}{\detokenize\expandafter{#2}}}}
+\fi
 """
 
 
@@ -91,7 +95,7 @@ def paper_file(formulas: Sequence[Formula], statuses: Mapping[str, Status]) -> P
 
 
 def _entry(formula: Formula, statement: PortableStatement, status: Status | None) -> Iterator[str]:
-    def define(part: object, latex: str) -> str:
+    def define(part: str, latex: str) -> str:
         # TeX reads lines of a limited length, and takes a line's end for a space.
         lines = map(_WRAPPER.fill, latex.split("\n"))
         return rf"\formulasheet@define{{{formula.id}}}{{{part}}}{{" + "\n".join(lines) + "}"
@@ -111,15 +115,16 @@ def _entry(formula: Formula, statement: PortableStatement, status: Status | None
     if formula.assumes:
         lines.append(statement.assumption())
     if len(lines) > 1:
-        yield define("tallall", "")
-    yield define("all", gathered(lines))
+        yield define("tall", "")
+    yield define("equation", gathered(lines))
     for number in numbers:
-        yield define(number, _beside(statement.equation(number), statement.provisos(number)))
+        yield define(f"equation{number}", _beside(statement.equation(number), statement.provisos(number)))
 
 
-def _beside(equation: str, remarks: Sequence[str]) -> str:
-    joined = r" \quad ".join(remarks)
-    return rf"\formulasheet@beside{{{at_row_start(equation)}}}{{{joined}}}" if remarks else equation
+def _beside(line: str, remarks: Sequence[str]) -> str:
+    for remark in remarks:
+        line = rf"\formulasheet@beside{{{at_row_start(line)}}}{{{remark}}}"
+    return line
 
 
 def _status_warnings(formulas: Sequence[Formula], statuses: Mapping[str, Status]) -> Iterator[str]:

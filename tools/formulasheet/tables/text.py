@@ -23,6 +23,7 @@ _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
 MONITOR_CLOCK = "monitor clock (s)"
 _LABELLED = re.compile(r"[\s,;|]*([^\W\d][^:=,;|\t]{0,40}?)\s*[:=]\s*([-+−]?[\d.]+(?:[eE][-+]?\d+)?)")
 _LABELLED_UNIT = re.compile(r" ?([^\W\d][\w/]*|°(?:/s)?)(?=\s*$|\s*[,;|\t]|\s+[^\W\d])")
+_WITH_UNCERTAINTY = re.compile(r"[-+−]?[\d.]\S* (?:[^\d\s]+ )?(?:±|\+/?-) ")
 _HEADER_WORD = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]]|\s+/\s+\S+)?|\S+')
 
 
@@ -100,7 +101,7 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
             whole = LINE_BREAK.join([*(part for _, part in joined[opened:]), text])
             joined[opened:], opened = [(joined[opened][0], whole)], None
             continue
-        if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"[^"]*$', text):
+        if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"(?:[^"]|"")*$', text):
             opened = len(joined)
         elif '"' not in text and read_cell(re.split(r"[,;\s]", text)[0]):
             opened = None
@@ -165,6 +166,8 @@ def _separator(sample: list[str]) -> str:
         return " "
     if best == " " and all((number := read_cell(row)) and number.unit for row in rows[-3:]):
         return _ONE_COLUMN  # The blank only parts a number from its unit.
+    if best == " " and 2 * sum(bool(_WITH_UNCERTAINTY.match(row)) for row in rows) > len(rows):
+        return _ONE_COLUMN
     return best
 
 
