@@ -8,7 +8,9 @@ import pytest
 import sympy
 from sympy import And, Eq, Implies, Piecewise
 
+import formulasheet
 from formulasheet import SheetError
+from formulasheet.equations.values import evaluate
 from regime_records import claimed
 
 x, y, z = sympy.symbols("x y z")
@@ -43,7 +45,8 @@ def test_an_equation_in_units_takes_coherent_si(formula):
 
 
 @pytest.mark.parametrize(
-    "side", ["M @ v", "v @ M", "transpose(M) @ v + cross(v, M @ v)", "norm(v) * inv(M) @ v"]
+    "side",
+    ["M @ v", "v @ M", "transpose(M) @ v + cross(v, M @ v)", "norm(v) * inv(M) @ v", "M^2 @ v", "sin(v) / 2"],
 )
 def test_arrays_of_fixed_size_give_the_calculators_numbers(pure, side):
     law, given = (
@@ -68,6 +71,34 @@ def test_arrays_of_fixed_size_give_the_calculators_numbers(pure, side):
 def test_what_has_no_form_is_refused(pure, equation, shapes, cause):
     with pytest.raises(SheetError, match=f"equation 1 of X1 has no SymPy form.*{cause}"):
         _ = pure(equation, y="", **shapes).sympy
+
+
+@pytest.mark.parametrize("folder", [".", "examples/other-fields"])
+def test_the_forms_of_our_sheets_have_the_engines_values(repository, folder):
+    rng, compared = np.random.default_rng(0), 0
+    for law in formulasheet.load(repository / folder).values():
+        try:
+            forms = law.sympy if len(law.equations) > 1 else (law.sympy,)
+        except SheetError:
+            continue
+        formula, values, numbers = law.formula, {}, {}
+        for name, symbol in formula.symbols.items():
+            if not symbol.shape:
+                values[name] = rng.uniform(0.5, 0.9, ())
+                numbers[sympy.Symbol(name)] = sympy.Float(values[name])
+            elif all(isinstance(size, int) for size in symbol.shape):
+                values[name] = rng.uniform(0.5, 0.9, symbol.shape)
+                matrix = sympy.ImmutableMatrix(values[name])
+                numbers[sympy.MatrixSymbol(name, *matrix.shape)] = matrix
+        for equation, when, form in zip(formula.equations, formula.whens, forms, strict=True):
+            if when or not isinstance(form, Eq) or form.has(sympy.Sum, sympy.Product, sympy.Integral):
+                continue
+            wanted = np.ravel(evaluate(equation.link(0, 1).difference, values, formula.ranks))
+            if np.isfinite(wanted).all():
+                found = np.array((form.lhs - form.rhs).xreplace(numbers).doit().evalf(), complex).ravel()
+                assert found == pytest.approx(wanted, rel=1e-9), (law.id, form)
+                compared += 1
+    assert compared > 10
 
 
 def test_sympy_is_imported_only_when_it_is_asked_for(frozen_sheet):

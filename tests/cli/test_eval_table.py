@@ -223,6 +223,15 @@ def test_each_entry_and_part_of_a_result_has_its_column(run):
     assert rows[0][1:] == ["re(Z)", "u(re(Z))", "im(Z)", "u(im(Z))"] and rows[2][1:] == ["3", "1", "6", "2"]
 
 
+def test_a_total_and_a_commented_row_are_pointed_out(run):
+    status, rows, err = run("n,I,R\na,2,3\n# b,2,4\nTotal,4,7\n")
+    assert status == 0 and [row[3] for row in rows[1:]] == ["6", "", "28"]
+    assert (
+        "t.csv:3: not calculated" in err[0]
+        and "t.csv:4: the row 'Total' is calculated like any other" in err[1]
+    )
+
+
 def test_a_column_that_looks_like_an_uncertainty_is_pointed_out(run):
     assert "Did you mean 'u(I)'?" in run("I,u_I,R\n2,0.1,3\n")[2][0]
 

@@ -46,7 +46,7 @@ def verify(root, *words):
 def test_each_edit_takes_the_status_of_just_what_rests_on_it(write_sheet):
     root = write_sheet(FILES)
     assert set(statuses(root).values()) == {None}
-    assert verify(root) == 0
+    assert verify(root) == verify(root) == 0  # The second run takes all from the cache.
     assert not stale(root) and statuses(root)["derived"] == statuses(root)["E1"] == "checked"
     edits = [
         ("formulas/rows.toml", "I * R", "I / R", {"E1"}),

@@ -21,7 +21,7 @@ from formulasheet.records.formula import Formula
 
 _WRITER = LatexWriter()
 _NO_STATUS = "not verified"
-_LINE = 90  # Characters of a text, which math does not wrap.
+_LINE = 80  # Characters of a text, which math does not wrap.
 _MATRIX_SIDE = 12
 _LISTED_FORMULAS = 20
 

@@ -58,13 +58,19 @@ COMMANDS |= {
 COMMANDS |= {"℃": _DEGREE + r"\mathrm{C}", "℉": _DEGREE + r"\mathrm{F}", "ħ": r"\hbar", "ϴ": r"\Theta"}
 COMMANDS |= {"‰": r"{}^{0}\!/_{00}", "≔": r"\mathrel{:=}", "≕": r"\mathrel{=:}", "∕": "/", "⁄": "/", "∶": ":"}
 COMMANDS |= {"⟦": r"[\![", "⟧": r"]\!]", "∯": r"\oint\!\!\!\oint", "≝": r"\overset{\mathrm{def}}{=}"}
-COMMANDS |= {'"': r"\text{''}", "£": r"\mathsterling", "§": r"\mathsection", "¶": r"\mathparagraph"}
+COMMANDS |= {'"': r"\text{''}"}
 COMMANDS |= {prime: "{}^{" + r"\prime" * count + "}" for count, prime in enumerate("′″‴⁗", 1)}
 
 #: The forms of a character in text, for TeX alone.
 TEXT_COMMANDS = {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "ß": r"\ss{}", "ı": r"\i{}"}
 TEXT_COMMANDS |= {"ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"}
-TEXT_COMMANDS |= {"ł": r"\l{}", "Ł": r"\L{}"}
+TEXT_COMMANDS |= {
+    "ł": r"\l{}",
+    "Ł": r"\L{}",
+    "£": r"$\mathsterling$",
+    "§": r"$\mathsection$",
+    "¶": r"$\mathparagraph$",
+}
 
 _STYLE = re.compile(r"BOLD|ITALIC|SCRIPT|FRAKTUR|BLACK-LETTER|DOUBLE-STRUCK|SANS-SERIF|MONOSPACE")
 

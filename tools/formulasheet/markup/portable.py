@@ -83,13 +83,12 @@ class LatexWriter:
 
     def _in_family(self, family: str, letter: str) -> str:
         """A letter or a digit in an alphabet such as SCRIPT, or in 'ROUNDHAND'."""
+        if (family, letter) == (
+            "DOUBLE-STRUCK",
+            "1",
+        ):  # The font has only capitals, and would give another sign.
+            return r"{1\mkern-4.5mu\mathrm{l}}"
         command = _FAMILIES.get(family, r"\mathscr")
-        if family == "DOUBLE-STRUCK" and not (letter.isascii() and letter.isupper()):
-            # The font has only capitals, and would give another sign.
-            plain = self._character(letter, is_upright=True)
-            return (
-                r"{1\mkern-4.5mu\mathrm{l}}" if letter == "1" else rf"{{\rlap{{$\mkern2mu{plain}$}}{plain}}}"
-            )
         return f"{command}{{{letter if letter.isascii() else self._character(letter, is_upright=True)}}}"
 
     def _element(self, element: Element) -> str:
@@ -283,6 +282,9 @@ class AsciiLatexWriter(LatexWriter):
         return rf"\formulasheetcharacter{{{ord(character):04X}}}"
 
     def _in_family(self, family: str, letter: str) -> str:
+        if family == "DOUBLE-STRUCK" and not re.fullmatch("[A-Z1]", letter):
+            plain = self._character(letter, is_upright=True)
+            return rf"\text{{\rlap{{$\mkern2mu{plain}$}}${plain}$}}"
         if family not in ("SCRIPT", "ROUNDHAND") or (family == "SCRIPT" and letter.isupper()):
             return super()._in_family(family, letter)
         # \mathcal has only capitals, and \mathscr needs a package. These fonts keep the letters apart from others.

@@ -13,7 +13,7 @@ from formulasheet.tables.cells import StoredNumber, TidiedText, UncertainNumber
 from formulasheet.tables.conversion import SymbolColumn, converted
 from formulasheet.tables.decimals import usual_mark
 from formulasheet.tables.headers import HOLDS, ColumnNames, HeaderRow
-from formulasheet.tables.known_values import chosen_table, require_stated_again, symbol_columns
+from formulasheet.tables.known_values import chosen_table, require_stated_again, summary_rows, symbol_columns
 from formulasheet.tables.layout import is_comment, split_header
 from formulasheet.tables.parts import PartChoice, file_parts
 from formulasheet.tables.table import MAX_FILE_BYTES, GridRow
@@ -93,19 +93,7 @@ def read_input_table(
         _enter_values(rows, account.runs, columns, names, table.separator)
         doubts = (column.doubt(table.part.is_worksheet) for column in columns)
         notices += (Problem(f"the calculation {doubt}", "", file, first.line) for doubt in doubts if doubt)
-    for passed in account.passed:
-        if passed.line < first.line:
-            cause = f"'{passed.text}' stands above the header, and is left out"
-            notices.append(Problem(cause, "", file, passed.line))
-        elif passed.doubt and is_comment(rows[passed.line].cells[0]):
-            rows[passed.line].doubts.append(f"not calculated: {passed.doubt}")
-        elif passed.doubt:
-            remedy = "Fill it in, or start the line with '# ' to make it a comment"
-            faults.append(Problem("the row gives no symbol a value", remedy, file, passed.line))
-    for fault in reversed(faults):
-        if fault.line not in rows or rows[fault.line].is_header:
-            raise SheetError.of([fault])
-        rows[fault.line].fault = fault
+    notices += _enter_remarks(rows, account, faults, file)
     filled = [column for column in columns if column.name in names and column.cells]
     symbols = list(dict.fromkeys(column.name for column in filled))
     stated = {column.name: column.stated for column in filled if column.stated}
@@ -113,6 +101,30 @@ def read_input_table(
     return InputTable(
         list(_with_gaps(rows, table.rows[first.index :])), symbols, stated, table.separator, decimal, notices
     )
+
+
+def _enter_remarks(
+    rows: Mapping[int, InputRow], account: Account, faults: Sequence[Problem], file: str
+) -> list[Problem]:
+    """Give each row its doubts and its first fault. This returns a notice for each line above the header."""
+    for line, label in summary_rows(account.runs):
+        rows[line].doubts.append(f"the row '{label}' is calculated like any other")
+    notices = []
+    for passed in account.passed:
+        if passed.line not in rows:
+            notices.append(
+                Problem(f"'{passed.text}' stands above the header, and is left out", "", file, passed.line)
+            )
+        elif passed.doubt and is_comment(rows[passed.line].cells[0]):
+            rows[passed.line].doubts.append(f"not calculated: {passed.doubt}")
+        elif passed.doubt:
+            remedy = "Fill it in, or start the line with '# ' to make it a comment"
+            rows[passed.line].fault = Problem("the row gives no symbol a value", remedy)
+    for fault in reversed(faults):
+        if fault.line not in rows or rows[fault.line].is_header:
+            raise SheetError.of([fault])
+        rows[fault.line].fault = fault
+    return notices
 
 
 def _enter_values(

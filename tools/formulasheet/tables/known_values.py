@@ -215,11 +215,17 @@ def _text_columns(run: RunOfRows, runs: list[RunOfRows], names: ColumnNames) -> 
 
 def _summaries(runs: list[RunOfRows], file: str) -> Iterator[str]:
     """A doubt for each row that is labelled as a total or an average, for which a right formula need not hold."""
+    for line, label in summary_rows(runs):
+        remedy = "If it sums up the others, start it with '# '"
+        yield f"judges the row '{label}' ({file}:{line}) like any other. {remedy}"
+
+
+def summary_rows(runs: list[RunOfRows]) -> Iterator[tuple[int, str]]:
+    """The line and the label of each row that is labelled as a total or an average."""
     for run in runs:
         for line, cells in run.rows:
             if label := next(filter(_SUMMARY.fullmatch, cells[: min(run.header.symbols)]), None):
-                remedy = "If it sums up the others, start it with '# '"
-                yield f"judges the row '{label.strip()}' ({file}:{line}) like any other. {remedy}"
+                yield line, label.strip()
 
 
 def _only_tags(by_run: list[list[str]]) -> bool:
