@@ -59,6 +59,9 @@ COMMANDS |= {"℃": _DEGREE + r"\mathrm{C}", "℉": _DEGREE + r"\mathrm{F}", "ħ
 COMMANDS |= {"‰": r"{}^{0}\!/_{00}", "≔": r"\mathrel{:=}", "≕": r"\mathrel{=:}", "∕": "/", "⁄": "/", "∶": ":"}
 COMMANDS |= {"⟦": r"[\![", "⟧": r"]\!]", "∯": r"\oint\!\!\!\oint", "≝": r"\overset{\mathrm{def}}{=}"}
 COMMANDS |= {'"': r"\text{''}"}
+COMMANDS |= {
+    sign: r"\tfrac{" + unicodedata.normalize("NFKC", sign).replace("⁄", "}{") + "}" for sign in "¼½¾⅓⅔⅛"
+}
 COMMANDS |= {prime: "{}^{" + r"\prime" * count + "}" for count, prime in enumerate("′″‴⁗", 1)}
 
 #: The forms of a character in text, for TeX alone.

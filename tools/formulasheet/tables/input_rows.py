@@ -121,9 +121,10 @@ def _enter_remarks(
             remedy = "Fill it in, or start the line with '# ' to make it a comment"
             rows[passed.line].fault = Problem("the row gives no symbol a value", remedy)
     for fault in reversed(faults):
-        if fault.line not in rows or rows[fault.line].is_header:
+        row = rows.get(fault.line or 0)
+        if row is None or row.is_header:
             raise SheetError.of([fault])
-        rows[fault.line].fault = fault
+        row.fault = fault
     return notices
 
 
