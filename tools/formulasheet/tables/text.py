@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
+from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark
 from formulasheet.tables.cells import is_missing, read_cell
@@ -14,12 +15,15 @@ from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridR
 Line = tuple[int, str]
 
 SEPARATORS = ";\t,| "
+#: Stands for a line end inside a quoted cell. It is a blank to everything that reads the cell.
+LINE_BREAK = "\u2028"
 _ONE_COLUMN = ";"  # As a separator that the rows lack, it leaves each of them one cell.
 # The Arduino serial monitor can put "12:34:56.789 -> " before each line, and its plotter reads "name:value".
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+) ->\s?")
 MONITOR_CLOCK = "monitor clock (s)"
 _LABELLED = re.compile(r"[\s,;|]*([^\W\d][^:=,;|\t]{0,40}?)\s*[:=]\s*([-+−]?[\d.]+(?:[eE][-+]?\d+)?)")
 _LABELLED_UNIT = re.compile(r" ?([^\W\d][\w/]*|°(?:/s)?)(?=\s*$|\s*[,;|\t]|\s+[^\W\d])")
+_WITH_UNCERTAINTY = re.compile(r"[-+−]?[\d.]\S* (?:[^\d\s]+ )?(?:±|\+/?-) ")
 _HEADER_WORD = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]]|\s+/\s+\S+)?|\S+')
 
 
@@ -30,6 +34,10 @@ def text_grid(content: str, separator: str | None = None) -> Grid:
         raise too_large("the file", MAX_ROWS, "rows")
     lines = _lines(content)
     head = _join_quoted_breaks(list(islice(lines, HEAD_ROWS)))
+    if (
+        line_count <= limits.ROWS + HEAD_ROWS and '"' in content
+    ):  # A longer file is a log, and has no remarks.
+        lines = _joined_when_reached(lines)
     stamped = 2 * sum(bool(_MONITOR_STAMP.match(text)) for _, text in head) > len(head)
     sample = [_MONITOR_STAMP.sub("", text, 1) for _, text in head if not is_comment(text)]
     labels = [] if separator else _labels(sample)
@@ -78,6 +86,10 @@ def _lines(content: str) -> Iterator[Line]:
         start, number = end + 1, number + len(texts)
 
 
+def _joined_when_reached(lines: Iterator[Line]) -> Iterator[Line]:
+    yield from _join_quoted_breaks(list(lines))
+
+
 def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
     """Rejoin header cells such as "Time⏎(s)", without letting one stray quote swallow the file."""
     joined: list[Line] = []
@@ -86,10 +98,10 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
         if opened is not None and _has_number(text) and any(_has_number(part) for _, part in joined[opened:]):
             opened = None  # Two rows of numbers are never one, whatever quotes they hold.
         if text.count('"') % 2 and opened is not None and len(joined) - opened <= 8:
-            whole = " ".join([*(part for _, part in joined[opened:]), text])
+            whole = LINE_BREAK.join([*(part for _, part in joined[opened:]), text])
             joined[opened:], opened = [(joined[opened][0], whole)], None
             continue
-        if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"[^"]*$', text):
+        if text.count('"') % 2 and re.search(r'(?:^|[,;\t])"(?:[^"]|"")*$', text):
             opened = len(joined)
         elif '"' not in text and read_cell(re.split(r"[,;\s]", text)[0]):
             opened = None
@@ -154,6 +166,8 @@ def _separator(sample: list[str]) -> str:
         return " "
     if best == " " and all((number := read_cell(row)) and number.unit for row in rows[-3:]):
         return _ONE_COLUMN  # The blank only parts a number from its unit.
+    if best == " " and 2 * sum(bool(_WITH_UNCERTAINTY.match(row)) for row in rows) > len(rows):
+        return _ONE_COLUMN
     return best
 
 

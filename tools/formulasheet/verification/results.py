@@ -33,6 +33,13 @@ class UnusableDraft(Stored):
     problems: list[str]
 
 
+class Basis(Stored):
+    """What a verdict rests on: the files that its checks used, and a digest of those and of the records."""
+
+    files: list[str]
+    digest: str
+
+
 class Results(Stored):
     """One run. `commit` is the sheet's, with '-dirty' where files differ from it; None outside a repository."""
 
@@ -48,6 +55,7 @@ class Results(Stored):
     formulas: list[FormulaResult]
     misprints: list[SheetMisprint] = []
     faulty_drafts: list[UnusableDraft] = []
+    bases: dict[str, Basis] = {}
 
     @property
     def has_uncommitted_changes(self) -> bool:

@@ -25,6 +25,7 @@ from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
+from formulasheet.verification.freshness import bases_of
 from formulasheet.verification.proofreading import Proofreader
 from formulasheet.verification.results import (
     DEFAULT_SEED,
@@ -164,6 +165,7 @@ def verify(
             UnusableDraft(id=draft.id, file=draft.file, problems=list(map(str, draft.problems)))
             for draft in faulty_drafts(sheet, options)
         ],
+        bases=bases_of(sheet, run.results),
     )
 
 
