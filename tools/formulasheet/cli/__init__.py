@@ -31,6 +31,7 @@ COMMANDS = {
     "new": "write a commented record",
     "serve": "preview the site, verifying again on every save",
     "schema": "print the JSON Schema of a record",
+    "import": "make drafts of the formulas in documents or in a library's docstrings",
     "sources": "import sources from BibTeX",
 }
 #: The commands that cannot start without MuJoCo. The others need it only if a check does.

@@ -49,7 +49,9 @@ class Constants:
         if node.unit.is_degree:
             return tree.Group(tree.Binary("/", tree.Binary("*", bare, tree.PI), tree.number(180)))
         text = to_text(node)
-        name = next((name for name, value in self.values.items() if value == text and name[:5] == "given"), None)
+        name = next(
+            (name for name, value in self.values.items() if value == text and name[:5] == "given"), None
+        )
         if not name:
             name = unused_name("given", self.symbols, "_")
             self.symbols[name] = Symbol(name, node.unit, f"the {text} of the source", "")

@@ -112,9 +112,18 @@ def _matched(drafts: Sequence[Draft], existing: Sequence[_Existing]) -> dict[int
 
     origins, sources = [_digest(each.origin) for each in drafts], [_source_digest(each) for each in drafts]
     pair(list(zip(origins, sources, strict=True)), lambda record: (record.origin, record.source))
-    pair([None if each.is_unlabelled else _digest(each.origin) for each in drafts], lambda record: record.origin)
-    pair([(each.id.lower(), _source_digest(each)) for each in drafts], lambda each: (each.id.lower(), each.source))
-    pair([(each.id.lower(), _digest(each.origin)) for each in drafts], lambda each: (each.id.lower(), each.origin))
+    pair(
+        [None if each.is_unlabelled else _digest(each.origin) for each in drafts],
+        lambda record: record.origin,
+    )
+    pair(
+        [(each.id.lower(), _source_digest(each)) for each in drafts],
+        lambda each: (each.id.lower(), each.source),
+    )
+    pair(
+        [(each.id.lower(), _digest(each.origin)) for each in drafts],
+        lambda each: (each.id.lower(), each.origin),
+    )
     pair([(each.id.lower(), "") for each in drafts], lambda record: (record.id.lower(), record.origin))
     return matched
 

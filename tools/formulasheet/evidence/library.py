@@ -176,6 +176,12 @@ def _resolve(path: str) -> Any:
     return target
 
 
+def require_callable(module: str) -> None:
+    """Raise unless a record may call the functions of this module."""
+    if _is_forbidden(module.partition(".")[0]):
+        raise _cannot_call(module)
+
+
 def _is_forbidden(package: str) -> bool:
     return package in sys.stdlib_module_names and package not in _NUMERIC_STANDARD_MODULES
 

@@ -163,7 +163,7 @@ def _failed_check(formula: Formula, check: CheckResult) -> Iterator[str]:
     outcome = f"fails: {check.error}" if check.error_is_sentence else check.error or "fails"
     yield f"the check '{check.title}' {outcome}"
     if check.point or check.point_label:
-        yield f"  point      {_point(formula, check.point, check.point_label)}"
+        yield f"  point      {point_text(formula, check.point, check.point_label)}"
     if link := check.link:
         unit = declared_unit(link.unit or "1")
         yield f"  link       {link.text}" + (f", at {check.entry}" if check.entry else "")
@@ -172,8 +172,9 @@ def _failed_check(formula: Formula, check: CheckResult) -> Iterator[str]:
             yield f"  got        a rate of {PLAIN.value(check.got, 6)}"
             yield f"  tolerance  {PLAIN.value(check.allowed, 2)}, {STANDARD_ERRORS} binomial standard errors"
         else:
-            yield f"  expected   {_side(check.expected, check.got, unit)}  ({link.right_text})"
-            yield f"  got        {_side(check.got, check.expected, unit)}  ({link.left_text})"
+            got, expected = side_texts(check)
+            yield f"  expected   {expected}  ({link.right_text})"
+            yield f"  got        {got}  ({link.left_text})"
             yield from _allowance(check, unit)
         equation = formula.equations[link.equation - 1] if link.equation else None
         used = names(equation) if equation and not units_of(equation) else ()
@@ -210,7 +211,13 @@ def _side(value: float | None, other: float | None, unit: Unit) -> str:
     return AS_DECLARED.value(value, _SIDE_DIGITS, unit)
 
 
-def _point(formula: Formula, point: Mapping[str, Any], label: str) -> str:
+def side_texts(check: CheckResult) -> tuple[str, str]:
+    """The values of the left side and of the right, at the check's worst point."""
+    unit = declared_unit((check.link and check.link.unit) or "1")
+    return _side(check.got, check.expected, unit), _side(check.expected, check.got, unit)
+
+
+def point_text(formula: Formula, point: Mapping[str, Any], label: str = "") -> str:
     """The values at a point: scalar symbols in their own units, and all else in SI."""
 
     def shown(name: str, value: Any) -> str:

@@ -41,7 +41,9 @@ class Origin(NamedTuple):
     symbols whose ratio is a parameter. `number` is a constant's value, or a result's place.
     """
 
-    kind: Literal["parameter", "result", "constant", "half", "double", "ratio", "difference", "numerator", "denominator"]
+    kind: Literal[
+        "parameter", "result", "constant", "half", "double", "ratio", "difference", "numerator", "denominator"
+    ]
     parameters: tuple[str, ...] = ()
     number: float = 0
 
@@ -62,7 +64,11 @@ class SymbolBinder:
 
     @property
     def results(self) -> list[Origin]:
-        return [Origin("result", number=place) for place, value in enumerate(self.point.results) if math.isfinite(value)]
+        return [
+            Origin("result", number=place)
+            for place, value in enumerate(self.point.results)
+            if math.isfinite(value)
+        ]
 
     def described(self, origin: Origin) -> Described:
         description = self.subject.description
@@ -79,16 +85,45 @@ class SymbolBinder:
 
     def by_name(self, free: Sequence[str], up_to: Likeness) -> dict[str, Origin]:
         """The symbols whose names tell what they are. One that names a parameter with no value is left out."""
-        names: dict[Origin, list[str]] = {Origin("parameter", (name,)): [name] for name in self.subject.parameters}
+        names: dict[Origin, list[str]] = {
+            Origin("parameter", (name,)): [name] for name in self.subject.parameters
+        }
         names |= {origin: self.described(origin).name.replace(",", " ").split() for origin in self.results}
         names = {origin: [*own, *self.signs.get(origin, ())] for origin, own in names.items()}
         found = matches(free, names, Likeness.SAME)
         found |= self._ratios([name for name in free if name not in found], found)
-        usable = {origin: own for origin, own in names.items() if self._has_value(origin) and origin not in found.values()}
-        usable = {origin: own for origin, own in usable.items() if not any(origin.parameters == each.parameters != () for each in found.values())}
-        named = {name: Origin("constant", number=self.constants[name]) for name in free if name not in found and name in self.constants}
+        usable = {
+            origin: own
+            for origin, own in names.items()
+            if self._has_value(origin) and origin not in found.values()
+        }
+        usable = {
+            origin: own
+            for origin, own in usable.items()
+            if not any(origin.parameters == each.parameters != () for each in found.values())
+        }
+        named = {
+            name: Origin("constant", number=self.constants[name])
+            for name in free
+            if name not in found and name in self.constants
+        }
         found |= named | matches([name for name in free if name not in found | named], usable, up_to)
-        return {name: origin for name, origin in found.items() if self._has_value(origin) and self._fits(name, origin)}
+        return {
+            name: origin
+            for name, origin in found.items()
+            if self._has_value(origin) and self._fits(name, origin)
+        }
+
+    def by_elimination(self, free: Sequence[str], bound: Binding) -> Binding:
+        """The last symbol for the last parameter, if just one of each is left."""
+        taken = {name for origin in bound.values() for name in origin.parameters}
+        left = [
+            name for name in self.point.passed if is_number(self.point.arguments[name]) and name not in taken
+        ]
+        names = [name for name in free if name not in bound]
+        if len(names) != 1 or len(left) != 1 or self.subject.is_whole(left[0]) or self.unavailable(names):
+            return {}
+        return {} if self.symbols[names[0]].shape else {names[0]: Origin("parameter", (left[0],))}
 
     def unavailable(self, free: Sequence[str]) -> set[str]:
         """The symbols that name a parameter to which this example gives no number."""
@@ -97,7 +132,9 @@ class SymbolBinder:
 
     def _ratios(self, free: Sequence[str], found: Binding) -> dict[str, Origin]:
         taken = {name for origin in found.values() for name in origin.parameters}
-        for name, (above, below) in itertools.product(self.point.numeric.keys() - taken, itertools.permutations(free, 2)):
+        for name, (above, below) in itertools.product(
+            self.point.numeric.keys() - taken, itertools.permutations(free, 2)
+        ):
             if is_ratio_of(above, below, name) and is_number(self.point.arguments[name]):
                 return {above: Origin("numerator", (name,)), below: Origin("denominator", (name,))}
         return {}
@@ -117,15 +154,25 @@ class SymbolBinder:
         rest, unavailable = [name for name in free if name not in sure], self.unavailable(free)
         if len(rest) > len(open_ones) + 3:
             return
-        plain = [[o for o in open_ones if self._fits(name, o) and (name not in unavailable or o.kind == "result")] + self._constants(name) for name in rest]
-        derived = [[] if name in unavailable or self.symbols[name].shape else self._derived() for name in rest]
+        plain = [
+            [o for o in open_ones if self._fits(name, o) and (name not in unavailable or o.kind == "result")]
+            + self._constants(name)
+            for name in rest
+        ]
+        derived = [
+            [] if name in unavailable or self.symbols[name].shape else self._derived() for name in rest
+        ]
         choices = [itertools.product(*plain)]
         for count in (1, 2):
             for places in itertools.combinations(range(len(rest)), count):
-                choices.append(itertools.product(*(derived[n] if n in places else plain[n] for n in range(len(rest)))))
+                choices.append(
+                    itertools.product(*(derived[n] if n in places else plain[n] for n in range(len(rest))))
+                )
         for origins in itertools.islice(itertools.chain(*choices), _MOST_GUESSES):
             binding = {**sure, **dict(zip(rest, origins, strict=True))}
-            if len(set(origins)) == len(origins) and any(origin.kind == "result" for origin in binding.values()):
+            if len(set(origins)) == len(origins) and any(
+                origin.kind == "result" for origin in binding.values()
+            ):
                 yield binding
 
     def _constants(self, name: str) -> list[Origin]:
@@ -139,6 +186,10 @@ class SymbolBinder:
             if is_number(self.point.arguments[name])
         }
         lengths = [name for name, unit in units.items() if unit.dimension == parse_unit("m").dimension]
-        pairs = [pair for pair in itertools.permutations(units, 2) if units[pair[0]] == units[pair[1]] and units[pair[0]].factors]
+        pairs = [
+            pair
+            for pair in itertools.permutations(units, 2)
+            if units[pair[0]] == units[pair[1]] and units[pair[0]].factors
+        ]
         scaled = [Origin(kind, (name,)) for kind in ("half", "double") for name in lengths]
         return scaled + [Origin(kind, pair) for kind in ("ratio", "difference") for pair in pairs]

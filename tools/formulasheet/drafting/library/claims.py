@@ -52,13 +52,21 @@ class DocumentedClaim:
         return tuple(dict.fromkeys((*tree.names(Equation(self.sides, ())), *names_in(self.when))))
 
     def _written_out(self, node: Node) -> Node:
-        values = {name: self._written_out(self._value(name)) for name in tree.names(node) if name in self.definitions}
+        values = {
+            name: self._written_out(self._value(name))
+            for name in tree.names(node)
+            if name in self.definitions
+        }
         return tree.substitute(node, values)
 
     def _value(self, name: str) -> Node:
         cases = self.definitions[name]
         values = tuple(each.equation.sides[1] for each in cases)
-        return tree.Cases(values, tuple(each.stated.when for each in cases)) if cases[0].stated.when else values[0]
+        return (
+            tree.Cases(values, tuple(each.stated.when for each in cases))
+            if cases[0].stated.when
+            else values[0]
+        )
 
 
 def equalities_of(stated: Sequence[Stated], inline: Sequence[Stated]) -> list[Equality]:
@@ -68,7 +76,9 @@ def equalities_of(stated: Sequence[Stated], inline: Sequence[Stated]) -> list[Eq
         sides = each.equation.sides
         firsts = [place for place, side in enumerate(sides) if not place or isinstance(side, tree.Name)]
         for first, later in itertools.product(firsts, range(len(sides))):
-            if later > first or (first == len(sides) - 1 and later == 0 and not isinstance(sides[0], tree.Name)):
+            if later > first or (
+                first == len(sides) - 1 and later == 0 and not isinstance(sides[0], tree.Name)
+            ):
                 relation = each.equation.link(*sorted((first, later))).relation
                 equation = Equation((sides[first], sides[later]), (relation,))
                 if not tree.has_derivative(equation) and not equation.is_bound:
@@ -76,18 +86,26 @@ def equalities_of(stated: Sequence[Stated], inline: Sequence[Stated]) -> list[Eq
     return found
 
 
-def claims_of(main: Equality, equalities: Sequence[Equality], given: Collection[str]) -> list[DocumentedClaim]:
+def claims_of(
+    main: Equality, equalities: Sequence[Equality], given: Collection[str]
+) -> list[DocumentedClaim]:
     """Each way of working its symbols out or leaving them open. The symbols that are `given` stay open."""
     alternatives: dict[str, list[tuple[Equality, ...]]] = {}
     for each in equalities:
-        if each.chain != main.chain and (definition := each.equation.definition) and definition[0] not in given:
+        if (
+            each.chain != main.chain
+            and (definition := each.equation.definition)
+            and definition[0] not in given
+        ):
             ways = alternatives.setdefault(definition[0], [])
             if each.stated.when and ways and ways[-1][0].stated.when and ways[-1][-1].chain != each.chain:
                 ways[-1] += (each,)
             else:
                 ways.append((each,))
 
-    def ways_from(waiting: Sequence[str], chosen: Mapping[str, tuple[Equality, ...]], left: frozenset[str]) -> Iterator[DocumentedClaim]:
+    def ways_from(
+        waiting: Sequence[str], chosen: Mapping[str, tuple[Equality, ...]], left: frozenset[str]
+    ) -> Iterator[DocumentedClaim]:
         name = next((each for each in waiting if each not in chosen and each not in left), None)
         if name is None:
             yield DocumentedClaim(main, chosen)
@@ -109,5 +127,7 @@ def _reached(names: Sequence[str], definitions: Mapping[str, tuple[Equality, ...
     """These symbols, and all that their definitions hold."""
     reached = list(names)
     for name in reached:  # The list grows as it is read.
-        reached += [used for each in definitions.get(name, ()) for used in _names(each) if used not in reached]
+        reached += [
+            used for each in definitions.get(name, ()) for used in _names(each) if used not in reached
+        ]
     return reached

@@ -24,10 +24,10 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.records.meaning import read_equation
 
 _NEAR = 0.05  # A guess is tried around the working point only if it is so near at the point itself.
-_MOST_TRIED = 12
+_MOST_TRIED = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Confrontation:
     """A claim with its symbols bound, and the function's values to hold it against.
 
@@ -45,7 +45,10 @@ class Confrontation:
     @cached_property
     def values(self) -> dict[str, Floats]:
         """Each symbol's, at the probes at which the equality is claimed."""
-        values = {name: _value(self.binder, origin, self.probes, self.in_units) for name, origin in self.binding.items()}
+        values = {
+            name: _value(self.binder, origin, self.probes, self.in_units)
+            for name, origin in self.binding.items()
+        }
         is_claimed = np.broadcast_to(satisfied(self.claim.when, values, self.ranks), len(self.probes.results))
         return {name: value[is_claimed] for name, value in values.items()}
 
@@ -67,19 +70,33 @@ class Confrontation:
                 return replace(node, value=changed[node.text])
             return node
 
-        return self._at([tree.transform(side, other) for side in self._trees] if changed else self._trees, self.values)
+        return self._at(
+            [tree.transform(side, other) for side in self._trees] if changed else self._trees, self.values
+        )
 
     def scaled(self, name: str, factor: Floats | float) -> tuple[Floats, Floats]:
         """The sides with one symbol's values scaled."""
         return self._at(self._trees, {**self.values, name: self.values[name] * factor})
 
     def _at(self, trees: Sequence[tree.Node], values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
-        left, right, _ = np.broadcast_arrays(*(evaluate(side, values, self.ranks) for side in trees), self._result)
+        left, right, _ = np.broadcast_arrays(
+            *(evaluate(side, values, self.ranks) for side in trees), self._result
+        )
         return left, right
 
     def depends_on(self, name: str) -> bool:
-        """Whether the agreement would end if this symbol had other values."""
-        return bool(np.abs(digits.gaps(*self.scaled(name, 1 + WIDE))).max() > 10 * self.closeness.tolerance)
+        """Whether the sides would be much further apart if this symbol had other values."""
+        least = max(10 * self.closeness.tolerance, self.closeness.gap)
+        return bool(np.abs(digits.gaps(*self.scaled(name, 1 + WIDE))).max() > least)
+
+    def moves_with(self, parameter: str) -> bool:
+        """Whether the function's value changes with this parameter."""
+        point, ends = self.binder.point, self.probes.box[parameter]
+        return any(self.binder.subject.moved(point, {parameter: end}) != point.results for end in ends)
+
+    @cached_property
+    def misprints(self) -> list[str]:
+        return digits.misprints(self.sides, self.numbers, self.closeness.gap)
 
     @property
     def _result(self) -> Floats:
@@ -96,8 +113,14 @@ class Confrontation:
     @cached_property
     def factor(self) -> tuple[str, float] | None:
         """The symbol that only a constant factor keeps from agreeing, and that factor. The result is tried first."""
-        scalars = [name for name in self.binding if name not in self.ranks and self.binding[name].kind != "denominator"]
-        for name in sorted(scalars, key=lambda name: self.binding[name].kind != "result") if not self.ranks else ():
+        scalars = [
+            name
+            for name in self.binding
+            if name not in self.ranks and self.binding[name].kind != "denominator"
+        ]
+        for name in (
+            sorted(scalars, key=lambda name: self.binding[name].kind != "result") if not self.ranks else ()
+        ):
             if factor := digits.constant_factor(partial(self.scaled, name)):
                 return name, factor
         return None
@@ -132,7 +155,9 @@ def _value(binder: SymbolBinder, origin: Origin, probes: Probes, in_units: bool)
             case "result":
                 return converted(origin, probes.results[:, int(origin.number)])
             case "constant" | "denominator":
-                return np.full(len(probes.results), origin.number if origin.kind == "constant" else DENOMINATOR)
+                return np.full(
+                    len(probes.results), origin.number if origin.kind == "constant" else DENOMINATOR
+                )
             case "ratio" | "difference":
                 return given[0] / given[1] if origin.kind == "ratio" else given[0] - given[1]
         return given[0] * {"parameter": 1, "half": 0.5, "double": 2, "numerator": DENOMINATOR}[origin.kind]
@@ -167,11 +192,16 @@ def _narrowed(wide: Confrontation) -> Confrontation:
     binder = wide.binder
     narrow = replace(wide, probes=binder.subject.probes(binder.point, wide.used, NARROW), is_narrowed=True)
     is_exact = narrow.is_claimed and narrow.closeness.gap <= digits.SAME_NUMBERS
-    return narrow if is_exact and narrow.probes.box.keys() >= {n for n in wide.probes.box if not binder.subject.is_whole(n)} else wide
+    return (
+        narrow
+        if is_exact
+        and narrow.probes.box.keys() >= {n for n in wide.probes.box if not binder.subject.is_whole(n)}
+        else wide
+    )
 
 
 def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontation]:
-    """Bindings that the names do not tell, and with which the claim agrees.
+    """Bindings that the names do not tell, and with which the claim agrees, or would but for one misprinted number.
 
     A symbol that has a parameter's name keeps it, and no two trade the parameters that their names suggest.
     Otherwise a docstring that mixes two up would be put right here, and pass.
@@ -184,10 +214,12 @@ def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontat
         for binding in binder.guesses(claim.free, sure)
         if not any(name in likely and suggested.get(origin, name) != name for name, origin in binding.items())
     ]
+    bindings.sort(key=lambda binding: len(likely.items() - binding.items()))
     for binding in _near(claim, binder, bindings)[:_MOST_TRIED] if bindings else ():
+        unsure = {name: origin for name, origin in binding.items() if name not in sure}
         for each in confront(claim, binder, binding):
-            is_telling = len(each.probes.results) > 1 and np.ptp(each.probes.results, axis=0).any()
-            if is_telling and each.closeness.agrees and all(map(each.depends_on, binding.keys() - sure.keys())):
+            is_varied = np.ptp(each.probes.results, axis=0).any() and _used(unsure) <= each.probes.box.keys()
+            if is_varied and all(map(each.depends_on, unsure)) and (each.closeness.agrees or each.misprints):
                 yield each
 
 
@@ -200,8 +232,12 @@ def _near(claim: DocumentedClaim, binder: SymbolBinder, bindings: Sequence[Bindi
         origins = {origin for binding in bindings for origin in binding.values()}
         by_origin = {origin: _value(binder, origin, at_point, in_units)[0] for origin in origins}
         try:
-            values: dict[str, Any] = {name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free}
-            left, right = (evaluate(side, values, _ranks(binder, claim)) for side in _evaluable(binder, claim))
+            values: dict[str, Any] = {
+                name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free
+            }
+            left, right = (
+                evaluate(side, values, _ranks(binder, claim)) for side in _evaluable(binder, claim)
+            )
             is_near |= np.abs(digits.gaps(left, right)) <= _NEAR
         except (SheetError, ValueError):
             return []

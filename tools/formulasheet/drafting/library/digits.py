@@ -22,7 +22,12 @@ SAME_NUMBERS = 2e-8
 _GREATEST_ROUNDING = 0.1  # A formula that is further off is printed with too few digits to be of use.
 _SAME_FACTOR = 1e-6
 _LEFT_OVER = 1e-3  # Other digits explain a gap if they leave no more than this share of it.
-_USUAL_FACTORS = {"π/180": math.pi / 180, "2π": 2 * math.pi, "standard gravity": 9.80665, "ln 10": math.log(10)}
+_USUAL_FACTORS = {
+    "π/180": math.pi / 180,
+    "2π": 2 * math.pi,
+    "standard gravity": 9.80665,
+    "ln 10": math.log(10),
+}
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,11 @@ def closeness(sides: Sides, numbers: Sequence[Number]) -> Closeness:
 
 
 def _why_the_same(gap: float) -> str:
-    start = "The code has the printed numbers" if gap <= SAME_NUMBERS else "Rounding the printed numbers explains no gap"
+    start = (
+        "The code has the printed numbers"
+        if gap <= SAME_NUMBERS
+        else "Rounding the printed numbers explains no gap"
+    )
     return f"{start}, so only floating point may differ: half its digits, where solvers stop"
 
 
@@ -76,27 +85,37 @@ def _half_of_last_digit(text: str) -> float | None:
     """None for a number that is as likely to be exact: one digit, a whole one of two, or a multiple of 1/4."""
     number = Decimal(text) if "." in text else Decimal(text).normalize()
     _, digits, exponent = number.as_tuple()
-    is_simple = len(digits) <= 2 and (number % Decimal("0.25") == 0 if abs(number) < 1000 else "." not in text)
+    is_simple = len(digits) <= 2 and (
+        number % Decimal("0.25") == 0 if abs(number) < 1000 else "." not in text
+    )
     return None if len(digits) < 2 or is_simple else 0.5 * 10.0 ** int(exponent)
 
 
 def _reach(sides: Sides, usual: Floats, text: str, half: float) -> float:
     """The most by which the gap moves when this number does so by half of its last digit."""
-    return max(float(np.abs(gaps(*sides({text: float(text) + step})) - usual).max()) for step in (-half, half))
+    return max(
+        float(np.abs(gaps(*sides({text: float(text) + step})) - usual).max()) for step in (-half, half)
+    )
 
 
 def _fitted(sides: Sides, reaches: Mapping[str, float], gap: float) -> dict[str, float] | None:
     """Values within so much of these numbers with which the gap closes, if there are any."""
 
     def values(shares: Floats) -> dict[str, float]:
-        return {text: float(text) + share * reaches[text] for text, share in zip(reaches, shares, strict=True)}
+        return {
+            text: float(text) + share * reaches[text] for text, share in zip(reaches, shares, strict=True)
+        }
 
     def misfit(shares: Floats) -> Floats:
         return gaps(*sides(values(shares))) / gap
 
     edge = 1 + 1e-9  # A number that ends in a 5 is rounded by a whole half.
     best = least_squares(misfit, np.zeros(len(reaches)), bounds=(-edge, edge), diff_step=1e-4, max_nfev=40)
-    return values(best.x) if np.abs(best.fun).max() * gap <= max(SAME_NUMBERS, _LEFT_OVER * min(gap, 1e-3)) else None
+    return (
+        values(best.x)
+        if np.abs(best.fun).max() * gap <= max(SAME_NUMBERS, _LEFT_OVER * min(gap, 1e-3))
+        else None
+    )
 
 
 def constant_factor(scaled: Callable[[Floats], tuple[Floats, Floats]]) -> float | None:
@@ -108,7 +127,9 @@ def constant_factor(scaled: Callable[[Floats], tuple[Floats, Floats]]) -> float 
         return gaps(left, right)[..., 0]
 
     at_factors = first_gap(factors)
-    crossings = (at_factors[:-1] * at_factors[1:] <= 0) & (np.abs(at_factors) < 2)[:-1] & (np.abs(at_factors) < 2)[1:]
+    crossings = (
+        (at_factors[:-1] * at_factors[1:] <= 0) & (np.abs(at_factors) < 2)[:-1] & (np.abs(at_factors) < 2)[1:]
+    )
     for place in np.flatnonzero(crossings)[:4]:
         factor = brentq(first_gap, factors[place], factors[place + 1], xtol=1e-300, disp=False)
         left_over = gaps(*scaled(np.array([factor])))
@@ -123,7 +144,9 @@ def factor_text(factor: float) -> str:
         for text, value in ((name, usual), (f"1 over {name}", 1 / usual)):
             if math.isclose(factor, value, rel_tol=1e-6):
                 return f"{PLAIN.value(factor, 6)} ({text})"
-    is_reciprocal = 0 < factor < 0.6 and math.isclose(1 / factor, round(1 / factor), rel_tol=1e-7) and 1 / factor < 1e5
+    is_reciprocal = (
+        0 < factor < 0.6 and math.isclose(1 / factor, round(1 / factor), rel_tol=1e-7) and 1 / factor < 1e5
+    )
     return f"1/{round(1 / factor)}" if is_reciprocal else PLAIN.value(factor, 6)
 
 

@@ -17,7 +17,9 @@ _GOOGLE_SECTION = r"(?im)^{}:[ \t]*\n((?:[ \t]+[^\n]*\n?|\n)*)"
 _ITEM = re.compile(r"(?m)^(\S[^\n]*)\n?((?:[ \t]+[^\n]*\n?|\n)*)")
 _NAMES = r"\*{0,2}\w+(?:\s*,\s*(?:or )?\w+)*"
 _FIELD = re.compile(r"(?m)^:(param|arg|type|returns?|rtype)\b([^:\n]*):([^\n]*\n?(?:[ \t]+[^\n]*\n?)*)")
-_TYPES = re.compile(r"(?i)(?:\w+\.)*(?:float\d*|int|bool|str|numeric|scalar|number|complex|tuple|list|\w*array\w*)")
+_TYPES = re.compile(
+    r"(?i)(?:\w+\.)*(?:float\d*|int|bool|str|numeric|scalar|number|complex|tuple|list|\w*array\w*)"
+)
 _INLINE_MATH = re.compile(r":math:`([^`]*)`|\$([^$]+)\$")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\](?!_)")
 _PURE = ("", "-", "–", "dimensionless", "unitless", "none")
@@ -42,7 +44,9 @@ class Description:
 
 
 def description_of(docstring: str) -> Description:
-    parameters = {each.name: each for each in (*_section(docstring, _TAKEN), *_fields(docstring, is_result=False))}
+    parameters = {
+        each.name: each for each in (*_section(docstring, _TAKEN), *_fields(docstring, is_result=False))
+    }
     results = (*_section(docstring, _GIVEN), *_fields(docstring, is_result=True))
     paragraph = re.split(r"\n\s*\n|\.\. math|\$\$", docstring.strip())[0]
     return Description(_first_sentence(paragraph), parameters, results)
@@ -79,13 +83,20 @@ def _described(name: str, kind: str, text: str) -> Described:
     text = _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", " ".join(text.split()))
     unit = _bracketed_unit(text) or _bracketed_unit(kind, in_type=True)
     # Only math at the start, or set off by commas or brackets, is the sign of this quantity itself.
-    signs = tuple(re.findall(r"(?:^|[(,] ?)\$([^$=<>]+)\$(?=$|[),.;:]| [\[(]| is)|\w \$([^$=<>]+)\$(?=[,.]?$|,? [\[(])", _BRACKETED.sub("[]", text)))
+    signs = tuple(
+        re.findall(
+            r"(?:^|[(,] ?)\$([^$=<>]+)\$(?=$|[),.;:]| [\[(]| is)|\w \$([^$=<>]+)\$(?=[,.]?$|,? [\[(])",
+            _BRACKETED.sub("[]", text),
+        )
+    )
     sentence = _first_sentence(_BRACKETED.sub("", text) if unit else text, as_typed=True)
     if not unit:
         sentence, stated = split_off_unit(sentence, name)
         unit = declared_unit(stated or "?")
     is_whole = bool(re.search(r"\b(int|integer|bool)\b", kind)) and "float" not in kind
-    return Described(name, _first_sentence(sentence), unit, is_whole, tuple(first or second for first, second in signs))
+    return Described(
+        name, _first_sentence(sentence), unit, is_whole, tuple(first or second for first, second in signs)
+    )
 
 
 def _bracketed_unit(text: str, in_type: bool = False) -> Unit | None:
@@ -108,6 +119,10 @@ def _first_sentence(text: str, as_typed: bool = False) -> str:
     sentence = re.split(r"(?<=[\w)\]$]{2})\.(?: |$)", " ".join(text.split()))[0].strip(" ,.;:")
     if as_typed:
         return sentence
-    sentence = re.sub(r"\s*\[\w+\]_|\s*\(\$[^$]*\$\)", "", _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", sentence))
+    sentence = re.sub(
+        r"\s*\[\w+\]_|\s*\(\$[^$]*\$\)",
+        "",
+        _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", sentence),
+    )
     sentence = re.sub(r"\$[^$]*\$", lambda math: plain_text(math[0]), sentence)
     return re.sub(r":\w+:|`", "", sentence).strip(" ,.;:")

@@ -12,7 +12,7 @@ from formulasheet.drafting.library.claims import DocumentedClaim, Equality, clai
 from formulasheet.drafting.library.comparing import Confrontation, confront, guessed
 from formulasheet.drafting.library.docstrings import Description
 from formulasheet.drafting.library.names import Likeness
-from formulasheet.drafting.library.probing import Subject, WorkingPoint, is_number
+from formulasheet.drafting.library.probing import Subject, WorkingPoint, is_list, is_number
 from formulasheet.drafting.notes import likely_words, rows_of
 from formulasheet.drafting.reader.pieces import Unreadable, pieces_of
 from formulasheet.drafting.reader.scope import Context
@@ -57,14 +57,20 @@ class Examination:
         return bool(self.chosen) and all(each.closeness.agrees for each in self.chosen)
 
 
-def reading_of(findings: Findings, description: Description, names: Sequence[str], otherwise: Sequence[str] = ()) -> Reading:
+def reading_of(
+    findings: Findings, description: Description, names: Sequence[str], otherwise: Sequence[str] = ()
+) -> Reading:
     lines: list[str] = []
     for display in findings.displays:
         try:
             lines += [row.latex for row in rows_of(display)]
         except LatexFault:
             lines.append(display.latex)
-    words = {word for name in (*names, *(each.name for each in description.results)) for word in re.findall(r"[^\W_]+", name)[:1]}
+    words = {
+        word
+        for name in (*names, *(each.name for each in description.results))
+        for word in re.findall(r"[^\W_]+", name)[:1]
+    }
     defined = {found[1] for line in lines if (found := re.match(r"\s*([A-Za-z]{2,})\s*(?:_\S+\s*)?=", line))}
     likely = {word for word in defined if not words.issuperset(word)} | likely_words(findings.inline)
     inline = [latex for latex in findings.inline if "=" in latex]
@@ -83,7 +89,9 @@ def _with_plain_functions(transcript: Transcript) -> Transcript:
     def of(stated: Stated) -> Stated:
         return replace(stated, equation=stated.equation.map(lambda side: tree.transform(side, plain)))
 
-    symbols = {name: each if name in applied else replace(each, of=()) for name, each in transcript.symbols.items()}
+    symbols = {
+        name: each if name in applied else replace(each, of=()) for name, each in transcript.symbols.items()
+    }
     lines = (replace(line, stated=tuple(map(of, line.stated))) for line in transcript.lines)
     return replace(transcript, symbols=symbols).of_lines(lines)
 
@@ -105,11 +113,16 @@ def _binder(reading: Reading, subject: Subject, point: WorkingPoint) -> SymbolBi
     symbols = reading.transcript.symbols
     code = getattr(subject.function, "__code__", None)
     known: dict[str, Any] = getattr(subject.function, "__globals__", {})
-    constants = {name: float(known[name]) for name in (code.co_names if code else ()) if is_number(known.get(name))}
+    constants = {
+        name: float(known[name]) for name in (code.co_names if code else ()) if is_number(known.get(name))
+    }
     binder = SymbolBinder(subject, point, symbols, {}, constants)
     by_key = {_key(symbol.latex): name for name, symbol in symbols.items()}
     origins = (*(Origin("parameter", (name,)) for name in subject.parameters), *binder.results)
-    signs = {origin: [by_key[key] for sign in binder.described(origin).signs if (key := _key(sign)) in by_key] for origin in origins}
+    signs = {
+        origin: [by_key[key] for sign in binder.described(origin).signs if (key := _key(sign)) in by_key]
+        for origin in origins
+    }
     return replace(binder, signs=signs)
 
 
@@ -125,7 +138,11 @@ def _examined(reading: Reading, binders: Sequence[SymbolBinder]) -> Examination:
     found = [best for main in mains for binder in binders if (best := _best(main, equalities, binder))]
     agreeing = [each for each in found if each.closeness.agrees]
     differing = [each for each in found if not each.closeness.agrees]
-    counted = [each for each in differing if _counts_beside(each, agreeing)] if agreeing else _likeliest(differing)
+    counted = (
+        [each for each in differing if _counts_beside(each, agreeing)]
+        if agreeing
+        else sorted(differing, key=_remoteness)[:1]
+    )
     chosen = _compatible([*agreeing, *counted])
     set_aside = [each for each in differing if all(each.claim.main != other.claim.main for other in chosen)]
     unbound = _unbound(mains, equalities, binders[0]) if binders and not chosen else ()
@@ -135,12 +152,27 @@ def _examined(reading: Reading, binders: Sequence[SymbolBinder]) -> Examination:
 def _best(main: Equality, equalities: Sequence[Equality], binder: SymbolBinder) -> Confrontation | None:
     """One that agrees; or else one that disagrees although the names leave no doubt of what is meant."""
     given = binder.by_name(list(binder.symbols), Likeness.SAME)
-    claims = claims_of(main, equalities, [name for name, origin in given.items() if origin.kind != "constant"])
-    named = [each for claim in claims for binding in _named(claim, equalities, binder) for each in confront(claim, binder, binding)]
-    agreeing = (each for each in named if each.closeness.agrees)
-    found = next(agreeing, None) or next((each for claim in claims for each in guessed(claim, binder)), None)
-    sure = [each for each in named if _is_sure(each)]
-    return found or min(sure, key=lambda each: (each.factor is None, each.closeness.gap), default=None)
+    claims = claims_of(
+        main, equalities, [name for name, origin in given.items() if origin.kind != "constant"]
+    )
+    named = [
+        each
+        for claim in claims
+        for binding in _named(claim, equalities, binder)
+        for each in confront(claim, binder, binding)
+    ]
+    if agreeing := next((each for each in named if each.closeness.agrees), None):
+        return agreeing
+    differing = [each for each in named if _is_sure(each)]
+    for each in (found for claim in claims for found in guessed(claim, binder)):
+        if each.closeness.agrees:
+            return each
+        differing += [] if _has_remark(each) else [each]
+    return min(differing, key=_remoteness, default=None)
+
+
+def _remoteness(differing: Confrontation) -> tuple[bool, float]:
+    return differing.factor is None, differing.closeness.gap
 
 
 def _named(claim: DocumentedClaim, equalities: Sequence[Equality], binder: SymbolBinder) -> Iterator[Binding]:
@@ -151,10 +183,13 @@ def _named(claim: DocumentedClaim, equalities: Sequence[Equality], binder: Symbo
     for takes_head in (False, True) if head in claim.free and len(binder.results) == 1 else (False,):
         if takes_head and head in binder.by_name([head], Likeness.SAME):
             return
-        binding = binder.by_name([name for name in claim.free if not takes_head or name != head], Likeness.ABBREVIATED)
+        binding = binder.by_name(
+            [name for name in claim.free if not takes_head or name != head], Likeness.ABBREVIATED
+        )
         has_result = any(origin.kind == "result" for origin in binding.values())
         if takes_head and not has_result:
             binding[head] = binder.results[0]
+        binding |= binder.by_elimination(claim.free, binding)
         if binding.keys() == set(claim.free) and has_result != takes_head:
             yield binding
             return
@@ -163,7 +198,9 @@ def _named(claim: DocumentedClaim, equalities: Sequence[Equality], binder: Symbo
 def _head(equalities: Sequence[Equality]) -> str:
     """The first symbol that is defined and that no other definition needs; else the one on the left of the first."""
     definitions = [found for each in equalities if not each.is_inline and (found := each.equation.definition)]
-    needed = {name for each in equalities for name in tree.names(each.equation.sides[1]) if not each.is_inline}
+    needed = {
+        name for each in equalities for name in tree.names(each.equation.sides[1]) if not each.is_inline
+    }
     first = tree.names(equalities[0].equation.sides[0])
     heads = (name for name, _ in definitions if name not in needed)
     return first[0] if len(first) == 1 and not equalities[0].equation.definition else next(heads, "")
@@ -172,31 +209,32 @@ def _head(equalities: Sequence[Equality]) -> str:
 def _is_sure(confrontation: Confrontation) -> bool:
     """Whether a disagreement is the docstring's, and not that of a wrong guess at what it means."""
     claim, binder = confrontation.claim, confrontation.binder
-    if any(each.stated.remark for each in claim.equalities):
+    if _has_remark(confrontation):
         return False
     same = binder.by_name(claim.free, Likeness.SAME)
-    is_by_same_names = all(name in same or origin.kind == "result" for name, origin in confrontation.binding.items())
+    is_by_same_names = all(
+        name in same or origin.kind == "result" for name, origin in confrontation.binding.items()
+    )
     return is_by_same_names or confrontation.probes.box.keys() <= confrontation.used
 
 
-def _likeliest(differing: Sequence[Confrontation]) -> list[Confrontation]:
-    """Where nothing agrees: the nearest, and any others of its chain."""
-    nearest = min(differing, key=lambda each: (each.factor is None, each.closeness.gap), default=None)
-    return [nearest] if nearest else []
+def _has_remark(confrontation: Confrontation) -> bool:
+    """Words beside an equation may be a condition that the working point does not meet."""
+    return any(each.stated.remark for each in confrontation.claim.equalities)
 
 
 def _counts_beside(differing: Confrontation, agreeing: Sequence[Confrontation]) -> bool:
-    """Whether it is a disagreement, although others agree. A docstring may list formulas that the code does not use."""
+    """Whether it is a disagreement although others agree. A docstring may list formulas that its code does not use."""
     main, point = differing.claim.main, differing.binder.point
     rivals = [each for each in agreeing if _results(each) == _results(differing)]
-    if not rivals or main.stated.when:
-        return not any(each.binder.point == point and each.claim.main.chain != main.chain and not each.claim.when for each in rivals)
-    if any(each.claim.main == main for each in rivals):
-        is_explained = any(each.binder.point == point for each in rivals)
-        return not is_explained and any(each.binder.point.options == point.options for each in rivals if each.claim.main == main)
-    return main.equation.relations == ("=",) and any(each.claim.main.chain == main.chain and each.binder.point.options == point.options for each in rivals) or (
-        any(each.claim.main.chain == main.chain for each in rivals) and not any(each.binder.point == point for each in rivals)
-    )
+    of_its_chain = [each for each in rivals if each.claim.main.chain == main.chain]
+    here = [each for each in rivals if each.binder.point == point]
+    if not rivals or (main.stated.when and not here):
+        return True
+    if any(each.claim.main == main for each in rivals):  # It agrees at another example.
+        return not here and any(each.binder.point.options == point.options for each in of_its_chain)
+    is_exact = main.equation.relations == ("=",)
+    return is_exact and bool(of_its_chain) and all(each in of_its_chain for each in here)
 
 
 def _results(confrontation: Confrontation) -> set[Origin]:
@@ -218,13 +256,31 @@ def _fit_together(first: Confrontation, second: Confrontation) -> bool:
     own, theirs = first.claim.definitions, second.claim.definitions
     are_defined_alike = all(own[name] == theirs[name] for name in own.keys() & theirs.keys())
     overlaps = own.keys() & second.binding.keys() or theirs.keys() & first.binding.keys()
-    return are_bound_alike and are_defined_alike and not overlaps and first.in_units == second.in_units
+    lists = [
+        {
+            name: each.binder.point.arguments[name]
+            for name in each.used
+            if is_list(each.binder.point.arguments[name])
+        }
+        for each in (first, second)
+    ]
+    return (
+        lists[0] == lists[1]
+        and are_bound_alike
+        and are_defined_alike
+        and not overlaps
+        and first.in_units == second.in_units
+    )
 
 
-def _unbound(mains: Sequence[Equality], equalities: Sequence[Equality], binder: SymbolBinder) -> tuple[str, ...]:
+def _unbound(
+    mains: Sequence[Equality], equalities: Sequence[Equality], binder: SymbolBinder
+) -> tuple[str, ...]:
     head = _head(equalities) if equalities else ""
     main = next((each for each in mains if head in tree.names(each.equation)), None)
     if not main:
         return ()
     free = claims_of(main, equalities, [head, *binder.by_name(list(binder.symbols), Likeness.SAME)])[0].free
-    return tuple(name for name in free if name != head and name not in binder.by_name(free, Likeness.BUT_FOR_CASE))
+    return tuple(
+        name for name in free if name != head and name not in binder.by_name(free, Likeness.BUT_FOR_CASE)
+    )

@@ -27,7 +27,9 @@ def example_calls(docstring: str, function: str) -> Iterator[ExampleCall]:
         for call in ast.walk(statement):
             if isinstance(call, ast.Call) and _name(call.func) == function:
                 with suppress(ValueError):
-                    yield ExampleCall(tuple(_value(each, known) for each in call.args), _keywords(call, known))
+                    yield ExampleCall(
+                        tuple(_value(each, known) for each in call.args), _keywords(call, known)
+                    )
         if isinstance(statement, ast.Assign):
             _assign(statement, known)
 

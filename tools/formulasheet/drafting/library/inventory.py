@@ -54,8 +54,13 @@ def take_inventory(progress: Progress, root: Path, name: str) -> Inventory:
         for module_name, module in list(_modules(progress, name, top, unimported)):
             for attribute, function in _public_functions(module_name, module):
                 key = id(inspect.unwrap(function))
-                is_at_home = (getattr(function, "__module__", ""), function.__name__) == (module_name, attribute)
-                if (key not in found or is_at_home) and (documented := _documented(module_name, attribute, function)):
+                is_at_home = (getattr(function, "__module__", ""), function.__name__) == (
+                    module_name,
+                    attribute,
+                )
+                if (key not in found or is_at_home) and (
+                    documented := _documented(module_name, attribute, function)
+                ):
                     found[key] = documented
     # Vectorised and compiled copies of a function share its name and its docstring.
     distinct = {(each.name, each.docstring): each for each in reversed(found.values())}
@@ -68,7 +73,9 @@ def _modules(
     """A package and its public modules, by the names that import them."""
     yield name, module
     # A module that copies all the names of a package has that package's path too.
-    folders = [each for each in vars(module).get("__path__", ()) if Path(each).name == name.rpartition(".")[2]]
+    folders = [
+        each for each in vars(module).get("__path__", ()) if Path(each).name == name.rpartition(".")[2]
+    ]
     for inner in pkgutil.iter_modules(folders, f"{name}."):
         if not _NOT_LIBRARY.fullmatch(inner.name.rpartition(".")[2]):
             progress.at(inner.name, {})
@@ -85,7 +92,12 @@ def _public_functions(module_name: str, module: ModuleType) -> Iterator[tuple[st
     offered = vars(module).get("__all__", ())
     for name in dict.fromkeys((*vars(module), *offered)):
         value = getattr(module, name, None)
-        if name.startswith("_") or inspect.isclass(value) or not callable(value) or not hasattr(value, "__name__"):
+        if (
+            name.startswith("_")
+            or inspect.isclass(value)
+            or not callable(value)
+            or not hasattr(value, "__name__")
+        ):
             continue
         home = getattr(value, "__module__", None) or module_name
         is_of_the_package = home.partition(".")[0] == module_name.partition(".")[0]
@@ -108,7 +120,11 @@ def _documented(module_name: str, name: str, function: Any) -> Documented | None
 def _cleaned(docstring: str) -> str:
     """Without its indentation. Where it lacks the r before its quotes, Python has made a tab of the \\t of \\theta."""
     commands = {"\t": "t", "\f": "f", "\b": "b", "\a": "a", "\v": "v", "\r": "r"}
-    restored = re.sub(r"(?<=\S)\t(?=[a-z])|(?<= )\t(?=[a-z])|[\f\b\a\v\r](?=[a-z])", lambda found: "\\" + commands[found[0]], docstring)
+    restored = re.sub(
+        r"(?<=\S)\t(?=[a-z])|(?<= )\t(?=[a-z])|[\f\b\a\v\r](?=[a-z])",
+        lambda found: "\\" + commands[found[0]],
+        docstring,
+    )
     leading = len(restored) - len(restored.lstrip("\n"))
     return "\n" * leading + inspect.cleandoc(restored)
 
@@ -118,5 +134,7 @@ def _place(home: str, function: Any) -> tuple[str, int]:
     file = home.replace(".", "/") + ("/__init__.py" if hasattr(sys.modules.get(home), "__path__") else ".py")
     with suppress(OSError, TypeError):
         lines, first = inspect.getsourcelines(function)
-        return file, first + next((n for n, text in enumerate(lines) if re.match(r"\s*[ru]?(\"\"\"|''')", text)), 0)
+        return file, first + next(
+            (n for n, text in enumerate(lines) if re.match(r"\s*[ru]?(\"\"\"|''')", text)), 0
+        )
     return file, 1

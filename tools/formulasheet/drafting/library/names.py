@@ -37,7 +37,12 @@ def _squeezed(name: str) -> str:
 
 def _spellings(symbol: str) -> set[str]:
     plain = _squeezed(re.sub(r"_other\d+$|_vec\b", "", symbol))
-    spellings = {plain, plain.replace("inf", "infty"), plain.replace("lambda", "lam"), plain.replace("epsilon", "eps")}
+    spellings = {
+        plain,
+        plain.replace("inf", "infty"),
+        plain.replace("lambda", "lam"),
+        plain.replace("epsilon", "eps"),
+    }
     return spellings | {re.sub("^Delta(?=.)", prefix, plain) for prefix in ("d", "delta")}
 
 
@@ -46,7 +51,9 @@ def _is_abbreviated(symbol: str, name: str) -> bool:
     symbol, name = spelled_out(symbol), spelled_out(name)
     stem, rest = re.split(r"_|(?=\d)|$", re.sub("^Delta_", "d", symbol), maxsplit=1)
     rest, lowered = _squeezed(rest).lower(), _squeezed(name).lower()
-    greek = next((each for each in GREEK.values() if re.match(rf"{each}", name) and len(each) > len(stem)), None)
+    greek = next(
+        (each for each in GREEK.values() if re.match(rf"{each}", name) and len(each) > len(stem)), None
+    )
     if greek and (len(greek) > 2 or len(lowered) <= 3):  # The r of rho is no r.
         return False
     if not lowered.startswith(stem.lower()):
@@ -68,7 +75,11 @@ def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: L
     }
     found: dict[str, T] = {}
     for level in range(up_to + 1):
-        pairs = [pair for pair, score in scores.items() if score == level and pair[0] not in found and pair[1] not in found.values()]
+        pairs = [
+            pair
+            for pair, score in scores.items()
+            if score == level and pair[0] not in found and pair[1] not in found.values()
+        ]
         for symbol, thing in pairs:
             if sum(other == symbol or its == thing for other, its in pairs) == 1:
                 found[symbol] = thing
@@ -79,4 +90,8 @@ def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: L
 def is_ratio_of(above: str, below: str, name: str) -> bool:
     """Whether a name such as eD or L_over_D is made of those of two symbols."""
     starts = {_squeezed(above), above[0]}
-    return any(_squeezed(name) == start + link + _squeezed(below) for start in starts for link in ("", "over", "per", "to"))
+    return any(
+        _squeezed(name) == start + link + _squeezed(below)
+        for start in starts
+        for link in ("", "over", "per", "to")
+    )

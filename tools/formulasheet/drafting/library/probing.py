@@ -45,7 +45,10 @@ class WorkingPoint:
     @property
     def options(self) -> tuple[object, ...]:
         """The same for two points that differ only in their numbers."""
-        return tuple((name, None if name in self.numeric else repr(self.arguments[name])) for name in sorted(self.passed))
+        return tuple(
+            (name, None if name in self.numeric else repr(self.arguments[name]))
+            for name in sorted(self.passed)
+        )
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,14 @@ class Subject:
     def results_at(self, arguments: Mapping[str, Any]) -> tuple[float, ...] | None:
         """What it gives, with NaN for a part that is no real number. None if it raises, or gives no number."""
         self.on_call()
-        keywords = {name: tuple(value) if isinstance(value, list) else value for name, value in arguments.items()}
+        keywords = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in arguments.items()
+        }
         try:
             with warnings.catch_warnings(action="ignore"):
-                result = self.function(*(keywords.pop(name) for name in self.positional if name in keywords), **keywords)
+                result = self.function(
+                    *(keywords.pop(name) for name in self.positional if name in keywords), **keywords
+                )
         except (Exception, SystemExit):
             return None
         parts = result if isinstance(result, tuple) else (result,)
@@ -119,8 +126,14 @@ class Subject:
         return points[:_MOST_POINTS] or [point for point in map(self._made_up, _MADE_UP) if point][:1]
 
     def _at(self, given: Mapping[str, Any], is_made_up: bool = False) -> WorkingPoint | None:
-        defaults = {name: each.default for name, each in self.parameters.items() if each.default is not each.empty}
-        passed = {name: value for name, value in given.items() if value is not None or defaults.get(name, 0) is not None}
+        defaults = {
+            name: each.default for name, each in self.parameters.items() if each.default is not each.empty
+        }
+        passed = {
+            name: value
+            for name, value in given.items()
+            if value is not None or defaults.get(name, 0) is not None
+        }
         if not passed.keys() <= self.parameters.keys() or not all(map(_can_be_passed, passed.values())):
             return None
         results = self.results_at(passed)
@@ -140,7 +153,8 @@ class Subject:
         varied = [
             name
             for name, value in point.numeric.items()
-            if name in used or (name in point.passed and is_number(value) and value and not self.is_whole(name))
+            if name in used
+            or (name in point.passed and is_number(value) and value and not self.is_whole(name))
         ]
         key = (repr(point), tuple(varied), reach)
         if key not in self._probed:
@@ -154,7 +168,10 @@ class Subject:
         for name in varied if share else ():
             value = point.arguments[name]
             if is_number(value):
-                low, high = (end if self._has_values(point, {name: end}) else value for end in self._ends(name, value, share))
+                low, high = (
+                    end if self._has_values(point, {name: end}) else value
+                    for end in self._ends(name, value, share)
+                )
                 box[name] = (low, high)
         return {name: span for name, span in box.items() if span[0] < span[1]}
 
@@ -166,9 +183,9 @@ class Subject:
         return float(to_at_most(ends[0], digits)), float(to_at_most(ends[1], digits))
 
     def _has_values(self, point: WorkingPoint, moved: Mapping[str, Any]) -> bool:
-        return self._moved(point, moved) is not None
+        return self.moved(point, moved) is not None
 
-    def _moved(self, point: WorkingPoint, moved: Mapping[str, Any]) -> tuple[float, ...] | None:
+    def moved(self, point: WorkingPoint, moved: Mapping[str, Any]) -> tuple[float, ...] | None:
         results = self.results_at({name: point.arguments[name] for name in point.passed} | dict(moved))
         is_alike = results and list(map(math.isfinite, results)) == list(map(math.isfinite, point.results))
         return results if is_alike else None
@@ -176,10 +193,13 @@ class Subject:
     def probes_in(self, point: WorkingPoint, box: Box) -> Probes | None:
         """None if the function has no value at one of them."""
         moves = [{}, *self._moves(box)] if box else [{}]
-        results = [self._moved(point, moved) if moved else point.results for moved in moves]
+        results = [self.moved(point, moved) if moved else point.results for moved in moves]
         if None in results:
             return None
-        inputs = {name: np.array([moved.get(name, value) for moved in moves], float) for name, value in point.numeric.items()}
+        inputs = {
+            name: np.array([moved.get(name, value) for moved in moves], float)
+            for name, value in point.numeric.items()
+        }
         return Probes(box, inputs, np.array(results))
 
     def _moves(self, box: Box) -> Iterator[dict[str, Any]]:

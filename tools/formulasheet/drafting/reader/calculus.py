@@ -38,7 +38,9 @@ def iterated(cursor: Cursor) -> Node:
     with scope.binding(index, _size(scope, ends)) as variable:
         body = tree.ungrouped(cursor.term(is_another))
     if cursor.next.is_sign("+", "-") and not cursor.ahead(1).is_sign("∑", "∏"):
-        scope.doubt(f"the {latex_of((sign.bare,))} is read as ending with {latex_of(cursor.since(start + 1))}")
+        scope.doubt(
+            f"the {latex_of((sign.bare,))} is read as ending with {latex_of(cursor.since(start + 1))}"
+        )
     if ends and constant_value(ends[0]) == 0 and not scope.context.is_complete:
         body = _counted_from_1(scope, body, variable)
     return tree.Iterated("+" if sign.text == "∑" else "*", body, variable, ends)
@@ -58,7 +60,10 @@ def _size(scope: Scope, ends: tuple[Node, ...]) -> int | str:
     match tuple(map(tree.ungrouped, ends)):
         case (tree.Number(1), tree.Number(last)) if last.is_integer():
             return int(last)
-        case (tree.Number(1), tree.Name(name)) | (tree.Number(0), tree.Binary("-", tree.Name(name), tree.Number(1))):
+        case (tree.Number(1), tree.Name(name)) | (
+            tree.Number(0),
+            tree.Binary("-", tree.Name(name), tree.Number(1)),
+        ):
             return name
         case (low, high) if tree.is_infinite(high) or constant_value(low) not in range(limits.MATRIX_SIDE):
             return ""
@@ -68,7 +73,9 @@ def _size(scope: Scope, ends: tuple[Node, ...]) -> int | str:
 def _counted_from_1(scope: Scope, body: Node, variable: str) -> Node:
     def moved(node: Node) -> Node:
         if isinstance(node, tree.Entry) and variable in tree.unbound(node):
-            scope.doubt(f"the entries of {to_text(node.array)} are counted from 1 here, and from 0 in the source")
+            scope.doubt(
+                f"the entries of {to_text(node.array)} are counted from 1 here, and from 0 in the source"
+            )
             index = (tree.shifted(each, 1) if variable in tree.unbound(each) else each for each in node.index)
             return tree.Entry(node.array, tuple(index))
         return node
@@ -123,7 +130,9 @@ def _integrand(cursor: Cursor) -> tuple[Pieces, Pieces, int]:
             inner += 1
         found = _differential(scope, row[place:]) if piece.style == "upright" or not is_upright else None
         if found and piece.kind == "word" and key_of((piece.bare,)) in scope.context.by_key:
-            found = None if any(_differential(scope, row[at:]) for at in range(place + 1, len(row))) else found
+            found = (
+                None if any(_differential(scope, row[at:]) for at in range(place + 1, len(row))) else found
+            )
         if found and (not inner or not place):
             return found[0], row[:place], place + found[1]
         inner -= bool(found)
@@ -170,7 +179,9 @@ def _steps(scope: Scope, denominator: Pieces) -> list[_Step]:
         power = found[2] if found else last.above if key_of(last.above).isdigit() else ()
         if not found and not is_letters(last):
             return []
-        steps.append(_Step((*before, replace(last, above=last.above[: len(last.above) - len(power)])), _order(power)))
+        steps.append(
+            _Step((*before, replace(last, above=last.above[: len(last.above) - len(power)])), _order(power))
+        )
         row = row[length:]
     return steps
 
@@ -202,7 +213,11 @@ def derivative(cursor: Cursor) -> Node | None:
     parts, steps = _after_d(fraction.parts[0]), _steps(scope, fraction.parts[1])
     assert parts
     sign, operand = parts
-    if sign.text == "d" and not sign.style and not scope.takes((fraction.bare,), "a derivative", "a quotient"):
+    if (
+        sign.text == "d"
+        and not sign.style
+        and not scope.takes((fraction.bare,), "a derivative", "a quotient")
+    ):
         return None
     if _order(sign.above) != sum(step.order for step in steps):
         raise Unreadable(f"the orders of {latex_of((fraction.bare,))} differ")
@@ -211,7 +226,9 @@ def derivative(cursor: Cursor) -> Node | None:
     kind: Literal["diff", "partial"] = "partial" if sign.text == "∂" else "diff"
     for step in reversed(steps):
         variable = scope.bound.get(key_of(step.variable))
-        node = tree.Derivative(kind, node, variable or scope.symbol(step.variable).name, step.order, bool(variable))
+        node = tree.Derivative(
+            kind, node, variable or scope.symbol(step.variable).name, step.order, bool(variable)
+        )
     return cursor.raised(node, fraction.above)
 
 

@@ -89,7 +89,11 @@ def _is_prose(piece: Piece, before: list[Piece], after: Piece | None) -> bool:
     text = piece.text.strip()
     if _LINKING.match(text.lstrip(_PUNCTUATION + "(")) and (piece.kind == "text" or _LINKING.fullmatch(text)):
         return True
-    if piece.kind == "word" or (before and before[-1].kind == "sign") or (after and after.kind == "sign" and not before):
+    if (
+        piece.kind == "word"
+        or (before and before[-1].kind == "sign")
+        or (after and after.kind == "sign" and not before)
+    ):
         return False
     is_set_off = piece.gap >= WIDE or piece.text != text or text[0] == "(" or text[-1] == ":" or " " in text
     is_unit = bool(before) and before[-1].kind == "digits" and piece.gap < WIDE and len(text) < 6

@@ -1,9 +1,12 @@
 """What holds other math: brackets, fractions, roots, bars, matrices and cases."""
 
+import re
+from dataclasses import replace
+
 from formulasheet.drafting.reader import calculus
 from formulasheet.drafting.reader.clauses import case_of
 from formulasheet.drafting.reader.cursor import Cursor
-from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, split_at
+from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, all_pieces, split_at
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.drafting.reader.symbols import index_of
 from formulasheet.equations import tree
@@ -16,8 +19,23 @@ def enclosure(cursor: Cursor) -> Node:
     (piece,) = cursor.take()
     if piece.is_brackets("[]", ".|", "()") and len(split_at(piece.below, "=")) == 2:
         return calculus.evaluated(cursor, piece)
+    if _is_labelled(piece) and not cursor.scope.context.is_complete:
+        shown = (replace(piece, above=()),)
+        cursor.scope.doubt(f"{latex_of(shown)} is read as one symbol")
+        return cursor.raised(cursor.scope.symbol(shown), piece.above)
     node = _inside(cursor, piece)
     return cursor.raised(_with_subscript(cursor, node, piece) if piece.below else node, piece.above)
+
+
+def _is_labelled(piece: Piece) -> bool:
+    """Whether it is brackets with a word below them, as in (ΔP/L) with the subscript "liquid"."""
+    is_word = all(each.kind in ("letter", "word", "text") or each.is_sign(",") for each in piece.below)
+    is_label = is_word and bool(re.fullmatch(r"(?![i-n]+$)[a-z]{2,}", key_of(piece.below, True)))
+    return (
+        piece.is_brackets("()")
+        and is_label
+        and not any(each.text == "∂" for each in all_pieces(piece.parts[0]))
+    )
 
 
 def _inside(cursor: Cursor, piece: Piece) -> Node:
@@ -49,7 +67,9 @@ def _in_brackets(cursor: Cursor, piece: Piece) -> Node:
     if len(row) == 1 and row[0].kind == "binomial" and piece.text == "()":
         return tree.Call("binomial", tuple(tree.ungrouped(cursor.value_of(part)) for part in row[0].parts))
     listed = split_at(row, ",")
-    is_one_number = len(listed) > 1 and all(_splits_digits(*pair) for pair in zip(listed, listed[1:], strict=False))
+    is_one_number = len(listed) > 1 and all(
+        _splits_digits(*pair) for pair in zip(listed, listed[1:], strict=False)
+    )
     if len(listed) > 1 and not (is_one_number and len(listed) == 2 and len(row) > 3):
         if piece.text not in ("()", "[]"):
             raise Unreadable(f"{latex_of((piece.bare,))} is a list")
@@ -69,7 +89,9 @@ def _in_brackets(cursor: Cursor, piece: Piece) -> Node:
             cursor.scope.doubt(f"{latex_of((piece.bare,))} is read as a determinant; it could be a norm")
         return tree.Call(("abs", "norm", "det")[rank], (inner,))
     if piece.text not in _FUNCTIONS:
-        raise Unreadable(f"the brackets of {latex_of((piece.bare,))} have no meaning in the equation language")
+        raise Unreadable(
+            f"the brackets of {latex_of((piece.bare,))} have no meaning in the equation language"
+        )
     return tree.Call(_FUNCTIONS[piece.text], (inner,))
 
 
@@ -82,7 +104,11 @@ def _with_subscript(cursor: Cursor, node: Node, piece: Piece) -> Node:
     if piece.text == "[]" and key_of(piece.below) == "×":
         cursor.scope.mark_as_array(inner)
         return tree.Call("skew", (inner,))
-    if piece.text == "‖‖" and key_of(piece.below) == "2" and len(cursor.scope.shape(tree.children(inner)[0])) < 2:
+    if (
+        piece.text == "‖‖"
+        and key_of(piece.below) == "2"
+        and len(cursor.scope.shape(tree.children(inner)[0])) < 2
+    ):
         return node
     if piece.text == "()" and isinstance(inner, tree.Derivative) and inner.kind == "partial":
         return calculus.holding(cursor, inner, piece.below)

@@ -9,6 +9,7 @@ from formulasheet.drafting.reader.clauses import RELATIONS, VAGUE_RELATIONS, is_
 from formulasheet.drafting.reader.cursor import END, Cursor
 from formulasheet.drafting.reader.enclosures import enclosure
 from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, split_at
+from formulasheet.drafting.reader.plain_names import with_plain_names
 from formulasheet.drafting.reader.products import joined_by, product, with_minus
 from formulasheet.drafting.reader.scope import Scope
 from formulasheet.drafting.reader.spelling import key_of, latex_of
@@ -38,6 +39,9 @@ def side_of(row: Pieces, scope: Scope) -> Node:
 
 class Expression(Cursor):
     """From the loosest binding to the tightest: `sum`, `term`, `factors` (side by side) and `factor`."""
+
+    def __init__(self, row: Pieces, scope: Scope) -> None:
+        super().__init__(row if scope.context.is_complete else with_plain_names(row, scope), scope)
 
     def whole(self) -> Node:
         node = self.sum()
@@ -112,7 +116,9 @@ class Expression(Cursor):
         return factors
 
     def starts_factor(self) -> bool:
-        return self.next.kind != "sign" or self.next.is_sign("∑", "∏", "∫", "∂") or numbers.starts_number(self)
+        return (
+            self.next.kind != "sign" or self.next.is_sign("∑", "∏", "∫", "∂") or numbers.starts_number(self)
+        )
 
     def factor(self) -> Node:
         node = self.operand()
@@ -126,8 +132,14 @@ class Expression(Cursor):
         piece = self.next
         if piece.kind == "digits" and piece.style in ("bold", "double-struck") and piece.text in ("0", "1"):
             self.take()
-            return self.raised(symbols.filled(self, "eye" if piece.text == "1" else "zeros", piece.below), piece.above)
-        if piece.kind == "word" and piece.text.replace("\u2009", " ") in _NO_FUNCTIONS and piece.style == "operator":
+            return self.raised(
+                symbols.filled(self, "eye" if piece.text == "1" else "zeros", piece.below), piece.above
+            )
+        if (
+            piece.kind == "word"
+            and piece.text.replace("\u2009", " ") in _NO_FUNCTIONS
+            and piece.style == "operator"
+        ):
             raise Unreadable(f"the equation language has no {piece.text}")
         found = symbols.declared_at(self.scope, self.rest)
         is_whole_symbol = bool(found) and piece.kind == "fraction"

@@ -12,7 +12,21 @@ from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.tree import Node
 
 #: Without brackets after them, these are likelier to be symbols.
-_ALSO_SYMBOLS = ("Re", "Im", "re", "im", "min", "max", "mean", "angle", "gamma", "real", "tr", "norm", "round")
+_ALSO_SYMBOLS = (
+    "Re",
+    "Im",
+    "re",
+    "im",
+    "min",
+    "max",
+    "mean",
+    "angle",
+    "gamma",
+    "real",
+    "tr",
+    "norm",
+    "round",
+)
 _NAMES = {name: row.name for row in FUNCTIONS.values() for name in (row.name, *row.aliases) if len(name) > 1}
 _NAMES |= {"sgn": "sign", "Tr": "trace", "lambertW": "lambertw", "LambertW": "lambertw", "lg": "log10"}
 _NAMES |= {"tg": "tan", "ctg": "cot", "arctg": "atan"}
@@ -35,7 +49,9 @@ def names_function(cursor: Cursor, steps: int = 0) -> bool:
     has_brackets = after.is_brackets(*_AROUND_ARGUMENTS)
     is_declared = key_of((piece.bare,)) in cursor.scope.context.by_key or name in cursor.scope.context.words
     if piece.style == "operator":
-        return has_brackets or not (is_declared or (name in ("Re", "Im") and (piece.has_scripts or after.kind == "sign")))
+        return has_brackets or not (
+            is_declared or (name in ("Re", "Im") and (piece.has_scripts or after.kind == "sign"))
+        )
     if is_declared or name in ("Re", "Im"):
         return False
     return has_brackets or (name not in (*_ALSO_SYMBOLS, *_SIZES) and after.kind != "sign")
@@ -58,14 +74,21 @@ def _named(cursor: Cursor) -> Node:
         return cursor.raised(filled(cursor, word, head.below), head.above)
     if head.below and word != "log":
         raise Unreadable(f"{latex_of((head,))} has a subscript")
-    if f"{word}{cursor.next.text}" in ("atan2", "arctan2") and len(split_at(next(iter(cursor.ahead(1).parts), ()), ",")) == 2:
+    if (
+        f"{word}{cursor.next.text}" in ("atan2", "arctan2")
+        and len(split_at(next(iter(cursor.ahead(1).parts), ()), ",")) == 2
+    ):
         word += cursor.take()[0].text
     name, power = _NAMES.get(word, word), head.above
     if key_of(power) == "-1":
         if name not in _INVERSES:
             raise Unreadable(f"{latex_of((head,))} is an inverse that the equation language lacks")
         name, power = _INVERSES[name], ()
-    if word == "log" and not head.below and not scope.takes(r"\log", "the natural logarithm", "the one to base 10"):
+    if (
+        word == "log"
+        and not head.below
+        and not scope.takes(r"\log", "the natural logarithm", "the one to base 10")
+    ):
         name = "log10"
     arguments, outer_power = _arguments(cursor, head)
     node = _logarithm(cursor, head.below, arguments) if head.below else _call(cursor, name, arguments)
@@ -125,7 +148,9 @@ def _arguments(cursor: Cursor, head: Piece) -> tuple[tuple[Node, ...], Pieces]:
     argument = product(scope, factors)
     if cursor.next.is_sign("/") and not names_function(cursor, 1):
         shown = (*cursor.since(start), *cursor.rest[:2])
-        if not scope.context.is_complete and not scope.takes(shown, "a quotient", f"{head.text} of a quotient"):
+        if not scope.context.is_complete and not scope.takes(
+            shown, "a quotient", f"{head.text} of a quotient"
+        ):
             cursor.take()
             argument = tree.Binary("/", argument, cursor.factor())
     return (with_minus(argument) if is_negative else argument,), ()
@@ -146,7 +171,12 @@ def _listed(cursor: Cursor, brackets: Piece) -> tuple[Node, ...]:
 def _lettered(cursor: Cursor) -> Node | None:
     """Γ(x), the Bessel function J_n(x), and those whose letter could be any function's."""
     scope, head, brackets = cursor.scope, cursor.next, cursor.ahead(1)
-    if head.kind != "letter" or not brackets.is_brackets("()") or brackets.gap or head.text in scope.context.words:
+    if (
+        head.kind != "letter"
+        or not brackets.is_brackets("()")
+        or brackets.gap
+        or head.text in scope.context.words
+    ):
         return None
     is_bessel = head.text == "J" and bool(head.below) and head.style == ""
     name = "besselj" if is_bessel else _LETTERS.get(key_of((Piece("letter", head.text, below=head.below),)))
@@ -156,7 +186,9 @@ def _lettered(cursor: Cursor) -> Node | None:
         return None
     is_usual = head.text == "Γ" or head.style == "upright" or (is_bessel and head.below[0].kind == "digits")
     shown = (head, brackets.bare)
-    if not scope.context.is_complete and not (is_usual and scope.takes(shown, f"the function {name}", "a symbol")):
+    if not scope.context.is_complete and not (
+        is_usual and scope.takes(shown, f"the function {name}", "a symbol")
+    ):
         return None
     cursor.take(2)
     order = (tree.ungrouped(cursor.value_of(head.below)),) if is_bessel else ()

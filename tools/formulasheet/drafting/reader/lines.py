@@ -8,13 +8,17 @@ from formulasheet.markup.scanner import LatexFault, LatexScanner
 
 _RELATION = r"[=<>≈≤≥≡]|:=|\\(?:approx|simeq|cong|equiv|sim|propto|leq?|geq?|lt|gt|neq?|coloneqq|triangleq)(?![A-Za-z])"
 _OPERATOR = r"[-+*/±]|\\(?:times|cdot|pm|mp|div)(?![A-Za-z])"
-_FILLER = r"(?:\s|&|\{\}|~|\\[,;:! ]|\\q?quad|\\left\s*\.|\\right\s*\.|\\[hv]?(?:phantom|space\*?)\{[^{}]*\})*"
+_FILLER = (
+    r"(?:\s|&|\{\}|~|\\[,;:! ]|\\q?quad|\\left\s*\.|\\right\s*\.|\\[hv]?(?:phantom|space\*?)\{[^{}]*\})*"
+)
 _STARTS = re.compile(rf"{_FILLER}\{{?(?:(?P<relation>{_RELATION})|(?P<operator>{_OPERATOR}))")
 _ENDS_OPEN = re.compile(rf"(?<![_^])(?:{_RELATION}|{_OPERATOR})\}}?{_FILLER}$")
 _ALIGNING = r"(?:align|alignat|aligned|alignedat|flalign|eqnarray|equation|split|gather|gathered|multline|multlined)\*?"
 #: What only lays rows out, and so is taken off. A lone brace before equations makes a system of them.
 _WRAPPERS = (
-    re.compile(rf"\\begin\{{({_ALIGNING})\}}(?:\[[tcb]\])?(?:\{{\d+\}})?(?P<rows>.*)\\end\{{\1\}}", re.DOTALL),
+    re.compile(
+        rf"\\begin\{{({_ALIGNING})\}}(?:\[[tcb]\])?(?:\{{\d+\}})?(?P<rows>.*)\\end\{{\1\}}", re.DOTALL
+    ),
     re.compile(r"\\begin\{(array)\}\{[^{}]*\}(?P<rows>.*)\\end\{array\}", re.DOTALL),
     re.compile(r"\\begin\{(d?cases)\}(?P<rows>.*)\\end\{\1\}", re.DOTALL),
     re.compile(r"\\left\s*\\\{(?P<rows>\s*\\begin.*\})\s*\\right\s*\.", re.DOTALL),
@@ -91,7 +95,9 @@ def _without_columns(cells: list[str]) -> str:
     latex = cells[0]
     for cell in cells[1:]:
         start = _STARTS.match(cell)
-        is_new = start and start["operator"] == "-" and re.search(_RELATION, cell) and re.search(_RELATION, latex)
+        is_new = (
+            start and start["operator"] == "-" and re.search(_RELATION, cell) and re.search(_RELATION, latex)
+        )
         only_aligns = not latex.strip() or _ENDS_OPEN.search(latex) or (start and not is_new)
         latex += f" {cell}" if only_aligns else rf" \qquad {cell}"
     return latex

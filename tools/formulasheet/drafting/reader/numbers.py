@@ -20,7 +20,9 @@ _NO_UNITS = ("e", "i", "j", "d")
 
 def starts_number(cursor: Cursor) -> bool:
     after = cursor.ahead(1)
-    return cursor.next.kind == "digits" or (cursor.next.is_sign(".") and after.kind == "digits" and not after.gap)
+    return cursor.next.kind == "digits" or (
+        cursor.next.is_sign(".") and after.kind == "digits" and not after.gap
+    )
 
 
 def number(cursor: Cursor) -> Node:
@@ -59,9 +61,9 @@ def _digits(cursor: Cursor) -> str:
     while not cursor.previous.has_scripts:
         piece, after = cursor.next, cursor.ahead(1)
         is_inside = after.kind == "digits" and not after.gap and not piece.gap
-        if piece.kind == "digits" and (not piece.gap or _is_spaced_group(text, piece)):
-            text += cursor.take()[0].text
-        elif piece.is_sign(".") and "." not in text and not piece.gap:
+        if (piece.kind == "digits" and (not piece.gap or _is_spaced_group(text, piece))) or (
+            piece.is_sign(".") and "." not in text and not piece.gap
+        ):
             text += cursor.take()[0].text
         elif piece.is_sign(",") and is_inside and "." not in text:
             cursor.take(2)
@@ -98,7 +100,9 @@ def _power_of_ten(cursor: Cursor) -> str:
         written = cursor.rest[:length]
         if re.fullmatch(r"[-+]?\d{1,3}", exponent := key_of(written[1:])):
             shown = (cursor.previous, *written)
-            if length == 2 or cursor.scope.takes(latex_of(shown, True), "one number", f"a term with {sign.text}"):
+            if length == 2 or cursor.scope.takes(
+                latex_of(shown, True), "one number", f"a term with {sign.text}"
+            ):
                 cursor.take(length)
                 return f"e{exponent}"
     return ""

@@ -38,7 +38,17 @@ Pieces: TypeAlias = tuple["Piece", ...]
 WIDE = 0.9
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖"}
 _SAME_SIGNS = {"−": "-", "–": "-", "∗": "*", "⋆": "*", "⋅": "·", "∙": "·", "•": "·", "∣": "|", "∥": "‖"}
-_SAME_SIGNS |= {"⩽": "≤", "⩾": "≥", "≦": "≤", "≧": "≥", "∕": "/", "⊺": "⊤", "∆": "Δ", "\u00b5": "μ", "\u2126": "Ω"}
+_SAME_SIGNS |= {
+    "⩽": "≤",
+    "⩾": "≥",
+    "≦": "≤",
+    "≧": "≥",
+    "∕": "/",
+    "⊺": "⊤",
+    "∆": "Δ",
+    "\u00b5": "μ",
+    "\u2126": "Ω",
+}
 _SAME_ACCENTS = {"‾": "¯", "\u0302": "ˆ"}
 _OWN_LETTERS = "ℓℏℜℑ"
 _STYLES = ("script", "fraktur", "double-struck", "bold", "sans-serif", "italic", "monospace")
@@ -228,7 +238,11 @@ def _paired(pieces: Iterable[Piece]) -> Pieces:
     opened: list[tuple[Piece, list[Piece]]] = [(Piece("sign"), [])]
     for piece in _with_double_bars(list(pieces)):
         opener, inside = opened[-1]
-        if piece.kind == "sign" and _CLOSERS.get(opener.text) == piece.text and _closes(piece, opener, inside):
+        if (
+            piece.kind == "sign"
+            and _CLOSERS.get(opener.text) == piece.text
+            and _closes(piece, opener, inside)
+        ):
             opened.pop()
             pair = Piece("brackets", opener.text + piece.text, (tuple(inside),), piece.below, piece.above)
             opened[-1][1].append(replace(pair, gap=opener.gap))
@@ -254,7 +268,10 @@ def _closes(piece: Piece, opener: Piece, inside: list[Piece]) -> bool:
 
 def _with_double_bars(pieces: list[Piece]) -> Iterator[Piece]:
     """Authors type a norm as ||x||. That is so where every plain bar has another beside it."""
-    runs = [(is_bar, list(run)) for is_bar, run in itertools.groupby(pieces, lambda p: p.is_sign("|") and not p.style)]
+    runs = [
+        (is_bar, list(run))
+        for is_bar, run in itertools.groupby(pieces, lambda p: p.is_sign("|") and not p.style)
+    ]
     are_doubled = all(len(run) % 2 == 0 for is_bar, run in runs if is_bar)
     for is_bar, run in runs:
         yield from (replace(bar, text="‖") for bar in run[1::2]) if is_bar and are_doubled else run

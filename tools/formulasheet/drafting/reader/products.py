@@ -12,7 +12,11 @@ from formulasheet.equations.tree import Node
 def product(scope: Scope, factors: list[Node]) -> Node:
     for pair in itertools.pairwise(factors):  # Where x is a vector in plain type, so is the A of Ax a matrix.
         for capital, other in (pair, pair[::-1]):
-            if isinstance(capital, tree.Name) and capital.name[0].isupper() and scope.is_unmarked_array(other):
+            if (
+                isinstance(capital, tree.Name)
+                and capital.name[0].isupper()
+                and scope.is_unmarked_array(other)
+            ):
                 scope.mark_as_array(capital)
     return reduce(lambda left, right: times(scope, left, right), factors)
 

@@ -146,7 +146,9 @@ class Scope:
         if known := self.context.by_key.get(key):
             name = self.known(known).name
         else:
-            name = self.names.get(key) or unused_name(name_of(row), {*self.context.symbols, *self.symbols}, _OTHER)
+            name = self.names.get(key) or unused_name(
+                name_of(row), {*self.context.symbols, *self.symbols}, _OTHER
+            )
         self.bound[key] = name
         if size is not None:
             self.indices[key] = size

@@ -11,13 +11,27 @@ _ACCENT_NAMES = {sign: command[1:] for command, sign in ACCENTS.items()} | {"_":
 _LETTER_NAMES = GREEK | {"ϵ": "epsilon", "ϕ": "phi", "ϑ": "theta", "ϱ": "rho", "ϰ": "kappa", "ϖ": "varpi"}
 _LETTER_NAMES |= {"ℓ": "ell", "ℏ": "hbar", "ħ": "hbar"}
 _SIGN_NAMES = {"+": "plus", "-": "minus", "∞": "inf", "′": "prime", "″": "prime2", "‴": "prime3", "*": "star"}
-_SIGN_NAMES |= {"∘": "o", "°": "o", "⊥": "perp", "⟂": "perp", "‖": "parallel", "±": "pm", "⊙": "sun", "⊕": "earth"}
+_SIGN_NAMES |= {
+    "∘": "o",
+    "°": "o",
+    "⊥": "perp",
+    "⟂": "perp",
+    "‖": "parallel",
+    "±": "pm",
+    "⊙": "sun",
+    "⊕": "earth",
+}
 _USUAL = r"""\epsilon \varepsilon \phi \varphi \vartheta \varrho \varkappa \varpi \ell \hbar \cdot \times \pm \mp
     \infty \circ \perp \odot \oplus \le \ge \ne \approx \sum \prod \int \partial \nabla \to \top \langle \rangle \{ \} \%"""
 _COMMANDS = {letter: f"\\{name}" for letter, name in GREEK.items() if SIGNS.get(f"\\{name}") == letter}
 _COMMANDS |= {SIGNS[command]: command for command in _USUAL.split()} | {"′": r"\prime", "‖": r"\|"}
 _FAMILIES = {"bold": r"\boldsymbol", "script": r"\mathcal", "fraktur": r"\mathfrak", "upright": r"\mathrm"}
-_FAMILIES |= {"double-struck": r"\mathbb", "sans-serif": r"\mathsf", "operator": r"\mathrm", "italic": r"\mathit"}
+_FAMILIES |= {
+    "double-struck": r"\mathbb",
+    "sans-serif": r"\mathsf",
+    "operator": r"\mathrm",
+    "italic": r"\mathit",
+}
 #: The styles that make another symbol of a letter.
 _TELLING = ("bold", "script", "fraktur", "double-struck")
 
@@ -52,6 +66,10 @@ def _latex(piece: Piece) -> str:
             return f"\\{_ACCENT_NAMES.get(piece.text, 'overline')}{{{parts[0]}}}"
         case "brackets":
             opener, closer = (_COMMANDS.get(sign, sign).strip(".") for sign in piece.text)
+            if any(each.kind == "fraction" for each in piece.parts[0]):
+                opener, closer = (
+                    f"{size}{sign or '.'}" for size, sign in ((r"\left", opener), (r"\right", closer))
+                )
             return opener + (" " if opener[-1:].isalpha() else "") + parts[0] + closer
         case "fraction" | "binomial":
             return f"\\{'frac' if piece.kind == 'fraction' else 'binom'}{{{parts[0]}}}{{{parts[1]}}}"

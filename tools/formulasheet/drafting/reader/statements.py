@@ -63,7 +63,9 @@ class Transcript:
         """These lines, with just the symbols that they need."""
         lines = tuple(lines)
         chains = (chain for line in lines for each in line.stated for chain in (each.equation, *each.when))
-        names = list(dict.fromkeys(name for chain in chains for name in tree.names(chain) if name in self.symbols))
+        names = list(
+            dict.fromkeys(name for chain in chains for name in tree.names(chain) if name in self.symbols)
+        )
         for name in names:  # The list grows as it is read.
             others = (*self.symbols[name].of, self.symbols[name].rate_of)
             names += [each for each in others if each in self.symbols and each not in names]
@@ -89,7 +91,9 @@ def transcribe(lines: Sequence[str], context: Context) -> Transcript:
         }
         context = replace(context, symbols=used)
 
-    def attempt(shapes: Mapping[str, Shape], functions: Mapping[str, tuple[str, ...]]) -> tuple[Transcript, Scope]:
+    def attempt(
+        shapes: Mapping[str, Shape], functions: Mapping[str, tuple[str, ...]]
+    ) -> tuple[Transcript, Scope]:
         scope = Scope(context, dict(shapes), dict(functions), first.imaginary, first.has_differentials)
         return _read(lines, rows, scope), scope
 
@@ -122,7 +126,9 @@ def _has_differentials(row: Pieces) -> bool:
     """Whether a slanted d always has a letter after it, and stands twice or first, as in dU = T dS."""
     rows = (row, *(part for piece in all_pieces(row) for part in piece.parts))
     pairs = [pair for each in rows for pair in itertools.zip_longest(each, each[1:]) if pair[0].text == "d"]
-    are_prefixes = all(after and not d.has_scripts and is_letters(after) and after.kind != "word" for d, after in pairs)
+    are_prefixes = all(
+        after and not d.has_scripts and is_letters(after) and after.kind != "word" for d, after in pairs
+    )
     return are_prefixes and (len(pairs) > 1 or (bool(pairs) and pairs[0][0] is row[0]))
 
 
@@ -132,10 +138,14 @@ def _ways_to_shape(keys: list[str], row: Pieces) -> Iterator[dict[str, Shape]]:
         yield {}
         return
     pieces = list(all_pieces(row))
-    sizes: list[int | str] = [size for each in pieces if each.kind == "table" for size in (len(each.parts), len(each.parts[0]))]
+    sizes: list[int | str] = [
+        size for each in pieces if each.kind == "table" for size in (len(each.parts), len(each.parts[0]))
+    ]
     is_spatial = any(each.is_sign("×") or each.text in ("→", "ˆ") for each in pieces)
     sizes += [3, "length"] if is_spatial else ["length", 3]
-    capitals = [key for key in keys if re.sub(r"<.*?>|[_^].*", "", key).strip("˙¨ˆ¯˜{}").isupper()][:_MOST_ARRAYS]
+    capitals = [key for key in keys if re.sub(r"<.*?>|[_^].*", "", key).strip("˙¨ˆ¯˜{}").isupper()][
+        :_MOST_ARRAYS
+    ]
     for count in range(len(capitals) + 1):
         for matrices in itertools.combinations(capitals, count):
             for size in [size for size in dict.fromkeys(sizes) if size != 1][:3]:
@@ -282,6 +292,8 @@ def _require_loadable(stated: Stated, scope: Scope) -> None:
     symbols = {**scope.context.symbols, **scope.symbols} if scope.context.is_complete else scope.symbols
     if "j" in symbols and tree.IMAGINARY in tree.walk(stated.equation):
         raise SheetError("it has both a symbol j and the imaginary unit")
-    read_equation(to_text(stated.equation.map(lambda side: tree.transform(side, bare))), symbols, allows_levels=True)
+    read_equation(
+        to_text(stated.equation.map(lambda side: tree.transform(side, bare))), symbols, allows_levels=True
+    )
     for chain in stated.when:
         read_relations(to_text(chain.map(lambda side: tree.transform(side, bare))), symbols)

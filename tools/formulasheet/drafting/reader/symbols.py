@@ -24,7 +24,9 @@ _LONGEST = 16  # Pieces in one declared symbol.
 def is_letters(piece: Piece) -> bool:
     """Whether it can be a symbol: a letter, a word, or either under an accent."""
     if piece.kind == "accent":
-        return 0 < len(piece.parts[0]) <= 2 and all(map(is_letters, piece.parts[0])) and _is_one(piece.parts[0])
+        return (
+            0 < len(piece.parts[0]) <= 2 and all(map(is_letters, piece.parts[0])) and _is_one(piece.parts[0])
+        )
     return piece.kind in ("letter", "word", "text")
 
 
@@ -40,7 +42,13 @@ def declared_at(scope: Scope, row: Pieces) -> tuple[Symbol, int, Pieces] | None:
         own_marks = [last.above, last.above[:1] if _has_prime(last) else (), ()]
         for own in own_marks if last.above[:1] == () or not _has_prime(last) else own_marks[:2]:
             if symbol := by_key.get(key_of((*before, replace(last, above=own)))):
-                if own or not _is_mark(last.above) or symbol.shape or symbol.is_complex or scope.context.is_complete:
+                if (
+                    own
+                    or not _is_mark(last.above)
+                    or symbol.shape
+                    or symbol.is_complex
+                    or scope.context.is_complete
+                ):
                     return symbol, length, last.above[len(own) :]
     return None
 
@@ -65,7 +73,11 @@ def declared(cursor: Cursor) -> Node | None:
     found = declared_at(scope, cursor.rest)
     if not (found and found[1] > 1) and (variable := _variable(cursor)):
         return variable
-    if found and not _is_part_of_a_word(cursor, found[1]) and not (piece.style == "upright" and _is_euler(piece)):
+    if (
+        found
+        and not _is_part_of_a_word(cursor, found[1])
+        and not (piece.style == "upright" and _is_euler(piece))
+    ):
         symbol, length, above = found
         shown = cursor.take(length)
         if symbol.name in scope.bound.values():
@@ -111,13 +123,13 @@ def _declared_entry(cursor: Cursor) -> Node | None:
         wanted = 1 if is_bold else len(symbol.shape)
         if len(places) == 1 and wanted == 2:
             places = _each_apart(places[0])
-        if len(places) in (wanted, 1) and (scope.context.is_complete or all(_is_index(scope, p) for p in places)):
+        if len(places) in (wanted, 1) and (
+            scope.context.is_complete or all(_is_index(scope, p) for p in places)
+        ):
             cursor.take(len(sign))
             array = scope.known(symbol)
             return cursor.raised(tree.Entry(array, tuple(index_of(cursor, p) for p in places)), last.above)
     return None
-
-
 
 
 def _each_apart(index: Pieces) -> list[Pieces]:
@@ -150,7 +162,9 @@ def _is_whole(row: Pieces) -> bool:
 
 
 def _is_euler(piece: Piece) -> bool:
-    return piece.kind in ("letter", "text") and piece.text == "e" and not piece.below and piece.style != "bold"
+    return (
+        piece.kind in ("letter", "text") and piece.text == "e" and not piece.below and piece.style != "bold"
+    )
 
 
 def _is_prefix(cursor: Cursor) -> bool:
@@ -164,7 +178,11 @@ def _word_length(cursor: Cursor) -> int:
     """How many letters from here on make one name, as Re and P1 may."""
     scope, text, lengths = cursor.scope, "", {}
     for place, piece in enumerate(cursor.rest[:_LONGEST]):
-        if piece.kind not in ("letter", "digits") or piece.style not in ("", "italic") or (place and piece.gap):
+        if (
+            piece.kind not in ("letter", "digits")
+            or piece.style not in ("", "italic")
+            or (place and piece.gap)
+        ):
             break
         text += piece.text
         lengths[text] = place + 1
@@ -178,11 +196,23 @@ def _word_length(cursor: Cursor) -> int:
         if word in scope.context.words:
             if not has_own_letters or scope.takes(word, "one name", "a product"):
                 return length
-        elif word in GROUPS or word in scope.context.likely_words:
+        elif word in GROUPS or word in scope.context.likely_words or _looks_like_a_name(cursor, word):
             is_exponential = word[-1] == "e" and any(each.kind == "letter" for each in last.above[:2])
             if scope.chooses(word, "one name", "a product", not is_exponential and not has_own_letters):
                 return length
     return 1
+
+
+def _looks_like_a_name(cursor: Cursor, word: str) -> bool:
+    """A De that is raised to a plain number, or a whole run of letters that could be said as a word."""
+    last, after = cursor.ahead(len(word) - 1), cursor.ahead(len(word))
+    if re.fullmatch("[A-Z]e", word):
+        return bool(last.above) and all(each.kind in ("digits", "sign") for each in last.above)
+    neighbours = (cursor.previous, after)
+    is_whole = (
+        not any(each.kind == "letter" and each.text.isascii() for each in neighbours) or last.has_scripts
+    )
+    return is_whole and bool(re.fullmatch(r"(?=.*[aeiouy])[A-Za-z][a-z]{3,}", word))
 
 
 def constant(cursor: Cursor) -> Node | None:
@@ -195,7 +225,9 @@ def constant(cursor: Cursor) -> Node | None:
         node = tree.PI
     elif _is_euler(piece) and _means_euler(cursor):
         cursor.take()
-        return tree.Call("exp", (tree.ungrouped(cursor.value_of(piece.above)) if piece.above else tree.number(1),))
+        return tree.Call(
+            "exp", (tree.ungrouped(cursor.value_of(piece.above)) if piece.above else tree.number(1),)
+        )
     elif piece.text in ("i", "j") and not piece.below and piece.style != "bold" and _is_imaginary(cursor):
         node = tree.IMAGINARY
     elif piece.text == "I" and piece.style in ("bold", "double-struck") and _means_identity(cursor):
@@ -266,7 +298,9 @@ def new_symbol(cursor: Cursor) -> Node:
     if entry := _new_entry(cursor, shown):
         return cursor.raised(entry, above)
     name = scope.symbol(shown)
-    if any(each.style == "bold" or each.text in ("→", "_") for each in all_pieces(tuple(p.bare for p in shown))):
+    if any(
+        each.style == "bold" or each.text in ("→", "_") for each in all_pieces(tuple(p.bare for p in shown))
+    ):
         scope.mark_as_array(name)
     return cursor.raised(_applied(cursor, name, shown, bool(above)), above)
 
@@ -275,7 +309,11 @@ def _symbol_length(cursor: Cursor) -> int:
     scope, piece, after = cursor.scope, cursor.next, cursor.ahead(1)
     if (length := _word_length(cursor)) > 1:
         return length
-    if piece.kind == "text" and " " in piece.text.strip() and (_is_operand(cursor.previous) or _is_operand(after)):
+    if (
+        piece.kind == "text"
+        and " " in piece.text.strip()
+        and (_is_operand(cursor.previous) or _is_operand(after))
+    ):
         raise Unreadable(f'the words "{piece.text.strip()}" stand among its symbols')
     if piece.kind == "letter" and piece.text in ("Δ", "δ", "d") and _is_prefix(cursor):
         cursor.take()
@@ -308,7 +346,11 @@ def _doubt_marks(cursor: Cursor, shown: Pieces, above: Pieces) -> None:
             scope.doubt(f"{subject} is read as one symbol; it could be {could_be}")
     indices = {each.text for piece in all_pieces(cursor.row) for each in piece.below if each.kind == "letter"}
     is_letters_only = above and all(each.kind == "letter" and not each.has_scripts for each in above)
-    if is_letters_only and key_of(above) not in scope.indices and (indices.issuperset(each.text for each in above) or key_of(above) in ("μ", "ν", "μν")):
+    if (
+        is_letters_only
+        and key_of(above) not in scope.indices
+        and (indices.issuperset(each.text for each in above) or key_of(above) in ("μ", "ν", "μν"))
+    ):
         scope.doubt(f"{subject}^{{{latex_of(above)}}} is read as a power; it could be an index")
 
 
@@ -325,7 +367,9 @@ def _new_entry(cursor: Cursor, shown: Pieces) -> Node | None:
     is_free = any(re.fullmatch("[i-n]", key_of(label)) for label in labels)
     if places[len(labels) :] != indices or not indices or len(indices) > 2 or is_free:
         raise Unreadable(f"{latex_of(shown)} has an index that no sum runs over")
-    sizes = tuple(next(scope.indices[key] for p in place if (key := key_of((p,))) in scope.indices) for place in indices)
+    sizes = tuple(
+        next(scope.indices[key] for p in place if (key := key_of((p,))) in scope.indices) for place in indices
+    )
     if "" in sizes:
         raise Unreadable(f"{latex_of(shown)} is an entry of a list that has no first or no last one")
     label = tuple(piece for place in labels for piece in place)
