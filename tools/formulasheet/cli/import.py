@@ -103,8 +103,8 @@ def _import_module(root: Path, module: str, macros: Macros, accepts: bool) -> No
         for function in survey(workers, root, inventory.functions, macros):
             functions.append(function)
             terminal.progress(f"[{len(functions)}/{len(inventory.functions)}] reading {function.draft.id}")
-    for each in inventory.unimported:
-        terminal.line(f"Passed over: {each}")
+    for unimported in inventory.unimported:
+        terminal.line(f"Passed over: {unimported}")
     if not functions:
         terminal.line(f"No public function of {module} has displayed math in its docstring.")
         return

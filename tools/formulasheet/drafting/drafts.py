@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from formulasheet.drafting.reader.scope import has_default_latex
-from formulasheet.drafting.reader.statements import Stated
+from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations.printers.text import condition_as_typed, to_text
 from formulasheet.errors import SheetError, legible
 from formulasheet.loading.record import read_formula
@@ -48,7 +48,7 @@ class Draft:
     remarks: tuple[str, ...] = ()
 
 
-def equation_table(stated: Stated, in_units: bool = False) -> dict[str, Any]:
+def equation_table(stated: Statement, in_units: bool = False) -> dict[str, Any]:
     when = " and ".join(map(condition_as_typed, stated.when))
     table = {"is": to_text(stated.equation), "when": when, "title": stated.remark, "in_units": in_units}
     return {key: value for key, value in table.items() if value}

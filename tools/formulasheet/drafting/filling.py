@@ -8,9 +8,9 @@ from pathlib import Path
 from formulasheet.drafting.documents import Gloss
 from formulasheet.drafting.drafts import Draft, equation_table, fault_of, symbol_table
 from formulasheet.drafting.quantities import Constants
-from formulasheet.drafting.reader.pieces import Unreadable, pieces_of
+from formulasheet.drafting.reader.atoms import Unreadable, atoms_of
 from formulasheet.drafting.reader.spelling import key_of
-from formulasheet.drafting.reader.statements import Line, Transcript
+from formulasheet.drafting.reader.statements import ReadLine, Transcript
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.formatting import listed
 from formulasheet.quantities.unit import declared_unit
@@ -22,16 +22,16 @@ def filled_draft(
 ) -> Draft:
     """The draft, in which any line that a record could not hold is only shown."""
 
-    def drafted(lines: Iterable[Line]) -> Draft:
+    def drafted(lines: Iterable[ReadLine]) -> Draft:
         return _filled(blank, transcript.of_lines(lines), glosses)
 
     draft = drafted(transcript.lines)
     if not fault_of(draft, root, shared):
         return draft
-    kept: list[Line] = []
+    kept: list[ReadLine] = []
     for line in transcript.lines:
         fault = line.stated and fault_of(drafted([*kept, line]), root, shared)
-        kept.append(Line(line.latex, obstacle=fault) if fault else line)
+        kept.append(ReadLine(line.latex, obstacle=fault) if fault else line)
     return drafted(kept)
 
 
@@ -68,9 +68,9 @@ def _glossed(symbol: Symbol, glosses: Sequence[Gloss]) -> Symbol:
     """With the meaning and the unit that the prose gives it."""
     for gloss in glosses:
         with suppress(Unreadable):
-            row = pieces_of(gloss.latex)
+            row = atoms_of(gloss.latex)
             own = row[:-1] if symbol.of and row[-1].is_brackets("()") else row
-            if key_of(own) == key_of(pieces_of(symbol.latex)):
+            if key_of(own) == key_of(atoms_of(symbol.latex)):
                 return replace(symbol, meaning=gloss.meaning, unit=declared_unit(gloss.unit or "?"))
     return symbol
 

@@ -10,8 +10,9 @@ from formulasheet import limits
 from formulasheet.drafting.documents import Display, Findings
 from formulasheet.drafting.drafts import Draft
 from formulasheet.drafting.filling import filled_draft
-from formulasheet.drafting.reader.lines import Row, lines_of
-from formulasheet.drafting.reader.scope import Context
+from formulasheet.drafting.reader.letters import defined_words
+from formulasheet.drafting.reader.lines import DisplayLine, lines_of
+from formulasheet.drafting.reader.scope import Vocabulary
 from formulasheet.drafting.reader.statements import transcribe
 from formulasheet.drafting.shelving import id_from
 from formulasheet.loading.shared_symbols import SharedSymbols
@@ -30,14 +31,21 @@ def drafts_of(documents: Sequence[Findings], root: Path, shared: SharedSymbols) 
         displays = [(each, shown_path(Path(each.file), root)) for each in findings.displays]
         displays = [(display, file) for display, file in displays if file not in files]
         files.update(file for _, file in displays)
-        context = Context(known, likely_words=likely_words(findings.inline))
+        initials = {
+            word
+            for word in defined_words(each.latex.replace("&", "") for each, _ in displays)
+            if len(word) > 2
+        }
+        vocabulary = Vocabulary(
+            known, likely_words=likely_words(findings.inline) | set(filter(str.isupper, initials))
+        )
         counts: Counter[str] = Counter()
         for display, file in displays:
             for label, rows, fault in _groups(display):
                 counts[file] += 1
                 blank = _blank(display, file, label, counts[file])
                 if rows:
-                    transcript = transcribe([row.latex for row in rows], context)
+                    transcript = transcribe([row.latex for row in rows], vocabulary)
                     drafts.append(filled_draft(blank, transcript, display.glosses, root, shared))
                 elif fault:
                     drafts.append(replace(blank, shown=(display.latex,), obstacles=(fault,)))
@@ -57,12 +65,12 @@ def likely_words(inline: Collection[str]) -> set[str]:
     return {word for word in bases if len(word) > 1 and word[0].isupper() and bases.isdisjoint(word)}
 
 
-def rows_of(display: Display) -> list[Row]:
+def rows_of(display: Display) -> list[DisplayLine]:
     """Its lines, with the author's macros written out."""
     return lines_of(expanded(display.latex, display.macros), display.environment)
 
 
-def _groups(display: Display) -> Iterator[tuple[str, list[Row], str]]:
+def _groups(display: Display) -> Iterator[tuple[str, list[DisplayLine], str]]:
     """The label and the lines of each draft, or else why the display's macros cannot be written out."""
     try:
         rows = rows_of(display)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from formulasheet.drafting.reader.statements import Stated
+from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import links_of
 from formulasheet.equations.printers.text import to_text
@@ -20,7 +20,7 @@ class Constants:
         self.symbols = dict(symbols)
         self.values: dict[str, str] = {}
 
-    def without_quantities(self, stated: Stated) -> Stated | None:
+    def without_quantities(self, stated: Statement) -> Statement | None:
         """None for an equation that only gives a new symbol its value."""
         for link in links_of(stated.when):
             for name in link.lone_names:

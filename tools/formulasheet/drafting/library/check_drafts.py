@@ -9,7 +9,7 @@ from formulasheet.drafting.library.bindings import DENOMINATOR, Origin
 from formulasheet.drafting.library.comparing import Confrontation
 from formulasheet.drafting.library.probing import is_list
 from formulasheet.drafting.reader.scope import UNKNOWN_MEANING
-from formulasheet.drafting.reader.statements import Stated
+from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import names_in
 from formulasheet.equations.dimensions import UnitMismatch
@@ -85,9 +85,9 @@ class CheckedRecord:
                     Symbol(name, UNKNOWN_UNIT, "", ""), Origin("parameter", (parameter,))
                 )
 
-    def _guess(self, name: str, origin: Origin) -> Stated:
+    def _guess(self, name: str, origin: Origin) -> Statement:
         text = f"{name} = {_GUESSES[origin.kind].format(*(self.inputs[each] for each in origin.parameters))}"
-        return Stated(parse_equation(text, self.symbols), remark="Not in the docstring, and guessed")
+        return Statement(parse_equation(text, self.symbols), remark="Not in the docstring, and guessed")
 
     def _infer_units(self) -> None:
         """Those of the symbols that are worked out. In an equation `in_units` they are plain numbers."""
@@ -117,17 +117,17 @@ class CheckedRecord:
     def _coherent(unit: Any) -> Unit:
         return unit if unit.is_coherent else coherent_relative(unit)
 
-    def _loaded(self, stated: Stated) -> tree.Equation:
+    def _loaded(self, stated: Statement) -> tree.Equation:
         return read_equation(to_text(stated.equation), self.symbols, allows_levels=True)
 
-    def _mismatch(self, stated: Stated) -> str:
+    def _mismatch(self, stated: Statement) -> str:
         try:
             dimensions_of(self.symbols).of_equation(self._loaded(stated))
         except UnitMismatch as mismatch:
             return str(mismatch)
         return ""
 
-    def _needs_in_units(self, stated: Stated) -> bool:
+    def _needs_in_units(self, stated: Statement) -> bool:
         if not self.in_units and (mismatch := self._mismatch(stated)):
             self.remarks.append(
                 f"the units disagree ({mismatch}), so a number carries a unit, or a documented unit is wrong"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from formulasheet.drafting.reader.statements import Stated
+from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.tree import Equation, Node
@@ -15,9 +15,9 @@ _MOST_WAYS = 12  # Of choosing among the definitions for one equality.
 
 @dataclass(frozen=True)
 class Equality:
-    """Two sides of an equation. `chain` tells which equalities are from one, and `is_inline` that it is in the prose."""
+    """Two sides of an equation, which `chain` numbers. One that `is_inline` stands in the prose."""
 
-    stated: Stated
+    stated: Statement
     chain: int
     is_inline: bool = False
 
@@ -69,7 +69,7 @@ class DocumentedClaim:
         )
 
 
-def equalities_of(stated: Sequence[Stated], inline: Sequence[Stated]) -> list[Equality]:
+def equalities_of(stated: Sequence[Statement], inline: Sequence[Statement]) -> list[Equality]:
     """Each later side of a chain with its first. Where that is followed by a lone symbol, with that one too."""
     found = []
     for chain, each in enumerate((*stated, *inline)):

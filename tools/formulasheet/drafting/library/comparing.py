@@ -14,7 +14,7 @@ from formulasheet.drafting.library import digits
 from formulasheet.drafting.library.bindings import DENOMINATOR, Binding, Origin, SymbolBinder
 from formulasheet.drafting.library.claims import DocumentedClaim
 from formulasheet.drafting.library.names import Likeness
-from formulasheet.drafting.library.probing import NARROW, WIDE, Probes
+from formulasheet.drafting.library.probing import NARROW, WIDE, Neighbourhood
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import satisfied
 from formulasheet.equations.printers.text import to_text
@@ -38,7 +38,7 @@ class Confrontation:
     binder: SymbolBinder
     binding: Binding
     in_units: bool
-    probes: Probes
+    probes: Neighbourhood
     #: Whether the function leaves the formula further from the working point than the `probes` go.
     is_narrowed: bool = False
 
@@ -58,17 +58,19 @@ class Confrontation:
 
     @cached_property
     def numbers(self) -> list[tree.Number]:
-        return [node for side in self._trees for node in tree.walk(side) if isinstance(node, tree.Number)]
+        """Each that was printed. One in a definition is the same object wherever that is written out."""
+        nodes = (node for side in self._trees for node in tree.walk(side))
+        return list({id(node): node for node in nodes if isinstance(node, tree.Number)}.values())
 
     @cached_property
     def _trees(self) -> tuple[tree.Node, ...]:
         return _evaluable(self.binder, self.claim)
 
-    def sides(self, changed: Mapping[str, float]) -> tuple[Floats, Floats]:
+    def sides(self, changed: Mapping[int, float]) -> tuple[Floats, Floats]:
+        others = {id(self.numbers[place]): tree.number(value) for place, value in changed.items()}
+
         def other(node: tree.Node) -> tree.Node:
-            if isinstance(node, tree.Number) and node.text in changed:
-                return replace(node, value=changed[node.text])
-            return node
+            return others.get(id(node), node)
 
         return self._at(
             [tree.transform(side, other) for side in self._trees] if changed else self._trees, self.values
@@ -95,7 +97,7 @@ class Confrontation:
         return any(self.binder.subject.moved(point, {parameter: end}) != point.results for end in ends)
 
     @cached_property
-    def misprints(self) -> list[str]:
+    def misprints(self) -> list[tuple[tree.Number, float]]:
         return digits.misprints(self.sides, self.numbers, self.closeness.gap)
 
     @property
@@ -145,7 +147,7 @@ def _evaluable(binder: SymbolBinder, claim: DocumentedClaim) -> tuple[tree.Node,
     return read_equation(to_text(tree.Equation(claim.sides, ("=",))), binder.symbols).sides
 
 
-def _value(binder: SymbolBinder, origin: Origin, probes: Probes, in_units: bool) -> Floats:
+def _value(binder: SymbolBinder, origin: Origin, probes: Neighbourhood, in_units: bool) -> Floats:
     def converted(own: Origin, value: Floats) -> Floats:
         return value if in_units else binder.described(own).unit.to_si(value)
 

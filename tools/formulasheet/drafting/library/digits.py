@@ -14,8 +14,8 @@ from formulasheet.judge.results import rounded_up
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, listed, to_at_most
 
-#: The two sides at each probe, with these values in place of some of the formula's numbers, by their texts.
-Sides: TypeAlias = Callable[[Mapping[str, float]], tuple[Floats, Floats]]
+#: The two sides at each probe, with these values in place of some of the formula's numbers, by their places.
+SidesWith: TypeAlias = Callable[[Mapping[int, float]], tuple[Floats, Floats]]
 
 #: Half the digits of a float, rounded up. Root finders and integrators stop there by default.
 SAME_NUMBERS = 2e-8
@@ -50,25 +50,33 @@ def gaps(left: Floats, right: Floats) -> Floats:
     return np.where(np.isfinite(relative), relative, 2)
 
 
-def closeness(sides: Sides, numbers: Sequence[Number]) -> Closeness:
+def closeness(sides: SidesWith, numbers: Sequence[Number]) -> Closeness:
     """A number may be off by half of its last digit, but only if that accounts for the whole gap.
 
     The sum of all such halves would often allow several percent, and hide a misprint among them.
     """
     usual = gaps(*sides({}))
     gap = float(np.abs(usual).max())
-    halves = {each.text: half for each in numbers if (half := _half_of_last_digit(each.text))}
+    halves = {place: half for place, each in enumerate(numbers) if (half := _half_of_last_digit(each.text))}
     if not SAME_NUMBERS < gap <= _GREATEST_ROUNDING or not halves:
         return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
-    reaches = {text: _reach(sides, usual, text, half) for text, half in halves.items()}
-    if gap <= sum(reaches.values()):
-        for texts in (*([text] for text in halves if reaches[text] >= gap), list(halves)):
-            bounds = {text: halves[text] for text in texts}
-            if found := _fitted(sides, bounds, gap):
-                moved = [text for text in texts if abs(found[text] - float(text)) > _LEFT_OVER * halves[text]]
-                total = max(gap, sum(reaches[text] for text in moved))
-                why = f"Half of the last digit of {listed(moved or texts)} moves the value by up to this much"
-                return Closeness(gap, float(to_at_most(rounded_up(total * 1.001, 2), 2)), why)
+
+    def reach(place: int) -> float:
+        """The most by which the gap moves when this number does so by half of its last digit."""
+        ends = (numbers[place].value + step for step in (-halves[place], halves[place]))
+        return max(float(np.abs(gaps(*sides({place: end})) - usual).max()) for end in ends)
+
+    reaches = {place: reach(place) for place in halves}
+    alone = [[place] for place in halves if reaches[place] >= gap]
+    for places in (*alone, list(halves)) if gap <= sum(reaches.values()) else ():
+        if found := _fitted(sides, numbers, {place: halves[place] for place in places}, gap):
+            moved = [
+                each for each in places if abs(found[each] - numbers[each].value) > _LEFT_OVER * halves[each]
+            ]
+            total = max(gap, sum(reaches[place] for place in moved))
+            texts = list(dict.fromkeys(numbers[place].text for place in moved or places))
+            why = f"Half of the last digit of {listed(texts)} moves the value by up to this much"
+            return Closeness(gap, float(to_at_most(rounded_up(total * 1.001, 2), 2)), why)
     return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
 
 
@@ -91,20 +99,14 @@ def _half_of_last_digit(text: str) -> float | None:
     return None if len(digits) < 2 or is_simple else 0.5 * 10.0 ** int(exponent)
 
 
-def _reach(sides: Sides, usual: Floats, text: str, half: float) -> float:
-    """The most by which the gap moves when this number does so by half of its last digit."""
-    return max(
-        float(np.abs(gaps(*sides({text: float(text) + step})) - usual).max()) for step in (-half, half)
-    )
+def _fitted(
+    sides: SidesWith, numbers: Sequence[Number], reaches: Mapping[int, float], gap: float
+) -> dict[int, float] | None:
+    """Values within so much of the numbers at these places with which the gap closes, if there are any."""
 
-
-def _fitted(sides: Sides, reaches: Mapping[str, float], gap: float) -> dict[str, float] | None:
-    """Values within so much of these numbers with which the gap closes, if there are any."""
-
-    def values(shares: Floats) -> dict[str, float]:
-        return {
-            text: float(text) + share * reaches[text] for text, share in zip(reaches, shares, strict=True)
-        }
+    def values(shares: Floats) -> dict[int, float]:
+        moves = zip(reaches.items(), shares, strict=True)
+        return {place: numbers[place].value + share * reach for (place, reach), share in moves}
 
     def misfit(shares: Floats) -> Floats:
         return gaps(*sides(values(shares))) / gap
@@ -150,10 +152,17 @@ def factor_text(factor: float) -> str:
     return f"1/{round(1 / factor)}" if is_reciprocal else PLAIN.value(factor, 6)
 
 
-def misprints(sides: Sides, numbers: Sequence[Number], gap: float) -> list[str]:
-    """Each change of one number with which the formula would agree, as '2.15 were 2.51'."""
-    found = []
-    for text in dict.fromkeys(each.text for each in numbers if each.value):
-        if len(sides({})[0]) > 2 and (values := _fitted(sides, {text: 10 * float(text)}, gap)):
-            found.append(f"{text} were {PLAIN.value(values[text], 5)}")
-    return found
+def misprints(sides: SidesWith, numbers: Sequence[Number], gap: float) -> list[tuple[Number, float]]:
+    """Each number with another value of which the formula would agree, and that value."""
+    if len(sides({})[0]) <= 2:  # One number can be fitted to any one point.
+        return []
+    fits = (
+        _fitted(sides, numbers, {place: 10 * each.value}, gap)
+        for place, each in enumerate(numbers)
+        if each.value
+    )
+    return [(numbers[place], value) for fit in fits if fit for place, value in fit.items()]
+
+
+def may_be_rounded(number: Number) -> bool:
+    return _half_of_last_digit(number.text) is not None

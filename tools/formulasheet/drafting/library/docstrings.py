@@ -120,7 +120,7 @@ def _first_sentence(text: str, as_typed: bool = False) -> str:
     if as_typed:
         return sentence
     sentence = re.sub(
-        r"\s*\[\w+\]_|\s*\(\$[^$]*\$\)",
+        r"(?<=\])_|\s*\(\$[^$]*\$\)",
         "",
         _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", sentence),
     )

@@ -14,10 +14,11 @@ from formulasheet.drafting.library.docstrings import Description
 from formulasheet.drafting.library.names import Likeness
 from formulasheet.drafting.library.probing import Subject, WorkingPoint, is_list, is_number
 from formulasheet.drafting.notes import likely_words, rows_of
-from formulasheet.drafting.reader.pieces import Unreadable, pieces_of
-from formulasheet.drafting.reader.scope import Context
+from formulasheet.drafting.reader.atoms import Unreadable, atoms_of
+from formulasheet.drafting.reader.letters import defined_words
+from formulasheet.drafting.reader.scope import Vocabulary
 from formulasheet.drafting.reader.spelling import key_of
-from formulasheet.drafting.reader.statements import Line, Stated, Transcript, transcribe
+from formulasheet.drafting.reader.statements import ReadLine, Statement, Transcript, transcribe
 from formulasheet.equations import tree
 from formulasheet.markup.scanner import LatexFault
 
@@ -26,14 +27,14 @@ _MOST_EQUALITIES = 24
 
 
 @dataclass(frozen=True)
-class Reading:
+class DocstringMath:
     """A docstring's math. The first `displayed` lines are its displays, and the rest are equations in its prose."""
 
     transcript: Transcript
     displayed: int
 
     @property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[ReadLine, ...]:
         return self.transcript.lines[: self.displayed]
 
     @property
@@ -46,7 +47,7 @@ class Reading:
 class Examination:
     """The confrontations to write as checks. `unbound` are the symbols for want of which there is none."""
 
-    reading: Reading
+    reading: DocstringMath
     chosen: tuple[Confrontation, ...] = ()
     #: Those that disagree, where another equation for the same result agrees.
     set_aside: tuple[Confrontation, ...] = ()
@@ -59,7 +60,7 @@ class Examination:
 
 def reading_of(
     findings: Findings, description: Description, names: Sequence[str], otherwise: Sequence[str] = ()
-) -> Reading:
+) -> DocstringMath:
     lines: list[str] = []
     for display in findings.displays:
         try:
@@ -71,11 +72,14 @@ def reading_of(
         for name in (*names, *(each.name for each in description.results))
         for word in re.findall(r"[^\W_]+", name)[:1]
     }
-    defined = {found[1] for line in lines if (found := re.match(r"\s*([A-Za-z]{2,})\s*(?:_\S+\s*)?=", line))}
-    likely = {word for word in defined if not words.issuperset(word)} | likely_words(findings.inline)
+    likely = {word for word in defined_words(lines) if not words.issuperset(word)} | likely_words(
+        findings.inline
+    )
     inline = [latex for latex in findings.inline if "=" in latex]
-    transcript = transcribe([*lines, *inline], Context(words=words, likely_words=likely, otherwise=otherwise))
-    return Reading(_with_plain_functions(transcript), len(lines))
+    transcript = transcribe(
+        [*lines, *inline], Vocabulary(words=words, likely_words=likely, otherwise=otherwise)
+    )
+    return DocstringMath(_with_plain_functions(transcript), len(lines))
 
 
 def _with_plain_functions(transcript: Transcript) -> Transcript:
@@ -86,7 +90,7 @@ def _with_plain_functions(transcript: Transcript) -> Transcript:
     def plain(node: tree.Node) -> tree.Node:
         return tree.Name(node.name) if isinstance(node, tree.Name) and node.name not in applied else node
 
-    def of(stated: Stated) -> Stated:
+    def of(stated: Statement) -> Statement:
         return replace(stated, equation=stated.equation.map(lambda side: tree.transform(side, plain)))
 
     symbols = {
@@ -109,7 +113,7 @@ def examine(findings: Findings, subject: Subject, points: Sequence[WorkingPoint]
     return next((each for each in others if each.agrees), usual)
 
 
-def _binder(reading: Reading, subject: Subject, point: WorkingPoint) -> SymbolBinder:
+def _binder(reading: DocstringMath, subject: Subject, point: WorkingPoint) -> SymbolBinder:
     symbols = reading.transcript.symbols
     code = getattr(subject.function, "__code__", None)
     known: dict[str, Any] = getattr(subject.function, "__globals__", {})
@@ -128,11 +132,11 @@ def _binder(reading: Reading, subject: Subject, point: WorkingPoint) -> SymbolBi
 
 def _key(latex: str) -> str:
     with suppress(Unreadable):
-        return key_of(pieces_of(latex))
+        return key_of(atoms_of(latex))
     return latex
 
 
-def _examined(reading: Reading, binders: Sequence[SymbolBinder]) -> Examination:
+def _examined(reading: DocstringMath, binders: Sequence[SymbolBinder]) -> Examination:
     equalities = reading.equalities[:_MOST_EQUALITIES]
     mains = [each for each in equalities if not each.is_inline]
     found = [best for main in mains for binder in binders if (best := _best(main, equalities, binder))]

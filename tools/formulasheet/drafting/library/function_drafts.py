@@ -12,11 +12,11 @@ from formulasheet.drafting.library import digits
 from formulasheet.drafting.library.check_drafts import CheckedRecord
 from formulasheet.drafting.library.comparing import Confrontation
 from formulasheet.drafting.library.docstrings import Description
-from formulasheet.drafting.library.examination import Examination, Reading
+from formulasheet.drafting.library.examination import DocstringMath, Examination
 from formulasheet.drafting.library.inventory import Documented
 from formulasheet.drafting.library.names import Likeness, matches
 from formulasheet.drafting.library.probing import NARROW
-from formulasheet.drafting.reader.statements import Line
+from formulasheet.drafting.reader.statements import ReadLine
 from formulasheet.drafting.shelving import id_from
 from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.printers.text import to_text
@@ -50,7 +50,7 @@ def blank_draft(function: Documented, findings: Findings, description: Descripti
 
 
 def unchecked_draft(
-    blank: Draft, reading: Reading, description: Description, why: str, root: Path
+    blank: Draft, reading: DocstringMath, description: Description, why: str, root: Path
 ) -> FunctionDraft:
     """With the meanings of the symbols that have a parameter's name, and their units if those agree."""
     transcript = reading.transcript.of_lines(reading.lines)
@@ -104,11 +104,11 @@ def checked_draft(blank: Draft, path: str, examination: Examination, root: Path)
     return faults[0]
 
 
-def _lines_by_chain(reading: Reading) -> list[Line]:
+def _lines_by_chain(reading: DocstringMath) -> list[ReadLine]:
     return [line for line in reading.transcript.lines for _ in line.stated]
 
 
-def _left_over(examination: Examination) -> Iterator[tuple[Line, str]]:
+def _left_over(examination: Examination) -> Iterator[tuple[ReadLine, str]]:
     """Each displayed line of which a side is in no equation of the record, with the reason."""
     written = {
         (each.chain, side)
@@ -141,8 +141,10 @@ def _guesses(confrontation: Confrontation) -> Iterator[str]:
     """What each symbol is taken for, where its name does not say."""
     same = confrontation.binder.by_name(confrontation.claim.free, Likeness.SAME)
     for name, origin in confrontation.binding.items():
-        if origin.kind in ("parameter", "result") and same.get(name) != origin:
-            yield f"{name} is taken for the {'result' if origin.kind == 'result' else f'parameter {origin.parameters[0]}'}"
+        if origin.kind == "result" and same.get(name) != origin:
+            yield f"{name} is taken for the result"
+        elif origin.kind == "parameter" and same.get(name) != origin:
+            yield f"{name} is taken for the parameter {origin.parameters[0]}"
         elif origin.kind == "constant":
             yield f"{name} is taken for the constant {PLAIN.value(origin.number, 10)}"
         elif origin.kind == "numerator":
@@ -171,8 +173,13 @@ def _hint(differing: Confrontation) -> str:
             hints.append(
                 f"they would agree if the formula's {name} were {digits.factor_text(factor)} times the code's"
             )
-    if differing.misprints:
-        hints.append(f"they would agree if {first_few(differing.misprints, 2, ', or ')}")
+    changes = [
+        f"{number.text} were {PLAIN.value(value, 5)}"
+        for number, value in differing.misprints
+        if digits.may_be_rounded(number) or not (differing.factor or number.value == 1)
+    ]
+    if changes:
+        hints.append(f"they would agree if {first_few(changes, 2, ', or ')}")
     if absent := [
         name for name in differing.probes.box if name not in differing.used and differing.moves_with(name)
     ]:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class WorkingPoint:
 
 
 @dataclass(frozen=True)
-class Probes:
+class Neighbourhood:
     """The function at points of a box, of which the working point is the first. Each array has a row for each."""
 
     box: Box
@@ -61,7 +61,7 @@ class Probes:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) < 1e300
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(cast(float, value)) < 1e300
 
 
 def is_list(value: Any) -> bool:
@@ -75,7 +75,7 @@ class Subject:
     function: Callable[..., Any]
     description: Description
     on_call: Callable[[], None] = lambda: None
-    _probed: dict[object, Probes] = field(default_factory=dict)
+    _probed: dict[object, Neighbourhood] = field(default_factory=dict)
 
     @property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -148,7 +148,7 @@ class Subject:
         }
         return self._at(values, is_made_up=True)
 
-    def probes(self, point: WorkingPoint, used: Collection[str], reach: float = WIDE) -> Probes:
+    def probes(self, point: WorkingPoint, used: Collection[str], reach: float = WIDE) -> Neighbourhood:
         """Around the point, as far as the function has values. `used` are the parameters that the formula holds."""
         varied = [
             name
@@ -190,7 +190,7 @@ class Subject:
         is_alike = results and list(map(math.isfinite, results)) == list(map(math.isfinite, point.results))
         return results if is_alike else None
 
-    def probes_in(self, point: WorkingPoint, box: Box) -> Probes | None:
+    def probes_in(self, point: WorkingPoint, box: Box) -> Neighbourhood | None:
         """None if the function has no value at one of them."""
         moves = [{}, *self._moves(box)] if box else [{}]
         results = [self.moved(point, moved) if moved else point.results for moved in moves]
@@ -200,7 +200,7 @@ class Subject:
             name: np.array([moved.get(name, value) for moved in moves], float)
             for name, value in point.numeric.items()
         }
-        return Probes(box, inputs, np.array(results))
+        return Neighbourhood(box, inputs, np.array(results))
 
     def _moves(self, box: Box) -> Iterator[dict[str, Any]]:
         """Half of them are corners, where a function is likeliest to change its form."""

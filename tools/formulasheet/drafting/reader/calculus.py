@@ -4,18 +4,19 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from formulasheet import limits
+from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, all_atoms, split_at
 from formulasheet.drafting.reader.cursor import Cursor
-from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, all_pieces, split_at
+from formulasheet.drafting.reader.letters import is_letters
 from formulasheet.drafting.reader.scope import Scope
 from formulasheet.drafting.reader.spelling import key_of, latex_of
-from formulasheet.drafting.reader.symbols import declared_at, is_letters
+from formulasheet.drafting.reader.symbols import declared_at
 from formulasheet.equations import tree
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
 from formulasheet.naming import unused_name
 
-_ONE = Piece("digits", "1")
+_ONE = Atom("digits", "1")
 
 
 def iterated(cursor: Cursor) -> Node:
@@ -31,9 +32,9 @@ def iterated(cursor: Cursor) -> Node:
         ends = (tree.number(1), cursor.value_of(sign.above))
         scope.doubt(f"{latex_of((sign,))} is read as starting at 1")
 
-    def is_another(piece: Piece) -> bool:
-        is_same_index = key_of(split_at(piece.below, "=")[0]) in (key_of(index), "")
-        return piece.is_sign("∑", "∏") and is_same_index
+    def is_another(atom: Atom) -> bool:
+        is_same_index = key_of(split_at(atom.below, "=")[0]) in (key_of(index), "")
+        return atom.is_sign("∑", "∏") and is_same_index
 
     with scope.binding(index, _size(scope, ends)) as variable:
         body = tree.ungrouped(cursor.term(is_another))
@@ -41,13 +42,13 @@ def iterated(cursor: Cursor) -> Node:
         scope.doubt(
             f"the {latex_of((sign.bare,))} is read as ending with {latex_of(cursor.since(start + 1))}"
         )
-    if ends and constant_value(ends[0]) == 0 and not scope.context.is_complete:
+    if ends and constant_value(ends[0]) == 0 and not scope.vocabulary.is_complete:
         body = _counted_from_1(scope, body, variable)
     return tree.Iterated("+" if sign.text == "∑" else "*", body, variable, ends)
 
 
-def _implied_index(cursor: Cursor, sign: Piece) -> Pieces:
-    subscripts = (each for piece in all_pieces(cursor.rest) for each in piece.below)
+def _implied_index(cursor: Cursor, sign: Atom) -> Atoms:
+    subscripts = (each for atom in all_atoms(cursor.rest) for each in atom.below)
     index = next((each for each in subscripts if each.kind == "letter" and each.text in "ijk"), None)
     if index is None:
         raise Unreadable(f"nothing says what {latex_of((sign,))} runs over")
@@ -83,21 +84,21 @@ def _counted_from_1(scope: Scope, body: Node, variable: str) -> Node:
     return tree.transform(body, moved)
 
 
-def _is_variable(scope: Scope, row: Pieces) -> bool:
+def _is_variable(scope: Scope, row: Atoms) -> bool:
     found = declared_at(scope, row)
-    return (len(row) == 1 and is_letters(row[0])) or bool(found and found[1] == len(row))
+    return (len(row) == 1 and is_letters(row[0])) or bool(found and found.length == len(row))
 
 
-def _differential(scope: Scope, row: Pieces) -> tuple[Pieces, int] | None:
-    """The variable of the dx that starts this row, and how many pieces the two take."""
-    first = row[0] if row else Piece("sign")
+def _differential(scope: Scope, row: Atoms) -> tuple[Atoms, int] | None:
+    """The variable of the dx that starts this row, and how many atoms the two take."""
+    first = row[0] if row else Atom("sign")
     if first.kind == "word" and first.style == "upright" and first.text.startswith("d"):
         rest = replace(first, text=first.text[1:], kind="word" if len(first.text) > 2 else "letter")
         return (rest,), 1
     if first.text.strip() != "d" or first.has_scripts or not is_letters(first) or len(row) < 2:
         return None
     if found := declared_at(scope, row[1:]):
-        return row[1 : found[1] + 1], found[1] + 1
+        return row[1 : found.length + 1], found.length + 1
     return (row[1:2], 2) if is_letters(row[1]) and row[1].style != "operator" else None
 
 
@@ -121,84 +122,86 @@ def integral(cursor: Cursor) -> Node:
     return tree.Integral(body, variable, ends)
 
 
-def _integrand(cursor: Cursor) -> tuple[Pieces, Pieces, int]:
-    """The variable, what stands before its differential, and how many pieces all that takes."""
+def _integrand(cursor: Cursor) -> tuple[Atoms, Atoms, int]:
+    """The variable, what stands before its differential, and how many atoms all that takes."""
     row, scope, inner = cursor.rest, cursor.scope, 0
     is_upright = any(each.style == "upright" and each.text.startswith("d") for each in row)
-    for place, piece in enumerate(row):
-        if piece.is_sign("∫"):
+    for place, atom in enumerate(row):
+        if atom.is_sign("∫"):
             inner += 1
-        found = _differential(scope, row[place:]) if piece.style == "upright" or not is_upright else None
-        if found and piece.kind == "word" and key_of((piece.bare,)) in scope.context.by_key:
+        found = _differential(scope, row[place:]) if atom.style == "upright" or not is_upright else None
+        if found and atom.kind == "word" and key_of((atom.bare,)) in scope.vocabulary.by_key:
             found = (
                 None if any(_differential(scope, row[at:]) for at in range(place + 1, len(row))) else found
             )
         if found and (not inner or not place):
             return found[0], row[:place], place + found[1]
         inner -= bool(found)
-    for place, piece in enumerate(row):
-        numerator = piece.parts[0] if piece.kind == "fraction" and not _is_derivative(scope, piece) else ()
+    for place, atom in enumerate(row):
+        numerator = atom.parts[0] if atom.kind == "fraction" and not _is_derivative(scope, atom) else ()
         for at in range(len(numerator)):
             if (found := _differential(scope, numerator[at:])) and at + found[1] == len(numerator):
-                rest = replace(piece, parts=(numerator[:at] or (_ONE,), piece.parts[1]))
+                rest = replace(atom, parts=(numerator[:at] or (_ONE,), atom.parts[1]))
                 return found[0], (*row[:place], rest), place + 1
     raise Unreadable("an integral lacks its differential")
 
 
-class _Step(NamedTuple):
+class _Differential(NamedTuple):
     """The ∂x² of a derivative's denominator."""
 
-    variable: Pieces
+    variable: Atoms
     order: int
 
 
-def _order(above: Pieces) -> int:
+def _order(above: Atoms) -> int:
     if above and not key_of(above).isdigit():
         raise Unreadable("the order of a derivative is no plain number")
     return int(key_of(above) or 1)
 
 
-def _after_d(row: Pieces) -> tuple[Piece, Pieces] | None:
+def _after_d(row: Atoms) -> tuple[Atom, Atoms] | None:
     """The d or ∂ that starts this row, and the rest."""
     if row and row[0].kind == "word" and row[0].style == "upright" and row[0].text.startswith("d"):
         rest = replace(row[0], text=row[0].text[1:], kind="word" if len(row[0].text) > 2 else "letter")
-        return Piece("letter", "d", style="upright"), (rest, *row[1:])
+        return Atom("letter", "d", style="upright"), (rest, *row[1:])
     is_d = row and row[0].text.strip() in ("d", "∂") and not row[0].below and row[0].style != "bold"
     return (row[0], row[1:]) if is_d else None
 
 
-def _steps(scope: Scope, denominator: Pieces) -> list[_Step]:
+def _steps(scope: Scope, denominator: Atoms) -> list[_Differential]:
     """Empty if the denominator is anything but differentials."""
     steps, row = [], denominator
     while row:
         if not (parts := _after_d(row)) or not parts[1] or parts[0].above:
             return []
         found, row = declared_at(scope, parts[1]), parts[1]
-        length = found[1] if found else 1
+        length = found.length if found else 1
         *before, last = row[:length]
-        power = found[2] if found else last.above if key_of(last.above).isdigit() else ()
+        power = found.exponent if found else last.above if key_of(last.above).isdigit() else ()
         if not found and not is_letters(last):
             return []
         steps.append(
-            _Step((*before, replace(last, above=last.above[: len(last.above) - len(power)])), _order(power))
+            _Differential(
+                (*before, replace(last, above=last.above[: len(last.above) - len(power)])), _order(power)
+            )
         )
         row = row[length:]
     return steps
 
 
-def _is_derivative(scope: Scope, fraction: Piece) -> bool:
+def _is_derivative(scope: Scope, fraction: Atom) -> bool:
     above, below = fraction.parts
     if not (parts := _after_d(above)) or not _steps(scope, below):
         return False
     if parts[0].text == "∂":
         return True
-    by_key = scope.context.by_key
+    by_key = scope.vocabulary.by_key
     is_declared = key_of(above) in by_key and key_of(below) in by_key
     if above[0].kind == "word" or below[0].kind == "word":
         return not is_declared and not (key_of(above[:1]) in by_key and above[0].kind == "word")
     if parts[0].style == "upright" or parts[0].kind == "text":
         return True
-    return not is_declared and not scope.context.is_complete
+    return not is_declared and not scope.vocabulary.is_complete
 
 
 def derivative(cursor: Cursor) -> Node | None:
@@ -207,7 +210,7 @@ def derivative(cursor: Cursor) -> Node | None:
     if fraction.kind != "fraction":
         if not cursor.ahead(2).is_sign("/"):
             return None
-        fraction, length = Piece("fraction", parts=(cursor.rest[:2], cursor.rest[3:5])), 5
+        fraction, length = Atom("fraction", parts=(cursor.rest[:2], cursor.rest[3:5])), 5
     if not _is_derivative(scope, fraction):
         return None
     parts, steps = _after_d(fraction.parts[0]), _steps(scope, fraction.parts[1])
@@ -243,7 +246,7 @@ def _operand(cursor: Cursor) -> Node:
     return node
 
 
-def evaluated(cursor: Cursor, brackets: Piece) -> Node:
+def evaluated(cursor: Cursor, brackets: Atom) -> Node:
     """[f] or f| with x = a below it, and perhaps b above."""
     variable, low = split_at(brackets.below, "=")
     ends = tuple(cursor.value_of(end) for end in (low, split_at(brackets.above, "=")[-1]) if end)
@@ -253,7 +256,7 @@ def evaluated(cursor: Cursor, brackets: Piece) -> Node:
         return tree.Evaluated(tree.ungrouped(cursor.value_of(brackets.parts[0])), name, ends)
 
 
-def holding(cursor: Cursor, node: tree.Derivative, below: Pieces) -> Node:
+def holding(cursor: Cursor, node: tree.Derivative, below: Atoms) -> Node:
     """(∂S/∂T) with what is held fixed below it."""
     held = [cursor.value_of(part) for part in split_at(below, ",")]
     if not all(isinstance(each, tree.Name) for each in held):

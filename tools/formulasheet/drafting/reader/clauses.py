@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from formulasheet.drafting.reader.pieces import WIDE, Piece, Pieces, Unreadable
+from formulasheet.drafting.reader.atoms import WIDE, Atom, Atoms, Unreadable
 from formulasheet.equations.tree import Relation
 
 RELATIONS: dict[str, Relation] = {"<": "<", ">": ">", "≤": "<=", "≥": ">=", "≠": "!="}
-RELATIONS |= dict.fromkeys("=≡≔≜≝", "=") | dict.fromkeys("≈≃≅≊", "~=")
+RELATIONS |= {"=": "=", "≡": "=", "≔": "=", "≜": "=", "≝": "=", "≈": "~=", "≃": "~=", "≅": "~="}
 #: What relates two sides, and cannot be tested.
 VAGUE_RELATIONS = tuple("∝∼≪≫≲≳→⟶↦∈∉⊂⊆⇌")
 _IMPLICATIONS = tuple("⇒⟹⇔⟺∴")
@@ -24,11 +24,16 @@ class Clause(NamedTuple):
     """A stretch of math, and the words that lead up to it."""
 
     words: str
-    row: Pieces
+    row: Atoms
 
     @property
     def is_conditional(self) -> bool:
         return bool(re.search(rf"\b(?:{_CONDITIONAL})$", self.words, re.IGNORECASE))
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether it holds no equality."""
+        return not any(RELATIONS.get(atom.text) in ("=", "~=") for atom in self.row if atom.kind == "sign")
 
     @property
     def has_only_a_link(self) -> bool:
@@ -36,76 +41,78 @@ class Clause(NamedTuple):
         return not _LINKING.sub("", self.words).strip(_PUNCTUATION + "()")
 
 
-def is_relation(piece: Piece) -> bool:
-    return piece.is_sign(*RELATIONS, *VAGUE_RELATIONS)
+def is_relation(atom: Atom) -> bool:
+    return atom.is_sign(*RELATIONS, *VAGUE_RELATIONS)
 
 
-def clauses_of(row: Pieces) -> list[Clause]:
+def clauses_of(row: Atoms) -> list[Clause]:
     """They are parted by commas, wide gaps, implications and words. The last may have words alone."""
     clauses: list[Clause] = []
-    words, stretch = "", list[Piece]()
-    pieces = list(_with_whole_relations(row))
-    for place, piece in enumerate(pieces):
-        after = pieces[place + 1] if place + 1 < len(pieces) else None
-        is_prose, is_break = _is_prose(piece, stretch, after), _is_break(piece, stretch, after)
-        is_apart = piece.gap >= WIDE and piece.kind != "sign" and stretch and stretch[-1].kind != "sign"
-        starts_anew = piece.gap >= WIDE and piece.is_sign("-") and any(map(is_relation, pieces[place:]))
+    words, stretch = "", list[Atom]()
+    atoms = list(_with_whole_relations(row))
+    for place, atom in enumerate(atoms):
+        after = atoms[place + 1] if place + 1 < len(atoms) else None
+        is_prose, is_break = _is_prose(atom, stretch, after), _is_break(atom, stretch, after)
+        is_apart = atom.gap >= WIDE and atom.kind != "sign" and stretch and stretch[-1].kind != "sign"
+        starts_anew = atom.gap >= WIDE and atom.is_sign("-") and any(map(is_relation, atoms[place:]))
         if stretch and (is_prose or is_break or is_apart or (starts_anew and stretch[-1].kind != "sign")):
             clauses.append(Clause(words.strip(_PUNCTUATION), tuple(stretch)))
             words, stretch = "", []
-        if is_prose:
-            words = f"{words} {piece.text.strip()}"
+        if atom.is_sign(*_IMPLICATIONS):
+            words = "then"
+        elif is_prose:
+            words = f"{words} {atom.text.strip()}"
         elif not is_break:
-            stretch.append(piece)
+            stretch.append(atom)
     if stretch or words.strip(_PUNCTUATION):
         clauses.append(Clause(words.strip(_PUNCTUATION), tuple(stretch)))
     return clauses
 
 
-def _with_whole_relations(row: Pieces) -> Iterator[Piece]:
+def _with_whole_relations(row: Atoms) -> Iterator[Atom]:
     """:=, <=, >= and == as one sign each, and ∀ as words."""
     pairs = {":=": "=", "=:": "=", "<=": "≤", ">=": "≥", "==": "=", "<<": "≪", ">>": "≫", "=>": "⇒"}
     waiting = list(reversed(row))
     while waiting:
-        piece = waiting.pop()
-        if waiting and piece.kind == waiting[-1].kind == "sign" and piece.text + waiting[-1].text in pairs:
-            piece = replace(piece, text=pairs[piece.text + waiting.pop().text])
-        yield replace(piece, kind="text", text="for all") if piece.is_sign("∀") else piece
+        atom = waiting.pop()
+        if waiting and atom.kind == waiting[-1].kind == "sign" and atom.text + waiting[-1].text in pairs:
+            atom = replace(atom, text=pairs[atom.text + waiting.pop().text])
+        yield replace(atom, kind="text", text="for all") if atom.is_sign("∀") else atom
 
 
-def _is_break(piece: Piece, before: list[Piece], after: Piece | None) -> bool:
-    if piece.is_sign(",", "."):
+def _is_break(atom: Atom, before: list[Atom], after: Atom | None) -> bool:
+    if atom.is_sign(",", "."):
         is_in_digits = bool(before) and before[-1].kind == "digits" and not before[-1].has_scripts
-        starts_digits = after is not None and after.kind == "digits" and not after.gap and not piece.gap
-        is_dot_product = piece.text == "." and after is not None and after.kind != "text" and after.gap < WIDE
+        starts_digits = after is not None and after.kind == "digits" and not after.gap and not atom.gap
+        is_dot_product = atom.text == "." and after is not None and after.kind != "text" and after.gap < WIDE
         return not (starts_digits and is_in_digits) and not is_dot_product
-    return piece.is_sign(";", *_IMPLICATIONS) or (piece.kind == "text" and not piece.text.strip(_PUNCTUATION))
+    return atom.is_sign(";", *_IMPLICATIONS) or (atom.kind == "text" and not atom.text.strip(_PUNCTUATION))
 
 
-def _is_prose(piece: Piece, before: list[Piece], after: Piece | None) -> bool:
+def _is_prose(atom: Atom, before: list[Atom], after: Atom | None) -> bool:
     """Whether text says something about the math. Otherwise it names a symbol, a function or a unit."""
-    if piece.kind not in ("text", "word") or piece.has_scripts or not piece.text.strip(_PUNCTUATION):
+    if atom.kind not in ("text", "word") or atom.has_scripts or not atom.text.strip(_PUNCTUATION):
         return False
-    text = piece.text.strip()
-    if _LINKING.match(text.lstrip(_PUNCTUATION + "(")) and (piece.kind == "text" or _LINKING.fullmatch(text)):
+    text = atom.text.strip()
+    if _LINKING.match(text.lstrip(_PUNCTUATION + "(")) and (atom.kind == "text" or _LINKING.fullmatch(text)):
         return True
     if (
-        piece.kind == "word"
+        atom.kind == "word"
         or (before and before[-1].kind == "sign")
         or (after and after.kind == "sign" and not before)
     ):
         return False
-    is_set_off = piece.gap >= WIDE or piece.text != text or text[0] == "(" or text[-1] == ":" or " " in text
-    is_unit = bool(before) and before[-1].kind == "digits" and piece.gap < WIDE and len(text) < 6
+    is_set_off = atom.gap >= WIDE or atom.text != text or text[0] == "(" or text[-1] == ":" or " " in text
+    is_unit = bool(before) and before[-1].kind == "digits" and atom.gap < WIDE and len(text) < 6
     return is_set_off and not is_unit and not (after and is_relation(after))
 
 
-def case_of(cells: list[Pieces]) -> tuple[Pieces, Pieces]:
+def case_of(cells: list[Atoms]) -> tuple[Atoms, Atoms]:
     """The value of one case, and its condition, which is empty for "otherwise"."""
     row = tuple(
-        replace(piece, gap=WIDE) if not place and piece.kind != "sign" else piece
+        replace(atom, gap=WIDE) if not place and atom.kind != "sign" else atom
         for cell in cells
-        for place, piece in enumerate((Piece("sign", ";"), *cell))
+        for place, atom in enumerate((Atom("sign", ";"), *cell))
     )
     value, *rest = clauses_of(row) or [Clause("", ())]
     if value.words or not value.row or any(map(is_relation, value.row)):
@@ -114,4 +121,4 @@ def case_of(cells: list[Pieces]) -> tuple[Pieces, Pieces]:
         return value.row, ()
     if not rest or not all(each.row and each.has_only_a_link and each.words != "or" for each in rest):
         raise Unreadable("the condition of one of its cases is missing, or is in words")
-    return value.row, tuple(piece for each in rest for piece in (Piece("sign", ";"), *each.row))[1:]
+    return value.row, tuple(atom for each in rest for atom in (Atom("sign", ";"), *each.row))[1:]

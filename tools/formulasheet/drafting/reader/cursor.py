@@ -1,50 +1,50 @@
-"""A place in a row of pieces, and what each part of the reader may ask of the whole."""
+"""A place in a row of atoms, and what each part of the reader may ask of the whole."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from formulasheet.drafting.reader.pieces import Piece, Pieces
+from formulasheet.drafting.reader.atoms import Atom, Atoms
 from formulasheet.drafting.reader.scope import Scope
 from formulasheet.equations.tree import Equation, Node
 
-END = Piece("sign", "the end")
+END = Atom("sign", "the end")
 
 
 class Cursor(ABC):
-    def __init__(self, row: Pieces, scope: Scope) -> None:
+    def __init__(self, row: Atoms, scope: Scope) -> None:
         self.row, self.scope, self.place = row, scope, 0
 
     @property
-    def next(self) -> Piece:
+    def next(self) -> Atom:
         return self.ahead(0)
 
     @property
-    def rest(self) -> Pieces:
+    def rest(self) -> Atoms:
         return self.row[self.place :]
 
     @property
-    def previous(self) -> Piece:
+    def previous(self) -> Atom:
         return self.row[self.place - 1] if self.place else END
 
-    def ahead(self, steps: int) -> Piece:
+    def ahead(self, steps: int) -> Atom:
         return self.row[self.place + steps] if self.place + steps < len(self.row) else END
 
-    def take(self, count: int = 1) -> Pieces:
+    def take(self, count: int = 1) -> Atoms:
         self.place += count
         return self.row[self.place - count : self.place]
 
-    def since(self, start: int) -> Pieces:
+    def since(self, start: int) -> Atoms:
         return self.row[start : self.place]
 
     @abstractmethod
-    def value_of(self, row: Pieces) -> Node:
+    def value_of(self, row: Atoms) -> Node:
         """Another row, read to its end as one expression."""
 
     @abstractmethod
-    def condition_of(self, row: Pieces) -> tuple[Equation, ...]: ...
+    def condition_of(self, row: Atoms) -> tuple[Equation, ...]: ...
 
     @abstractmethod
-    def term(self, stops_at: Callable[[Piece], bool] = ...) -> Node:
+    def term(self, stops_at: Callable[[Atom], bool] = ...) -> Node:
         """Products and quotients, up to a plus, a minus or a factor at which it is to stop."""
 
     @abstractmethod
@@ -54,5 +54,5 @@ class Cursor(ABC):
     def starts_factor(self) -> bool: ...
 
     @abstractmethod
-    def raised(self, base: Node, above: Pieces) -> Node:
+    def raised(self, base: Node, above: Atoms) -> Node:
         """The base with its superscript, if it has one."""

@@ -1,14 +1,15 @@
-"""A row of pieces to a tree, by recursive descent."""
+"""A row of atoms to a tree, by recursive descent."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
-from formulasheet.drafting.reader import calculus, functions, numbers, symbols
+from formulasheet.drafting.reader import calculus, constants, functions, numbers, symbols
+from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, split_at
 from formulasheet.drafting.reader.clauses import RELATIONS, VAGUE_RELATIONS, is_relation
 from formulasheet.drafting.reader.cursor import END, Cursor
 from formulasheet.drafting.reader.enclosures import enclosure
-from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, split_at
+from formulasheet.drafting.reader.letters import is_letters
 from formulasheet.drafting.reader.plain_names import with_plain_names
 from formulasheet.drafting.reader.products import joined_by, product, with_minus
 from formulasheet.drafting.reader.scope import Scope
@@ -20,14 +21,14 @@ _SIGNS = ("+", "-", "±", "∓")
 _NO_FUNCTIONS = ("lim", "sup", "inf", "arg max", "arg min", "lim inf", "lim sup")
 
 
-def sides_of(row: Pieces) -> tuple[list[Pieces], list[Relation]]:
-    if vague := next((piece for piece in row if piece.is_sign(*VAGUE_RELATIONS)), None):
+def sides_of(row: Atoms) -> tuple[list[Atoms], list[Relation]]:
+    if vague := next((atom for atom in row if atom.is_sign(*VAGUE_RELATIONS)), None):
         raise Unreadable(f"{vague.text} is no relation that can be tested")
-    plain = tuple(piece.bare if is_relation(piece) else piece for piece in row)
-    return split_at(plain, *RELATIONS), [RELATIONS[piece.text] for piece in row if is_relation(piece)]
+    plain = tuple(atom.bare if is_relation(atom) else atom for atom in row)
+    return split_at(plain, *RELATIONS), [RELATIONS[atom.text] for atom in row if is_relation(atom)]
 
 
-def side_of(row: Pieces, scope: Scope) -> Node:
+def side_of(row: Atoms, scope: Scope) -> Node:
     """One with ± is read twice, and is the vector of its two values."""
     scope.takes_upper, scope.met_either = True, False
     upper = Expression(row, scope).whole()
@@ -40,8 +41,8 @@ def side_of(row: Pieces, scope: Scope) -> Node:
 class Expression(Cursor):
     """From the loosest binding to the tightest: `sum`, `term`, `factors` (side by side) and `factor`."""
 
-    def __init__(self, row: Pieces, scope: Scope) -> None:
-        super().__init__(row if scope.context.is_complete else with_plain_names(row, scope), scope)
+    def __init__(self, row: Atoms, scope: Scope) -> None:
+        super().__init__(row if scope.vocabulary.is_complete else with_plain_names(row, scope), scope)
 
     def whole(self) -> Node:
         node = self.sum()
@@ -54,10 +55,10 @@ class Expression(Cursor):
             raise self.unexpected()
         return node
 
-    def value_of(self, row: Pieces) -> Node:
+    def value_of(self, row: Atoms) -> Node:
         return Expression(row, self.scope).whole()
 
-    def condition_of(self, row: Pieces) -> tuple[Equation, ...]:
+    def condition_of(self, row: Atoms) -> tuple[Equation, ...]:
         chains = []
         for part in split_at(row, ";"):
             sides, relations = sides_of(part)
@@ -73,15 +74,15 @@ class Expression(Cursor):
         return node
 
     def sign(self) -> Operator:
-        (piece,) = self.take()
-        if piece.has_scripts:
-            raise Unreadable(f"the sign {piece.text} has a script")
-        if piece.text in ("+", "-"):
-            return cast(Operator, piece.text)
+        (atom,) = self.take()
+        if atom.has_scripts:
+            raise Unreadable(f"the sign {atom.text} has a script")
+        if atom.text in ("+", "-"):
+            return cast(Operator, atom.text)
         self.scope.met_either = True
-        return "+" if (piece.text == "±") == self.scope.takes_upper else "-"
+        return "+" if (atom.text == "±") == self.scope.takes_upper else "-"
 
-    def term(self, stops_at: Callable[[Piece], bool] = lambda piece: False) -> Node:
+    def term(self, stops_at: Callable[[Atom], bool] = lambda atom: False) -> Node:
         node = product(self.scope, self.factors(stops_at))
         while not stops_at(self.ahead(1)):
             if self.next.is_sign("·", "×", "*") and not self.next.has_scripts:
@@ -93,7 +94,7 @@ class Expression(Cursor):
                 break
         return node
 
-    def divided(self, above: Node, stops_at: Callable[[Piece], bool]) -> Node:
+    def divided(self, above: Node, stops_at: Callable[[Atom], bool]) -> Node:
         """In a/bc the c is usually below the line, and in 1/2 x the x above it."""
         start = self.place - 1
         self.take()
@@ -106,7 +107,7 @@ class Expression(Cursor):
                 return tree.Binary("/", above, product(self.scope, [first, *others]))
         return product(self.scope, [tree.Binary("/", above, first), *others])
 
-    def factors(self, stops_at: Callable[[Piece], bool]) -> list[Node]:
+    def factors(self, stops_at: Callable[[Atom], bool]) -> list[Node]:
         if self.next.is_sign(*_SIGNS):
             sign, (first, *others) = self.sign(), self.factors(stops_at)
             return [with_minus(first) if sign == "-" else first, *others]
@@ -129,53 +130,53 @@ class Expression(Cursor):
         return node
 
     def operand(self) -> Node:
-        piece = self.next
-        if piece.kind == "digits" and piece.style in ("bold", "double-struck") and piece.text in ("0", "1"):
+        atom = self.next
+        if atom.kind == "digits" and atom.style in ("bold", "double-struck") and atom.text in ("0", "1"):
             self.take()
             return self.raised(
-                symbols.filled(self, "eye" if piece.text == "1" else "zeros", piece.below), piece.above
+                constants.filled(self, "eye" if atom.text == "1" else "zeros", atom.below), atom.above
             )
         if (
-            piece.kind == "word"
-            and piece.text.replace("\u2009", " ") in _NO_FUNCTIONS
-            and piece.style == "operator"
+            atom.kind == "word"
+            and atom.text.replace("\u2009", " ") in _NO_FUNCTIONS
+            and atom.style == "operator"
         ):
-            raise Unreadable(f"the equation language has no {piece.text}")
+            raise Unreadable(f"the equation language has no {atom.text}")
         found = symbols.declared_at(self.scope, self.rest)
-        is_whole_symbol = bool(found) and piece.kind == "fraction"
+        is_whole_symbol = bool(found) and atom.kind == "fraction"
         if node := (None if is_whole_symbol else calculus.derivative(self)) or functions.function(self):
             return node
         if node := symbols.declared(self) or self.mean_of_array():
             return node
         if numbers.starts_number(self):
             return numbers.number(self)
-        if symbols.is_letters(piece):
-            return symbols.constant(self) or symbols.new_symbol(self)
-        if piece.kind != "sign":
+        if is_letters(atom):
+            return constants.constant(self) or symbols.new_symbol(self)
+        if atom.kind != "sign":
             return enclosure(self)
-        if piece.is_sign("∑", "∏"):
+        if atom.is_sign("∑", "∏"):
             return calculus.iterated(self)
-        if piece.is_sign("∫"):
+        if atom.is_sign("∫"):
             return calculus.integral(self)
-        if piece.is_sign("∞") and not piece.has_scripts:
+        if atom.is_sign("∞") and not atom.has_scripts:
             self.take()
             return tree.INFINITY
         raise self.unexpected()
 
     def mean_of_array(self) -> Node | None:
         """x̄ is the mean where x is a declared vector or matrix. Otherwise it is a symbol of its own."""
-        piece = self.next
-        if piece.kind != "accent" or piece.text != "¯" or not piece.parts[0]:
+        atom = self.next
+        if atom.kind != "accent" or atom.text != "¯" or not atom.parts[0]:
             return None
-        *before, last = piece.parts[0]
-        key = key_of((*before, replace(last, below=last.below or piece.below)))
-        for symbol, sign in self.scope.context.entries:
+        *before, last = atom.parts[0]
+        key = key_of((*before, replace(last, below=last.below or atom.below)))
+        for symbol, sign in self.scope.vocabulary.entries:
             if key_of(sign) == key:
                 self.take()
-                return self.raised(tree.Call("mean", (self.scope.known(symbol),)), piece.above)
+                return self.raised(tree.Call("mean", (self.scope.known(symbol),)), atom.above)
         return None
 
-    def raised(self, base: Node, above: Pieces) -> Node:
+    def raised(self, base: Node, above: Atoms) -> Node:
         if not above:
             return base
         scope, mark = self.scope, key_of(above)
@@ -192,11 +193,11 @@ class Expression(Cursor):
         exponent = tree.ungrouped(self.value_of(above))
         return tree.Binary("^", base, exponent)
 
-    def is_transposed(self, base: Node, mark: Piece) -> bool:
+    def is_transposed(self, base: Node, mark: Atom) -> bool:
         if self.scope.shape(base):
             return True
         is_plain = mark.text == "⊤" or mark.style or mark.kind == "text"
-        if self.scope.context.is_complete and not is_plain:
+        if self.scope.vocabulary.is_complete and not is_plain:
             return False
         if is_plain or self.scope.takes("^T", "a transpose", "a power"):
             for name in tree.names(base):

@@ -2,11 +2,12 @@
 
 from functools import reduce
 
+from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, split_at
+from formulasheet.drafting.reader.constants import filled
 from formulasheet.drafting.reader.cursor import Cursor
-from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, split_at
 from formulasheet.drafting.reader.products import product, with_minus
 from formulasheet.drafting.reader.spelling import key_of, latex_of
-from formulasheet.drafting.reader.symbols import declared_at, filled
+from formulasheet.drafting.reader.symbols import declared_at
 from formulasheet.equations import tree
 from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.equations.tree import Node
@@ -41,16 +42,18 @@ _AROUND_ARGUMENTS = ("()", "[]", "{}")
 
 
 def names_function(cursor: Cursor, steps: int = 0) -> bool:
-    """Whether the piece so many steps ahead is the name of a function."""
-    piece, after = cursor.ahead(steps), cursor.ahead(steps + 1)
-    name = piece.text.strip()
-    if piece.kind not in ("word", "text") or name not in (*_NAMES, *_RECIPROCALS, *_SIZES, "eye", "zeros"):
+    """Whether the atom so many steps ahead is the name of a function."""
+    atom, after = cursor.ahead(steps), cursor.ahead(steps + 1)
+    name = atom.text.strip()
+    if atom.kind not in ("word", "text") or name not in (*_NAMES, *_RECIPROCALS, *_SIZES, "eye", "zeros"):
         return False
     has_brackets = after.is_brackets(*_AROUND_ARGUMENTS)
-    is_declared = key_of((piece.bare,)) in cursor.scope.context.by_key or name in cursor.scope.context.words
-    if piece.style == "operator":
+    is_declared = (
+        key_of((atom.bare,)) in cursor.scope.vocabulary.by_key or name in cursor.scope.vocabulary.words
+    )
+    if atom.style == "operator":
         return has_brackets or not (
-            is_declared or (name in ("Re", "Im") and (piece.has_scripts or after.kind == "sign"))
+            is_declared or (name in ("Re", "Im") and (atom.has_scripts or after.kind == "sign"))
         )
     if is_declared or name in ("Re", "Im"):
         return False
@@ -60,7 +63,7 @@ def names_function(cursor: Cursor, steps: int = 0) -> bool:
 def function(cursor: Cursor) -> Node | None:
     """The call that starts here, if one does."""
     found = declared_at(cursor.scope, cursor.rest)
-    if found and found[1] > 1:
+    if found and found.length > 1:
         return None
     if names_function(cursor):
         return _named(cursor)
@@ -71,7 +74,7 @@ def _named(cursor: Cursor) -> Node:
     (head,) = cursor.take()
     word, scope = head.text.strip(), cursor.scope
     if word in ("eye", "zeros"):
-        return cursor.raised(filled(cursor, word, head.below), head.above)
+        return cursor.raised(filled(cursor, "eye" if word == "eye" else "zeros", head.below), head.above)
     if head.below and word != "log":
         raise Unreadable(f"{latex_of((head,))} has a subscript")
     if (
@@ -116,21 +119,21 @@ def _call(cursor: Cursor, name: str, arguments: tuple[Node, ...]) -> Node:
     return tree.Call(name, arguments)
 
 
-def _logarithm(cursor: Cursor, base: Pieces, arguments: tuple[Node, ...]) -> Node:
+def _logarithm(cursor: Cursor, base: Atoms, arguments: tuple[Node, ...]) -> Node:
     if name := {"10": "log10", "2": "log2", "e": "ln"}.get(key_of(base)):
         return _call(cursor, name, arguments)
     return tree.Binary("/", _call(cursor, "ln", arguments), tree.Call("ln", (cursor.value_of(base),)))
 
 
-def _arguments(cursor: Cursor, head: Piece) -> tuple[tuple[Node, ...], Pieces]:
+def _arguments(cursor: Cursor, head: Atom) -> tuple[tuple[Node, ...], Atoms]:
     """The arguments, and any power that stands on their brackets and belongs to the function's value."""
     scope, start, brackets = cursor.scope, cursor.place - 1, cursor.next
     if brackets.is_brackets(*_AROUND_ARGUMENTS) and not brackets.below and brackets.parts[0][:1]:
         is_matrix = brackets.parts[0][0].kind == "table"
-        shown = (head, brackets)
+        shown: Atoms = (head, brackets)
         if not is_matrix and (
             not brackets.above
-            or scope.context.is_complete
+            or scope.vocabulary.is_complete
             or scope.takes(shown, f"a power of {head.text}", f"{head.text} of a power")
         ):
             cursor.take()
@@ -148,7 +151,7 @@ def _arguments(cursor: Cursor, head: Piece) -> tuple[tuple[Node, ...], Pieces]:
     argument = product(scope, factors)
     if cursor.next.is_sign("/") and not names_function(cursor, 1):
         shown = (*cursor.since(start), *cursor.rest[:2])
-        if not scope.context.is_complete and not scope.takes(
+        if not scope.vocabulary.is_complete and not scope.takes(
             shown, "a quotient", f"{head.text} of a quotient"
         ):
             cursor.take()
@@ -158,13 +161,13 @@ def _arguments(cursor: Cursor, head: Piece) -> tuple[tuple[Node, ...], Pieces]:
 
 def _goes_on(cursor: Cursor) -> bool:
     """Whether the next factor still belongs to an argument without brackets, as the t of sin ωt does."""
-    piece, last = cursor.next, cursor.previous
-    is_small = piece.kind in ("letter", "accent") and last.kind in ("letter", "accent", "digits", "fraction")
-    is_marked = piece.style == "bold" or (piece.kind == "accent" and piece.text in ("→", "ˆ"))
-    return is_small and not piece.gap and not is_marked
+    atom, last = cursor.next, cursor.previous
+    is_small = atom.kind in ("letter", "accent") and last.kind in ("letter", "accent", "digits", "fraction")
+    is_marked = atom.style == "bold" or (atom.kind == "accent" and atom.text in ("→", "ˆ"))
+    return is_small and not atom.gap and not is_marked
 
 
-def _listed(cursor: Cursor, brackets: Piece) -> tuple[Node, ...]:
+def _listed(cursor: Cursor, brackets: Atom) -> tuple[Node, ...]:
     return tuple(tree.ungrouped(cursor.value_of(part)) for part in split_at(brackets.parts[0], ",", ";"))
 
 
@@ -175,18 +178,18 @@ def _lettered(cursor: Cursor) -> Node | None:
         head.kind != "letter"
         or not brackets.is_brackets("()")
         or brackets.gap
-        or head.text in scope.context.words
+        or head.text in scope.vocabulary.words
     ):
         return None
     is_bessel = head.text == "J" and bool(head.below) and head.style == ""
-    name = "besselj" if is_bessel else _LETTERS.get(key_of((Piece("letter", head.text, below=head.below),)))
+    name = "besselj" if is_bessel else _LETTERS.get(key_of((Atom("letter", head.text, below=head.below),)))
     if key_of(head.above) == "-1":
         name = _INVERSES.get(name or "")
     if not name or (head.above and key_of(head.above) != "-1"):
         return None
     is_usual = head.text == "Γ" or head.style == "upright" or (is_bessel and head.below[0].kind == "digits")
     shown = (head, brackets.bare)
-    if not scope.context.is_complete and not (
+    if not scope.vocabulary.is_complete and not (
         is_usual and scope.takes(shown, f"the function {name}", "a symbol")
     ):
         return None

@@ -8,9 +8,7 @@ from formulasheet.markup.scanner import LatexFault, LatexScanner
 
 _RELATION = r"[=<>≈≤≥≡]|:=|\\(?:approx|simeq|cong|equiv|sim|propto|leq?|geq?|lt|gt|neq?|coloneqq|triangleq)(?![A-Za-z])"
 _OPERATOR = r"[-+*/±]|\\(?:times|cdot|pm|mp|div)(?![A-Za-z])"
-_FILLER = (
-    r"(?:\s|&|\{\}|~|\\[,;:! ]|\\q?quad|\\left\s*\.|\\right\s*\.|\\[hv]?(?:phantom|space\*?)\{[^{}]*\})*"
-)
+_FILLER = r"(?:[\s&~]|\{\}|\\(?:[,;:! ]|q?quad|displaystyle|(?:left|right)\s*\.|[hv]?(?:phantom|space\*?)\{[^{}]*\}))*+"
 _STARTS = re.compile(rf"{_FILLER}\{{?(?:(?P<relation>{_RELATION})|(?P<operator>{_OPERATOR}))")
 _ENDS_OPEN = re.compile(rf"(?<![_^])(?:{_RELATION}|{_OPERATOR})\}}?{_FILLER}$")
 _ALIGNING = r"(?:align|alignat|aligned|alignedat|flalign|eqnarray|equation|split|gather|gathered|multline|multlined)\*?"
@@ -19,9 +17,11 @@ _WRAPPERS = (
     re.compile(
         rf"\\begin\{{({_ALIGNING})\}}(?:\[[tcb]\])?(?:\{{\d+\}})?(?P<rows>.*)\\end\{{\1\}}", re.DOTALL
     ),
-    re.compile(r"\\begin\{(array)\}\{[^{}]*\}(?P<rows>.*)\\end\{array\}", re.DOTALL),
+    re.compile(
+        r"\\begin\{(array)\}\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}(?P<rows>.*)\\end\{array\}", re.DOTALL
+    ),
     re.compile(r"\\begin\{(d?cases)\}(?P<rows>.*)\\end\{\1\}", re.DOTALL),
-    re.compile(r"\\left\s*\\\{(?P<rows>\s*\\begin.*\})\s*\\right\s*\.", re.DOTALL),
+    re.compile(r"\\left\s*\\(?:\{|lbrace)(?P<rows>\s*\\begin.*\})\s*\\right\s*\.", re.DOTALL),
     re.compile(r"\\(?:boxed|displaylines|eqalign)\s*\{(?P<rows>.*)\}", re.DOTALL),
 )
 _NUMBERING = {r"\label": 1, r"\tag": 1, r"\nonumber": 0, r"\notag": 0, r"\qedhere": 0}
@@ -29,38 +29,40 @@ _BETWEEN_ROWS = (r"\intertext", r"\shortintertext")
 _OPENERS, _CLOSERS = ("{", r"\begin"), ("}", r"\end")
 
 
-class Row(NamedTuple):
+class DisplayLine(NamedTuple):
     """One line of a display, without its alignment marks. `labels` are those that stood in it."""
 
     latex: str
     labels: tuple[str, ...] = ()
 
 
-def lines_of(display: str, environment: str = "") -> list[Row]:
+def lines_of(display: str, environment: str = "") -> list[DisplayLine]:
     """A row continues the one before if it starts with a relation or an operator, or states nothing by itself."""
     try:
         rows = list(_rows(display))
     except LatexFault:
-        return [Row(display.strip())]
-    lines: list[Row] = []
+        return [DisplayLine(display.strip())]
+    lines: list[DisplayLine] = []
     for latex, labels in rows:
-        if lines and (not latex or environment == "multline" or _continues(lines[-1].latex, latex)):
-            lines[-1] = Row(_joined(lines[-1].latex, latex), lines[-1].labels + labels)
+        if lines and (subject := _subject_to_repeat(lines[-1].latex, latex)):
+            lines.append(DisplayLine(f"{subject} {latex}", labels))
+        elif lines and (not latex or environment == "multline" or _continues(lines[-1].latex, latex)):
+            lines[-1] = DisplayLine(_joined(lines[-1].latex, latex), lines[-1].labels + labels)
         elif latex or labels:
-            lines.append(Row(latex, labels))
+            lines.append(DisplayLine(latex, labels))
     return [line for line in lines if line.latex]
 
 
-def _rows(latex: str) -> Iterator[Row]:
+def _rows(latex: str) -> Iterator[DisplayLine]:
     """Each row, and in place of one that only wraps others, those."""
     for text, labels in _split(latex):
-        plain = text.strip().rstrip(".,;").strip()
+        plain = re.sub(r"(?<!\\right)(?<!\\right )[.,;]$", "", text.strip()).strip()
         inside = next((found["rows"] for each in _WRAPPERS if (found := each.fullmatch(plain))), None)
         if inside is not None and _is_balanced(inside) and (inner := list(_rows(inside))):
             yield inner[0]._replace(labels=labels + inner[0].labels)
             yield from inner[1:]
         else:
-            yield Row(text.strip(), labels)
+            yield DisplayLine(text.strip(), labels)
 
 
 def _is_balanced(latex: str) -> bool:
@@ -70,7 +72,7 @@ def _is_balanced(latex: str) -> bool:
     return depth == 0
 
 
-def _split(latex: str) -> Iterator[Row]:
+def _split(latex: str) -> Iterator[DisplayLine]:
     scanner, depth = LatexScanner(latex), 0
     cells, labels = [""], list[str]()
     while token := scanner.take_as_typed():
@@ -81,13 +83,13 @@ def _split(latex: str) -> Iterator[Row]:
             labels += [argument.strip()] if token == r"\label" else []
         elif token in ("\\\\", r"\cr") and not depth:
             scanner.match(r"\*?\s*(\[\s*-?[\d.]+\s*[a-z]+\s*\])?")
-            yield Row(_without_columns(cells), tuple(labels))
+            yield DisplayLine(_without_columns(cells), tuple(labels))
             cells, labels = [""], []
         elif token == "&" and not depth:
             cells.append("")
         else:
             cells[-1] += token
-    yield Row(_without_columns(cells), tuple(labels))
+    yield DisplayLine(_without_columns(cells), tuple(labels))
 
 
 def _without_columns(cells: list[str]) -> str:
@@ -103,13 +105,25 @@ def _without_columns(cells: list[str]) -> str:
     return latex
 
 
+def _subject_to_repeat(before: str, row: str) -> str:
+    """The left side of a line that ends in a remark or a condition, if this row goes on with its chain."""
+    start, relation = _STARTS.match(row), re.search(_RELATION, before)
+    if not (start and start["relation"] and relation):
+        return ""
+    subject, rest = before[: relation.start()], before[relation.end() :]
+    has_remark = re.search(
+        rf"\\q?quad(?![A-Za-z]){_FILLER}(?!{_OPERATOR})[^\s&]|\\(?:text|mbox)\{{[ (]", rest
+    )
+    return subject.strip() if has_remark and _is_balanced(subject) else ""
+
+
 def _continues(before: str, row: str) -> bool:
     start = _STARTS.match(row)
     if _ENDS_OPEN.search(before) or (start and start["relation"]):
         return True
     if not re.search(_RELATION, before) or not re.search(_RELATION, row):
         return True
-    return bool(start) and start is not None and start["operator"] != "-"
+    return start is not None and start["operator"] != "-"
 
 
 def _joined(before: str, row: str) -> str:

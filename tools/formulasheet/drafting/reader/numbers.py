@@ -4,10 +4,10 @@ import math
 import re
 from dataclasses import replace
 
+from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, all_atoms
 from formulasheet.drafting.reader.cursor import Cursor
-from formulasheet.drafting.reader.pieces import Piece, Pieces, Unreadable, all_pieces
+from formulasheet.drafting.reader.letters import GROUPS, is_digits
 from formulasheet.drafting.reader.spelling import key_of, latex_of
-from formulasheet.drafting.reader.symbols import GROUPS
 from formulasheet.equations import tree
 from formulasheet.equations.tree import Node
 from formulasheet.errors import SheetError
@@ -27,10 +27,9 @@ def starts_number(cursor: Cursor) -> bool:
 
 def number(cursor: Cursor) -> Node:
     start, scope = cursor.place, cursor.scope
-    if start and cursor.previous.above and len(cursor.previous.above) == 1 and not cursor.next.gap:
-        if cursor.previous.above[0].kind == "digits":
-            shown = latex_of(cursor.row[start - 1 : start + 1])
-            scope.doubt(f"{shown} is read as it is displayed; its exponent may lack braces")
+    if is_digits(cursor.previous.above) and not cursor.next.gap:
+        shown = latex_of(cursor.row[start - 1 : start + 1])
+        scope.doubt(f"{shown} is read as it is displayed; its exponent may lack braces")
     text = _digits(cursor)
     last = cursor.previous
     if last.below:
@@ -45,32 +44,30 @@ def number(cursor: Cursor) -> Node:
         return cursor.raised(tree.Number(value, text), last.above)
     if unit := _unit(cursor, "°" if is_degrees else ""):
         return tree.Number(read_quantity(text, unit), text, unit)
-    if cursor.next.kind == "fraction" and text.isdigit() and all(map(_is_whole, cursor.next.parts)):
-        if not scope.takes((*cursor.since(start), cursor.next), "a product", "a mixed number"):
-            return tree.Group(tree.Binary("+", tree.Number(value, text), cursor.factor()))
+    may_be_mixed = (
+        cursor.next.kind == "fraction" and text.isdigit() and all(map(is_digits, cursor.next.parts))
+    )
+    if may_be_mixed and not scope.takes((*cursor.since(start), cursor.next), "a product", "a mixed number"):
+        return tree.Group(tree.Binary("+", tree.Number(value, text), cursor.factor()))
     return tree.Number(value, text)
-
-
-def _is_whole(row: Pieces) -> bool:
-    return len(row) == 1 and row[0].kind == "digits" and row[0].text.isdigit()
 
 
 def _digits(cursor: Cursor) -> str:
     """Digits that show as one number, with its point, its decimal comma or the marks between its thousands."""
     start, text = cursor.place, cursor.take()[0].text
     while not cursor.previous.has_scripts:
-        piece, after = cursor.next, cursor.ahead(1)
-        is_inside = after.kind == "digits" and not after.gap and not piece.gap
-        if (piece.kind == "digits" and (not piece.gap or _is_spaced_group(text, piece))) or (
-            piece.is_sign(".") and "." not in text and not piece.gap
+        atom, after = cursor.next, cursor.ahead(1)
+        is_inside = after.kind == "digits" and not after.gap and not atom.gap
+        if (atom.kind == "digits" and (not atom.gap or _is_spaced_group(text, atom))) or (
+            atom.is_sign(".") and "." not in text and not atom.gap
         ):
             text += cursor.take()[0].text
-        elif piece.is_sign(",") and is_inside and "." not in text:
+        elif atom.is_sign(",") and is_inside and "." not in text:
             cursor.take(2)
             may_group = re.fullmatch(r"\d{3}(\.\d*)?", after.text) and not text.startswith("0")
             shown = latex_of(cursor.since(start))
             is_grouped = may_group and cursor.scope.takes(shown, "grouped thousands", "a decimal comma")
-            if not may_group and piece.style != "braced":
+            if not may_group and atom.style != "braced":
                 cursor.scope.doubt(f"{shown} is read with a decimal comma; it could be two numbers")
             text += after.text if is_grouped else f".{after.text}"
         else:
@@ -80,21 +77,21 @@ def _digits(cursor: Cursor) -> str:
     return text.removesuffix(".")
 
 
-def _is_spaced_group(before: str, piece: Piece) -> bool:
+def _is_spaced_group(before: str, atom: Atom) -> bool:
     """As in 299 792 458 and 9.806 65."""
-    whole, point, decimals = before.partition(".")
+    _whole, point, decimals = before.partition(".")
     if point:
-        return bool(decimals) and len(decimals) % 3 == 0 and len(piece.text) <= 4 and not piece.above
-    return len(piece.text.partition(".")[0]) == 3
+        return bool(decimals) and len(decimals) % 3 == 0 and len(atom.text) <= 4 and not atom.above
+    return len(atom.text.partition(".")[0]) == 3
 
 
 def _power_of_ten(cursor: Cursor) -> str:
     """The 'e-3' of 1.5 × 10⁻³ or of 1.5E-3, if one follows."""
     sign, ten = cursor.next, cursor.ahead(1)
-    if sign.is_sign("×", "·") and ten.kind == "digits" and ten.text == "10" and not ten.below:
-        if re.fullmatch(r"[-+]?\d{1,3}", exponent := key_of(ten.above, True)):
-            cursor.take(2)
-            return f"e{exponent}"
+    is_times_ten = sign.is_sign("×", "·") and ten.kind == "digits" and ten.text == "10" and not ten.below
+    if is_times_ten and re.fullmatch(r"[-+]?\d{1,3}", exponent := key_of(ten.above, True)):
+        cursor.take(2)
+        return f"e{exponent}"
     if sign.kind in ("letter", "text") and sign.text in ("e", "E") and not sign.has_scripts and not sign.gap:
         length = 3 if ten.is_sign("+", "-") else 2
         written = cursor.rest[:length]
@@ -129,29 +126,29 @@ def _unit(cursor: Cursor, degrees: str) -> Unit | None:
     return None
 
 
-def _is_of_a_unit(cursor: Cursor, piece: Piece) -> bool:
-    if piece.is_brackets("()"):
-        inside = [each for each in all_pieces(piece.parts[0]) if each.kind not in ("digits", "sign")]
+def _is_of_a_unit(cursor: Cursor, atom: Atom) -> bool:
+    if atom.is_brackets("()"):
+        inside = [each for each in all_atoms(atom.parts[0]) if each.kind not in ("digits", "sign")]
         return bool(inside) and all(_is_of_a_unit(cursor, each) for each in inside)
-    if piece.is_sign("%", "°", "‰") or (piece.is_sign("") and key_of(piece.above) == "∘"):
+    if atom.is_sign("%", "°", "‰") or (atom.is_sign("") and key_of(atom.above) == "∘"):
         return True
-    text, context = piece.text.strip(), cursor.scope.context
-    if piece.below or text in (*_NO_UNITS, *GROUPS, *context.words):
+    text, vocabulary = atom.text.strip(), cursor.scope.vocabulary
+    if atom.below or text in (*_NO_UNITS, *GROUPS, *vocabulary.words):
         return False
-    known = context.by_key.get(key_of((piece.bare,)))
+    known = vocabulary.by_key.get(key_of((atom.bare,)))
     if known and (len(text) > 1 or known.latex.startswith((r"\mathrm", r"\text"))):
         return False
-    return piece.kind == "text" or piece.style == "upright" or (text == "Ω" and bool(piece.gap) and not known)
+    return atom.kind == "text" or atom.style == "upright" or (text == "Ω" and bool(atom.gap) and not known)
 
 
-def _unit_text(row: Pieces) -> str:
+def _unit_text(row: Atoms) -> str:
     text = ""
-    for piece in row:
-        if piece.is_sign(""):
-            piece = replace(piece.bare, text="°")
-        inside = f"({_unit_text(piece.parts[0])})" if piece.parts else piece.text.strip()
-        is_apart = text and piece.kind != "sign" and not text.endswith(("/", "·", "°"))
+    for atom in row:
+        if atom.is_sign(""):
+            atom = replace(atom.bare, text="°")
+        inside = f"({_unit_text(atom.parts[0])})" if atom.parts else atom.text.strip()
+        is_apart = text and atom.kind != "sign" and not text.endswith(("/", "·", "°"))
         text += f" {inside}" if is_apart else inside
-        if power := key_of(piece.above, True):
+        if power := key_of(atom.above, True):
             text += f"^({power})" if "/" in power else f"^{power}"
     return text

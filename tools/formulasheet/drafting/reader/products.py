@@ -3,7 +3,7 @@
 import itertools
 from functools import reduce
 
-from formulasheet.drafting.reader.pieces import Unreadable
+from formulasheet.drafting.reader.atoms import Unreadable
 from formulasheet.drafting.reader.scope import Scope
 from formulasheet.equations import tree
 from formulasheet.equations.tree import Node
@@ -23,6 +23,11 @@ def product(scope: Scope, factors: list[Node]) -> Node:
 
 def times(scope: Scope, left: Node, right: Node) -> Node:
     first, second = len(scope.shape(left)), len(scope.shape(right))
+    is_inner_product = not first and isinstance(left, tree.Binary) and left.operator == "@"
+    if (
+        is_inner_product and second and not scope.vocabulary.is_complete
+    ):  # Else the Q of xᵀQx could be a vector.
+        raise Unreadable("three vectors stand side by side")
     if not first or not second:
         return tree.Binary("*", left, right)
     if first == 1 and not scope.is_row(left):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from formulasheet.drafting.reader.pieces import Pieces, Unreadable, pieces_of
+from formulasheet.drafting.reader.atoms import Atoms, Unreadable, atoms_of
 from formulasheet.drafting.reader.spelling import key_of, latex_of, name_of
 from formulasheet.equations import tree
 from formulasheet.equations.notation import appearance, without_bold
 from formulasheet.equations.shapes import Shape, has_arrays, is_row, shape_of
-from formulasheet.equations.sizing import sized
+from formulasheet.equations.sizing import size_names, sized
 from formulasheet.equations.symbol_names import spelled_out, symbol_latex
 from formulasheet.equations.tree import Node
 from formulasheet.errors import SheetError
@@ -33,7 +33,7 @@ class Doubt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Context:
+class Vocabulary:
     """What is known before the reading starts."""
 
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
@@ -51,15 +51,20 @@ class Context:
         return {key_of(row): symbol for symbol, row in self._shown(lambda symbol: symbol.latex)}
 
     @cached_property
-    def entries(self) -> list[tuple[Symbol, Pieces]]:
+    def entries(self) -> list[tuple[Symbol, Atoms]]:
         """Each vector or matrix, with the signs to which an entry or a row of it adds an index."""
         bold, light = self._shown(lambda s: s.latex), self._shown(lambda s: without_bold(s.latex))
         return [(symbol, row) for symbol, row in (*light, *bold) if symbol.shape]
 
-    def _shown(self, latex: Callable[[Symbol], str]) -> Iterator[tuple[Symbol, Pieces]]:
+    @cached_property
+    def sizes(self) -> set[str]:
+        """Those that the shapes of the symbols name."""
+        return size_names({name: symbol.shape for name, symbol in self.symbols.items()})
+
+    def _shown(self, latex: Callable[[Symbol], str]) -> Iterator[tuple[Symbol, Atoms]]:
         for symbol in self.symbols.values():
             with suppress(Unreadable):
-                yield symbol, pieces_of(latex(symbol))
+                yield symbol, atoms_of(latex(symbol))
 
 
 @dataclass
@@ -69,7 +74,7 @@ class Scope:
     `shapes` and `functions` are what this pass takes the new symbols for, by their keys.
     """
 
-    context: Context
+    vocabulary: Vocabulary
     shapes: dict[str, Shape] = field(default_factory=dict)
     functions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Which of i and j the statements use as they would the imaginary unit.
@@ -93,36 +98,41 @@ class Scope:
     def doubt(self, text: str) -> None:
         self.doubts.append(Doubt(text))
 
-    def takes(self, shown: Pieces | str, usual: str, other: str) -> bool:
+    def takes(self, shown: Atoms | str, usual: str, other: str) -> bool:
         """Whether to take the usual of two readings. Either way, the one that is not taken is noted."""
         subject = shown if isinstance(shown, str) else latex_of(shown)
         key = f"{subject}: {usual}"
-        is_usual = key not in self.context.otherwise
+        is_usual = key not in self.vocabulary.otherwise
         taken, left = (usual, other) if is_usual else (other, usual)
         self.doubts.append(Doubt(f"{subject} is read as {taken}; it could be {left}", key))
         return is_usual
 
-    def chooses(self, shown: Pieces | str, first: str, second: str, is_first_usual: bool) -> bool:
+    def chooses(self, shown: Atoms | str, first: str, second: str, is_first_usual: bool) -> bool:
         """Whether to take the first of two readings, where the place decides which is the usual one."""
         return self.takes(shown, first, second) if is_first_usual else not self.takes(shown, second, first)
 
     def known(self, symbol: Symbol) -> tree.Name:
         self.symbols[symbol.name] = symbol
         for name in (*symbol.of, *filter(None, [symbol.rate_of])):
-            if name in self.context.symbols:
-                self.known(self.context.symbols[name])
+            if name in self.vocabulary.symbols:
+                self.known(self.vocabulary.symbols[name])
         return tree.Name(symbol.name)
 
-    def symbol(self, row: Pieces, shape: Shape = ()) -> tree.Name:
-        """The symbol that these pieces show, which is declared if it is new. `shape` is that of an indexed one."""
+    def symbol(self, row: Atoms, shape: Shape = ()) -> tree.Name:
+        """The symbol that these atoms show, which is declared if it is new. `shape` is that of an indexed one."""
         key = key_of(row) + ("[]" if shape else "")
-        if key in self.context.by_key:
-            return self.known(self.context.by_key[key])
+        if key in self.vocabulary.by_key:
+            return self.known(self.vocabulary.by_key[key])
         if key not in self.names:
-            taken = {*map(spelled_out, self.context.symbols), *self.symbols, *self.bound.values(), *_NO_NAMES}
+            taken = {
+                *map(spelled_out, self.vocabulary.symbols),
+                *self.symbols,
+                *self.bound.values(),
+                *_NO_NAMES,
+            }
             self.names[key] = name = self.bound.get(key) or unused_name(name_of(row), taken, _OTHER)
             latex = symbol_latex(name, bold=True) if shape else latex_of(row)
-            shape = shape or self.shapes.get(key, ())
+            shape += self.shapes.get(key, ())
             of = self.functions.get(key, ())
             self.symbols[name] = Symbol(name, UNKNOWN_UNIT, UNKNOWN_MEANING, latex, shape=shape, of=of)
         return tree.Name(self.names[key])
@@ -138,16 +148,16 @@ class Scope:
         return any("<bold>" not in key and key[0] not in "→_" for key in keys)
 
     @contextmanager
-    def binding(self, row: Pieces, size: int | str | None = None) -> Iterator[str]:
+    def binding(self, row: Atoms, size: int | str | None = None) -> Iterator[str]:
         """Read the body of a sum or an integral over this variable. A sum gives the `size` that it runs over."""
         key = key_of(row)
         if key in self.bound:
             raise Unreadable(f"{latex_of(row)} is the variable of two sums or integrals inside each other")
-        if known := self.context.by_key.get(key):
+        if known := self.vocabulary.by_key.get(key):
             name = self.known(known).name
         else:
             name = self.names.get(key) or unused_name(
-                name_of(row), {*self.context.symbols, *self.symbols}, _OTHER
+                name_of(row), {*self.vocabulary.symbols, *self.symbols}, _OTHER
             )
         self.bound[key] = name
         if size is not None:

@@ -4,13 +4,15 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
+from formulasheet.drafting.reader.atoms import Atoms, Unreadable, all_atoms, atoms_of
 from formulasheet.drafting.reader.clauses import Clause, clauses_of, is_relation
+from formulasheet.drafting.reader.constants import imaginary_units
 from formulasheet.drafting.reader.expressions import Expression, side_of, sides_of
-from formulasheet.drafting.reader.pieces import Pieces, Unreadable, all_pieces, pieces_of
-from formulasheet.drafting.reader.scope import Context, Doubt, Scope
+from formulasheet.drafting.reader.letters import is_letters
+from formulasheet.drafting.reader.scope import Doubt, Scope, Vocabulary
 from formulasheet.drafting.reader.spelling import latex_of
-from formulasheet.drafting.reader.symbols import imaginary_units, is_letters
 from formulasheet.equations import tree
 from formulasheet.equations.complex_numbers import is_complex
 from formulasheet.equations.conditions import Condition
@@ -25,7 +27,7 @@ _MOST_ARRAYS = 6  # Beyond so many, not every way of taking them for vectors and
 
 
 @dataclass(frozen=True)
-class Stated:
+class Statement:
     """One equation that was read. `remark` is what stood beside it and is no condition that could be read."""
 
     equation: Equation
@@ -34,11 +36,11 @@ class Stated:
 
 
 @dataclass(frozen=True)
-class Line:
+class ReadLine:
     """What was read of one line. `obstacle` says why some or all of it was not."""
 
     latex: str
-    stated: tuple[Stated, ...] = ()
+    stated: tuple[Statement, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     obstacle: str = ""
 
@@ -47,19 +49,19 @@ class Line:
 class Transcript:
     """Some lines, and all the symbols that their equations hold. `new` names those that were not declared."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[ReadLine, ...]
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
     new: frozenset[str] = frozenset()
 
     @property
-    def stated(self) -> list[Stated]:
+    def stated(self) -> list[Statement]:
         return [each for line in self.lines for each in line.stated]
 
     @property
     def doubts(self) -> list[Doubt]:
         return list(dict.fromkeys(doubt for line in self.lines for doubt in line.doubts))
 
-    def of_lines(self, lines: Iterable[Line]) -> "Transcript":
+    def of_lines(self, lines: Iterable[ReadLine]) -> "Transcript":
         """These lines, with just the symbols that they need."""
         lines = tuple(lines)
         chains = (chain for line in lines for each in line.stated for chain in (each.equation, *each.when))
@@ -72,29 +74,29 @@ class Transcript:
         return Transcript(lines, {name: self.symbols[name] for name in names}, self.new.intersection(names))
 
 
-def transcribe(lines: Sequence[str], context: Context) -> Transcript:
+def transcribe(lines: Sequence[str], vocabulary: Vocabulary) -> Transcript:
     """Read lines that have no & and no \\\\ of their own, and no macro of the author's.
 
     A first pass finds the functions, and the symbols that are marked as vectors and matrices are. Those are then
     given the first shapes with which the most is read.
     """
     rows = list(map(_row, lines))
-    whole = tuple(piece for row in rows if not isinstance(row, Unreadable) for piece in row)
-    first = Scope(context, imaginary=imaginary_units(whole), has_differentials=_has_differentials(whole))
+    whole = tuple(atom for row in rows if not isinstance(row, Unreadable) for atom in row)
+    first = Scope(vocabulary, imaginary=imaginary_units(whole), has_differentials=_has_differentials(whole))
     _read(lines, rows, first)
     # A new symbol may have the name of a declared one that these lines do not use, or use as a function.
-    if not context.is_complete:
+    if not vocabulary.is_complete:
         used = {
             symbol.name: symbol
-            for key, symbol in context.by_key.items()
+            for key, symbol in vocabulary.by_key.items()
             if first.symbols.get(symbol.name) is symbol and key not in first.functions
         }
-        context = replace(context, symbols=used)
+        vocabulary = replace(vocabulary, symbols=used)
 
     def attempt(
         shapes: Mapping[str, Shape], functions: Mapping[str, tuple[str, ...]]
     ) -> tuple[Transcript, Scope]:
-        scope = Scope(context, dict(shapes), dict(functions), first.imaginary, first.has_differentials)
+        scope = Scope(vocabulary, dict(shapes), dict(functions), first.imaginary, first.has_differentials)
         return _read(lines, rows, scope), scope
 
     functions = attempt({}, {})[1].functions
@@ -111,9 +113,9 @@ def transcribe(lines: Sequence[str], context: Context) -> Transcript:
     return best
 
 
-def _row(latex: str) -> Pieces | Unreadable:
+def _row(latex: str) -> Atoms | Unreadable:
     try:
-        return pieces_of(latex)
+        return atoms_of(latex)
     except Unreadable as obstacle:
         return obstacle
 
@@ -122,9 +124,9 @@ def _shortfall(transcript: Transcript) -> int:
     return sum(bool(line.obstacle) for line in transcript.lines)
 
 
-def _has_differentials(row: Pieces) -> bool:
+def _has_differentials(row: Atoms) -> bool:
     """Whether a slanted d always has a letter after it, and stands twice or first, as in dU = T dS."""
-    rows = (row, *(part for piece in all_pieces(row) for part in piece.parts))
+    rows = (row, *(part for atom in all_atoms(row) for part in atom.parts))
     pairs = [pair for each in rows for pair in itertools.zip_longest(each, each[1:]) if pair[0].text == "d"]
     are_prefixes = all(
         after and not d.has_scripts and is_letters(after) and after.kind != "word" for d, after in pairs
@@ -132,16 +134,16 @@ def _has_differentials(row: Pieces) -> bool:
     return are_prefixes and (len(pairs) > 1 or (bool(pairs) and pairs[0][0] is row[0]))
 
 
-def _ways_to_shape(keys: list[str], row: Pieces) -> Iterator[dict[str, Shape]]:
+def _ways_to_shape(keys: list[str], row: Atoms) -> Iterator[dict[str, Shape]]:
     """All as vectors first, then with ever more of the capitals as matrices."""
     if not keys:
         yield {}
         return
-    pieces = list(all_pieces(row))
+    atoms = list(all_atoms(row))
     sizes: list[int | str] = [
-        size for each in pieces if each.kind == "table" for size in (len(each.parts), len(each.parts[0]))
+        size for each in atoms if each.kind == "table" for size in (len(each.parts), len(each.parts[0]))
     ]
-    is_spatial = any(each.is_sign("×") or each.text in ("→", "ˆ") for each in pieces)
+    is_spatial = any(each.is_sign("×") or each.text in ("→", "ˆ") for each in atoms)
     sizes += [3, "length"] if is_spatial else ["length", 3]
     capitals = [key for key in keys if re.sub(r"<.*?>|[_^].*", "", key).strip("˙¨ˆ¯˜{}").isupper()][
         :_MOST_ARRAYS
@@ -152,38 +154,42 @@ def _ways_to_shape(keys: list[str], row: Pieces) -> Iterator[dict[str, Shape]]:
                 yield {key: (size, size) if key in matrices else (size,) for key in keys}
 
 
-def _read(lines: Sequence[str], rows: Sequence[Pieces | Unreadable], scope: Scope) -> Transcript:
+def _read(lines: Sequence[str], rows: Sequence[Atoms | Unreadable], scope: Scope) -> Transcript:
     read = [_line(latex, row, scope) for latex, row in zip(lines, rows, strict=True)]
     _mark_complex([each.equation for line in read for each in line.stated], scope)
     read = [_loadable(line, scope) for line in read]
     return Transcript((), scope.symbols, frozenset(scope.names.values())).of_lines(read)
 
 
-def _line(latex: str, row: Pieces | Unreadable, scope: Scope) -> Line:
+def _line(latex: str, row: Atoms | Unreadable, scope: Scope) -> ReadLine:
     if isinstance(row, Unreadable):
-        return Line(latex, obstacle=str(row))
-    stated: list[Stated] = []
+        return ReadLine(latex, obstacle=str(row))
+    stated: list[Statement] = []
     obstacles: list[str] = []
-    scope.doubts, is_open, remark = [], False, ""
+    premises: list[Clause] = []  # Conditions that stand before the equations.
+    scope.doubts, is_open = [], False
     clauses, run = _without_run(clauses_of(row))
-    for clause in clauses:
-        words = "" if clause.has_only_a_link else clause.words
+    for clause, after in itertools.zip_longest(clauses, clauses[1:]):
         if is_open and _is_beside(clause, stated[-1]):
             stated[-1] = _with_condition(stated[-1], clause, scope)
         elif not any(map(is_relation, clause.row)):
-            obstacles.append("it is no equation" if not stated else f"{latex_of(clause.row)} is no equation")
-        elif clause.is_conditional:
-            remark = f"{clause.words} {latex_of(clause.row)}"
+            obstacles.append(f"{latex_of(clause.row)} is no equation" if stated else "it is no equation")
+        elif clause.is_conditional or (clause.is_bound and after and after.words == "then"):
+            premises.append(clause)
         else:
             equations, obstacle = _equations(clause.row, scope)
-            stated += [Stated(equation, remark=remark or words) for equation in equations]
+            remark = "" if clause.has_only_a_link else clause.words
+            for each in (Statement(equation, remark=remark) for equation in equations):
+                stated.append(
+                    reduce(lambda own, premise: _with_condition(own, premise, scope), premises, each)
+                )
             obstacles += filter(None, [obstacle])
             is_open = bool(equations)
-    if run and stated and not scope.context.is_complete:
+    if run and stated and not scope.vocabulary.is_complete:
         stated[-1] = replace(stated[-1], remark=f"{stated[-1].remark} {run}".strip())
     if not stated and not obstacles:
         obstacles.append("it is no equation")
-    return Line(latex, tuple(stated), tuple(scope.doubts) if stated else (), next(iter(obstacles), ""))
+    return ReadLine(latex, tuple(stated), tuple(scope.doubts) if stated else (), next(iter(obstacles), ""))
 
 
 def _without_run(clauses: list[Clause]) -> tuple[list[Clause], str]:
@@ -192,20 +198,18 @@ def _without_run(clauses: list[Clause]) -> tuple[list[Clause], str]:
         if place and len(clause.row) > 2 and clause.row[1].is_sign("="):
             following = [each for each in clauses[place + 1 : place + 2] if not each.words]
             is_continued = any(not any(map(is_relation, each.row)) for each in following)
-            if is_continued or any(piece.is_sign(",", "…", "⋯") and not piece.style for piece in clause.row):
+            if is_continued or any(atom.is_sign(",", "…", "⋯") and not atom.style for atom in clause.row):
                 return clauses[:place], "for " + ", ".join(latex_of(each.row) for each in clauses[place:])
     return clauses, ""
 
 
-def _is_beside(clause: Clause, last: Stated) -> bool:
+def _is_beside(clause: Clause, last: Statement) -> bool:
     """Whether the clause is about the equation before it, and no equation of its own."""
-    relations = [piece.text for piece in clause.row if is_relation(piece)]
-    is_continued = bool(last.when or last.remark) and clause.words in ("", "and", "or", "&")
-    is_bound = not {"=", "≈", "≡"}.intersection(relations)
-    return clause.is_conditional or is_bound or (is_continued and clause.words != "")
+    is_continued = bool(last.when or last.remark) and clause.words in ("and", "or", "&")
+    return clause.is_conditional or is_continued or (clause.is_bound and clause.words != "then")
 
 
-def _with_condition(stated: Stated, clause: Clause, scope: Scope) -> Stated:
+def _with_condition(stated: Statement, clause: Clause, scope: Scope) -> Statement:
     row = clause.row
     if len(row) == 1 and row[0].is_brackets("()", "[]") and not row[0].has_scripts:
         row = row[0].parts[0]
@@ -218,10 +222,10 @@ def _with_condition(stated: Stated, clause: Clause, scope: Scope) -> Stated:
             return replace(stated, when=(*stated.when, *condition))
     earlier = " and ".join(map(to_text, stated.when))
     remark = " ".join(filter(None, (stated.remark or earlier, clause.words, latex_of(clause.row))))
-    return Stated(stated.equation, (), remark)
+    return Statement(stated.equation, (), remark)
 
 
-def _equations(row: Pieces, scope: Scope) -> tuple[list[Equation], str]:
+def _equations(row: Atoms, scope: Scope) -> tuple[list[Equation], str]:
     """Each run of two or more sides that can be read, and why the first that cannot is not."""
     try:
         rows, relations = sides_of(row)
@@ -241,7 +245,7 @@ def _equations(row: Pieces, scope: Scope) -> tuple[list[Equation], str]:
     equations = []
     for is_read, run in itertools.groupby(range(len(sides)), lambda place: sides[place] is not None):
         if is_read and len(places := list(run)) > 1:
-            chain = tuple(side for place in places if (side := sides[place]))
+            chain = tuple(node for place in places if (node := sides[place]))
             equations.append(Equation(chain, tuple(relations[places[0] : places[-1]])))
             _shape_lone_symbols(equations[-1], scope)
     return equations, obstacle
@@ -273,7 +277,7 @@ def _mark_complex(equations: Sequence[Equation], scope: Scope) -> None:
                 scope.symbols[name] = replace(scope.symbols[name], is_complex=True)
 
 
-def _loadable(line: Line, scope: Scope) -> Line:
+def _loadable(line: ReadLine, scope: Scope) -> ReadLine:
     """The line without any equation that a record could not hold."""
     kept, obstacle = [], line.obstacle
     for each in line.stated:
@@ -282,14 +286,14 @@ def _loadable(line: Line, scope: Scope) -> Line:
             kept.append(each)
         except SheetError as error:
             obstacle = obstacle or _why(error)
-    return Line(line.latex, tuple(kept), line.doubts if kept else (), obstacle)
+    return ReadLine(line.latex, tuple(kept), line.doubts if kept else (), obstacle)
 
 
-def _require_loadable(stated: Stated, scope: Scope) -> None:
+def _require_loadable(stated: Statement, scope: Scope) -> None:
     def bare(node: Node) -> Node:
         return tree.number(node.value) if isinstance(node, tree.Number) else node
 
-    symbols = {**scope.context.symbols, **scope.symbols} if scope.context.is_complete else scope.symbols
+    symbols = {**scope.vocabulary.symbols, **scope.symbols} if scope.vocabulary.is_complete else scope.symbols
     if "j" in symbols and tree.IMAGINARY in tree.walk(stated.equation):
         raise SheetError("it has both a symbol j and the imaginary unit")
     read_equation(
