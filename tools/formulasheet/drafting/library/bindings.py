@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from scipy import constants
@@ -85,33 +87,41 @@ class SymbolBinder:
 
     def by_name(self, free: Sequence[str], up_to: Likeness) -> dict[str, Origin]:
         """The symbols whose names tell what they are. One that names a parameter with no value is left out."""
-        names: dict[Origin, list[str]] = {
-            Origin("parameter", (name,)): [name] for name in self.subject.parameters
-        }
-        names |= {origin: self.described(origin).name.replace(",", " ").split() for origin in self.results}
-        names = {origin: [*own, *self.signs.get(origin, ())] for origin, own in names.items()}
-        found = matches(free, names, Likeness.SAME)
+        found = matches(free, self._names, Likeness.SAME)
         found |= self._ratios([name for name in free if name not in found], found)
+        taken = {Origin("parameter", each.parameters) if each.parameters else each for each in found.values()}
+        for name in self.constants.keys() & set(free) - found.keys():
+            found[name] = Origin("constant", number=self.constants[name])
         usable = {
             origin: own
-            for origin, own in names.items()
-            if self._has_value(origin) and origin not in found.values()
+            for origin, own in self._names.items()
+            if self._has_value(origin) and origin not in taken
         }
-        usable = {
-            origin: own
-            for origin, own in usable.items()
-            if not any(origin.parameters == each.parameters != () for each in found.values())
-        }
-        named = {
-            name: Origin("constant", number=self.constants[name])
-            for name in free
-            if name not in found and name in self.constants
-        }
-        found |= named | matches([name for name in free if name not in found | named], usable, up_to)
+        found |= matches([name for name in free if name not in found], usable, up_to)
         return {
-            name: origin
-            for name, origin in found.items()
-            if self._has_value(origin) and self._fits(name, origin)
+            name: found[name]
+            for name in free
+            if name in found and self._has_value(found[name]) and self._fits(name, found[name])
+        }
+
+    @cached_property
+    def _names(self) -> dict[Origin, list[str]]:
+        """Those of each parameter and result. A function may return whichever of its parameters it is not given."""
+        of_results = {
+            origin: [
+                name
+                for name in re.findall(r"\w+", self.described(origin).name)
+                if name not in self.point.numeric
+            ]
+            for origin in self.results
+        }
+        returned = {name for own in of_results.values() for name in own}
+        of_parameters = {
+            Origin("parameter", (name,)): [name] for name in self.subject.parameters if name not in returned
+        }
+        return {
+            origin: [*own, *self.signs.get(origin, ())]
+            for origin, own in (of_parameters | of_results).items()
         }
 
     def by_elimination(self, free: Sequence[str], bound: Binding) -> Binding:
@@ -133,7 +143,7 @@ class SymbolBinder:
     def _ratios(self, free: Sequence[str], found: Binding) -> dict[str, Origin]:
         taken = {name for origin in found.values() for name in origin.parameters}
         for name, (above, below) in itertools.product(
-            self.point.numeric.keys() - taken, itertools.permutations(free, 2)
+            sorted(self.point.numeric.keys() - taken), itertools.permutations(free, 2)
         ):
             if is_ratio_of(above, below, name) and is_number(self.point.arguments[name]):
                 return {above: Origin("numerator", (name,)), below: Origin("denominator", (name,))}

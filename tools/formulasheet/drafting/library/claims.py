@@ -9,6 +9,7 @@ from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.tree import Equation, Node
+from formulasheet.equations.values import has_nested_integrals, is_approximated
 
 _MOST_WAYS = 12  # Of choosing among the definitions for one equality.
 
@@ -51,6 +52,11 @@ class DocumentedClaim:
         """The symbols that need a value from the function's call."""
         return tuple(dict.fromkeys((*tree.names(Equation(self.sides, ())), *names_in(self.when))))
 
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether it holds an integral or an endless sum."""
+        return any(map(is_approximated, self.sides))
+
     def _written_out(self, node: Node) -> Node:
         values = {
             name: self._written_out(self._value(name))
@@ -81,7 +87,11 @@ def equalities_of(stated: Sequence[Statement], inline: Sequence[Statement]) -> l
             ):
                 relation = each.equation.link(*sorted((first, later))).relation
                 equation = Equation((sides[first], sides[later]), (relation,))
-                if not tree.has_derivative(equation) and not equation.is_bound:
+                if (
+                    not tree.has_derivative(equation)
+                    and not equation.is_bound
+                    and not has_nested_integrals(equation)
+                ):
                     found.append(Equality(replace(each, equation=equation), chain, chain >= len(stated)))
     return found
 

@@ -6,7 +6,6 @@ This only chooses what to write into the record. The judge then gives the verdic
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,8 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.records.meaning import read_equation
 
 _NEAR = 0.05  # A guess is tried around the working point only if it is so near at the point itself.
-_MOST_TRIED = 6
+_MOST_TRIED = 4
+_MOST_INTEGRATED = 8  # Guesses for a formula with an integral or an endless sum, which is slow to work out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +88,8 @@ class Confrontation:
 
     def depends_on(self, name: str) -> bool:
         """Whether the sides would be much further apart if this symbol had other values."""
-        least = max(10 * self.closeness.tolerance, self.closeness.gap)
-        return bool(np.abs(digits.gaps(*self.scaled(name, 1 + WIDE))).max() > least)
+        usual, moved = (np.abs(digits.gaps(*self.scaled(name, factor))).max() for factor in (1, 1 + WIDE))
+        return bool(moved > 2 * usual + 100 * digits.SAME_NUMBERS)
 
     def moves_with(self, parameter: str) -> bool:
         """Whether the function's value changes with this parameter."""
@@ -98,7 +98,7 @@ class Confrontation:
 
     @cached_property
     def misprints(self) -> list[tuple[tree.Number, float]]:
-        return digits.misprints(self.sides, self.numbers, self.closeness.gap)
+        return [] if self.claim.is_slow else digits.misprints(self.sides, self.numbers, self.closeness.gap)
 
     @property
     def _result(self) -> Floats:
@@ -115,14 +115,9 @@ class Confrontation:
     @cached_property
     def factor(self) -> tuple[str, float] | None:
         """The symbol that only a constant factor keeps from agreeing, and that factor. The result is tried first."""
-        scalars = [
-            name
-            for name in self.binding
-            if name not in self.ranks and self.binding[name].kind != "denominator"
-        ]
-        for name in (
-            sorted(scalars, key=lambda name: self.binding[name].kind != "result") if not self.ranks else ()
-        ):
+        results = [name for name, origin in self.binding.items() if origin.kind == "result"]
+        inputs = [name for name, origin in self.binding.items() if origin.kind in ("parameter", "numerator")]
+        for name in results if self.ranks or self.claim.is_slow else (*results, *inputs):
             if factor := digits.constant_factor(partial(self.scaled, name)):
                 return name, factor
         return None
@@ -175,10 +170,14 @@ def _modes(binder: SymbolBinder) -> list[bool]:
 
 def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
     """In each way of counting that could be meant. There is none if the equality is not claimed there."""
+    return list(map(_narrowed, _widely(claim, binder, binding)))
+
+
+def _widely(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
     probes = binder.subject.probes(binder.point, _used(binding))
     try:
         found = (Confrontation(claim, binder, binding, in_units, probes) for in_units in _modes(binder))
-        return [_narrowed(each) for each in found if each.is_claimed and _is_real(each)]
+        return [each for each in found if each.is_claimed and _is_real(each)]
     except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
         return []
 
@@ -217,30 +216,33 @@ def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontat
         if not any(name in likely and suggested.get(origin, name) != name for name, origin in binding.items())
     ]
     bindings.sort(key=lambda binding: len(likely.items() - binding.items()))
+    if claim.is_slow:
+        del bindings[_MOST_INTEGRATED:]
     for binding in _near(claim, binder, bindings)[:_MOST_TRIED] if bindings else ():
         unsure = {name: origin for name, origin in binding.items() if name not in sure}
-        for each in confront(claim, binder, binding):
-            is_varied = np.ptp(each.probes.results, axis=0).any() and _used(unsure) <= each.probes.box.keys()
-            if is_varied and all(map(each.depends_on, unsure)) and (each.closeness.agrees or each.misprints):
-                yield each
+        for wide in _widely(claim, binder, binding):
+            is_varied = np.ptp(wide.probes.results, axis=0).any() and _used(unsure) <= wide.probes.box.keys()
+            if is_varied and all(map(wide.depends_on, unsure)):
+                each = _narrowed(wide)
+                if each.closeness.agrees or each.misprints:
+                    yield each
 
 
 def _near(claim: DocumentedClaim, binder: SymbolBinder, bindings: Sequence[Binding]) -> list[Binding]:
-    """Those with which the sides nearly agree at the working point. All are tried in one batch."""
+    """Those with which the sides nearly agree at the working point, the nearest first. All are tried in one batch."""
     at_point = binder.subject.probes_in(binder.point, {})
     assert at_point
-    is_near = np.zeros(len(bindings), bool)
+    origins = {origin for binding in bindings for origin in binding.values()}
+    gaps = np.full(len(bindings), np.inf)
     for in_units in _modes(binder):
-        origins = {origin for binding in bindings for origin in binding.values()}
         by_origin = {origin: _value(binder, origin, at_point, in_units)[0] for origin in origins}
         try:
-            values: dict[str, Any] = {
-                name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free
-            }
+            values = {name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free}
             left, right = (
                 evaluate(side, values, _ranks(binder, claim)) for side in _evaluable(binder, claim)
             )
-            is_near |= np.abs(digits.gaps(left, right)) <= _NEAR
+            gaps = np.minimum(gaps, np.abs(digits.gaps(left, right)))
         except (SheetError, ValueError):
             return []
-    return [binding for binding, near in zip(bindings, is_near, strict=True) if near]
+    nearest = np.argsort(np.maximum(gaps, digits.SAME_NUMBERS), kind="stable")
+    return [bindings[place] for place in nearest if gaps[place] <= _NEAR]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import brentq, least_squares
+from scipy.optimize import brentq, least_squares, lsq_linear
 
 from formulasheet.equations.tree import Number
 from formulasheet.judge.results import rounded_up
@@ -61,15 +61,18 @@ def closeness(sides: SidesWith, numbers: Sequence[Number]) -> Closeness:
     if not SAME_NUMBERS < gap <= _GREATEST_ROUNDING or not halves:
         return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
 
-    def reach(place: int) -> float:
-        """The most by which the gap moves when this number does so by half of its last digit."""
-        ends = (numbers[place].value + step for step in (-halves[place], halves[place]))
-        return max(float(np.abs(gaps(*sides({place: end})) - usual).max()) for end in ends)
+    def shift(place: int, step: float) -> Floats:
+        return gaps(*sides({place: numbers[place].value + step})) - usual
 
-    reaches = {place: reach(place) for place in halves}
-    alone = [[place] for place in halves if reaches[place] >= gap]
-    for places in (*alone, list(halves)) if gap <= sum(reaches.values()) else ():
-        if found := _fitted(sides, numbers, {place: halves[place] for place in places}, gap):
+    shifts = {place: (shift(place, half), shift(place, -half)) for place, half in halves.items()}
+    reaches = {place: float(np.abs(both).max()) for place, both in shifts.items()}
+    for places in (*([place] for place in halves), list(halves)):
+        # A straight-line fit rules out most at little cost.
+        slopes = np.transpose([shifts[place][0] for place in places]) / gap
+        may_close = (
+            np.abs(lsq_linear(slopes, -usual / gap, bounds=(-1.1, 1.1), method="bvls").fun).max() < 0.05
+        )
+        if may_close and (found := _fitted(sides, numbers, {place: halves[place] for place in places}, gap)):
             moved = [
                 each for each in places if abs(found[each] - numbers[each].value) > _LEFT_OVER * halves[each]
             ]
