@@ -23,7 +23,10 @@ def steady(printed):
     )
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "checks.md", "judging.md", "marks.md", "measuring.md"])
+FOLLOWED = ["tutorial", "checks", "judging", "marks", "measuring", "lecture-notes", "docstrings"]
+
+
+@pytest.mark.parametrize("page", [f"{name}.md" for name in FOLLOWED])
 def test_following_the_page_prints_what_it_shows(repository, tmp_path, monkeypatch, capsys, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)

@@ -4,7 +4,7 @@ import argparse
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since
@@ -83,9 +83,8 @@ def _import_files(root: Path, files: Sequence[Path], shared: SharedSymbols, macr
     terminal.line(
         f"{counted(len(drafts), 'draft')} ({summaries.fates_text(shelved)}): {summaries.reading_text(drafts)}"
     )
-    terminal.line(
-        f"Each record in {root / 'formulas'} starts with its source, and with the readings to confirm."
-    )
+    folders = first_few(list(dict.fromkeys(f"{PurePosixPath(each.file).parent}/" for each in shelved)), 3)
+    terminal.line(f"Each record in {folders} starts with its source, and the readings to confirm.")
 
 
 def _tell_of_left(terminal: Terminal, files: Sequence[str]) -> None:

@@ -97,7 +97,8 @@ def fault_of(draft: Draft, root: Path, shared: SharedSymbols) -> str:
 
 
 def _comment(draft: Draft) -> Iterator[str]:
-    lines = [f"From {draft.place}:", *(f"    {line}" for latex in draft.source for line in latex.split("\n"))]
+    source = (line.strip() for latex in draft.source for line in latex.split("\n"))
+    lines = [f"From {draft.place}:", *(f"    {line}" for line in source)]
     sections = (("Readings to confirm:", draft.doubts), ("Only shown, and not tested:", draft.obstacles))
     for heading, items in (*sections, ("Also:", draft.remarks)):
         if items:

@@ -84,7 +84,7 @@ class LibraryCall(Calling):
         parts = re.split("[.:]", keys.call)
         if len(parts) < 2 or keys.call.count(":") > 1 or not all(part.isidentifier() for part in parts):
             raise SheetError(f"'{keys.call}' is no import path", 'Write it like "scipy.special:ellipk"')
-        if _is_forbidden(parts[0]) or any(part.startswith("__") for part in parts):
+        if is_forbidden(parts[0]) or any(part.startswith("__") for part in parts):
             raise _cannot_call(keys.call)
         if not keys.returns:
             remedy = 'Add returns = "g", or "g in mGal"'
@@ -171,18 +171,13 @@ def _resolve(path: str) -> Any:
         remedy = "Install the library, or mend the path"
         raise SheetError(f"cannot import '{path}': {error}", remedy) from None
     # A library's module may hold a function that it imported from the standard library.
-    if callable(target) and _is_forbidden(str(getattr(target, "__module__", "")).partition(".")[0]):
+    if callable(target) and is_forbidden(str(getattr(target, "__module__", "")).partition(".")[0]):
         raise _cannot_call(path)
     return target
 
 
-def require_callable(module: str) -> None:
-    """Raise unless a record may call the functions of this module."""
-    if _is_forbidden(module.partition(".")[0]):
-        raise _cannot_call(module)
-
-
-def _is_forbidden(package: str) -> bool:
+def is_forbidden(package: str) -> bool:
+    """Whether a record may not call its functions."""
     return package in sys.stdlib_module_names and package not in _NUMERIC_STANDARD_MODULES
 
 

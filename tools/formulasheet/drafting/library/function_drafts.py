@@ -100,7 +100,7 @@ def checked_draft(blank: Draft, path: str, examination: Examination, root: Path)
         except SheetError as error:
             faults.append(error.problems[0].cause)
         if not faults[-1]:
-            return FunctionDraft(filled, hint, bool(differing and differing.factor))
+            return FunctionDraft(filled, hint, bool(differing and _is_only_a_factor(differing)))
     return faults[0]
 
 
@@ -159,6 +159,14 @@ def _caveats(confrontation: Confrontation) -> Iterator[str]:
         yield "the docstring has no example that a check can repeat, so the working point is made up"
     if confrontation.is_narrowed:
         yield f"it is tested within {PLAIN.share(NARROW)} of the example; further out, the code does something else"
+
+
+def _is_only_a_factor(differing: Confrontation) -> bool:
+    """A factor near 1 that one number accounts for is likelier a misprint than a unit."""
+    if not differing.factor:
+        return False
+    is_near_1 = 0.5 < differing.factor[1] < 2
+    return not (is_near_1 and any(digits.may_be_rounded(number) for number, _ in differing.misprints))
 
 
 def _hint(differing: Confrontation) -> str:

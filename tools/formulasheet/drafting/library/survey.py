@@ -16,7 +16,7 @@ from formulasheet.drafting.library.function_drafts import (
 from formulasheet.drafting.library.inventory import Documented, Inventory, take_inventory
 from formulasheet.drafting.library.probing import Subject
 from formulasheet.errors import Failure, SheetError
-from formulasheet.evidence.library import require_callable
+from formulasheet.evidence.library import is_forbidden
 from formulasheet.markup.definitions import Macros
 from formulasheet.quantities.formatting import listed
 from formulasheet.running.importing import inside_sheet
@@ -33,7 +33,9 @@ def inventory_of(workers: Workers, root: Path, module: str) -> Inventory:
         raise SheetError(
             f"'{module}' is no module's name", "Name it as you would after import, as in scipy.special"
         )
-    require_callable(module)
+    if is_forbidden(module.partition(".")[0]):
+        cause = f"'{module}' is a module of Python itself, which no check may call"
+        raise SheetError(cause, "If it is your own, give it another name")
     found = workers.submit(take_inventory, root, module, timeout=_IMPORT_SECONDS).result()
     if not isinstance(found, Failure):
         return found
