@@ -63,7 +63,10 @@ def test_every_equation_of_our_sheets(repository, root):
                         break
                 assert np.isfinite(wanted).all(), (formula.id, to_text(side))
                 # Only the order of a product's factors may differ, which costs a few roundings.
-                assert np.abs(got - wanted).max() <= 1e-13 * np.abs(wanted).max(), (formula.id, to_text(other))
+                assert np.abs(got - wanted).max() <= 1e-13 * np.abs(wanted).max(), (
+                    formula.id,
+                    to_text(other),
+                )
                 compared += 1
     assert compared
 

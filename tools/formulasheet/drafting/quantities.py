@@ -31,6 +31,10 @@ class Constants:
                 if name not in self.values and self._takes_unit(name, value):
                     self.values[name] = to_text(value)
                     return None
+        return self.lifted(stated)
+
+    def lifted(self, stated: Statement) -> Statement:
+        """With a constant in place of each quantity."""
         return replace(stated, equation=stated.equation.map(lambda side: tree.transform(side, self._named)))
 
     def _takes_unit(self, name: str, side: Node) -> bool:

@@ -8,6 +8,7 @@ from formulasheet.drafting.drafts import Draft, equation_table, symbol_table
 from formulasheet.drafting.library.bindings import DENOMINATOR, Origin
 from formulasheet.drafting.library.comparing import Confrontation
 from formulasheet.drafting.library.probing import is_list
+from formulasheet.drafting.quantities import Constants
 from formulasheet.drafting.reader.scope import UNKNOWN_MEANING
 from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
@@ -42,10 +43,14 @@ class CheckedRecord:
         self._declare_other_parameters()
         self.guesses = {name: self._guess(name, o) for name, o in self.binding.items() if o.kind in _GUESSES}
         self.stated += self.guesses.values()
+        self.constants = Constants(self.symbols)
+        #: Each statement as it is written.
+        self.written = list(map(self.constants.lifted, self.stated))
+        self.symbols = self.constants.symbols
         self._infer_units()
 
     def into(self, draft: Draft) -> Draft:
-        equations = tuple(equation_table(each, self._needs_in_units(each)) for each in self.stated)
+        equations = tuple(equation_table(each, self._needs_in_units(each)) for each in self.written)
         symbols = {name: symbol_table(symbol) | self._numbers(name) for name, symbol in self.symbols.items()}
         checks = tuple(self._check(each, number) for number, each in enumerate(self.chosen, 1))
         return replace(
@@ -96,7 +101,7 @@ class CheckedRecord:
             [name for name in worked_out if name not in self.inputs.values()] if self.has_units else []
         )
         definitions = [
-            each for each in self.stated if set(each.equation.lone_names[:1]).intersection(worked_out)
+            each for each in self.written if set(each.equation.lone_names[:1]).intersection(worked_out)
         ]
         for each in reversed(definitions * len(definitions)):
             name = each.equation.lone_names[0]
@@ -108,7 +113,7 @@ class CheckedRecord:
                 self.symbols[name] = replace(
                     self.symbols[name], unit=unit if unit.factors else parse_unit("1")
                 )
-        if not self.in_units and any(self._mismatch(each) for each in self.stated):
+        if not self.in_units and any(self._mismatch(each) for each in self.written):
             self.symbols = {
                 name: replace(each, unit=self._coherent(each.unit)) for name, each in self.symbols.items()
             }
@@ -151,6 +156,8 @@ class CheckedRecord:
 
     def _numbers(self, name: str) -> dict[str, Any]:
         """A constant's value, or an input's example."""
+        if name in self.constants.values:
+            return {"value": self.constants.values[name]}
         if (origin := self.binding.get(name)) and origin.kind == "constant":
             return {"value": origin.number}
         points = (self._point(each) for each in self.chosen)

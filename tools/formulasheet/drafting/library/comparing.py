@@ -91,10 +91,16 @@ class Confrontation:
         usual, moved = (np.abs(digits.gaps(*self.scaled(name, factor))).max() for factor in (1, 1 + WIDE))
         return bool(moved > 2 * usual + 100 * digits.SAME_NUMBERS)
 
-    def moves_with(self, parameter: str) -> bool:
-        """Whether the function's value changes with this parameter."""
-        point, ends = self.binder.point, self.probes.box[parameter]
-        return any(self.binder.subject.moved(point, {parameter: end}) != point.results for end in ends)
+    @cached_property
+    def absent(self) -> list[str]:
+        """The parameters with which the function's value changes, and which the formula lacks."""
+        point, subject = self.binder.point, self.binder.subject
+        unused = {name: ends for name, ends in self.probes.box.items() if name not in self.used}
+        return [
+            name
+            for name, ends in unused.items()
+            if any(subject.moved(point, {name: end}) != point.results for end in ends)
+        ]
 
     @cached_property
     def misprints(self) -> list[tuple[tree.Number, float]]:
@@ -177,13 +183,23 @@ def _widely(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> l
     probes = binder.subject.probes(binder.point, _used(binding))
     try:
         found = (Confrontation(claim, binder, binding, in_units, probes) for in_units in _modes(binder))
-        return [each for each in found if each.is_claimed and _is_real(each)]
+        return [each for each in found if each.is_claimed and _is_telling(each)]
     except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
         return []
 
 
-def _is_real(confrontation: Confrontation) -> bool:
-    return all(side.ndim == 1 and np.isrealobj(side) for side in confrontation.sides({}))
+def _is_telling(confrontation: Confrontation) -> bool:
+    """Whether its sides are real, and move with the result. They do not where a definition only rearranges it."""
+    sides = confrontation.sides({})
+    if not all(side.ndim == 1 and np.isrealobj(side) for side in sides):
+        return False
+    usual = digits.gaps(*sides)
+    results = (name for name, origin in confrontation.binding.items() if origin.kind == "result")
+    moved = (digits.gaps(*confrontation.scaled(name, 1 + WIDE)) for name in results)
+    is_rearranged = np.abs(usual).max() <= digits.SAME_NUMBERS and all(
+        np.abs(each).max() <= digits.SAME_NUMBERS for each in moved
+    )
+    return not is_rearranged
 
 
 def _narrowed(wide: Confrontation) -> Confrontation:

@@ -152,7 +152,7 @@ def factor_text(factor: float) -> str:
     is_reciprocal = (
         0 < factor < 0.6 and math.isclose(1 / factor, round(1 / factor), rel_tol=1e-7) and 1 / factor < 1e5
     )
-    return f"1/{round(1 / factor)}" if is_reciprocal else PLAIN.value(factor, 6)
+    return f"1/{round(1 / factor)}" if is_reciprocal else PLAIN.value(factor, 7)
 
 
 def misprints(sides: SidesWith, numbers: Sequence[Number], gap: float) -> list[tuple[Number, float]]:

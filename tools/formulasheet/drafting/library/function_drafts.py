@@ -163,10 +163,17 @@ def _caveats(confrontation: Confrontation) -> Iterator[str]:
 
 def _is_only_a_factor(differing: Confrontation) -> bool:
     """A factor near 1 that one number accounts for is likelier a misprint than a unit."""
-    if not differing.factor:
-        return False
-    is_near_1 = 0.5 < differing.factor[1] < 2
-    return not (is_near_1 and any(digits.may_be_rounded(number) for number, _ in differing.misprints))
+    return bool(differing.factor) and not _likely_misprints(differing, near_1=True)
+
+
+def _likely_misprints(differing: Confrontation, near_1: bool = False) -> list[str]:
+    """Beside a factor that is far from 1, a change of a simple number only says the same again."""
+    is_far = differing.factor and not 0.5 < differing.factor[1] < 2
+    return [
+        f"{number.text} were {PLAIN.value(value, max(5, len(number.text)))}"
+        for number, value in differing.misprints
+        if number.value != 1 and not (is_far and (near_1 or not digits.may_be_rounded(number)))
+    ]
 
 
 def _hint(differing: Confrontation) -> str:
@@ -177,21 +184,14 @@ def _hint(differing: Confrontation) -> str:
             hints.append(
                 f"the code gives {digits.factor_text(1 / factor)} times the formula's {name} at every point"
             )
-        else:
+        elif _is_only_a_factor(differing):
             hints.append(
                 f"they would agree if the formula's {name} were {digits.factor_text(factor)} times the code's"
             )
-    changes = [
-        f"{number.text} were {PLAIN.value(value, 5)}"
-        for number, value in differing.misprints
-        if digits.may_be_rounded(number) or not (differing.factor or number.value == 1)
-    ]
-    if changes:
+    if changes := _likely_misprints(differing):
         hints.append(f"they would agree if {first_few(changes, 2, ', or ')}")
-    if absent := [
-        name for name in differing.probes.box if name not in differing.used and differing.moves_with(name)
-    ]:
-        hints.append(f"the code also depends on {listed(absent)}")
+    if differing.absent:
+        hints.append(f"the code also depends on {listed(differing.absent)}")
     if differing.binder.point.is_made_up:
         hints.append("the point is made up, for want of an example")
     return "; ".join(hints)
