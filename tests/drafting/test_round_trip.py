@@ -11,8 +11,8 @@ from formulasheet.drafting.reader.statements import transcribe
 from formulasheet.equations import tree
 from formulasheet.equations.printers.latex import latex
 from formulasheet.equations.printers.signs import Signs
-from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.records.meaning import read_equation, units_of

@@ -29,14 +29,15 @@ class Draft:
     #: Its folder in formulas/.
     module: str
     title: str
-    #: The file and line of its source.
+    #: Its source's file, from the sheet's root or from a library's.
+    file: str
+    #: That file with the line, and in a notebook the cell.
     place: str
-    #: What finds its record again in a later run: a file and a label, or a function.
-    origin: str
     #: The LaTeX as it was typed, for each display.
     source: tuple[str, ...]
-    #: Whether `origin` is only the file, so that it is known among the file's drafts by its `source`.
-    is_unlabelled: bool = False
+    #: Its source's label, if it has one, or its function's name.
+    label: str = ""
+    is_function: bool = False
     equations: tuple[Mapping[str, Any], ...] = ()
     shown: tuple[str, ...] = ()
     symbols: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from formulasheet.drafting.reader.spelling import key_of
 from formulasheet.drafting.reader.statements import ReadLine, Transcript
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.formatting import listed
+from formulasheet.quantities.mixed import is_unknown
 from formulasheet.quantities.unit import declared_unit
 from formulasheet.records.symbols import Symbol
 
@@ -47,12 +48,15 @@ def _filled(blank: Draft, transcript: Transcript, glosses: Sequence[Gloss]) -> D
     }
     doubts = [doubt.text for doubt in transcript.doubts]
     doubts += [
-        f'"{each.remark}" is kept as a caption; it could be a condition' for each in stated if each.remark
+        f'"{each.remark}" is kept as a caption; it could be a condition, a unit or a factor'
+        for each in stated
+        if each.remark
     ]
     doubts += _shape_doubts([each for each in constants.symbols.values() if each.name in new])
     if taken:
         names = listed([f"{symbol.name} ({symbol.meaning})" for symbol in taken])
         doubts.append(f"{names} {'is' if len(taken) == 1 else 'are'} taken from sheet.toml")
+    units = [f"{name} in {each.unit}" for name, each in sorted(new.items()) if not is_unknown(each.unit)]
     unread = [line for line in transcript.lines if line.obstacle]
     return replace(
         blank,
@@ -60,19 +64,25 @@ def _filled(blank: Draft, transcript: Transcript, glosses: Sequence[Gloss]) -> D
         symbols=symbols,
         shown=tuple(line.latex for line in unread),
         doubts=tuple(doubts),
+        remarks=(f"the prose gives {listed(units)}",) if units else (),
         obstacles=tuple(line.obstacle for line in unread),
     )
 
 
-def _glossed(symbol: Symbol, glosses: Sequence[Gloss]) -> Symbol:
-    """With the meaning and the unit that the prose gives it."""
+def gloss_of(symbol: Symbol, glosses: Sequence[Gloss]) -> Gloss | None:
     for gloss in glosses:
         with suppress(Unreadable):
             row = atoms_of(gloss.latex)
             own = row[:-1] if symbol.of and row[-1].is_brackets("()") else row
             if key_of(own) == key_of(atoms_of(symbol.latex)):
-                return replace(symbol, meaning=gloss.meaning, unit=declared_unit(gloss.unit or "?"))
-    return symbol
+                return gloss
+    return None
+
+
+def _glossed(symbol: Symbol, glosses: Sequence[Gloss]) -> Symbol:
+    """With the meaning and the unit that the prose gives it."""
+    gloss = gloss_of(symbol, glosses)
+    return replace(symbol, meaning=gloss.meaning, unit=declared_unit(gloss.unit or "?")) if gloss else symbol
 
 
 def _shape_doubts(symbols: Sequence[Symbol]) -> list[str]:

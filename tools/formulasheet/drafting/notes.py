@@ -1,5 +1,6 @@
 """`import FILE`: the displayed math of documents, as drafts."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -7,56 +8,78 @@ from dataclasses import replace
 from pathlib import Path
 
 from formulasheet import limits
-from formulasheet.drafting.documents import Display, Findings
+from formulasheet.drafting.documents import Display, Findings, Gloss
 from formulasheet.drafting.drafts import Draft
-from formulasheet.drafting.filling import filled_draft
+from formulasheet.drafting.filling import filled_draft, gloss_of
 from formulasheet.drafting.reader.letters import defined_words
 from formulasheet.drafting.reader.lines import DisplayLine, lines_of
 from formulasheet.drafting.reader.scope import Vocabulary
-from formulasheet.drafting.reader.statements import transcribe
+from formulasheet.drafting.reader.statements import Transcript, transcribe
 from formulasheet.drafting.shelving import id_from
+from formulasheet.equations import tree
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.markup.definitions import expanded
 from formulasheet.markup.scanner import LatexFault
 from formulasheet.naming import is_portable
+from formulasheet.records.symbols import Symbol
 
 
 def drafts_of(documents: Sequence[Findings], root: Path, shared: SharedSymbols) -> list[Draft]:
     """A draft for each display, or for each labelled line of one that has several labels."""
-    known = {name: symbol for name, symbol in shared.declared.items() if symbol}
     drafts: list[Draft] = []
-    files: set[str] = set()
     for findings in documents:
-        # A file may be named beside the one that includes it.
-        displays = [(each, shown_path(Path(each.file), root)) for each in findings.displays]
-        displays = [(display, file) for display, file in displays if file not in files]
-        files.update(file for _, file in displays)
-        initials = {
-            word
-            for word in defined_words(each.latex.replace("&", "") for each, _ in displays)
-            if len(word) > 2
-        }
-        vocabulary = Vocabulary(
-            known, likely_words=likely_words(findings.inline) | set(filter(str.isupper, initials))
-        )
-        counts: Counter[str] = Counter()
-        for display, file in displays:
-            for label, rows, fault in _groups(display):
+        done = {draft.file for draft in drafts}  # A file may be named beside the one that includes it.
+        words, counts = likely_words(findings.inline), Counter[str]()
+        for display in findings.displays:
+            file = _from_root(display.file, root)
+            for label, rows, fault in _groups(display) if file not in done else ():
                 counts[file] += 1
                 blank = _blank(display, file, label, counts[file])
                 if rows:
-                    transcript = transcribe([row.latex for row in rows], vocabulary)
+                    transcript = _transcript([row.latex for row in rows], display.glosses, words, shared)
                     drafts.append(filled_draft(blank, transcript, display.glosses, root, shared))
                 elif fault:
                     drafts.append(replace(blank, shown=(display.latex,), obstacles=(fault,)))
     return drafts
 
 
-def shown_path(path: Path, root: Path) -> str:
-    """From the sheet's root, so that a record holds no path of its author's machine."""
-    path = path.resolve()
-    inside = next((folder for folder in (root, root.parent) if path.is_relative_to(folder)), path.parent)
-    return ("../" if inside == root.parent else "") + path.relative_to(inside).as_posix()
+def _from_root(file: str, root: Path) -> str:
+    path = Path(file).resolve()
+    return Path(os.path.relpath(path, root) if path.drive == root.drive else path).as_posix()
+
+
+def _transcript(
+    lines: Sequence[str], glosses: Sequence[Gloss], words: set[str], shared: SharedSymbols
+) -> Transcript:
+    """With the sheet's symbols, but for any that the prose calls something else, or that the lines give a new value."""
+    known = {name: symbol for name, symbol in shared.declared.items() if symbol}
+    likely = words | {
+        word for word in defined_words(lines) if word.isupper() and word != "PV" and words.isdisjoint(word)
+    }
+    transcript = transcribe(lines, Vocabulary(known, likely_words=likely))
+    valued = {
+        found[0]
+        for each in transcript.stated
+        if (found := each.equation.definition) and not tree.names(found[1])
+    }
+
+    def is_another(symbol: Symbol) -> bool:
+        gloss = gloss_of(symbol, glosses)
+        is_renamed = gloss and _telling_words(gloss.meaning).isdisjoint(_telling_words(symbol.meaning))
+        return bool(is_renamed) or (symbol.name in valued and symbol.value is not None)
+
+    others = [
+        name
+        for name, symbol in transcript.symbols.items()
+        if name not in transcript.new and is_another(symbol)
+    ]
+    rest = {name: symbol for name, symbol in known.items() if name not in others}
+    return transcribe(lines, Vocabulary(rest, likely_words=likely)) if others else transcript
+
+
+def _telling_words(meaning: str) -> set[str]:
+    """Their first letters, so that "gravity" is like "gravitational"."""
+    return {word[:5] for word in re.findall(r"\w{4,}", meaning.lower())}
 
 
 def likely_words(inline: Collection[str]) -> set[str]:
@@ -96,7 +119,7 @@ def _blank(display: Display, file: str, label: str, number: int) -> Draft:
         module=stem,
         title=display.heading or label or Path(file).stem,
         place=place,
-        origin=f"{file} {label}" if id_ else file,
+        file=file,
         source=(display.latex,),
-        is_unlabelled=not id_,
+        label=label if id_ else "",
     )

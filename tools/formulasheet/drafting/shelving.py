@@ -1,10 +1,7 @@
-"""Giving drafts their IDs and files, so that a later run finds them again and overwrites no author's work.
+"""Giving drafts their IDs and files, so that a later run finds them again and overwrites no author's work."""
 
-The first line of an imported record is a stamp with three digests: of where it came from, of its source's LaTeX,
-and of the rest of the file as it was written. A file that no longer has the last has been edited.
-"""
-
-import hashlib
+import difflib
+import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -12,22 +9,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from formulasheet import limits
-from formulasheet.drafting.drafts import Draft, record_text
-from formulasheet.errors import SheetError
-from formulasheet.files import read_text, write_atomically
+from formulasheet.drafting.drafts import Draft
+from formulasheet.drafting.stamps import (
+    Digests,
+    ExistingRecord,
+    digests_of,
+    essence,
+    existing_record,
+    stamped_text,
+)
+from formulasheet.files import write_atomically
 from formulasheet.loading.sheet import record_files
 from formulasheet.naming import is_portable, numbered
 from formulasheet.records.formula import id_order
-from formulasheet.records.toml import claimed_id, claims_to_be_draft
 
 Fate: TypeAlias = Literal["new", "renewed", "unchanged", "edited", "outdated", "taken"]
-#: The fates of records that are as the import would write them.
+#: The fates of records that no author has edited, and that hold their source's math as it is now.
 UP_TO_DATE: tuple[Fate, ...] = ("new", "renewed", "unchanged")
 
-_STAMP = "# Imported ({}). Importing again renews this file, until you edit it.\n"
-_STAMPED = re.compile(r"^# Imported \((\w+)-(\w+)-(\w+)\).*\n", re.MULTILINE)
 _ID_LENGTH = 60  # With room for a number that tells two apart.
+_ALIKE = 0.7  # A display that shares so much of its text with an earlier one is that one, changed.
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,6 @@ class Shelved:
     id: str
     file: str
     fate: Fate
-
-
-@dataclass(frozen=True)
-class _Existing:
-    id: str
-    file: str
-    text: str = ""
-    origin: str = ""
-    source: str = ""
-    is_edited: bool = True
     is_draft: bool = True
 
 
@@ -62,106 +53,113 @@ def id_from(label: str) -> str:
 
 
 def shelve(root: Path, drafts: Sequence[Draft]) -> tuple[list[Shelved], list[str]]:
-    """Write what is new, and renew what is unedited. Also gives the files from these origins that match no draft."""
-    existing = [_existing(root, file) for file in record_files(root)]
-    earlier = _matched(drafts, existing)
-    ids = {each.id.lower() for each in existing}
-    files = {each.file.lower() for each in existing}
+    """Write what is new, and renew what is unedited. Also gives the records from these files that match no draft."""
+    existing = [existing_record(root, file) for file in record_files(root)]
+    earlier = _matched(root, drafts, sorted(existing, key=lambda record: id_order(record.id)))
+    ids, files = {each.id.lower() for each in existing}, {each.file.lower() for each in existing}
     shelved = []
     for place, draft in enumerate(drafts):
-        if record := earlier.get(place):
-            shelved.append(Shelved(draft, record.id, record.file, _renew(root, draft, record)))
+        record = earlier.get(place)
+        if record and not _is_relabelled(draft, record):
+            shelved.append(
+                Shelved(draft, record.id, record.file, _renew(root, draft, record), record.is_draft)
+            )
             continue
         id_ = next(each for each in _ids_for(draft) if each.lower() not in ids and is_portable(each))
         paths = (f"formulas/{draft.module}/{stem}.toml" for stem in numbered(id_))
         file = next(each for each in paths if each.lower() not in files and not (root / each).exists())
         ids.add(id_.lower())
         files.add(file.lower())
-        write_atomically(root / file, _stamped(draft, id_, is_draft=True))
-        shelved.append(Shelved(draft, id_, file, "new"))
-    origins = {_digest(draft.origin) for draft in drafts}
-    left = (each for each in existing if each.origin in origins and each not in earlier.values())
-    return shelved, [each.file for each in left]
+        write_atomically(root / file, stamped_text(draft, id_, is_draft=True))
+        if record:
+            (root / record.file).unlink()
+        shelved.append(Shelved(draft, id_, file, "renewed" if record else "new"))
+    sources, kept = {digests_of(draft).file for draft in drafts}, set(earlier.values())
+    return shelved, [
+        each.file for each in existing if each.digests and each.digests.file in sources and each not in kept
+    ]
 
 
 def accept(root: Path, shelved: Shelved) -> None:
     """Take the mark of a draft off an unedited record. It still counts as unedited."""
-    write_atomically(root / shelved.file, _stamped(shelved.draft, shelved.id, is_draft=False))
+    write_atomically(root / shelved.file, stamped_text(shelved.draft, shelved.id, is_draft=False))
 
 
 def _ids_for(draft: Draft) -> Iterable[str]:
-    if not draft.is_unlabelled:
+    if draft.label:
         return numbered(draft.id)
     stem, _, number = draft.id.rpartition("-")
-    return (f"{stem}-{each}" for each in range(int(number), limits.ROWS))
+    return (f"{stem}-{each}" for each in itertools.count(int(number)))
 
 
-def _matched(drafts: Sequence[Draft], existing: Sequence[_Existing]) -> dict[int, _Existing]:
+def _is_relabelled(draft: Draft, record: ExistingRecord) -> bool:
+    """Whether an unedited draft is to move to the ID of its new label."""
+    has_new_label = draft.label and record.digests and record.digests.label != digests_of(draft).label
+    return (
+        bool(has_new_label)
+        and record.is_draft
+        and not record.is_edited
+        and record.id.lower() != draft.id.lower()
+    )
+
+
+def _matched(
+    root: Path, drafts: Sequence[Draft], existing: Sequence[ExistingRecord]
+) -> dict[int, ExistingRecord]:
     """Each draft's record from an earlier run, by the draft's place. The surest ways to tell go first."""
-    matched: dict[int, _Existing] = {}
-    free = dict.fromkeys(existing)
+    matched: dict[int, ExistingRecord] = {}
+    digests, texts = list(map(digests_of, drafts)), [essence(" ".join(draft.source)) for draft in drafts]
 
-    def pair(keys_of_drafts: Sequence[object], key_of_record: Callable[[_Existing], object]) -> None:
-        by_key: dict[object, list[_Existing]] = {}
-        for record in sorted(free, key=lambda record: id_order(record.id)):
-            by_key.setdefault(key_of_record(record), []).append(record)
-        for place, key in enumerate(keys_of_drafts):
-            if place not in matched and by_key.get(key):
-                matched[place] = by_key[key].pop(0)
-                del free[matched[place]]
+    def pair(key: Callable[[Digests], object], fits: Callable[[int, ExistingRecord], object]) -> None:
+        """Among the drafts and the stamped records that share a key."""
+        by_key: dict[object, list[ExistingRecord]] = {}
+        taken = set(matched.values())
+        for record in existing:
+            if record.digests and record not in taken:
+                by_key.setdefault(key(record.digests), []).append(record)
+        for place in (place for place in range(len(drafts)) if place not in matched):
+            candidates = by_key.get(key(digests[place]), [])
+            if found := next((record for record in candidates if fits(place, record)), None):
+                matched[place] = found
+                candidates.remove(found)
 
-    origins, sources = [_digest(each.origin) for each in drafts], [_source_digest(each) for each in drafts]
-    pair(list(zip(origins, sources, strict=True)), lambda record: (record.origin, record.source))
-    pair(
-        [None if each.is_unlabelled else _digest(each.origin) for each in drafts],
-        lambda record: record.origin,
-    )
-    pair(
-        [(each.id.lower(), _source_digest(each)) for each in drafts],
-        lambda each: (each.id.lower(), each.source),
-    )
-    pair(
-        [(each.id.lower(), _digest(each.origin)) for each in drafts],
-        lambda each: (each.id.lower(), each.origin),
-    )
-    pair([(each.id.lower(), "") for each in drafts], lambda record: (record.id.lower(), record.origin))
+    def is_alike(place: int, record: ExistingRecord) -> bool:
+        return difflib.SequenceMatcher(None, texts[place], record.latex, autojunk=False).ratio() >= _ALIKE
+
+    def has_its_place(place: int, record: ExistingRecord) -> bool:
+        return record.id == drafts[place].id and not record.is_edited
+
+    def has_moved(place: int, record: ExistingRecord) -> bool:
+        return (
+            not drafts[place].is_function
+            and bool(record.source_file)
+            and not (root / record.source_file).exists()
+        )
+
+    pair(lambda own: own, lambda *_: True)
+    pair(lambda own: (own.file, own.label), lambda place, _: drafts[place].label)
+    pair(lambda own: (own.file, own.latex), lambda place, _: not drafts[place].is_function)
+    pair(lambda own: (own.label, own.latex), has_moved)
+    pair(lambda own: (own.file, own.label), is_alike)
+    pair(lambda own: (own.file, own.label), has_its_place)
+    unstamped = {record.id.lower(): record for record in existing if not record.digests}
+    for place, draft in enumerate(drafts):
+        if place not in matched and draft.id.lower() in unstamped:
+            matched[place] = unstamped.pop(draft.id.lower())
     return matched
 
 
-def _renew(root: Path, draft: Draft, record: _Existing) -> Fate:
-    if not record.origin:
+def _renew(root: Path, draft: Draft, record: ExistingRecord) -> Fate:
+    """An accepted record is written anew only for new math, or its check would be fitted to whatever the code does."""
+    if not record.digests:
         return "taken"
+    has_same_math = record.digests.latex == digests_of(draft).latex
     if record.is_edited:
-        return "edited" if record.source == _source_digest(draft) else "outdated"
-    text = _stamped(draft, record.id, record.is_draft)
+        return "edited" if has_same_math else "outdated"
+    if not record.is_draft and (has_same_math or not draft.checks):
+        return "unchanged" if has_same_math else "outdated"
+    text = stamped_text(draft, record.id, record.is_draft)
     if text == record.text:
         return "unchanged"
     write_atomically(root / record.file, text)
     return "renewed"
-
-
-def _existing(root: Path, file: str) -> _Existing:
-    id_ = claimed_id(root / file) or Path(file).stem
-    try:
-        text = read_text(root / file, file, limits.RECORD_BYTES)
-    except SheetError:  # It is none of ours, and `verify` reports it.
-        return _Existing(id_, file)
-    stamp = _STAMPED.search(text)
-    if not stamp:
-        return _Existing(id_, file)
-    is_edited = text != _STAMP.format("-".join(stamp.groups())) + text[stamp.end() :]
-    is_edited |= _digest(text[stamp.end() :]) != stamp[3]
-    return _Existing(id_, file, text, stamp[1], stamp[2], is_edited, claims_to_be_draft(root / file))
-
-
-def _stamped(draft: Draft, id_: str, is_draft: bool) -> str:
-    text = record_text(draft, id_, is_draft)
-    return _STAMP.format(f"{_digest(draft.origin)}-{_source_digest(draft)}-{_digest(text)}") + text
-
-
-def _source_digest(draft: Draft) -> str:
-    return _digest(" ".join(" ".join(draft.source).split()))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:10]

@@ -1,20 +1,16 @@
-"""What an import has to say of its drafts."""
+"""What `import FILE` prints of its drafts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from formulasheet.drafting.drafts import Draft
-from formulasheet.drafting.library.function_drafts import FunctionDraft
 from formulasheet.drafting.reader.scope import UNKNOWN_MEANING
 from formulasheet.drafting.shelving import UP_TO_DATE, Fate, Shelved
-from formulasheet.judge.results import CheckResult, FormulaResult
 from formulasheet.quantities.formatting import counted, first_few
-from formulasheet.records.formula import Formula
-from formulasheet.verification.messages import point_text, side_texts
 
-_KEPT: dict[Fate, str] = {
+KEPT: dict[Fate, str] = {
     "edited": "kept, as you have edited it",
-    "outdated": "kept, as you have edited it, but its source has changed. Delete it to have it anew",
+    "outdated": "kept as it is, but its source has changed. Delete it to have it anew",
     "taken": "not written, as a record has this ID already",
 }
 _NAMES_SHOWN = 6
@@ -23,7 +19,7 @@ _NAMES_SHOWN = 6
 def draft_line(shelved: Shelved, id_width: int) -> str:
     """What was read of one draft, and what it still needs."""
     draft = shelved.draft
-    state = _KEPT.get(shelved.fate) or "; ".join((_what_was_read(draft), *_needs(draft)))
+    state = KEPT.get(shelved.fate) or "; ".join((_what_was_read(draft), *_needs(draft)))
     return f"{shelved.id:{id_width}}  {draft.place}  {state}"
 
 
@@ -54,31 +50,3 @@ def reading_text(drafts: Sequence[Draft]) -> str:
     whole = sum(not draft.shown for draft in drafts)
     unread = sum(bool(draft.shown) and not draft.symbols for draft in drafts)
     return f"{whole} read whole, {len(drafts) - whole - unread} in part, {unread} only shown"
-
-
-def disagreement(
-    shelved: Shelved, function: FunctionDraft, formula: Formula, result: FormulaResult
-) -> Iterator[str]:
-    """The two values at the point where they are furthest apart, and what may explain that."""
-    yield f"{shelved.id}  {shelved.draft.place}"
-    yield from (f"    {error}" for error in result.unit_errors)
-    if check := next((each for each in result.checks if not each.passed), None):
-        yield from (f"    {line}" for line in _values(formula, check))
-    if function.hint and shelved.fate in UP_TO_DATE:
-        yield f"    {function.hint}"
-
-
-def _values(formula: Formula, check: CheckResult) -> Iterator[str]:
-    if not check.link:
-        yield check.error if check.error_is_sentence else f"the check {check.error}"
-        return
-    returned = formula.document.data["checks"][0].get("returns", "")
-    is_result = check.link.left_text == str(returned).partition(" in ")[0]
-    left, right = side_texts(check)
-    yield check.link.text
-    yield (
-        f"the code gives {left}, the formula {right}"
-        if is_result
-        else f"with the code's result, the left side is {left}, the right {right}"
-    )
-    yield f"at {point_text(formula, check.point)}"

@@ -7,7 +7,7 @@ from typing import Any
 from formulasheet.drafting.drafts import Draft, equation_table, symbol_table
 from formulasheet.drafting.library.bindings import DENOMINATOR, Origin
 from formulasheet.drafting.library.comparing import Confrontation
-from formulasheet.drafting.library.probing import is_list
+from formulasheet.drafting.library.subject import is_list
 from formulasheet.drafting.quantities import Constants
 from formulasheet.drafting.reader.scope import UNKNOWN_MEANING
 from formulasheet.drafting.reader.statements import Statement
@@ -36,7 +36,9 @@ class CheckedRecord:
         self.binding = {name: origin for each in chosen for name, origin in each.binding.items()}
         #: The symbol that each parameter is given as.
         self.inputs = {o.parameters[0]: name for name, o in self.binding.items() if o.kind == "parameter"}
-        self.remarks: list[str] = []
+        self.remarks = (
+            ["each symbol stands for its number in the function's own unit"] if self.in_units else []
+        )
         self.stated = list(dict.fromkeys(each.stated for one in chosen for each in one.claim.equalities))
         names = (name for each in self.stated for name in (*tree.names(each.equation), *names_in(each.when)))
         self.symbols = {name: self._symbol(name) for name in names}
@@ -69,8 +71,10 @@ class CheckedRecord:
         unit, meaning = self.binder.unit(symbol.name, origin), self.binder.described(origin).meaning
         if not self.has_units and unit.factors:
             meaning = f"{meaning}, in {unit}"
-        is_whole = origin.kind == "parameter" and self.binder.subject.is_whole(origin.parameters[0])
-        meaning = meaning or ("a constant of the code" if origin.kind == "constant" else UNKNOWN_MEANING)
+        is_whole = origin.kind == "parameter" and any(
+            origin.parameters[0] in each.binder.point.whole for each in self.chosen
+        )
+        meaning = meaning or ("a constant" if origin.kind == "constant" else UNKNOWN_MEANING)
         return replace(
             symbol, unit=unit if self.has_units else UNKNOWN_UNIT, meaning=meaning, integer=is_whole
         )
@@ -78,16 +82,18 @@ class CheckedRecord:
     def _declare_other_parameters(self) -> None:
         """Those that a check varies, or a guess holds, and that the formula does not name."""
         in_ratios = {origin.parameters[0] for origin in self.binding.values() if origin.kind == "numerator"}
-        for parameter in dict.fromkeys(
-            name for each in self.chosen for name in (*each.probes.box, *sorted(each.used))
-        ):
+        taken = {
+            name: each.binder.point.arguments[name] for each in self.chosen for name in self._taken(each)
+        }
+        for parameter, value in taken.items():
             if parameter not in self.inputs and parameter not in in_ratios:
                 name = unused_name(
                     parameter if is_name(parameter) else "input", {*self.symbols, "pi", "j"}, "_"
                 )
-                self.inputs[parameter] = name
-                self.symbols[name] = self._described(
-                    Symbol(name, UNKNOWN_UNIT, "", ""), Origin("parameter", (parameter,))
+                symbol = Symbol(name, UNKNOWN_UNIT, "", "", shape=(len(value),) if is_list(value) else ())
+                self.inputs[parameter], self.symbols[name] = (
+                    name,
+                    self._described(symbol, Origin("parameter", (parameter,))),
                 )
 
     def _guess(self, name: str, origin: Origin) -> Statement:
@@ -168,7 +174,9 @@ class CheckedRecord:
         return dict(self._by_symbol({name: arguments[name] for name in self._taken(confrontation)}))
 
     def _taken(self, confrontation: Confrontation) -> list[str]:
-        return list(dict.fromkeys((*confrontation.probes.box, *sorted(confrontation.used))))
+        """The parameters that a check passes as symbols."""
+        lists = [name for name, value in confrontation.binder.point.given.items() if is_list(value)]
+        return list(dict.fromkeys((*confrontation.probes.box, *sorted(confrontation.used), *lists)))
 
     def _by_symbol(self, values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         for parameter, value in values.items():
@@ -210,9 +218,9 @@ class CheckedRecord:
             *(each.stated for each in confrontation.claim.equalities),
             *(self.guesses[n] for n in confrontation.binding if n in self.guesses),
         ]
-        where = "a made-up point" if point.is_made_up else "its example"
+        has_several = len(self.chosen) > 1
         table = {
-            "title": f"The code, around {where}" + (f" ({number})" if len(self.chosen) > 1 else ""),
+            "title": f"The code, around {point.source}" + (f" ({number})" if has_several else ""),
             "kind": "reference",
             "call": self.path,
             "arguments": positional,
@@ -220,10 +228,9 @@ class CheckedRecord:
             "returns": returns if len(returns) > 1 else returns[0],
             "vary": {name: [lows[name], highs[name]] for name in lows},
             "points": [self._point(confrontation)] if number > 1 else [],
-            "equations": sorted({self.stated.index(each) + 1 for each in own})
-            if len(self.chosen) > 1
-            else [],
+            "equations": sorted({self.stated.index(each) + 1 for each in own}) if has_several else [],
             "tolerance": confrontation.closeness.tolerance,
+            "absolute": confrontation.closeness.absolute,
             "why": f"{confrontation.closeness.why}.",
             "limits": LIMITS,
         }

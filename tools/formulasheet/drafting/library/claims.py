@@ -96,6 +96,17 @@ def equalities_of(stated: Sequence[Statement], inline: Sequence[Statement]) -> l
     return found
 
 
+def heads_of(equalities: Sequence[Equality]) -> list[str]:
+    """The symbols that the displays lead up to: those that are defined, and that no other definition needs."""
+    displayed = [each.equation for each in equalities if not each.is_inline]
+    if displayed and not displayed[0].definition and len(first := tree.names(displayed[0].sides[0])) == 1:
+        return list(first)  # As in 1/√f = ...
+    needed = {name for each in displayed for name in tree.names(each.sides[1])}
+    return list(
+        dict.fromkeys(found[0] for each in displayed if (found := each.definition) and found[0] not in needed)
+    )
+
+
 def claims_of(
     main: Equality, equalities: Sequence[Equality], given: Collection[str]
 ) -> list[DocumentedClaim]:

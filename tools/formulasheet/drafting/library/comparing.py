@@ -3,28 +3,24 @@
 This only chooses what to write into the record. The judge then gives the verdict, on points of its own.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from formulasheet.drafting.library import digits
-from formulasheet.drafting.library.bindings import DENOMINATOR, Binding, Origin, SymbolBinder
+from formulasheet.drafting.library.bindings import DENOMINATOR, Binding, Origin, SymbolBinder, parameters_in
 from formulasheet.drafting.library.claims import DocumentedClaim
-from formulasheet.drafting.library.names import Likeness
 from formulasheet.drafting.library.probing import NARROW, WIDE, Neighbourhood
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import satisfied
+from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.values import evaluate
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
-from formulasheet.records.meaning import read_equation
-
-_NEAR = 0.05  # A guess is tried around the working point only if it is so near at the point itself.
-_MOST_TRIED = 4
-_MOST_INTEGRATED = 8  # Guesses for a formula with an integral or an endless sum, which is slow to work out.
+from formulasheet.records.meaning import dimensions_of, read_equation
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,128 +42,138 @@ class Confrontation:
     def values(self) -> dict[str, Floats]:
         """Each symbol's, at the probes at which the equality is claimed."""
         values = {
-            name: _value(self.binder, origin, self.probes, self.in_units)
-            for name, origin in self.binding.items()
+            name: value_of(self.binder, own, self.probes, self.in_units) for name, own in self.binding.items()
         }
         is_claimed = np.broadcast_to(satisfied(self.claim.when, values, self.ranks), len(self.probes.results))
         return {name: value[is_claimed] for name, value in values.items()}
 
-    @property
+    @cached_property
     def ranks(self) -> dict[str, int]:
-        return _ranks(self.binder, self.claim)
+        return {name: len(shape) for name in self.binding if (shape := self.binder.symbols[name].shape)}
+
+    @cached_property
+    def trees(self) -> tuple[tree.Node, ...]:
+        """The sides as a record would load them, with the limits of each sum filled in."""
+        if not self.ranks:
+            return self.claim.sides
+        return read_equation(to_text(tree.Equation(self.claim.sides, ("=",))), self.binder.symbols).sides
 
     @cached_property
     def numbers(self) -> list[tree.Number]:
         """Each that was printed. One in a definition is the same object wherever that is written out."""
-        nodes = (node for side in self._trees for node in tree.walk(side))
+        nodes = (node for side in self.trees for node in tree.walk(side))
         return list({id(node): node for node in nodes if isinstance(node, tree.Number)}.values())
 
-    @cached_property
-    def _trees(self) -> tuple[tree.Node, ...]:
-        return _evaluable(self.binder, self.claim)
-
-    def sides(self, changed: Mapping[int, float]) -> tuple[Floats, Floats]:
-        others = {id(self.numbers[place]): tree.number(value) for place, value in changed.items()}
-
-        def other(node: tree.Node) -> tree.Node:
-            return others.get(id(node), node)
-
-        return self._at(
-            [tree.transform(side, other) for side in self._trees] if changed else self._trees, self.values
-        )
-
-    def scaled(self, name: str, factor: Floats | float) -> tuple[Floats, Floats]:
-        """The sides with one symbol's values scaled."""
-        return self._at(self._trees, {**self.values, name: self.values[name] * factor})
-
-    def _at(self, trees: Sequence[tree.Node], values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
-        left, right, _ = np.broadcast_arrays(
-            *(evaluate(side, values, self.ranks) for side in trees), self._result
-        )
-        return left, right
-
-    def depends_on(self, name: str) -> bool:
-        """Whether the sides would be much further apart if this symbol had other values."""
-        usual, moved = (np.abs(digits.gaps(*self.scaled(name, factor))).max() for factor in (1, 1 + WIDE))
-        return bool(moved > 2 * usual + 100 * digits.SAME_NUMBERS)
-
-    @cached_property
-    def absent(self) -> list[str]:
-        """The parameters with which the function's value changes, and which the formula lacks."""
-        point, subject = self.binder.point, self.binder.subject
-        unused = {name: ends for name, ends in self.probes.box.items() if name not in self.used}
-        return [
-            name
-            for name, ends in unused.items()
-            if any(subject.moved(point, {name: end}) != point.results for end in ends)
-        ]
-
-    @cached_property
-    def misprints(self) -> list[tuple[tree.Number, float]]:
-        return [] if self.claim.is_slow else digits.misprints(self.sides, self.numbers, self.closeness.gap)
+    @property
+    def results(self) -> list[str]:
+        return [name for name, origin in self.binding.items() if origin.kind == "result"]
 
     @property
-    def _result(self) -> Floats:
-        return next(self.values[name] for name, origin in self.binding.items() if origin.kind == "result")
+    def used(self) -> set[str]:
+        return parameters_in(self.binding)
 
     @property
     def is_claimed(self) -> bool:
-        return bool(len(self._result))
+        return bool(len(self.values[self.results[0]]))
+
+    def sides(self, changed: Mapping[int, float]) -> tuple[Floats, Floats]:
+        """With other values for some of the `numbers`, by their places."""
+        others = {id(self.numbers[place]): tree.number(value) for place, value in changed.items()}
+        trees = [
+            tree.transform(side, lambda node: others.get(id(node), node)) if others else side
+            for side in self.trees
+        ]
+        return self._at(trees, self.values)
+
+    def scaled(self, name: str, factor: Floats | float) -> tuple[Floats, Floats]:
+        """The sides with one symbol's values scaled."""
+        return self._at(self.trees, {**self.values, name: self.values[name] * factor})
+
+    def _at(self, trees: Sequence[tree.Node], values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+        sides = (evaluate(side, values, self.ranks) for side in trees)
+        left, right, _ = np.broadcast_arrays(*sides, self.values[self.results[0]])
+        return left, right
+
+    @cached_property
+    def gaps(self) -> Floats:
+        return np.abs(digits.gaps(*self.sides({})))
+
+    def depends_on(self, name: str) -> bool:
+        """Whether the sides would be much further apart if this symbol had other values."""
+        moved = np.abs(digits.gaps(*self.scaled(name, 1 + WIDE))).max()
+        return bool(moved > 2 * self.gaps.max() + 100 * digits.SAME_NUMBERS)
 
     @cached_property
     def closeness(self) -> digits.Closeness:
-        return digits.closeness(self.sides, self.numbers)
+        found = digits.closeness(self.sides, self.numbers)
+        lone = next((name for name in self.results if tree.Name(name) in self.trees), None)
+        if found.agrees or not lone:
+            return found
+        origin = self.binding[lone]
+        scale = 1 if self.in_units else self.binder.described(origin).unit.scale
+        returned = self.probes.results[:, int(origin.number)]
+        return digits.by_rounded_results(returned, self.sides({}), scale) or found
 
     @cached_property
     def factor(self) -> tuple[str, float] | None:
         """The symbol that only a constant factor keeps from agreeing, and that factor. The result is tried first."""
-        results = [name for name, origin in self.binding.items() if origin.kind == "result"]
         inputs = [name for name, origin in self.binding.items() if origin.kind in ("parameter", "numerator")]
-        for name in results if self.ranks or self.claim.is_slow else (*results, *inputs):
+        for name in self.results if self.ranks or self.claim.is_slow else (*self.results, *inputs):
             if factor := digits.constant_factor(partial(self.scaled, name)):
                 return name, factor
         return None
 
+    @cached_property
+    def misprints(self) -> list[tuple[tree.Number, float]]:
+        """Each number with another value of which it would agree. A 1, as in 1/x, is seldom the one."""
+        found = [] if self.claim.is_slow else digits.misprints(self.sides, self.numbers, self.closeness.gap)
+        return [(number, value) for number, value in found if number.value != 1]
+
+    @cached_property
+    def absent(self) -> list[str]:
+        """The parameters of the example with which the function's value changes, and which the formula lacks."""
+        return self.binder.prober.influential([name for name in self.probes.box if name not in self.used])
+
+    @cached_property
+    def units_agree(self) -> bool | None:
+        """By the documented units. None where one is not known."""
+        units = {name: self.binder.unit(name, origin) for name, origin in self.binding.items()}
+        if any(unit.is_unknown for unit in units.values()):
+            return None
+        symbols = {name: replace(self.binder.symbols[name], unit=unit) for name, unit in units.items()}
+        try:
+            dimensions_of(symbols).of_equation(tree.Equation(self.trees, ("=",)))
+        except UnitMismatch:
+            return False
+        return True
+
     @property
-    def used(self) -> set[str]:
-        return _used(self.binding)
+    def has_only_plain_numbers(self) -> bool:
+        """Whether none of its numbers could convert a unit, or carry one."""
+        return all(number.value < 10 and (4 * number.value).is_integer() for number in self.numbers)
 
 
-def _used(binding: Binding) -> set[str]:
-    return {name for origin in binding.values() for name in origin.parameters}
-
-
-def _ranks(binder: SymbolBinder, claim: DocumentedClaim) -> dict[str, int]:
-    return {name: len(shape) for name in claim.free if (shape := binder.symbols[name].shape)}
-
-
-def _evaluable(binder: SymbolBinder, claim: DocumentedClaim) -> tuple[tree.Node, ...]:
-    """The sides as a record would load them, with the limits of each sum filled in."""
-    if not _ranks(binder, claim):
-        return claim.sides
-    return read_equation(to_text(tree.Equation(claim.sides, ("=",))), binder.symbols).sides
-
-
-def _value(binder: SymbolBinder, origin: Origin, probes: Neighbourhood, in_units: bool) -> Floats:
+def value_of(binder: SymbolBinder, origin: Origin, probes: Neighbourhood, in_units: bool) -> Floats:
     def converted(own: Origin, value: Floats) -> Floats:
         return value if in_units else binder.described(own).unit.to_si(value)
 
     given = [converted(Origin("parameter", (name,)), probes.inputs[name]) for name in origin.parameters]
+    count = len(probes.results)
     with np.errstate(all="ignore"):
         match origin.kind:
             case "result":
                 return converted(origin, probes.results[:, int(origin.number)])
             case "constant" | "denominator":
-                return np.full(
-                    len(probes.results), origin.number if origin.kind == "constant" else DENOMINATOR
-                )
+                return np.full(count, origin.number if origin.kind == "constant" else DENOMINATOR)
+            case "length":
+                return np.full(count, float(given[0].shape[1]))
             case "ratio" | "difference":
                 return given[0] / given[1] if origin.kind == "ratio" else given[0] - given[1]
         return given[0] * {"parameter": 1, "half": 0.5, "double": 2, "numerator": DENOMINATOR}[origin.kind]
 
 
-def _modes(binder: SymbolBinder) -> list[bool]:
-    """SI, and also the function's own units if any is not SI."""
+def ways_to_count(binder: SymbolBinder) -> list[bool]:
+    """Each value of `in_units` to try: SI, and also the function's own units if any is not SI."""
     described = (*binder.subject.description.parameters.values(), *binder.subject.description.results)
     if any(each.unit.levels for each in described):
         return [True]
@@ -175,14 +181,16 @@ def _modes(binder: SymbolBinder) -> list[bool]:
 
 
 def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
-    """In each way of counting that could be meant. There is none if the equality is not claimed there."""
-    return list(map(_narrowed, _widely(claim, binder, binding)))
+    """In each way of counting that could be meant. There is none if the equality is not claimed there.
 
-
-def _widely(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
-    probes = binder.subject.probes(binder.point, _used(binding))
+    A law whose units agree, and which has no number to convert them, is meant in SI. Code that puts km/h or °C into it
+    as they are is wrong.
+    """
+    probes = binder.prober.around(parameters_in(binding))
     try:
-        found = (Confrontation(claim, binder, binding, in_units, probes) for in_units in _modes(binder))
+        found = [Confrontation(claim, binder, binding, each, probes) for each in ways_to_count(binder)]
+        if found[1:] and found[0].has_only_plain_numbers and found[0].units_agree:
+            del found[1]
         return [each for each in found if each.is_claimed and _is_telling(each)]
     except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
         return []
@@ -190,75 +198,23 @@ def _widely(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> l
 
 def _is_telling(confrontation: Confrontation) -> bool:
     """Whether its sides are real, and move with the result. They do not where a definition only rearranges it."""
-    sides = confrontation.sides({})
-    if not all(side.ndim == 1 and np.isrealobj(side) for side in sides):
+    if not all(side.ndim == 1 and np.isrealobj(side) for side in confrontation.sides({})):
         return False
-    usual = digits.gaps(*sides)
-    results = (name for name, origin in confrontation.binding.items() if origin.kind == "result")
-    moved = (digits.gaps(*confrontation.scaled(name, 1 + WIDE)) for name in results)
-    is_rearranged = np.abs(usual).max() <= digits.SAME_NUMBERS and all(
-        np.abs(each).max() <= digits.SAME_NUMBERS for each in moved
-    )
-    return not is_rearranged
+    is_zero = not confrontation.values[confrontation.results[0]].any()
+    is_exact = confrontation.gaps.max() <= digits.SAME_NUMBERS
+    return is_zero or not is_exact or any(map(confrontation.depends_on, confrontation.results))
 
 
-def _narrowed(wide: Confrontation) -> Confrontation:
-    """Functions often clamp an input, or change their method, beyond a range that the docstring gives in words."""
-    if wide.closeness.agrees or abs(digits.gaps(*wide.sides({}))[0]) > _NEAR:
-        return wide
-    binder = wide.binder
-    narrow = replace(wide, probes=binder.subject.probes(binder.point, wide.used, NARROW), is_narrowed=True)
-    is_exact = narrow.is_claimed and narrow.closeness.gap <= digits.SAME_NUMBERS
-    return (
-        narrow
-        if is_exact
-        and narrow.probes.box.keys() >= {n for n in wide.probes.box if not binder.subject.is_whole(n)}
-        else wide
-    )
+def narrowed(wide: Confrontation) -> Confrontation:
+    """Functions often clamp an input, or change their method, beyond a range that the docstring gives in words.
 
-
-def guessed(claim: DocumentedClaim, binder: SymbolBinder) -> Iterator[Confrontation]:
-    """Bindings that the names do not tell, and with which the claim agrees, or would but for one misprinted number.
-
-    A symbol that has a parameter's name keeps it, and no two trade the parameters that their names suggest.
-    Otherwise a docstring that mixes two up would be put right here, and pass.
+    A formula with conditions of its own says where it holds, and is held to that.
     """
-    sure = binder.by_name(claim.free, Likeness.BUT_FOR_CASE)
-    likely = binder.by_name(claim.free, Likeness.ABBREVIATED)
-    suggested = {origin: name for name, origin in likely.items() if name not in sure}
-    bindings = [
-        binding
-        for binding in binder.guesses(claim.free, sure)
-        if not any(name in likely and suggested.get(origin, name) != name for name, origin in binding.items())
-    ]
-    bindings.sort(key=lambda binding: len(likely.items() - binding.items()))
-    if claim.is_slow:
-        del bindings[_MOST_INTEGRATED:]
-    for binding in _near(claim, binder, bindings)[:_MOST_TRIED] if bindings else ():
-        unsure = {name: origin for name, origin in binding.items() if name not in sure}
-        for wide in _widely(claim, binder, binding):
-            is_varied = np.ptp(wide.probes.results, axis=0).any() and _used(unsure) <= wide.probes.box.keys()
-            if is_varied and all(map(wide.depends_on, unsure)):
-                each = _narrowed(wide)
-                if each.closeness.agrees or each.misprints:
-                    yield each
-
-
-def _near(claim: DocumentedClaim, binder: SymbolBinder, bindings: Sequence[Binding]) -> list[Binding]:
-    """Those with which the sides nearly agree at the working point, the nearest first. All are tried in one batch."""
-    at_point = binder.subject.probes_in(binder.point, {})
-    assert at_point
-    origins = {origin for binding in bindings for origin in binding.values()}
-    gaps = np.full(len(bindings), np.inf)
-    for in_units in _modes(binder):
-        by_origin = {origin: _value(binder, origin, at_point, in_units)[0] for origin in origins}
-        try:
-            values = {name: np.array([by_origin[each[name]] for each in bindings]) for name in claim.free}
-            left, right = (
-                evaluate(side, values, _ranks(binder, claim)) for side in _evaluable(binder, claim)
-            )
-            gaps = np.minimum(gaps, np.abs(digits.gaps(left, right)))
-        except (SheetError, ValueError):
-            return []
-    nearest = np.argsort(np.maximum(gaps, digits.SAME_NUMBERS), kind="stable")
-    return [bindings[place] for place in nearest if gaps[place] <= _NEAR]
+    has_cases = any(isinstance(node, tree.Cases) for side in wide.trees for node in tree.walk(side))
+    if wide.gaps[0] > digits.SAME_NUMBERS or wide.closeness.agrees or wide.claim.when or has_cases:
+        return wide
+    narrow = replace(wide, probes=wide.binder.prober.around(wide.used, NARROW), is_narrowed=True)
+    varies_as_much = narrow.probes.box.keys() >= wide.probes.box.keys() - wide.binder.point.whole
+    return (
+        narrow if varies_as_much and narrow.probes.box and narrow.gaps.max() <= digits.SAME_NUMBERS else wide
+    )

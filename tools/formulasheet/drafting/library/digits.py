@@ -12,14 +12,15 @@ from scipy.optimize import brentq, least_squares, lsq_linear
 from formulasheet.equations.tree import Number
 from formulasheet.judge.results import rounded_up
 from formulasheet.quantities.arrays import Floats
-from formulasheet.quantities.formatting import PLAIN, listed, to_at_most
+from formulasheet.quantities.formatting import PLAIN, counted, listed, to_at_most
 
 #: The two sides at each probe, with these values in place of some of the formula's numbers, by their places.
 SidesWith: TypeAlias = Callable[[Mapping[int, float]], tuple[Floats, Floats]]
 
 #: Half the digits of a float, rounded up. Root finders and integrators stop there by default.
 SAME_NUMBERS = 2e-8
-_GREATEST_ROUNDING = 0.1  # A formula that is further off is printed with too few digits to be of use.
+_GREATEST_ROUNDING = 0.25  # A formula that is further off is printed with too few digits to be of use.
+_SINGLE_PRECISION = 2e-6
 _SAME_FACTOR = 1e-6
 _LEFT_OVER = 1e-3  # Other digits explain a gap if they leave no more than this share of it.
 _USUAL_FACTORS = {
@@ -37,10 +38,12 @@ class Closeness:
     gap: float
     tolerance: float
     why: str
+    #: It is given only where it covers the gap.
+    absolute: float = 0.0
 
     @property
     def agrees(self) -> bool:
-        return self.gap <= self.tolerance
+        return self.gap <= self.tolerance or bool(self.absolute)
 
 
 def gaps(left: Floats, right: Floats) -> Floats:
@@ -81,6 +84,25 @@ def closeness(sides: SidesWith, numbers: Sequence[Number]) -> Closeness:
             why = f"Half of the last digit of {listed(texts)} moves the value by up to this much"
             return Closeness(gap, float(to_at_most(rounded_up(total * 1.001, 2), 2)), why)
     return Closeness(gap, SAME_NUMBERS, _why_the_same(gap))
+
+
+def by_rounded_results(returned: Floats, sides: tuple[Floats, Floats], scale: float) -> Closeness | None:
+    """Where the code rounds what it has `returned`, and that explains the gap. `scale` takes that to the sides."""
+    gap, difference = float(np.abs(gaps(*sides)).max()), np.abs(sides[0] - sides[1]).max()
+    if len(set(returned)) < 4:  # So few may be round by chance.
+        return None
+    if gap <= _SINGLE_PRECISION and (returned == returned.astype(np.float32)).all():
+        return Closeness(
+            gap, _SINGLE_PRECISION, "The code works in single precision: sixteen of its roundings"
+        )
+    decimals = next((each for each in range(7) if (returned == returned.round(each)).all()), None)
+    half = 0.0 if decimals is None else 0.5 * 10.0**-decimals * scale
+    why = f"The code rounds its result to {counted(decimals or 0, 'decimal')}"
+    return (
+        Closeness(gap, SAME_NUMBERS, why, float(to_at_most(rounded_up(half * 1.01, 3), 3)))
+        if difference <= half
+        else None
+    )
 
 
 def _why_the_same(gap: float) -> str:
@@ -138,7 +160,7 @@ def constant_factor(scaled: Callable[[Floats], tuple[Floats, Floats]]) -> float 
     for place in np.flatnonzero(crossings)[:4]:
         factor = brentq(first_gap, factors[place], factors[place + 1], xtol=1e-300, disp=False)
         left_over = gaps(*scaled(np.array([factor])))
-        if len(left_over) > 2 and np.abs(left_over).max() <= _SAME_FACTOR:
+        if len(left_over) > 2 and np.abs(left_over).max() <= _SAME_FACTOR * min(1, abs(factor - 1) * 1e3):
             return float(factor)
     return None
 

@@ -100,13 +100,15 @@ def _described(name: str, kind: str, text: str) -> Described:
 
 
 def _bracketed_unit(text: str, in_type: bool = False) -> Unit | None:
-    """The last unit in square brackets. [C] and [F] are taken for no unit beside a temperature."""
+    """The last unit in square brackets. [C] and [F] count only beside words that tell which is meant."""
     for typed in reversed(_BRACKETED.findall(text)):
         plain = plain_text(typed) if "$" in typed else typed.strip()
         if plain.lower() in _PURE and not in_type:
             return parse_unit("1")
         if plain in ("C", "F") and "temperature" in text.lower():
             return parse_unit(f"deg{plain}")
+        if plain in ("C", "F") and not re.search("(?i)charge|capacit", text):
+            continue
         try:
             if not plain[:1].isdigit() or plain == "1" or plain.startswith("1/"):
                 return parse_unit(plain)

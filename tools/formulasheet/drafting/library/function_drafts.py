@@ -8,21 +8,20 @@ from pathlib import Path
 from formulasheet.drafting.documents import Findings, Gloss
 from formulasheet.drafting.drafts import Draft, fault_of
 from formulasheet.drafting.filling import filled_draft
-from formulasheet.drafting.library import digits
+from formulasheet.drafting.library import wording
 from formulasheet.drafting.library.check_drafts import CheckedRecord
-from formulasheet.drafting.library.comparing import Confrontation
+from formulasheet.drafting.library.docstring_math import DocstringMath
 from formulasheet.drafting.library.docstrings import Description
-from formulasheet.drafting.library.examination import DocstringMath, Examination
+from formulasheet.drafting.library.examination import Examination
 from formulasheet.drafting.library.inventory import Documented
 from formulasheet.drafting.library.names import Likeness, matches
-from formulasheet.drafting.library.probing import NARROW
 from formulasheet.drafting.reader.statements import ReadLine
 from formulasheet.drafting.shelving import id_from
 from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.symbol_names import spelled_out
 from formulasheet.errors import SheetError
 from formulasheet.loading.shared_symbols import SharedSymbols
-from formulasheet.quantities.formatting import PLAIN, first_few, listed
 from formulasheet.records.meaning import dimensions_of
 
 _LONGEST_TITLE = 120
@@ -35,16 +34,19 @@ class FunctionDraft:
     draft: Draft
     hint: str = ""
     is_only_a_factor: bool = False
+    reservations: tuple[str, ...] = ()
 
 
 def blank_draft(function: Documented, findings: Findings, description: Description) -> Draft:
     module = function.path.partition(":")[0]
     return Draft(
-        id=id_from(function.name) or "function",
+        id=id_from(spelled_out(function.name)) or "function",
         module="/".join(id_from(part) or "module" for part in module.split(".")),
         title=description.summary if 0 < len(description.summary) <= _LONGEST_TITLE else function.name,
         place=f"{function.file}:{findings.displays[0].line}",
-        origin=f"{function.file} {function.name}",
+        file=function.file,
+        label=function.name,
+        is_function=True,
         source=tuple(display.latex for display in findings.displays),
     )
 
@@ -80,14 +82,16 @@ def checked_draft(blank: Draft, path: str, examination: Examination, root: Path)
     left = list(_left_over(examination))
     lines = _lines_by_chain(examination.reading)
     doubts = [doubt.text for chain in sorted(used) for doubt in lines[chain].doubts]
+    doubts += [text for each in chosen for text in wording.bindings_to_confirm(each)]
     differing = next((each for each in chosen if not each.closeness.agrees), None)
-    hint = _hint(differing) if differing else ""
+    hint = wording.hint(differing) if differing else ""
+    reservations = () if differing else tuple(wording.reservations(examination))
     draft = replace(
         blank,
         shown=tuple(line.latex for line, _ in left),
         obstacles=tuple(why for _, why in left),
-        doubts=(*doubts, *(text for each in chosen for text in _guesses(each))),
-        remarks=(*filter(None, [hint]), *(text for each in chosen for text in _caveats(each))),
+        doubts=tuple(doubts),
+        remarks=(hint,) if hint else tuple(each for each in reservations if each not in doubts),
     )
     is_bare = chosen[0].in_units or all(
         chosen[0].binder.unit(*each).is_coherent for each in chosen[0].binding.items()
@@ -100,7 +104,9 @@ def checked_draft(blank: Draft, path: str, examination: Examination, root: Path)
         except SheetError as error:
             faults.append(error.problems[0].cause)
         if not faults[-1]:
-            return FunctionDraft(filled, hint, bool(differing and _is_only_a_factor(differing)))
+            return FunctionDraft(
+                filled, hint, bool(differing and wording.is_only_a_factor(differing)), reservations
+            )
     return faults[0]
 
 
@@ -135,63 +141,3 @@ def _left_over(examination: Examination) -> Iterator[tuple[ReadLine, str]]:
             yield line, f"{to_text(stated.equation)} {why}"
         elif line.obstacle:
             yield line, line.obstacle
-
-
-def _guesses(confrontation: Confrontation) -> Iterator[str]:
-    """What each symbol is taken for, where its name does not say."""
-    same = confrontation.binder.by_name(confrontation.claim.free, Likeness.SAME)
-    for name, origin in confrontation.binding.items():
-        if origin.kind == "result" and same.get(name) != origin:
-            yield f"{name} is taken for the result"
-        elif origin.kind == "parameter" and same.get(name) != origin:
-            yield f"{name} is taken for the parameter {origin.parameters[0]}"
-        elif origin.kind == "constant":
-            yield f"{name} is taken for the constant {PLAIN.value(origin.number, 10)}"
-        elif origin.kind == "numerator":
-            below = next(each for each, its in confrontation.binding.items() if its.kind == "denominator")
-            yield f"{name} / {below} is taken for the parameter {origin.parameters[0]}"
-        elif origin.kind not in ("parameter", "result", "denominator"):
-            yield f"{name} is not defined; the code agrees if it is the {origin.kind} of {listed(origin.parameters)}"
-
-
-def _caveats(confrontation: Confrontation) -> Iterator[str]:
-    if confrontation.binder.point.is_made_up:
-        yield "the docstring has no example that a check can repeat, so the working point is made up"
-    if confrontation.is_narrowed:
-        yield f"it is tested within {PLAIN.share(NARROW)} of the example; further out, the code does something else"
-
-
-def _is_only_a_factor(differing: Confrontation) -> bool:
-    """A factor near 1 that one number accounts for is likelier a misprint than a unit."""
-    return bool(differing.factor) and not _likely_misprints(differing, near_1=True)
-
-
-def _likely_misprints(differing: Confrontation, near_1: bool = False) -> list[str]:
-    """Beside a factor that is far from 1, a change of a simple number only says the same again."""
-    is_far = differing.factor and not 0.5 < differing.factor[1] < 2
-    return [
-        f"{number.text} were {PLAIN.value(value, max(5, len(number.text)))}"
-        for number, value in differing.misprints
-        if number.value != 1 and not (is_far and (near_1 or not digits.may_be_rounded(number)))
-    ]
-
-
-def _hint(differing: Confrontation) -> str:
-    hints = []
-    if differing.factor:
-        name, factor = differing.factor
-        if differing.binding[name].kind == "result":
-            hints.append(
-                f"the code gives {digits.factor_text(1 / factor)} times the formula's {name} at every point"
-            )
-        elif _is_only_a_factor(differing):
-            hints.append(
-                f"they would agree if the formula's {name} were {digits.factor_text(factor)} times the code's"
-            )
-    if changes := _likely_misprints(differing):
-        hints.append(f"they would agree if {first_few(changes, 2, ', or ')}")
-    if differing.absent:
-        hints.append(f"the code also depends on {listed(differing.absent)}")
-    if differing.binder.point.is_made_up:
-        hints.append("the point is made up, for want of an example")
-    return "; ".join(hints)

@@ -119,12 +119,9 @@ def _documented(module_name: str, name: str, function: Any) -> Documented | None
 
 def _cleaned(docstring: str) -> str:
     """Without its indentation. Where it lacks the r before its quotes, Python has made a tab of the \\t of \\theta."""
-    commands = {"\t": "t", "\f": "f", "\b": "b", "\a": "a", "\v": "v", "\r": "r"}
-    restored = re.sub(
-        r"(?<=\S)\t(?=[a-z])|(?<= )\t(?=[a-z])|[\f\b\a\v\r](?=[a-z])",
-        lambda found: "\\" + commands[found[0]],
-        docstring,
-    )
+    commands = {"\t": "t", "\f": "f", "\b": "b", "\a": "a", "\v": "v", "\r": "r", "\n": "n"}
+    swallowed = r"(?<=[^\n\t])\t(?=[a-z])|[\f\b\a\v\r](?=[a-z])|\n(?=(?:u|abla|eq)(?![A-Za-z])[^\n]*[}=+-])"
+    restored = re.sub(swallowed, lambda found: "\\" + commands[found[0]], docstring)
     leading = len(restored) - len(restored.lstrip("\n"))
     return "\n" * leading + inspect.cleandoc(restored)
 

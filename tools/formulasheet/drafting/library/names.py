@@ -16,8 +16,10 @@ class Likeness(IntEnum):
 
     SAME = 0  # rho_l and rhol; Delta_P and dP.
     BUT_FOR_CASE = 1  # z and Z.
-    ABBREVIATED = 2  # rho_l and rho_liquid; D_1 and Di1; m and mass.
-    NONE = 3
+    ABBREVIATED = 2  # rho_l and rho_liquid; D_1 and Di1; m and mass; r_i and inner_radius.
+    SUBSCRIPT = 3  # T_h and hot.
+    STEM = 4  # rho_f and rho; but also T_r and T.
+    NONE = 5
 
 
 @cache
@@ -27,7 +29,15 @@ def likeness(symbol: str, name: str) -> Likeness:
         return Likeness.SAME
     if theirs.lower() in map(str.lower, own):
         return Likeness.BUT_FOR_CASE
-    return Likeness.ABBREVIATED if _is_abbreviated(symbol, name) else Likeness.NONE
+    stem, rest = re.split(r"_|(?=\d)|$", re.sub("^Delta_", "d", spelled_out(symbol)), maxsplit=1)
+    subscript, words = _squeezed(rest).lower(), spelled_out(name).lower().split("_")
+    if _is_abbreviated(stem, subscript, spelled_out(name)):
+        return Likeness.ABBREVIATED
+    if subscript and words[0].startswith(subscript) and len(words[0]) > 2:
+        return (
+            Likeness.ABBREVIATED if words[1:] and words[-1].startswith(stem.lower()) else Likeness.SUBSCRIPT
+        )
+    return Likeness.STEM if subscript and theirs.lower() == stem.lower() else Likeness.NONE
 
 
 @cache
@@ -39,29 +49,23 @@ def _spellings(symbol: str) -> set[str]:
     plain = _squeezed(re.sub(r"_other\d+$|_vec\b", "", symbol))
     spellings = {
         plain,
-        plain.replace("inf", "infty"),
-        plain.replace("lambda", "lam"),
-        plain.replace("epsilon", "eps"),
+        *(plain.replace(*pair) for pair in (("inf", "infty"), ("lambda", "lam"), ("epsilon", "eps"))),
     }
     return spellings | {re.sub("^Delta(?=.)", prefix, plain) for prefix in ("d", "delta")}
 
 
-def _is_abbreviated(symbol: str, name: str) -> bool:
-    """They start alike, and what is left of the one is among the letters that are left of the other."""
-    symbol, name = spelled_out(symbol), spelled_out(name)
-    stem, rest = re.split(r"_|(?=\d)|$", re.sub("^Delta_", "d", symbol), maxsplit=1)
-    rest, lowered = _squeezed(rest).lower(), _squeezed(name).lower()
-    greek = next(
-        (each for each in GREEK.values() if re.match(rf"{each}", name) and len(each) > len(stem)), None
-    )
+def _is_abbreviated(stem: str, subscript: str, name: str) -> bool:
+    """The name starts with the stem and has more. What follows in the one is among what follows in the other."""
+    lowered = _squeezed(name).lower()
+    greek = next((each for each in GREEK.values() if name.startswith(each) and len(each) > len(stem)), None)
     if greek and (len(greek) > 2 or len(lowered) <= 3):  # The r of rho is no r.
         return False
-    if not lowered.startswith(stem.lower()):
+    other = lowered.removeprefix(stem.lower())
+    if other in (lowered, "") or (subscript and re.findall(r"\d+", subscript) != re.findall(r"\d+", other)):
         return False
-    other = lowered[len(stem) :]
-    if re.findall(r"\d+", rest) != re.findall(r"\d+", other) and rest and other:
-        return False
-    shorter, longer = sorted((rest, other), key=len)
+    if subscript and "_" in name.strip("_"):  # The rest of the first word is no subscript.
+        other = _squeezed(name.partition("_")[2]).lower()
+    shorter, longer = sorted((subscript, other), key=len)
     letters = iter(longer)
     return all(letter in letters for letter in shorter)
 
@@ -75,11 +79,8 @@ def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: L
     }
     found: dict[str, T] = {}
     for level in range(up_to + 1):
-        pairs = [
-            pair
-            for pair, score in scores.items()
-            if score == level and pair[0] not in found and pair[1] not in found.values()
-        ]
+        open_pairs = (pair for pair in scores if pair[0] not in found and pair[1] not in found.values())
+        pairs = [pair for pair in open_pairs if scores[pair] == level]
         for symbol, thing in pairs:
             if sum(other == symbol or its == thing for other, its in pairs) == 1:
                 found[symbol] = thing
@@ -89,9 +90,5 @@ def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: L
 @cache
 def is_ratio_of(above: str, below: str, name: str) -> bool:
     """Whether a name such as eD or L_over_D is made of those of two symbols."""
-    starts = {_squeezed(above), above[0]}
-    return any(
-        _squeezed(name) == start + link + _squeezed(below)
-        for start in starts
-        for link in ("", "over", "per", "to")
-    )
+    starts, links = {_squeezed(above), above[0]}, ("", "over", "per", "to")
+    return any(_squeezed(name) == start + link + _squeezed(below) for start in starts for link in links)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from formulasheet.drafting.documents import displays_in_docstring
+from formulasheet.drafting.library.docstring_math import reading_of
 from formulasheet.drafting.library.docstrings import description_of
-from formulasheet.drafting.library.examination import Examination, examine, reading_of
+from formulasheet.drafting.library.examination import examine
 from formulasheet.drafting.library.function_drafts import (
     FunctionDraft,
     blank_draft,
@@ -14,17 +15,19 @@ from formulasheet.drafting.library.function_drafts import (
     unchecked_draft,
 )
 from formulasheet.drafting.library.inventory import Documented, Inventory, take_inventory
-from formulasheet.drafting.library.probing import Subject
+from formulasheet.drafting.library.subject import Subject
+from formulasheet.drafting.library.wording import why_unchecked
+from formulasheet.drafting.library.working_points import working_points
 from formulasheet.errors import Failure, SheetError
 from formulasheet.evidence.library import is_forbidden
 from formulasheet.markup.definitions import Macros
-from formulasheet.quantities.formatting import listed
 from formulasheet.running.importing import inside_sheet
 from formulasheet.running.pool import Workers
 from formulasheet.running.process import Progress
 
 _IMPORT_SECONDS = 120
 _CALL_SECONDS = 20
+_NO_EXAMPLE = "no example calls it with plain values"
 _AT_ONCE = 24  # Functions for one worker, which imports the library anew.
 
 
@@ -84,24 +87,14 @@ def _draft(
     progress.at(function.name, {})
     findings = displays_in_docstring(function.docstring, function.file, function.line, macros)
     subject = Subject(target, description_of(function.docstring), lambda: progress.at(function.name, {}))
-    points = subject.working_points(function.docstring, function.name)
+    points = working_points(subject, function.docstring, function.name)
     examination = examine(findings, subject, points)
     blank = blank_draft(function, findings, subject.description)
     checked = checked_draft(blank, function.path, examination, root) if examination.chosen else ""
     if isinstance(checked, FunctionDraft):
         return checked
-    why = checked or _why_unchecked(examination, bool(points))
+    why = checked or why_unchecked(examination, "" if points else subject.first_mishap or _NO_EXAMPLE)
     return unchecked_draft(blank, examination.reading, subject.description, why, root)
-
-
-def _why_unchecked(examination: Examination, has_point: bool) -> str:
-    if not any(line.stated for line in examination.reading.lines):
-        return "none of its math could be read"
-    if not has_point:
-        return "no example calls it with plain values and gets a real number"
-    if unbound := examination.unbound:
-        return f"nothing tells what {listed(unbound)} {'stands' if len(unbound) == 1 else 'stand'} for"
-    return "no equation could be matched with its examples and its result"
 
 
 def _without_running(function: Documented, macros: Macros, why: str, root: Path) -> FunctionDraft:

@@ -53,6 +53,10 @@ def lines_of(display: str, environment: str = "") -> list[DisplayLine]:
     return [line for line in lines if line.latex]
 
 
+def has_relation(latex: str) -> bool:
+    return bool(re.search(_RELATION, re.sub(r"_\{[^{}]*\}", "", latex)))
+
+
 def _rows(latex: str) -> Iterator[DisplayLine]:
     """Each row, and in place of one that only wraps others, those."""
     for text, labels in _split(latex):
