@@ -7,7 +7,7 @@ import pytest
 
 import random_equations
 from formulasheet.drafting.reader.scope import Vocabulary
-from formulasheet.drafting.reader.statements import transcribe
+from formulasheet.drafting.reader.transcripts import transcribe
 from formulasheet.equations import tree
 from formulasheet.equations.printers.latex import latex
 from formulasheet.equations.printers.signs import Signs

@@ -10,7 +10,8 @@ from formulasheet.drafting.drafts import Draft, equation_table, fault_of, symbol
 from formulasheet.drafting.quantities import Constants
 from formulasheet.drafting.reader.atoms import Unreadable, atoms_of
 from formulasheet.drafting.reader.spelling import key_of
-from formulasheet.drafting.reader.statements import ReadLine, Transcript
+from formulasheet.drafting.reader.statements import ReadLine
+from formulasheet.drafting.reader.transcripts import Transcript
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.quantities.formatting import listed
 from formulasheet.quantities.mixed import is_unknown

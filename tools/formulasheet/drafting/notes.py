@@ -14,7 +14,7 @@ from formulasheet.drafting.filling import filled_draft, gloss_of
 from formulasheet.drafting.reader.letters import defined_words
 from formulasheet.drafting.reader.lines import DisplayLine, lines_of
 from formulasheet.drafting.reader.scope import Vocabulary
-from formulasheet.drafting.reader.statements import Transcript, transcribe
+from formulasheet.drafting.reader.transcripts import Transcript, transcribe
 from formulasheet.drafting.shelving import id_from
 from formulasheet.equations import tree
 from formulasheet.loading.shared_symbols import SharedSymbols

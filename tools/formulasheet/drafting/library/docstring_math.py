@@ -11,7 +11,8 @@ from formulasheet.drafting.notes import likely_words, rows_of
 from formulasheet.drafting.reader.letters import defined_words
 from formulasheet.drafting.reader.lines import has_relation
 from formulasheet.drafting.reader.scope import Vocabulary
-from formulasheet.drafting.reader.statements import ReadLine, Statement, Transcript, transcribe
+from formulasheet.drafting.reader.statements import ReadLine, Statement
+from formulasheet.drafting.reader.transcripts import Transcript, transcribe
 from formulasheet.equations import tree
 from formulasheet.markup.scanner import LatexFault
 

@@ -69,8 +69,9 @@ def tally(outcomes: Sequence[Outcome]) -> str:
         sum(bool(each.function.reservations) for each in agreeing),
         sum(each.disagrees for each in outcomes),
     )
+    fates = fates_text([each.shelved for each in outcomes])
     return (
-        f"{counted(len(outcomes), 'function')} with displayed math ({fates_text([each.shelved for each in outcomes])}): "
+        f"{counted(len(outcomes), 'function')} with displayed math ({fates}): "
         f"{len(agreeing) + disagreeing} judged, {len(agreeing)} agree"
         + f" ({reserved} with a reservation)" * bool(reserved)
         + f", {disagreeing} disagree"

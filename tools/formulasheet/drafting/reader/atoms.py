@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 from xml.etree.ElementTree import Element
 
-from formulasheet.markup.elements import looks_of
+from formulasheet.markup.elements import looks_of, row_of
 from formulasheet.markup.latex import read_latex
 from formulasheet.markup.scanner import LatexFault
 from formulasheet.markup.signs import BRACES
@@ -122,6 +122,8 @@ def _flat(element: Element) -> list[Atom]:
     """The atoms of one element, with braces taken off and brackets not yet paired."""
     if _STRUCK.intersection(looks_of(element)):
         raise Unreadable("a part of it is struck out")
+    if "boxed" in looks_of(element) and not any(part.text == "=" for part in element.iter("mo")):
+        return _braced(row_of(element))
     if "underline" in looks_of(element):
         return [Atom("accent", "_", (_row(element),))]
     match element.tag:
@@ -207,6 +209,8 @@ def _scripted(element: Element) -> list[Atom]:
         return _braced(base[0])  # The script only labels the brace.
     placed = dict(zip(_SCRIPTS[element.tag], (_row([script]) for script in scripts), strict=True))
     *before, last = _flat(base) or [Atom("sign")]
+    if last.kind == "space":  # As in 25\,^\circ C.
+        before, last = [*before, last], Atom("sign")
     if before and not last.is_sign(*_CLOSERS.values()) and _has_operator([*before, last]):
         raise Unreadable("a script stands on braces, which do not show")
     if (last.below and "_" in placed) or (last.above and "^" in placed):
@@ -219,7 +223,7 @@ def _has_operator(atoms: list[Atom]) -> bool:
 
 
 def _braced(inside: Element) -> list[Atom]:
-    """What a brace under or over it holds together."""
+    """What a brace or a box holds together."""
     row = _row([inside])
     return [Atom("brackets", "()", (row,))] if _has_operator(list(row)[1:]) else list(row)
 

@@ -14,7 +14,6 @@ from formulasheet.equations import tree
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
-from formulasheet.naming import unused_name
 
 _ONE = Atom("digits", "1")
 
@@ -42,6 +41,10 @@ def iterated(cursor: Cursor) -> Node:
         scope.doubt(
             f"the {latex_of((sign.bare,))} is read as ending with {latex_of(cursor.since(start + 1))}"
         )
+    elif sign.text == "∏" and any(each.is_sign("/") for each in cursor.since(start)):
+        scope.doubt(
+            f"the {latex_of((sign.bare,))} is read as taking in all of {latex_of(cursor.since(start + 1))}"
+        )
     if ends and constant_value(ends[0]) == 0 and not scope.vocabulary.is_complete:
         body = _counted_from_1(scope, body, variable)
     return tree.Iterated("+" if sign.text == "∑" else "*", body, variable, ends)
@@ -68,7 +71,7 @@ def _size(scope: Scope, ends: tuple[Node, ...]) -> int | str:
             return name
         case (low, high) if tree.is_infinite(high) or constant_value(low) not in range(limits.MATRIX_SIDE):
             return ""
-    return unused_name("length", scope.symbols, "_")
+    return scope.open_size
 
 
 def _counted_from_1(scope: Scope, body: Node, variable: str) -> Node:
@@ -211,6 +214,11 @@ def derivative(cursor: Cursor) -> Node | None:
         if not cursor.ahead(2).is_sign("/"):
             return None
         fraction, length = Atom("fraction", parts=(cursor.rest[:2], cursor.rest[3:5])), 5
+    if (
+        all(len(part) > 1 and part[0].text == "D" and not part[0].has_scripts for part in fraction.parts)
+        and fraction.parts[1][1].text == "t"
+    ):
+        raise Unreadable("the equation language has no material derivative")
     if not _is_derivative(scope, fraction):
         return None
     parts, steps = _after_d(fraction.parts[0]), _steps(scope, fraction.parts[1])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from formulasheet.drafting.reader.atoms import WIDE, Atom, Atoms, Unreadable
+from formulasheet.drafting.reader.atoms import WIDE, Atom, Atoms, Unreadable, all_atoms
 from formulasheet.equations.tree import Relation
 
 RELATIONS: dict[str, Relation] = {"<": "<", ">": ">", "≤": "<=", "≥": ">=", "≠": "!="}
@@ -53,7 +53,12 @@ def clauses_of(row: Atoms) -> list[Clause]:
     for place, atom in enumerate(atoms):
         after = atoms[place + 1] if place + 1 < len(atoms) else None
         is_prose, is_break = _is_prose(atom, stretch, after), _is_break(atom, stretch, after)
-        is_apart = atom.gap >= WIDE and atom.kind != "sign" and stretch and stretch[-1].kind != "sign"
+        is_apart = (
+            (atom.gap >= WIDE or _is_unit_in_brackets(atom, after))
+            and atom.kind != "sign"
+            and stretch
+            and stretch[-1].kind != "sign"
+        )
         starts_anew = atom.gap >= WIDE and atom.is_sign("-") and any(map(is_relation, atoms[place:]))
         if stretch and (is_prose or is_break or is_apart or (starts_anew and stretch[-1].kind != "sign")):
             clauses.append(Clause(words.strip(_PUNCTUATION), tuple(stretch)))
@@ -67,6 +72,15 @@ def clauses_of(row: Atoms) -> list[Clause]:
     if stretch or words.strip(_PUNCTUATION):
         clauses.append(Clause(words.strip(_PUNCTUATION), tuple(stretch)))
     return clauses
+
+
+def _is_unit_in_brackets(atom: Atom, after: Atom | None) -> bool:
+    """As the [W] that ends a line, after a gap."""
+    is_upright = all(
+        each.kind != "letter" or each.style == "upright"
+        for each in all_atoms(atom.parts[0] if atom.parts else ())
+    )
+    return atom.is_brackets("[]") and bool(atom.gap) and not after and is_upright
 
 
 def _with_whole_relations(row: Atoms) -> Iterator[Atom]:

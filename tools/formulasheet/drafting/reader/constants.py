@@ -20,11 +20,13 @@ def constant(cursor: Cursor) -> Node | None:
         exponent = tree.ungrouped(cursor.value_of(atom.above)) if atom.above else tree.number(1)
         return tree.Call("exp", (exponent,))
     node: Node
-    if atom.text == "I" and atom.style in ("bold", "double-struck") and _means_identity(cursor):
+    is_matrix = atom.style in ("bold", "double-struck") or cursor.scope.habits.has_plain_matrices
+    if atom.text == "I" and is_matrix and _means_identity(cursor):
         node = filled(cursor, "eye", atom.below)
     elif atom.below or atom.style == "bold":
         return None
     elif atom.text == "π":
+        _doubt_pi(cursor)
         node = tree.PI
     elif atom.text in ("i", "j") and _is_imaginary(cursor):
         node = tree.IMAGINARY
@@ -33,6 +35,20 @@ def constant(cursor: Cursor) -> Node | None:
     else:
         return None
     return cursor.raised(node, cursor.take()[0].above)
+
+
+def _doubt_pi(cursor: Cursor) -> None:
+    """Statistics and economics have a π of their own: by itself, after a minus or with a mark."""
+    is_subtracted = (
+        cursor.previous.is_sign("-") and cursor.ahead(1).kind == "sign" and not cursor.ahead(1).is_sign("/")
+    )
+    has_mark = (
+        cursor.next.above[:1]
+        and cursor.next.above[0].kind != "digits"
+        and not cursor.next.above[0].is_sign("-")
+    )
+    if (cursor.is_side and len(cursor.row) == 1) or is_subtracted or has_mark:
+        cursor.scope.doubt("π is read as the number; it could be a symbol")
 
 
 def filled(cursor: Cursor, kind: Literal["eye", "zeros"], below: Atoms) -> Node:
@@ -63,7 +79,7 @@ def _is_imaginary(cursor: Cursor) -> bool:
         return True
     if atom.text in scope.vocabulary.words:
         return False
-    return scope.chooses(atom.text, "the imaginary unit", "a symbol", atom.text in scope.imaginary)
+    return scope.chooses(atom.text, "the imaginary unit", "a symbol", atom.text in scope.habits.imaginary)
 
 
 def imaginary_units(row: Atoms) -> set[str]:

@@ -11,8 +11,8 @@ END = Atom("sign", "the end")
 
 
 class Cursor(ABC):
-    def __init__(self, row: Atoms, scope: Scope) -> None:
-        self.row, self.scope, self.place = row, scope, 0
+    def __init__(self, row: Atoms, scope: Scope, is_side: bool = False) -> None:
+        self.row, self.scope, self.is_side, self.place = row, scope, is_side, 0
 
     @property
     def next(self) -> Atom:

@@ -9,6 +9,7 @@ from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, all_atom
 from formulasheet.drafting.reader.clauses import case_of
 from formulasheet.drafting.reader.cursor import Cursor
 from formulasheet.drafting.reader.entries import are_indices, entry_of
+from formulasheet.drafting.reader.letters import is_concentration, own_marks
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.equations import tree
 from formulasheet.equations.tree import Node
@@ -20,10 +21,13 @@ def enclosure(cursor: Cursor) -> Node:
     (atom,) = cursor.take()
     if atom.is_brackets("[]", ".|", "()") and len(split_at(atom.below, "=")) == 2:
         return calculus.evaluated(cursor, atom)
-    if _is_labelled(atom) and not cursor.scope.vocabulary.is_complete:
-        shown = (replace(atom, above=()),)
+    is_average = atom.is_brackets("⟨⟩") and not any(each.is_sign("|", ",") for each in atom.parts[0])
+    if (
+        _is_labelled(atom) or is_average or is_concentration(atom)
+    ) and not cursor.scope.vocabulary.is_complete:
+        shown = (replace(atom, above=own_marks(atom)),)
         cursor.scope.doubt(f"{latex_of(shown)} is read as one symbol")
-        return cursor.raised(cursor.scope.symbol(shown), atom.above)
+        return cursor.raised(cursor.scope.symbol(shown), atom.above[len(own_marks(atom)) :])
     node = _inside(cursor, atom)
     return cursor.raised(_with_subscript(cursor, node, atom) if atom.below else node, atom.above)
 

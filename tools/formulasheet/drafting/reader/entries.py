@@ -56,8 +56,10 @@ def new_entry(cursor: Cursor, shown: Atoms) -> Node | None:
     scope, (*before, last) = cursor.scope, shown
     if not any(key_of((each.bare,)) in scope.indices for each in all_atoms(last.below)):
         return None
+    if re.fullmatch("in|[a-z]{3,}", key_of(last.below, True)):  # A word, and no indices.
+        return None
     places = split_at(last.below, ",")
-    if len(places) == 1:
+    if len(places) == 1 and places[0][0].kind != "digits":
         places = _each_apart(places[0])
     sizes = tuple(size for place in places if (size := _size_at(scope, place)) is not None)
     labels, indices = places[: len(places) - len(sizes)], places[len(places) - len(sizes) :]
@@ -68,6 +70,10 @@ def new_entry(cursor: Cursor, shown: Atoms) -> Node | None:
         raise Unreadable(f"{latex_of(shown)} has an index that no sum runs over")
     if "" in sizes:
         raise Unreadable(f"{latex_of(shown)} is an entry of a list that has no first or no last one")
+    # x_{2k} and x_{k+1} reach further than the sum's own limit.
+    sizes = tuple(
+        size if len(place) == 1 else scope.open_size for size, place in zip(sizes, indices, strict=True)
+    )
     array = scope.symbol(
         (*before, replace(last, below=tuple(each for label in labels for each in label))), sizes
     )

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import cast
 
 from formulasheet.drafting.reader import calculus, constants, functions, numbers, symbols
-from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, split_at
+from formulasheet.drafting.reader.atoms import WIDE, Atom, Atoms, Unreadable, split_at
 from formulasheet.drafting.reader.clauses import RELATIONS, VAGUE_RELATIONS, is_relation
 from formulasheet.drafting.reader.cursor import END, Cursor
 from formulasheet.drafting.reader.enclosures import enclosure
 from formulasheet.drafting.reader.letters import is_letters
-from formulasheet.drafting.reader.plain_names import with_plain_names
 from formulasheet.drafting.reader.products import joined_by, product, with_minus
 from formulasheet.drafting.reader.scope import Scope
+from formulasheet.drafting.reader.slips import as_meant
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.equations import tree
 from formulasheet.equations.tree import Equation, Node, Operator, Relation
@@ -31,7 +31,7 @@ def sides_of(row: Atoms) -> tuple[list[Atoms], list[Relation]]:
 def side_of(row: Atoms, scope: Scope) -> Node:
     """One with ± is read twice, and is the vector of its two values."""
     scope.takes_upper, scope.met_either = True, False
-    upper = Expression(row, scope).whole()
+    upper = Expression(row, scope, is_side=True).whole()
     if not scope.met_either:
         return upper
     scope.takes_upper = False
@@ -41,8 +41,8 @@ def side_of(row: Atoms, scope: Scope) -> Node:
 class Expression(Cursor):
     """From the loosest binding to the tightest: `sum`, `term`, `factors` (side by side) and `factor`."""
 
-    def __init__(self, row: Atoms, scope: Scope) -> None:
-        super().__init__(row if scope.vocabulary.is_complete else with_plain_names(row, scope), scope)
+    def __init__(self, row: Atoms, scope: Scope, is_side: bool = False) -> None:
+        super().__init__(row if scope.vocabulary.is_complete else as_meant(row, scope), scope, is_side)
 
     def whole(self) -> Node:
         node = self.sum()
@@ -65,6 +65,8 @@ class Expression(Cursor):
             if not relations:
                 raise Unreadable(f"{latex_of(part)} is no condition")
             chains.append(Equation(tuple(map(self.value_of, sides)), tuple(relations)))
+        if len(chains) > 1 and not self.scope.vocabulary.is_complete:
+            self.scope.doubt(f"the conditions {latex_of(row)} are read as all holding; one could be enough")
         return tuple(chains)
 
     def sum(self) -> Node:
@@ -87,6 +89,8 @@ class Expression(Cursor):
         while not stops_at(self.ahead(1)):
             if self.next.is_sign("·", "×", "*") and not self.next.has_scripts:
                 sign = self.take()[0].text
+                if sign == "*" and isinstance(node, tree.Name) and node.shown_with:
+                    self.scope.doubt("* is read as a product; it could be a convolution")
                 node = joined_by(self.scope, sign, node, self.factors(stops_at))
             elif self.next.is_sign("/", "÷"):
                 node = self.divided(node, stops_at)
@@ -113,6 +117,8 @@ class Expression(Cursor):
             return [with_minus(first) if sign == "-" else first, *others]
         factors = [self.factor()]
         while self.starts_factor() and not stops_at(self.next):
+            if self.next.gap >= WIDE and not self.is_side:
+                raise Unreadable(f"a wide gap parts {latex_of(self.row)}, as in a list")
             factors.append(self.factor())
         return factors
 
@@ -199,7 +205,11 @@ class Expression(Cursor):
         is_plain = mark.text == "⊤" or mark.style or mark.kind == "text"
         if self.scope.vocabulary.is_complete and not is_plain:
             return False
-        if is_plain or self.scope.takes("^T", "a transpose", "a power"):
+        holds_number = isinstance(base, tree.Group) and any(
+            isinstance(term, tree.Number) for _, term in tree.terms(base)
+        )
+        is_a_symbol = "T" in self.scope.names or "T" in self.scope.vocabulary.words
+        if is_plain or self.scope.chooses("^T", "a transpose", "a power", not (holds_number or is_a_symbol)):
             for name in tree.names(base):
                 self.scope.mark_as_array(tree.Name(name))
             return True

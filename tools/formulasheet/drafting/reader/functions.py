@@ -5,6 +5,7 @@ from functools import reduce
 from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, split_at
 from formulasheet.drafting.reader.constants import filled
 from formulasheet.drafting.reader.cursor import Cursor
+from formulasheet.drafting.reader.letters import is_concentration, is_digits, is_marked_as_array
 from formulasheet.drafting.reader.products import product, with_minus
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.drafting.reader.symbols import declared_at
@@ -38,6 +39,8 @@ _LETTERS = {"Γ": "gamma", "K": "ellipk", "E": "ellipe", "W": "lambertw", "φ": 
 _LETTERS |= {"f_(t)": "student_pdf", "F_(t)": "student_cdf"}
 _INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
 _INVERSES |= {"normal_cdf": "normal_quantile", "student_cdf": "student_quantile"}
+#: What a trigonometric function is seldom taken of by itself.
+_RATES = ("k", "ω", "π", "n", "m")
 _AROUND_ARGUMENTS = ("()", "[]", "{}")
 
 
@@ -87,15 +90,26 @@ def _named(cursor: Cursor) -> Node:
         if name not in _INVERSES:
             raise Unreadable(f"{latex_of((head,))} is an inverse that the equation language lacks")
         name, power = _INVERSES[name], ()
-    if (
-        word == "log"
-        and not head.below
-        and not scope.takes(r"\log", "the natural logarithm", "the one to base 10")
-    ):
+    if word == "log" and not head.below and _is_to_base_10(cursor):
         name = "log10"
     arguments, outer_power = _arguments(cursor, head)
+    takes_angle = name in FUNCTIONS and FUNCTIONS[name].takes_angle
+    if (
+        takes_angle
+        and isinstance(arguments[0], tree.Number)
+        and not arguments[0].unit
+        and arguments[0].value > 7
+    ):
+        scope.doubt(f"the {arguments[0].text} of {word} is read in radians; it could be in degrees")
     node = _logarithm(cursor, head.below, arguments) if head.below else _call(cursor, name, arguments)
     return cursor.raised(cursor.raised(node, power), outer_power)
+
+
+def _is_to_base_10(cursor: Cursor) -> bool:
+    """The log that was just taken is, in decibels and before a concentration."""
+    before = cursor.row[cursor.place - 2].text if cursor.place > 1 else ""
+    is_usual = before in ("10", "20") or is_concentration(cursor.next)
+    return cursor.scope.chooses(r"\log", "the logarithm to base 10", "the natural one", is_usual)
 
 
 def _call(cursor: Cursor, name: str, arguments: tuple[Node, ...]) -> Node:
@@ -108,8 +122,11 @@ def _call(cursor: Cursor, name: str, arguments: tuple[Node, ...]) -> Node:
         size = shape[_SIZES[name]]
         return tree.number(size) if isinstance(size, int) else tree.Name(size)
     if FUNCTIONS[name].shape != "entrywise" and name != "diag":
-        for argument in arguments:
-            cursor.scope.mark_as_array(argument)
+        names = [name for argument in arguments for name in tree.names(argument)]
+        for each in (
+            names if len(names) == 1 else (name for name in names if name[0].isupper() and name != "I")
+        ):
+            cursor.scope.mark_as_array(tree.Name(each))
     if name in ("min", "max") and len(arguments) > 1:
         return reduce(lambda left, right: tree.Call(name, (left, right)), arguments)
     if name == "diag" and len(arguments) > 1:
@@ -129,9 +146,9 @@ def _arguments(cursor: Cursor, head: Atom) -> tuple[tuple[Node, ...], Atoms]:
     """The arguments, and any power that stands on their brackets and belongs to the function's value."""
     scope, start, brackets = cursor.scope, cursor.place - 1, cursor.next
     if brackets.is_brackets(*_AROUND_ARGUMENTS) and not brackets.below and brackets.parts[0][:1]:
-        is_matrix = brackets.parts[0][0].kind == "table"
+        is_operand = is_concentration(brackets) or brackets.parts[0][0].kind == "table"
         shown: Atoms = (head, brackets)
-        if not is_matrix and (
+        if not is_operand and (
             not brackets.above
             or scope.vocabulary.is_complete
             or scope.takes(shown, f"a power of {head.text}", f"{head.text} of a power")
@@ -142,12 +159,13 @@ def _arguments(cursor: Cursor, head: Atom) -> tuple[tuple[Node, ...], Atoms]:
     is_negative = cursor.next.is_sign("-") and bool(cursor.take())
     factors = [cursor.factor()]
     first_end = cursor.place
-    while cursor.starts_factor() and _goes_on(cursor):
+    while cursor.starts_factor() and _goes_on(cursor, head):
         factors.append(cursor.factor())
-    if len(factors) > 1:
-        whole = f"{head.text} of all that follows it"
-        if not scope.takes(cursor.since(start), whole, f"{head.text} of the first factor"):
-            cursor.place, factors = first_end, factors[:1]
+    whole, part = f"{head.text} of all of it", f"{head.text} of the first factor"
+    if len(factors) > 1 and not scope.takes(cursor.since(start), whole, part):
+        cursor.place, factors = first_end, factors[:1]
+    elif _could_go_on(cursor) and not scope.takes((*cursor.since(start), cursor.next), "a product", whole):
+        factors.append(cursor.factor())
     argument = product(scope, factors)
     if cursor.next.is_sign("/") and not names_function(cursor, 1):
         shown = (*cursor.since(start), *cursor.rest[:2])
@@ -159,12 +177,32 @@ def _arguments(cursor: Cursor, head: Atom) -> tuple[tuple[Node, ...], Atoms]:
     return (with_minus(argument) if is_negative else argument,), ()
 
 
-def _goes_on(cursor: Cursor) -> bool:
-    """Whether the next factor still belongs to an argument without brackets, as the t of sin ωt does."""
+def _goes_on(cursor: Cursor, head: Atom) -> bool:
+    """Whether the next factor still belongs to an argument without brackets, as in sin ωt and sin k(x − vt)."""
     atom, last = cursor.next, cursor.previous
+    if atom.is_brackets("()", "[]") and not atom.gap:
+        is_coefficient = (
+            last.kind == "digits"
+            or last.text in _RATES
+            or (last.kind == "fraction" and is_digits(last.parts[1]))
+        )
+        return is_coefficient and head.text.startswith(("sin", "cos", "tan"))
     is_small = atom.kind in ("letter", "accent") and last.kind in ("letter", "accent", "digits", "fraction")
-    is_marked = atom.style == "bold" or (atom.kind == "accent" and atom.text in ("→", "ˆ"))
-    return is_small and not atom.gap and not is_marked
+    return (
+        is_small
+        and (not atom.gap or (last.text == "ω" and not cursor.scope.vocabulary.is_complete))
+        and not _is_vector(atom)
+    )
+
+
+def _could_go_on(cursor: Cursor) -> bool:
+    atom = cursor.next
+    is_factor = atom.is_brackets("()", "[]") or (atom.kind == "letter" and not _is_vector(atom))
+    return is_factor and not cursor.scope.vocabulary.is_complete
+
+
+def _is_vector(atom: Atom) -> bool:
+    return is_marked_as_array((atom,)) or (atom.kind == "accent" and atom.text == "ˆ")
 
 
 def _listed(cursor: Cursor, brackets: Atom) -> tuple[Node, ...]:

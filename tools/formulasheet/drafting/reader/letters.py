@@ -10,6 +10,7 @@ from formulasheet.drafting.reader.cursor import Cursor
 GROUPS = ("Re", "Pr", "Nu", "Gr", "Fr", "We", "Pe", "Sc", "Sh", "St", "Bi", "Fo", "Kn")
 #: The most atoms in one symbol.
 LONGEST = 16
+_WORDS = ("pH", "pOH", "pK")
 _PRIMES = ("′", "″", "‴")
 _MARKS = (*_PRIMES, "*", "+", "-", "∘", "°", "±")
 
@@ -30,6 +31,16 @@ def _is_one_letter(row: Atoms) -> bool:
 def is_one_symbol(row: Atoms) -> bool:
     is_lone = _is_one_letter(row) or "".join(each.text for each in row) in GROUPS
     return is_lone and row[-1].above == own_marks(row[-1]) and row[0].text != "π"
+
+
+def is_concentration(atom: Atom) -> bool:
+    """Whether it is square brackets around the letters of a substance, as [A] and [H⁺] are."""
+    inside = atom.parts[0] if atom.is_brackets("[]") else ()
+    return (
+        bool(inside)
+        and inside[0].text[:1].isupper()
+        and all(each.kind in ("letter", "word", "text") and not each.gap for each in inside)
+    )
 
 
 def is_digits(row: Atoms) -> bool:
@@ -56,7 +67,8 @@ def own_marks(atom: Atom) -> Atoms:
     (mark,) = above
     is_counter = mark.is_brackets("()") and len(mark.parts[0]) == 1 and not mark.parts[0][0].parts
     is_label = mark.kind in ("word", "text") and mark.text.strip() not in ("T", *GROUPS) and not mark.below
-    return above if mark.is_sign(*_MARKS) or is_counter or is_label else ()
+    is_standard = mark.text in ("0", "o", "⊖") and not mark.has_scripts and atom.text != "e"
+    return above if is_standard or mark.is_sign(*_MARKS) or is_counter or is_label else ()
 
 
 def _is_slanted_latin(atom: Atom) -> bool:
@@ -64,9 +76,10 @@ def _is_slanted_latin(atom: Atom) -> bool:
 
 
 def is_prefix(cursor: Cursor) -> bool:
-    """Whether the letter here could make one symbol with the next, as in Δx and dU."""
-    after = cursor.ahead(1)
-    return not cursor.next.has_scripts and is_letters(after) and not after.gap and after.style != "operator"
+    """Whether the letter here could make one symbol with the next, as in Δx, dU and the ΔᵣG of a reaction."""
+    atom, after = cursor.next, cursor.ahead(1)
+    is_bare = not atom.above and (not atom.below or atom.text == "Δ") and atom.style != "bold"
+    return is_bare and is_letters(after) and not after.gap and after.style != "operator"
 
 
 def defined_words(lines: Iterable[str]) -> set[str]:
@@ -116,7 +129,9 @@ def _is_likely_name(cursor: Cursor, steps: int, word: str) -> bool | None:
     starts = not _is_slanted_latin(before) or before.has_scripts or cursor.ahead(steps).gap
     if not starts or (_is_slanted_latin(after) and not last.has_scripts and not after.gap):
         return None
-    if re.fullmatch(r"(?=.*[aeiouy])[A-Za-z][a-z]{3,}", word):
+    is_called = re.fullmatch("[A-Z][a-z]{2}", word) and after.is_brackets("()", "[]")
+    if is_called or word in _WORDS or re.fullmatch(r"(?=.*[aeiouy])[A-Za-z][a-z]{3,}", word):
         return True
-    is_side = len(word) == len(cursor.row) and word.isupper()
-    return False if is_side or re.fullmatch("[A-Z][a-z]|[A-Z]{3,}", word) else None
+    known = (*cursor.scope.vocabulary.words, *cursor.scope.vocabulary.by_key)
+    is_made_of_known = any(each and word.startswith(each) for each in known)
+    return False if re.fullmatch("[A-Z][a-z]{1,2}|.*[A-Z].*[A-Z].*", word) and not is_made_of_known else None

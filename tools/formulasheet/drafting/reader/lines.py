@@ -39,7 +39,7 @@ class DisplayLine(NamedTuple):
 def lines_of(display: str, environment: str = "") -> list[DisplayLine]:
     """A row continues the one before if it starts with a relation or an operator, or states nothing by itself."""
     try:
-        rows = list(_rows(display))
+        rows = list(_rows(re.sub(r"\\l?eqno(?![A-Za-z]).*", "", display)))
     except LatexFault:
         return [DisplayLine(display.strip())]
     lines: list[DisplayLine] = []
@@ -77,6 +77,24 @@ def _is_balanced(latex: str) -> bool:
 
 
 def _split(latex: str) -> Iterator[DisplayLine]:
+    """Row by row. Where chains run down in pairs of columns, pair by pair."""
+    rows = list(_cells(latex))
+    goes_on_below = any(
+        len(cells) > 3 and not cells[2].strip() and _starts_with_relation(cells[3]) for cells, _ in rows
+    )
+    width = 2 if goes_on_below else max(len(cells) for cells, _ in rows)
+    for start in range(0, max(len(cells) for cells, _ in rows), width):
+        for cells, labels in rows:
+            yield DisplayLine(_without_columns(cells[start : start + width] or [""]), () if start else labels)
+
+
+def _starts_with_relation(latex: str) -> bool:
+    start = _STARTS.match(latex)
+    return bool(start and start["relation"])
+
+
+def _cells(latex: str) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+    """Each row's cells and labels."""
     scanner, depth = LatexScanner(latex), 0
     cells, labels = [""], list[str]()
     while token := scanner.take_as_typed():
@@ -87,13 +105,13 @@ def _split(latex: str) -> Iterator[DisplayLine]:
             labels += [argument.strip()] if token == r"\label" else []
         elif token in ("\\\\", r"\cr") and not depth:
             scanner.match(r"\*?\s*(\[\s*-?[\d.]+\s*[a-z]+\s*\])?")
-            yield DisplayLine(_without_columns(cells), tuple(labels))
+            yield cells, tuple(labels)
             cells, labels = [""], []
         elif token == "&" and not depth:
             cells.append("")
         else:
             cells[-1] += token
-    yield DisplayLine(_without_columns(cells), tuple(labels))
+    yield cells, tuple(labels)
 
 
 def _without_columns(cells: list[str]) -> str:
@@ -135,5 +153,8 @@ def _joined(before: str, row: str) -> str:
     end, start = re.search(rf"({_RELATION}|{_OPERATOR})\s*$", before), _STARTS.match(row)
     if end and start and end[1] == (start["relation"] or start["operator"]):
         before = before[: end.start()]
-    is_words = row.startswith((r"\text", r"\mbox")) and not end
-    return rf"{before} \qquad {row}" if is_words else f"{before} {row}".strip()
+    indent = re.match(r"(?:\s|\\q?quad(?![A-Za-z])|\\hspace\*?\{[^{}]*\})*", row)
+    assert indent
+    rest = row[indent.end() :]
+    is_words = rest.startswith((r"\text", r"\mbox")) and not end
+    return rf"{before} \qquad {rest}" if is_words else f"{before} {rest}".strip()

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from formulasheet.drafting.reader.atoms import Atom, Atoms, Unreadable, all_atoms
@@ -44,12 +45,28 @@ def number(cursor: Cursor) -> Node:
         return cursor.raised(tree.Number(value, text), last.above)
     if unit := _unit(cursor, "°" if is_degrees else ""):
         return tree.Number(read_quantity(text, unit), text, unit)
+    _doubt_slanted_unit(cursor)
     may_be_mixed = (
         cursor.next.kind == "fraction" and text.isdigit() and all(map(is_digits, cursor.next.parts))
     )
     if may_be_mixed and not scope.takes((*cursor.since(start), cursor.next), "a product", "a mixed number"):
         return tree.Group(tree.Binary("+", tree.Number(value, text), cursor.factor()))
     return tree.Number(value, text)
+
+
+def _doubt_slanted_unit(cursor: Cursor) -> None:
+    """A side that is a number and some letters, as in 9.81 m/s² without \\mathrm."""
+    rest = cursor.rest
+    is_whole_side = cursor.is_side and all(each.kind != "letter" for each in cursor.row[: cursor.place])
+    if (
+        is_whole_side
+        and rest
+        and all(each.kind == "letter" or each.is_sign("/") for each in rest)
+        and not any(each.below for each in rest)
+    ):
+        with suppress(SheetError):
+            unit = parse_unit("".join(_unit_text((each,)) for each in rest))
+            cursor.scope.doubt(f"{latex_of(rest)} is read as symbols; it could be the unit {unit}")
 
 
 def _digits(cursor: Cursor) -> str:
@@ -108,6 +125,22 @@ def _power_of_ten(cursor: Cursor) -> str:
 def _unit(cursor: Cursor, degrees: str) -> Unit | None:
     """The unit that follows a number in upright letters, if one does."""
     length = 0
+    is_after_degrees = degrees or (
+        cursor.next.is_sign("", "°") and (cursor.next.text or key_of(cursor.next.above) == "∘")
+    )
+    scale = cursor.ahead(0 if degrees else 1)
+    if (
+        is_after_degrees
+        and scale.kind == "letter"
+        and scale.text in "CF"
+        and not scale.has_scripts
+        and not scale.style
+    ):
+        cursor.scope.doubt(
+            f"the {scale.text} after ° is read as a scale of temperature; it could be a symbol"
+        )
+        cursor.take(1 if degrees else 2)
+        return parse_unit(f"°{scale.text}")
     while _is_of_a_unit(cursor, cursor.ahead(length)) or (
         length and cursor.ahead(length).is_sign("/", "·") and _is_of_a_unit(cursor, cursor.ahead(length + 1))
     ):
@@ -120,6 +153,8 @@ def _unit(cursor: Cursor, degrees: str) -> Unit | None:
     except SheetError:
         return parse_unit(degrees) if degrees else None
     is_sign = degrees or written[0].kind == "sign"
+    if unit.text == "%" and cursor.place > 1 and cursor.row[cursor.place - 2].is_sign("+", "-", "±"):
+        cursor.scope.doubt("% is read as a hundredth; it could be a share of the term before it")
     if is_sign or cursor.scope.takes(written, f"the unit {unit}", "a factor"):
         cursor.take(length)
         return unit

@@ -8,16 +8,16 @@ from formulasheet.drafting.reader.scope import Scope
 from formulasheet.equations import tree
 from formulasheet.equations.tree import Node
 
+_SCALARS = "hkst"  # A step, a count, a frequency, a time.
+
 
 def product(scope: Scope, factors: list[Node]) -> Node:
-    for pair in itertools.pairwise(factors):  # Where x is a vector in plain type, so is the A of Ax a matrix.
-        for capital, other in (pair, pair[::-1]):
-            if (
-                isinstance(capital, tree.Name)
-                and capital.name[0].isupper()
-                and scope.is_unmarked_array(other)
-            ):
-                scope.mark_as_array(capital)
+    # Where one factor is a vector or a matrix in plain type, so is a capital beside it, and a small letter after it.
+    for left, right in itertools.pairwise(factors):
+        if scope.is_unmarked_array(left) and isinstance(right, tree.Name) and right.name[0] not in _SCALARS:
+            scope.mark_as_array(right)
+        if scope.is_unmarked_array(right) and isinstance(left, tree.Name) and left.name[0].isupper():
+            scope.mark_as_array(left)
     return reduce(lambda left, right: times(scope, left, right), factors)
 
 

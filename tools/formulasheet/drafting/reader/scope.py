@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from formulasheet.drafting.reader.atoms import Atoms, Unreadable, atoms_of
-from formulasheet.drafting.reader.spelling import key_of, latex_of, name_of
+from formulasheet.drafting.reader.spelling import is_capital, key_of, latex_of, name_of
 from formulasheet.equations import tree
 from formulasheet.equations.notation import appearance, without_bold
 from formulasheet.equations.shapes import Shape, has_arrays, is_row, shape_of
@@ -67,6 +67,17 @@ class Vocabulary:
                 yield symbol, atoms_of(latex(symbol))
 
 
+class Habits(NamedTuple):
+    """How the lines that are being read use some letters."""
+
+    #: Which of i and j they use as they would the imaginary unit.
+    imaginary: Collection[str]
+    #: Whether they use a slanted d as they would a differential.
+    has_differentials: bool
+    #: Whether they have matrices that are not bold, so that a plain I may be an identity.
+    has_plain_matrices: bool = False
+
+
 @dataclass
 class Scope:
     """The state of one pass over some statements, which share their symbols.
@@ -75,12 +86,10 @@ class Scope:
     """
 
     vocabulary: Vocabulary
+    habits: Habits
     shapes: dict[str, Shape] = field(default_factory=dict)
-    functions: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    #: Which of i and j the statements use as they would the imaginary unit.
-    imaginary: Collection[str] = ()
-    #: Whether they use a slanted d as they would a differential.
-    has_differentials: bool = False
+    #: The parameters of each.
+    functions: dict[str, tuple[Atoms, ...]] = field(default_factory=dict)
     symbols: dict[str, Symbol] = field(default_factory=dict)
     #: The name of each new symbol, by its key.
     names: dict[str, str] = field(default_factory=dict)
@@ -94,6 +103,11 @@ class Scope:
     #: Which sign of ± is read, and whether one has been met.
     takes_upper: bool = True
     met_either: bool = False
+
+    @property
+    def open_size(self) -> str:
+        """The name for a size that nothing tells."""
+        return unused_name("length", self.symbols, "_")
 
     def doubt(self, text: str) -> None:
         self.doubts.append(Doubt(text))
@@ -133,8 +147,9 @@ class Scope:
             self.names[key] = name = self.bound.get(key) or unused_name(name_of(row), taken, _OTHER)
             latex = symbol_latex(name, bold=True) if shape else latex_of(row)
             shape += self.shapes.get(key, ())
-            of = self.functions.get(key, ())
-            self.symbols[name] = Symbol(name, UNKNOWN_UNIT, UNKNOWN_MEANING, latex, shape=shape, of=of)
+            self.symbols[name] = symbol = Symbol(name, UNKNOWN_UNIT, UNKNOWN_MEANING, latex, shape=shape)
+            parameters = tuple(self.symbol(each).name for each in self.functions.get(key, ()))
+            self.symbols[name] = replace(symbol, of=parameters)
         return tree.Name(self.names[key])
 
     def mark_as_array(self, node: Node) -> None:
@@ -144,8 +159,15 @@ class Scope:
         """Whether it is used as a vector or a matrix is, though nothing in its letter shows that."""
         if isinstance(node, tree.Call) and node.function == "transpose":
             (node,) = node.arguments
-        keys = (key for key in self.arrays if node == tree.Name(self.names[key]))
-        return any("<bold>" not in key and key[0] not in "→_" for key in keys)
+        return any(node == tree.Name(self.names.get(key, "")) for key in self._unmarked_arrays)
+
+    @property
+    def has_plain_matrix(self) -> bool:
+        return any(map(is_capital, self._unmarked_arrays))
+
+    @property
+    def _unmarked_arrays(self) -> list[str]:
+        return [key for key in self.arrays if "<bold>" not in key and "→" not in key and "_{" not in key]
 
     @contextmanager
     def binding(self, row: Atoms, size: int | str | None = None) -> Iterator[str]:

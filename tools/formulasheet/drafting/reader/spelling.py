@@ -21,6 +21,7 @@ _SIGN_NAMES |= {
     "⊙": "sun",
     "⊕": "earth",
 }
+_BRACKET_NAMES = {"⟨⟩": "mean"}
 _USUAL = r"""\epsilon \varepsilon \phi \varphi \vartheta \varrho \varkappa \varpi \ell \hbar \cdot \times \pm \mp
     \infty \circ \perp \odot \oplus \le \ge \ne \approx \sum \prod \int \partial
     \nabla \to \top \langle \rangle \{ \} \%"""
@@ -99,6 +100,11 @@ def key_of(row: Atoms, is_script: bool = False) -> str:
     return key
 
 
+def is_capital(key: str) -> bool:
+    """Whether the symbol of this key is a capital letter, whatever its style, accents and scripts."""
+    return re.sub(r"<.*?>|[_^]\(.*|[\W_ˆ]", "", key).isupper()
+
+
 def name_of(row: Atoms) -> str:
     """A name for the symbol that these atoms show: `Delta_T_max` for ΔT with the subscript max."""
     name = "_".join(filter(None, (part for part in _name_parts(row).split("_"))))
@@ -123,6 +129,8 @@ def _name_parts(row: Atoms) -> str:
                 name += f"_{_LETTER_NAMES[atom.text]}_"
             case "letter" | "word" | "text" | "digits":
                 name += re.sub(r"\W+", "_", atom.text.strip())
+            case "brackets" if len(row) == 1 and atom.text in _BRACKET_NAMES:
+                name += f"{inside}_{_BRACKET_NAMES[atom.text]}_"
             case _:
                 name += f"_{inside}_"
         name += "".join(f"_{_name_parts(script)}_" for script in (atom.below, atom.above) if script)

@@ -1,5 +1,6 @@
 """Symbols: those that are declared, those that are new, and the brackets that make one a function."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from formulasheet.drafting.reader.entries import declared_entry, new_entry
 from formulasheet.drafting.reader.letters import (
     GROUPS,
     LONGEST,
+    is_concentration,
     is_digits,
     is_marked_as_array,
     is_one_symbol,
@@ -22,8 +24,12 @@ from formulasheet.drafting.reader.scope import Scope
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.equations import forms, tree
 from formulasheet.equations.tree import Node
+from formulasheet.errors import SheetError
+from formulasheet.quantities.mixed import units_in
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.symbols import Symbol
 
+_EXPECTATIONS = ("E", "P", r"\mathbb{E}", r"\mathrm{E}", r"\mathcal{L}", r"\mathcal{F}")
 _OPERATORS = ("div", "grad", "curl", "rot", "lim", "sup", "inf")
 
 
@@ -68,9 +74,8 @@ def declared(cursor: Cursor) -> Node | None:
     may_be_euler = (
         is_plain_e(atom) and exponent and not is_digits(exponent) and not scope.vocabulary.is_complete
     )
-    if may_be_euler and not scope.takes(
-        shown, f"a power of the symbol {symbol.name}", "one of Euler's number"
-    ):
+    has_dimension = any(unit.factors for unit in units_in(symbol.unit))
+    if may_be_euler and scope.chooses("e", "Euler's number", f"the symbol {symbol.name}", has_dimension):
         return tree.Call("exp", (cursor.value_of(exponent),))
     own = (*shown[:-1], replace(shown[-1], above=shown[-1].above[: len(shown[-1].above) - len(exponent)]))
     return cursor.raised(_applied(cursor, scope.known(symbol), own), exponent)
@@ -95,6 +100,7 @@ def new_symbol(cursor: Cursor) -> Node:
     if entry := new_entry(cursor, shown):
         return cursor.raised(entry, exponent)
     name = scope.symbol(shown)
+    _doubt_unit(cursor, shown)
     if is_marked_as_array(shown):
         scope.mark_as_array(name)
     return cursor.raised(_applied(cursor, name, shown), exponent)
@@ -116,15 +122,27 @@ def _length(cursor: Cursor) -> int:
     scope, atom, after = cursor.scope, cursor.next, cursor.ahead(1)
     if (length := word_length(cursor)) > 1:
         return length
-    if atom.kind == "letter" and atom.text in ("Δ", "δ", "d") and is_prefix(cursor):
+    if atom.kind == "letter" and atom.text in ("Δ", "δ", "d", "Σ") and is_prefix(cursor):
         length = word_length(cursor, 1)
         shown = (*cursor.rest[:length], replace(cursor.ahead(length), above=()))
-        is_usual = atom.text not in scope.vocabulary.words and (atom.text == "δ" or scope.has_differentials)
-        is_sure = atom.text == "Δ" or atom.style == "upright"
+        is_usual = atom.text not in scope.vocabulary.words and (
+            atom.text != "d" or scope.habits.has_differentials
+        )
+        is_sure = (atom.text == "Δ" and not atom.below) or atom.style == "upright"
         if is_sure or scope.chooses(shown, "one symbol", "a product", is_usual):
             return length + 1
     is_numbered = atom.kind == "letter" and not atom.has_scripts and after.text.isdigit() and not after.gap
     return 2 if is_numbered and scope.takes((atom, after.bare), "one name", "a product") else 1
+
+
+def _doubt_unit(cursor: Cursor, shown: Atoms) -> None:
+    (atom, *others), text = shown, shown[0].text.strip()
+    is_upright = atom.kind == "text" or atom.style == "upright"
+    if is_upright and not others and not atom.below and text not in (*GROUPS, *cursor.scope.vocabulary.words):
+        with suppress(SheetError):
+            cursor.scope.doubt(
+                f"{latex_of(shown)} is read as a symbol; it could be the unit {parse_unit(text)}"
+            )
 
 
 def _doubt_superscript(scope: Scope, shown: Atoms, exponent: Atoms) -> None:
@@ -153,11 +171,15 @@ def _applied(cursor: Cursor, name: tree.Name, shown: Atoms) -> Node:
     arguments = split_at(brackets.parts[0], ",", ";")
     subject = (*shown, brackets.bare)
     are_symbols = all(map(is_one_symbol, arguments))
+    if is_concentration(brackets) and symbol.latex not in _EXPECTATIONS:
+        return name
     if brackets.text == "[]" and are_symbols:
         raise Unreadable(f"{latex_of(subject)} could be an entry, a function or a product")
     if symbol.latex in ("O", r"\mathcal{O}", "o") and not are_symbols:
         raise Unreadable(f"{latex_of(subject)} is only an order of magnitude")
     if (symbol.of and brackets.text == "()") or are_symbols:
+        if key_of(cursor.previous.above) == "-1":
+            raise Unreadable(f"{latex_of((cursor.previous, brackets))} could be an inverse function")
         is_sure = len(arguments) > 1 or (symbol.of and name.name in scope.vocabulary.symbols)
         return (
             _function(cursor, symbol, shown)
@@ -166,7 +188,8 @@ def _applied(cursor: Cursor, name: tree.Name, shown: Atoms) -> Node:
         )
     if len(arguments) > 1:
         raise Unreadable(f"nothing says what {latex_of(subject)} is a function of")
-    if key_of(brackets.parts[0]) == "0":
+    if key_of(brackets.parts[0]) in ("0", "∞", "jω", "iω"):
+        scope.doubt(f"{latex_of(subject)} is read as one symbol")
         return cursor.raised(scope.symbol(subject), cursor.take()[0].above)
     if not scope.vocabulary.is_complete and cursor.previous.above == own_marks(cursor.previous):
         scope.doubt(f"{latex_of(subject)} is read as a product; it could be a function")
@@ -178,7 +201,7 @@ def _function(cursor: Cursor, symbol: Symbol, shown: Atoms) -> Node:
     scope, (brackets,) = cursor.scope, cursor.take()
     arguments = split_at(brackets.parts[0], ",", ";")
     if not symbol.of:
-        scope.functions.setdefault(key_of(shown), tuple(scope.symbol(each).name for each in arguments))
+        scope.functions.setdefault(key_of(shown), tuple(arguments))
         return cursor.raised(tree.Name(symbol.name), brackets.above)
     values = tuple(tree.ungrouped(cursor.value_of(argument)) for argument in arguments)
     return cursor.raised(forms.applied(symbol.name, symbol.of, values), brackets.above)
