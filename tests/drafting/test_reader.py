@@ -46,7 +46,7 @@ SURE = {
     r"R = \begin{pmatrix} c & -s \\ s & c \end{pmatrix}": "R = [[c, -s], [s, c]]",
     r"\dot{\mathbf{x}} = \mathbf{A}\mathbf{x} + \mathbf{B}\mathbf{u}": "x_dot = A @ x + B @ u",
     r"\vec\tau = \vec r \times \vec F": "tau_vec = cross(r_vec, F_vec)",
-    r"W = \mathbf{F}\cdot\mathbf{s} = |\mathbf F||\mathbf s|\cos\theta": "W = dot(F, s) = norm(F) * norm(s) * cos(theta)",
+    r"\mathbf{F}\cdot\mathbf{s} = |\mathbf F||\mathbf s|\cos\theta": "dot(F, s) = norm(F) * norm(s) * cos(theta)",
     r"J = \mathbf{x}^\top \mathbf{Q} \mathbf{x}": "J = transpose(x) @ Q @ x",
     r"\mathbf{L} = \sum_i \mathbf{r}_i \times \mathbf{p}_i": "L = sum(cross(r[i], p[i]), i)",
     r"a &= (b+c)^2 \nonumber \\ &= b^2 + 2bc \\ &\quad + c^2": "a = (b + c)^2 = b^2 + 2 * b * c + c^2",

@@ -17,7 +17,7 @@ _SAME_PARAGRAPH = r"(?!\n[ \t]*\n)"
 _START = re.compile(
     r"(?::math:|\{math\})`(?P<role>[^`]+)`|\$`(?P<quoted>[^`]+)`\$"
     rf"|(?<!`)(?P<ticks>`++)(?:{_SAME_PARAGRAPH}.){{1,1000}}?(?<!`)(?P=ticks)(?!`)"
-    rf"|(?P<display>\$\$|\\\[|[\\@]f\[|\\begin\{{(?P<environment>{DISPLAY_ENVIRONMENT}|{_INNER_ENVIRONMENT})\}})"
+    rf"|(?P<display>\$\$|\\\\\[(?=\s)|\\\[|[\\@]f\[|\\begin\{{(?P<environment>{DISPLAY_ENVIRONMENT}|{_INNER_ENVIRONMENT})\}})"
     r"|[\\@]f\$(?P<doxygen>[^$]+?)[\\@]f\$"
     rf"|\\\((?P<round>(?:{_SAME_PARAGRAPH}.){{1,1000}}?)\\\)"
     r"|(?P<hidden><!--|<(?:pre|code|script|style)\b)|(?P<dollar>\$)|(?P<command>\\[A-Za-z]+|\\.)",
@@ -147,6 +147,8 @@ class _ProseReader:
             self.collector.add_unclosed(opener, closer, self.line)
             return
         self.position, label = end + len(closer), ""
+        if opener == r"\\[":  # Where Markdown takes one backslash off each pair, a new row has four.
+            latex = latex.replace("\\" * 4, "\\" * 2)
         if found := _LABEL.match(self.text, self.position):
             self.position, label = found.end(), found[1] or found[2]
         if re.fullmatch(_INNER_ENVIRONMENT, environment):

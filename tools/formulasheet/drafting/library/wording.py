@@ -11,6 +11,8 @@ from formulasheet.drafting.library.probing import NARROW
 from formulasheet.equations.printers.text import to_text
 from formulasheet.quantities.formatting import PLAIN, first_few, listed
 
+_COARSE = 0.01
+
 
 def bindings_to_confirm(confrontation: Confrontation) -> Iterator[str]:
     """What each symbol is taken for, where its name does not say."""
@@ -58,6 +60,8 @@ def reservations(examination: Examination) -> list[str]:
         found += _guesses(each)
         if binder.point.is_made_up:
             found.append("the point is made up, for want of an example")
+        if each.closeness.tolerance > _COARSE:
+            found.append(f"its digits pin it only to {PLAIN.share(each.closeness.tolerance)}")
         if each.is_narrowed:
             found.append(f"it agrees within {PLAIN.share(NARROW)} of the example, and not further out")
         optional = binder.point.numeric.keys() - each.used - each.probes.box.keys() - binder.point.whole
