@@ -175,7 +175,7 @@ def test_verify_gives_the_same_verdicts(library):
     statuses = {id_: result["status"] for id_, result in results.items()}
     assert {id_ for id_ in statuses if statuses[id_] == "failed"} == {*WRONG, *BY_A_FACTOR}
     assert {id_ for id_ in statuses if statuses[id_] == "unchecked"} == UNJUDGED.keys()
-    assert statuses["plain"] == statuses["linked"] == "checked"
+    assert statuses["plain"] == statuses["degrees"] == "checked"
     assert all(result["draft"] for result in results.values())
 
 

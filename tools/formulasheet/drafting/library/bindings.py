@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from scipy import constants
 
 from formulasheet.drafting.library.docstrings import Described
-from formulasheet.drafting.library.names import Likeness, is_ratio_of, matches
+from formulasheet.drafting.library.names import Likeness, is_ratio_of, likeness, matches
 from formulasheet.drafting.library.probing import Prober
 from formulasheet.drafting.library.subject import Subject, WorkingPoint, is_list, is_number
 from formulasheet.quantities.unit import UNKNOWN_UNIT, Unit, parse_unit
@@ -160,7 +160,9 @@ class SymbolBinder:
     def _ratios(self, free: Sequence[str], found: Binding) -> dict[str, Origin]:
         for name in sorted(self.point.numeric.keys() - parameters_in(found)):
             for above, below in itertools.permutations(free, 2):
-                if is_ratio_of(above, below, name) and is_number(self.point.arguments[name]):
+                others = (likeness(below, other) for other in self.point.numeric if other != name)
+                is_ratio = is_ratio_of(above, below, name) and is_number(self.point.arguments[name])
+                if is_ratio and min(others, default=Likeness.NONE) > Likeness.ABBREVIATED:
                     return {above: Origin("numerator", (name,)), below: Origin("denominator", (name,))}
         return {}
 
@@ -173,6 +175,7 @@ class SymbolBinder:
         left = [
             name for name in self.point.passed if name in self.point.numeric.keys() - parameters_in(bound)
         ]
+        left = [name for name in left if name not in self.point.whole]
         sizes = {size for name in free for size in self.symbols[name].shape}
         names = [name for name in free if name not in bound and name not in sizes]
         if len(names) != 1 or len(left) != 1 or names[0] in self.defined or self.unavailable(names):

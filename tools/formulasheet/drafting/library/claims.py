@@ -9,7 +9,7 @@ from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
 from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.tree import Equation, Node
-from formulasheet.equations.values import has_nested_integrals, is_approximated
+from formulasheet.equations.values import has_nested_integrals
 
 _MOST_WAYS = 12  # Of choosing among the definitions for one equality.
 
@@ -54,8 +54,9 @@ class DocumentedClaim:
 
     @cached_property
     def is_slow(self) -> bool:
-        """Whether it holds an integral or an endless sum."""
-        return any(map(is_approximated, self.sides))
+        """Whether it holds an integral, or a sum within limits."""
+        nodes = (node for side in self.sides for node in tree.walk(side))
+        return any(isinstance(node, tree.Binder) and node.limits for node in nodes)
 
     def _written_out(self, node: Node) -> Node:
         values = {

@@ -3,6 +3,7 @@
 This only chooses what to write into the record. The judge then gives the verdict, on points of its own.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -189,11 +190,22 @@ def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> 
     probes = binder.prober.around(parameters_in(binding))
     try:
         found = [Confrontation(claim, binder, binding, each, probes) for each in ways_to_count(binder)]
-        if found[1:] and found[0].has_only_plain_numbers and found[0].units_agree:
+        if (
+            found[1:]
+            and found[0].has_only_plain_numbers
+            and found[0].units_agree
+            and not _counts_turns(found[0])
+        ):
             del found[1]
         return [each for each in found if each.is_claimed and _is_telling(each)]
     except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
         return []
+
+
+def _counts_turns(confrontation: Confrontation) -> bool:
+    """Whether all its units are SI, but for turns in place of radians. Many laws are written for those."""
+    units = (confrontation.binder.unit(*each) for each in confrontation.binding.items())
+    return all(unit.is_coherent or math.isclose(unit.scale, math.tau**unit.angle) for unit in units)
 
 
 def _is_telling(confrontation: Confrontation) -> bool:

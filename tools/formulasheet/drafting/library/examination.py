@@ -154,14 +154,13 @@ def _named(claim: DocumentedClaim, heads: Sequence[str], binder: SymbolBinder) -
     if any(binder.symbols[name].of for name in claim.free):
         return
     binding = binder.by_name(claim.free, Likeness.STEM)
-    if not any(origin.kind == "result" for origin in binding.values()):
+    if not any(origin.kind == "result" for origin in binder.by_name(claim.free, Likeness.SUBSCRIPT).values()):
         named = binder.by_name(list(binder.symbols), Likeness.SAME)
         can_be_told = len(binder.results) in (1, len(heads))
         pairs = zip(heads if can_be_told else (), binder.results, strict=False)
         results = {name: origin for name, origin in pairs if name in claim.free and name not in named}
-        binding = (
-            binder.by_name([name for name in claim.free if name not in results], Likeness.STEM) | results
-        )
+        others = binder.by_name([name for name in claim.free if name not in results], Likeness.STEM)
+        binding = {name: origin for name, origin in others.items() if origin.kind != "result"} | results
     binding |= binder.by_elimination(claim.free, binding)
     if binding.keys() == set(claim.free) and any(origin.kind == "result" for origin in binding.values()):
         yield binding

@@ -1,5 +1,6 @@
 """Which confrontations go into a function's record: all that agree, and the disagreements that are real."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from formulasheet.drafting.library.bindings import Origin
 from formulasheet.drafting.library.claims import Equality
 from formulasheet.drafting.library.comparing import Confrontation
-from formulasheet.drafting.library.names import Likeness
+from formulasheet.drafting.library.names import Likeness, likeness
 from formulasheet.drafting.library.subject import is_list
 
 _NEAR = 0.1  # A formula whose symbols are mistaken seldom comes so close to the code.
@@ -47,15 +48,21 @@ def is_sure(differing: Confrontation) -> bool:
         if firm.get(name) != origin and origin.kind != "result"
     }
     is_defined = all(np.isfinite(side).any() for side in differing.sides({}))
-    if not is_defined and (loose or binder.point.is_made_up):
+    has_conditions = any(each.stated.when for each in differing.claim.equalities)
+    if not differing.used or (not is_defined and (loose or has_conditions or binder.point.is_made_up)):
         return False
-    if not loose:
-        same = binder.by_name(differing.claim.free, Likeness.SAME)
-        return same.keys() >= set(differing.results) or len(differing.absent) <= 1
-    # Units cannot tell a radius from a diameter, so they vouch only for a like name, or for a pure number.
-    units_vouch = differing.units_agree and all(
-        likely.get(name) == origin or not binder.unit(name, origin).factors for name, origin in loose.items()
-    )
+    if not loose:  # A parameter that the formula lacks may be what a short name really stands for.
+        same = binder.by_name(differing.claim.free, Likeness.BUT_FOR_CASE)
+        are_inputs_named = same.keys() >= binding.keys() - set(differing.results)
+        most_absent = math.inf if same.keys() >= set(differing.results) else 1
+        return len(differing.absent) <= (most_absent if are_inputs_named else 0)
+
+    def could_only_be(name: str, origin: Origin) -> bool:
+        """Units cannot tell a radius from a diameter, so they vouch only for a like name or a pure number."""
+        is_like_another = any(likeness(name, each) != Likeness.NONE for each in binder.point.numeric)
+        return likely.get(name) == origin or not (binder.unit(name, origin).factors or is_like_another)
+
+    units_vouch = differing.units_agree and all(could_only_be(*each) for each in loose.items())
     is_explained = differing.closeness.gap <= _NEAR or differing.factor or differing.misprints
     return bool(units_vouch or is_explained) and not differing.absent
 

@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from formulasheet.deadline import OutOfTime, time_limit
 from formulasheet.drafting.documents import displays_in_docstring
 from formulasheet.drafting.library.docstring_math import reading_of
 from formulasheet.drafting.library.docstrings import description_of
@@ -26,7 +27,8 @@ from formulasheet.running.pool import Workers
 from formulasheet.running.process import Progress
 
 _IMPORT_SECONDS = 120
-_CALL_SECONDS = 20
+_CALL_SECONDS = 40
+_EXAMINING_SECONDS = 30
 _NO_EXAMPLE = "no example calls it with plain values"
 _AT_ONCE = 24  # Functions for one worker, which imports the library anew.
 
@@ -88,7 +90,11 @@ def _draft(
     findings = displays_in_docstring(function.docstring, function.file, function.line, macros)
     subject = Subject(target, description_of(function.docstring), lambda: progress.at(function.name, {}))
     points = working_points(subject, function.docstring, function.name)
-    examination = examine(findings, subject, points)
+    try:
+        with time_limit(_EXAMINING_SECONDS):
+            examination = examine(findings, subject, points)
+    except OutOfTime:
+        return _without_running(function, macros, "matching its formulas with it takes too long", root)
     blank = blank_draft(function, findings, subject.description)
     checked = checked_draft(blank, function.path, examination, root) if examination.chosen else ""
     if isinstance(checked, FunctionDraft):

@@ -15,6 +15,7 @@ from formulasheet.drafting.reader.scope import Scope
 from formulasheet.drafting.reader.slips import as_meant
 from formulasheet.drafting.reader.spelling import key_of, latex_of
 from formulasheet.equations import tree
+from formulasheet.equations.complex_numbers import is_complex
 from formulasheet.equations.tree import Equation, Node, Operator, Relation
 
 _SIGNS = ("+", "-", "±", "∓")
@@ -189,6 +190,9 @@ class Expression(Cursor):
         if mark in ("T", "⊤") and self.is_transposed(base, above[0]):
             return tree.Call("transpose", (tree.ungrouped(base),))
         if mark == "*":
+            complex_names = [name for name, symbol in scope.symbols.items() if symbol.is_complex]
+            if not scope.vocabulary.is_complete and not is_complex(base, complex_names):
+                raise Unreadable("a star stands on what is not known to be complex")
             return tree.Call("conj", (tree.ungrouped(base),))
         if mark == "+" and len(scope.shape(base)) == 2:
             return tree.Call("pinv", (tree.ungrouped(base),))
