@@ -12,7 +12,7 @@ from formulasheet.drafting import summaries
 from formulasheet.drafting.documents import find_displays
 from formulasheet.drafting.drafts import Draft
 from formulasheet.drafting.library.function_drafts import FunctionDraft
-from formulasheet.drafting.library.report import Outcome, report, tally
+from formulasheet.drafting.library.report import FunctionOutcome, report, tally
 from formulasheet.drafting.library.survey import inventory_of, survey
 from formulasheet.drafting.notes import drafts_of
 from formulasheet.drafting.shelving import UP_TO_DATE, Shelved, accept, shelve
@@ -116,7 +116,7 @@ def _surveyed(terminal: Terminal, root: Path, module: str, macros: Macros) -> li
 
 def _judged(
     terminal: Terminal, root: Path, shelved: Sequence[Shelved], functions: Sequence[FunctionDraft]
-) -> list[Outcome]:
+) -> list[FunctionOutcome]:
     """Each record that has a check is judged, whether it was edited or not."""
 
     def on_start(formula: Formula, done: int, total: int) -> None:
@@ -129,5 +129,6 @@ def _judged(
         results = verify(sheet, Options(ids), on_start=on_start).by_id() if ids else {}
     pairs = zip(shelved, functions, strict=True)
     return [
-        Outcome(each, function, sheet.formulas.get(each.id), results.get(each.id)) for each, function in pairs
+        FunctionOutcome(each, function, sheet.formulas.get(each.id), results.get(each.id))
+        for each, function in pairs
     ]

@@ -17,7 +17,7 @@ _MOST_LINES = 15  # In a list of what is no disagreement.
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FunctionOutcome:
     """One function's record, and the verdict on it if it has a check."""
 
     shelved: Shelved
@@ -39,7 +39,7 @@ class Outcome:
         return not self.shelved.is_draft and (self.disagrees or self.shelved.fate == "outdated")
 
 
-def report(outcomes: Sequence[Outcome]) -> Iterator[str]:
+def report(outcomes: Sequence[FunctionOutcome]) -> Iterator[str]:
     unjudged = [
         f"{each.shelved.id}: {KEPT.get(each.shelved.fate) or each.function.hint}"
         for each in outcomes
@@ -63,7 +63,7 @@ def report(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield from _listed("Changed in the docstring, and not in the record", list(map(_outdated, outdated)))
 
 
-def tally(outcomes: Sequence[Outcome]) -> str:
+def tally(outcomes: Sequence[FunctionOutcome]) -> str:
     agreeing = [each for each in outcomes if each.agrees]
     reserved, disagreeing = (
         sum(bool(each.function.reservations) for each in agreeing),
@@ -86,12 +86,12 @@ def _listed(heading: str, lines: Sequence[str]) -> Iterator[str]:
         yield f"and {len(more)} more; each record's comment says why"
 
 
-def _outdated(outcome: Outcome) -> str:
+def _outdated(outcome: FunctionOutcome) -> str:
     why = "" if outcome.function.draft.checks else f" The new math gets no check, as {outcome.function.hint}."
     return f"{outcome.shelved.file}: delete it to have it anew.{why}"
 
 
-def _disagreement(outcome: Outcome) -> Iterator[str]:
+def _disagreement(outcome: FunctionOutcome) -> Iterator[str]:
     """The two values at the point where they are furthest apart, and what may explain that."""
     shelved, formula, result = outcome.shelved, outcome.formula, outcome.result
     assert formula and result
