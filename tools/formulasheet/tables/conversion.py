@@ -1,18 +1,19 @@
 """The cells under a symbol to values in SI."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from formulasheet.errors import SheetError, located
 from formulasheet.quantities.reading import decimal_mark, read_quantity
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, unit_beside
+from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.appearance import NOT_CALCULATED
-from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.cells import Cell, StoredNumber, UncertainNumber, as_unit, is_missing, read_cell
 from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
-from formulasheet.tables.headers import is_time_format
+from formulasheet.tables.headers import is_bare_number, is_time_format
 from formulasheet.tables.table import QUOTED_CHARACTERS
 
 _TWO_PART_TIME = re.compile(r"\d+:\d\d")
@@ -24,6 +25,7 @@ class SymbolColumn:
     """One symbol's filled cells under one header, by line. `own` is its unit, and `stated` the one on `line`.
 
     `guard` is entered with the file and the line of each cell that is read. It may take in that cell's error.
+    `decimal` is the mark of the cells that were typed.
     """
 
     name: str
@@ -33,6 +35,7 @@ class SymbolColumn:
     line: int
     cells: Mapping[int, str]
     guard: Callable[[str, int], AbstractContextManager[None]] = located
+    decimal: str = "."
 
     def unit(self) -> Unit | None:
         """That of a bare number."""
@@ -42,6 +45,19 @@ class SymbolColumn:
             unit = unit_beside("1" if is_missing(self.stated) else self.stated, self.own)
             require_convertible(unit, self.own)
         return unit
+
+    def unit_on(self, line: int) -> Unit | None:
+        """That of a bare number which belongs to this line's value, as its uncertainty does."""
+        cell, unit = self.cells[line], self.unit()
+        number = self.read(cell)
+        if unit is None or self.stated or ":" in cell or not (number and (given := as_unit(number.unit))):
+            return unit
+        if given.pretty != "%" or _is_same(given, unit):
+            return given
+        if isinstance(cell, StoredNumber):  # The % is only its format.
+            return unit
+        cause = f"the uncertainty of {self.name} = {cell} could be in % or a pure number"
+        raise SheetError(cause, f"Give the unit in the header, as in 'u({self.name}) (1)', or in the cell")
 
     def doubt(self, is_worksheet: bool) -> str:
         """What was assumed, if anything. It continues a check's title."""
@@ -57,12 +73,15 @@ class SymbolColumn:
         meaning = "hours and minutes" if self._leads_with_hours else "minutes and seconds"
         return f"reads {self.name} = {time} as {meaning}. Say which in the header: (h:mm) or (m:ss)"
 
-    def values(self, decimal: str) -> dict[int, float]:
+    def read(self, cell: str) -> Cell | None:
+        return read_cell(cell, "." if isinstance(cell, StoredNumber) else self.decimal)
+
+    def values(self) -> dict[int, float]:
         unit = self.unit()
         numbers = {}
         for line, cell in self.cells.items():
             with self.guard(self.file, line):
-                numbers[line] = self._number(line, cell, decimal)
+                numbers[line] = self._number(line, cell)
         typed = {number.unit for number in numbers.values()} - {""}
         values = {}
         for line, number in numbers.items():
@@ -87,10 +106,10 @@ class SymbolColumn:
             return "h" in self.stated.lower()
         return (unit := self.unit()) is not None and unit.scale >= _HOUR
 
-    def _number(self, line: int, cell: str, decimal: str) -> Cell:
+    def _number(self, line: int, cell: str) -> Cell:
         if _TWO_PART_TIME.fullmatch(cell) and self._leads_with_hours:
             cell += ":00"
-        number = read_cell(cell, "." if isinstance(cell, StoredNumber) else decimal)
+        number = self.read(cell)
         if number and not (number.unit and (self.own is None or not as_unit(number.unit))):
             return number
         if cell == NOT_CALCULATED:
@@ -129,21 +148,41 @@ class SymbolColumn:
             raise SheetError(cause, "Write or format all of them alike")
 
 
-def converted(
-    columns: Sequence[SymbolColumn], separator: str
-) -> Iterator[tuple[SymbolColumn, dict[int, float]]]:
-    """Each column with its values by line. All of a symbol's typed cells have one decimal mark."""
+def table_mark(columns: Sequence[SymbolColumn], runs: Sequence[RunOfRows], separator: str) -> str | None:
+    """The decimal mark for a column that proves none.
+
+    Columns of no symbol can vouch only for the comma, as a label such as 1.2 has a point in any locale.
+    """
+    typed = [list(map(_whole, cells.values())) for cells in _typed_cells(columns).values()]
+    if usual := usual_mark((decimal_mark("\n".join(cells)) for cells in typed), typed, separator):
+        return usual
+    cells = (cell for run in runs for _, row in run.rows for cell in row if "," in cell)
+    has_commas = separator != "," and any(is_bare_number(cell) and decimal_mark(cell) for cell in cells)
+    return "," if has_commas else None
+
+
+def with_marks(columns: Sequence[SymbolColumn], usual: str | None) -> list[SymbolColumn]:
+    """Each column with its decimal mark. All of a symbol's typed cells have the same."""
+    marks = {}
+    for name, cells in _typed_cells(columns).items():
+        marks[name] = decimal_mark("\n".join(map(_whole, cells.values())))
+        if marks[name] is None:
+            refuse_ambiguous([cell.lstrip("± ") for cell in cells.values()], cells, usual)
+    return [replace(column, decimal=marks[column.name] or usual or ".") for column in columns]
+
+
+def _typed_cells(columns: Sequence[SymbolColumn]) -> dict[str, dict[int, str]]:
+    """By name and line."""
     typed: dict[str, dict[int, str]] = {column.name: {} for column in columns}
     for column in columns:
         typed[column.name] |= {
-            n: cell for n, cell in column.cells.items() if not isinstance(cell, StoredNumber)
+            line: cell for line, cell in column.cells.items() if not isinstance(cell, StoredNumber)
         }
-    marks = {name: decimal_mark("\n".join(cells.values())) for name, cells in typed.items()}
-    usual = usual_mark(marks.values(), (cells.values() for cells in typed.values()), separator)
-    for name, cells in typed.items():
-        if marks[name] is None:
-            refuse_ambiguous(list(cells.values()), cells, usual)
-    return ((column, column.values(marks[column.name] or usual or ".")) for column in columns)
+    return typed
+
+
+def _whole(cell: str) -> str:
+    return cell.whole if isinstance(cell, UncertainNumber) else cell
 
 
 def _is_same(first: Unit, second: Unit) -> bool:

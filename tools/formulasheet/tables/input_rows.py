@@ -1,5 +1,6 @@
 """A table to calculate with: every row as it was typed, with the values that it gives or why it gives none."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,11 +8,9 @@ from pathlib import Path
 
 from formulasheet.errors import Problem, SheetError, located, noting
 from formulasheet.files import WESTERN, read_bytes
-from formulasheet.quantities.reading import decimal_mark
 from formulasheet.tables.accounting import Account, RunOfRows
 from formulasheet.tables.cells import StoredNumber, TidiedText, UncertainNumber
-from formulasheet.tables.conversion import SymbolColumn, converted
-from formulasheet.tables.decimals import usual_mark
+from formulasheet.tables.conversion import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.headers import HOLDS, ColumnNames, HeaderRow
 from formulasheet.tables.known_values import chosen_table, require_stated_again, summary_rows, symbol_columns
 from formulasheet.tables.layout import is_comment, split_header
@@ -32,6 +31,9 @@ _OTHER_FORMS_OF_U = (
     "{}_err",
     "{}_unc",
     "{}_sd",
+)
+_SPEAKS_OF_U = re.compile(
+    r"±|\+/?-|^U ?\(|(?i:\b(?:err(?:or)?|unc(?:ertainty)?|sd|std|sigma|tol(?:erance)?)\b)"
 )
 
 
@@ -83,21 +85,23 @@ def read_input_table(
             rows[run.header.line] = replace(rows[run.header.line], is_header=True)
         unread_names = (HOLDS, sought, uncertainty_of(sought or ""))
         every = [column for run in account.runs for column in symbol_columns(run, with_u, file)]
+        usual = table_mark(every, account.runs, table.separator)
         columns = [replace(column, guard=guard) for column in every if column.name not in unread_names]
+        columns = with_marks(columns, usual)
         notices = [
             Problem(f"the {part.label} holds numbers too, and is not read", "", file) for part in unread
         ]
         notices += (
             notice.at(file) for run in account.runs for notice in _misspellings(run.header, constants)
         )
-        _enter_values(rows, account.runs, columns, names, table.separator)
+        _enter_values(rows, account.runs, columns, names)
         doubts = (column.doubt(table.part.is_worksheet) for column in columns)
         notices += (Problem(f"the calculation {doubt}", "", file, first.line) for doubt in doubts if doubt)
     notices += _enter_remarks(rows, account, faults, file)
     filled = [column for column in columns if column.name in names and column.cells]
     symbols = list(dict.fromkeys(column.name for column in filled))
     stated = {column.name: column.stated for column in filled if column.stated}
-    decimal = _decimal_of(every, table.separator)
+    decimal = usual if usual and table.separator else "."  # A workbook's numbers have a point.
     return InputTable(
         list(_with_gaps(rows, table.rows[first.index :])), symbols, stated, table.separator, decimal, notices
     )
@@ -133,7 +137,6 @@ def _enter_values(
     runs: Sequence[RunOfRows],
     columns: Sequence[SymbolColumn],
     names: ColumnNames,
-    separator: str,
 ) -> None:
     values: dict[int, dict[str, float]] = {line: {} for run in runs for line, _ in run.rows}
     own = [column for column in columns if column.name in names]
@@ -142,8 +145,8 @@ def _enter_values(
             cause = f"{column.name} is a vector or a matrix, and a cell holds one number"
             raise SheetError(cause, f"Rename the column, and give {column.name}=VALUE", line=column.line)
     require_stated_again(own)
-    for column, by_line in converted(own, separator):
-        for line, value in by_line.items():
+    for column in own:
+        for line, value in column.values().items():
             values[line][column.name] = value
         for line, value, amount in read_uncertain_cells(column):
             values[line][column.name], rows[line].u[column.name] = value, amount
@@ -167,6 +170,11 @@ def _misspellings(header: HeaderRow, constants: Collection[str]) -> Iterator[Pro
     }
     for index, cell in enumerate(header.cells):
         name = meant.get(split_header(cell)[0].casefold())
+        to_the_left = [
+            symbol for place, symbol in header.symbols.items() if place < index and "(" not in symbol
+        ]
+        if not name and to_the_left and _SPEAKS_OF_U.search(cell):
+            name = uncertainty_of(to_the_left[-1])
         if name and name not in given and index not in header.symbols:
             cause = f"the column '{cell}' is no symbol, and is only passed on"
             yield Problem(cause, f"Did you mean '{name}'?", line=header.line)
@@ -179,13 +187,6 @@ def _as_typed(cell: str) -> str:
         return cell.whole
     # A workbook holds 7 as 7.0.
     return cell.removesuffix(".0") if isinstance(cell, StoredNumber) else cell.replace(LINE_BREAK, "\n")
-
-
-def _decimal_of(columns: Sequence[SymbolColumn], separator: str) -> str:
-    """The mark of the symbols' columns. A workbook's numbers have a point, whatever was typed as text."""
-    cells = [[_as_typed(cell) for cell in column.cells.values()] for column in columns]
-    marks = (decimal_mark("\n".join(each)) for each in cells)
-    return (usual_mark(marks, cells, separator) if separator else None) or "."
 
 
 def _with_gaps(rows: Mapping[int, InputRow], filled: Sequence[GridRow]) -> Iterator[InputRow]:

@@ -12,7 +12,7 @@ from formulasheet.errors import SheetError, located, nearest_word, suggest
 from formulasheet.files import WESTERN, read_bytes
 from formulasheet.tables.accounting import Account, PassedLine, RunOfRows
 from formulasheet.tables.cells import is_missing, read_cell
-from formulasheet.tables.conversion import SymbolColumn, converted
+from formulasheet.tables.conversion import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.headers import (
     ColumnNames,
     HeaderRow,
@@ -39,6 +39,7 @@ from formulasheet.tables.uncertainties import (
     uncertainty_of,
     with_uncertain_numbers,
 )
+from formulasheet.tables.unit_columns import units_beside, with_unit
 
 _SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|Σ|mean|average|avg|median)\W*", re.IGNORECASE)
 
@@ -87,6 +88,7 @@ def read_known_values(
         account.enter(table.rows, table.headers)
         text_columns = [name for run in account.runs for name in _text_columns(run, account.runs, names)]
         columns = [column for run in account.runs for column in symbol_columns(run, names, file)]
+        columns = with_marks(columns, table_mark(columns, account.runs, table.separator))
         u_columns = [column for column in columns if column.name in of_uncertainties]
         columns = [column for column in columns if column.name not in of_uncertainties]
         require_stated_again(columns)
@@ -96,8 +98,8 @@ def read_known_values(
             raise SheetError("the header has no rows of numbers", remedy, line=table.headers[0].line)
         doubts = [f"does not read the {part.label} of {file}, which holds numbers too" for part in unread]
         doubts += islice(_summaries(account.runs, file), 1)
-        for column, values in converted(columns, table.separator):
-            for line, value in values.items():
+        for column in columns:
+            for line, value in column.values().items():
                 rows[line][column.name] = value
             if doubt := column.doubt(table.part.is_worksheet):
                 doubts.append(doubt)
@@ -199,7 +201,7 @@ def _text_columns(run: RunOfRows, runs: list[RunOfRows], names: ColumnNames) -> 
     header = run.header
     lacking = [name for name in names if name not in header.symbols.values()]
     for index, text in enumerate(header.cells[: header.width]):
-        if index in header.symbols:
+        if index in header.symbols or units_beside(run, index - 1, names):
             continue
         alike = (each for each in runs if list(each.header.cells[index : index + 1]) == [text])
         by_run = [
@@ -247,6 +249,8 @@ def symbol_columns(run: RunOfRows, names: ColumnNames, file: str) -> Iterator[Sy
             remedy = "Remove one, or put tables that stand side by side one below the other"
             raise SheetError(f"two columns give {name}", remedy, line=header.line)
         cells = {line: cells[place] for line, cells in by_row if not is_missing(cells[place])}
+        units_by_line = units_beside(run, index, names)
+        cells = {line: with_unit(cell, units_by_line.get(line, "")) for line, cell in cells.items()}
         stated = name_and_unit(header.cells[index], names)[1]
         column = SymbolColumn(name, names.get(name), stated, file, header.line, cells)
         if run.units and not is_missing(units[place]):

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark, read_measurement, read_uncertainty
-from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing, read_cell
+from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing
 from formulasheet.tables.conversion import SymbolColumn
-from formulasheet.tables.decimals import refuse_ambiguous
 from formulasheet.tables.table import QUOTED_CHARACTERS, GridRow
 
 _UNCERTAIN = re.compile(r"\s*\(?\s*(?P<value>[-+−]?[.,]?\d[\d.,]*)(?:\(\d[\d.,]*\)|[^±]*?(?:±|\+/?-))")
+_THOUSANDS_POINT = re.compile(r"(?<=\d)\.(?=\d{3}(?!\d))")
 
 
 def uncertainty_of(name: str) -> str:
@@ -28,38 +28,38 @@ def with_uncertain_numbers(rows: Iterable[GridRow]) -> Iterator[GridRow]:
 def read_uncertain_cells(column: SymbolColumn) -> Iterator[tuple[int, float, float]]:
     """The line, the value and the uncertainty of each of the column's cells that has one."""
     typed = {line: cell.whole for line, cell in column.cells.items() if isinstance(cell, UncertainNumber)}
-    has_commas, unit = decimal_mark("\n".join(typed.values())) == ",", column.unit()
+    unit = column.unit()
     if unit is None:
         return
     for line, text in typed.items():
+        has_commas = column.decimal == "," and decimal_mark(text) != "."
         with column.guard(column.file, line):
-            yield (
-                line,
-                *read_measurement(text.replace(",", ".") if has_commas and "." not in text else text, unit),
-            )
+            yield line, *read_measurement(_with_decimal_points(text) if has_commas else text, unit)
+
+
+def _with_decimal_points(text: str) -> str:
+    return _THOUSANDS_POINT.sub("", text).replace(",", ".")
 
 
 def read_uncertainty_column(
     column: SymbolColumn, others: Sequence[SymbolColumn], rows: dict[int, dict[str, float]]
 ) -> Iterator[tuple[int, str, float]]:
-    """The line, the symbol and the uncertainty of each cell. A bare number is in the unit of the symbol's column."""
-    typed = {line: cell for line, cell in column.cells.items() if not isinstance(cell, StoredNumber)}
-    decimal = decimal_mark("\n".join(typed.values()))
-    if decimal is None:
-        refuse_ambiguous(list(typed.values()), typed, None)
+    """The line, the symbol and the uncertainty of each cell. A bare number is in the unit of the symbol's value."""
     owners = [each for each in others if uncertainty_of(each.name) == column.name]
     for line, cell in column.cells.items():
         with column.guard(column.file, line):
             owner = next((each for each in owners if line in each.cells), None)
             if owner is None or (unit := owner.unit()) is None:
                 raise SheetError(f"{column.name} has no value beside it", "Give the value, or remove it")
-            number = read_cell(cell.lstrip("± "), decimal or "." if line in typed else ".")
+            number = column.read(cell if isinstance(cell, StoredNumber) else cell.lstrip("± "))
             if number is None or isinstance(cell, UncertainNumber):
                 cause = f"'{cell[:QUOTED_CHARACTERS]}' in the column {column.name} is no uncertainty"
                 raise SheetError(cause, "Give one number")
             if isinstance(owner.cells[line], UncertainNumber):
                 raise SheetError(f"{owner.name} has two uncertainties in this row", "Remove one")
             stated = "" if is_missing(column.stated or "") else column.stated
+            if not (number.unit or column.stated):
+                unit = owner.unit_on(line) or unit
             amount, is_share = read_uncertainty(f"{number.value!r} {number.unit or stated}", unit)
             if owner.name in rows[line]:  # Otherwise the value has a fault of its own.
                 yield line, owner.name, amount * abs(rows[line][owner.name]) if is_share else amount

@@ -122,5 +122,5 @@ def _shown_text(value: object, suffix: Suffix | None) -> str:
     if type(value) not in (int, float):
         return _as_text(value)
     if suffix and suffix.is_hundredfold:
-        return StoredNumber(f"{Decimal(repr(value)).scaleb(2)} %")
+        return StoredNumber(f"{Decimal(repr(value)).scaleb(2) + 0} %")  # The sum writes 5E+1 as 50.
     return StoredNumber(f"{value!r} {suffix.text}" if suffix and as_unit(suffix.text) else repr(value))

@@ -1,0 +1,41 @@
+"""A column of units to the right of a symbol's, as meters export their readings."""
+
+import re
+
+from formulasheet.tables.accounting import RunOfRows
+from formulasheet.tables.cells import StoredNumber, UncertainNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.headers import ColumnNames
+
+_HEADER = re.compile(r"|.*(?<![a-z])units?(?![a-z]).*", re.IGNORECASE)
+
+
+def units_beside(run: RunOfRows, index: int, names: ColumnNames) -> dict[int, str]:
+    """By line, the units that the next column gives the symbol in this one. It is empty if there is no such column.
+
+    Under any other header than 'unit', all its cells must fit the symbol, and single letters may be mere labels.
+    """
+    header, beside = run.header, index + 1
+    own = names.get(header.symbols.get(index, ""))
+    if own is None or beside in header.symbols:
+        return {}
+    texts = {
+        line: row[beside].strip() for line, row in run.rows if row[beside:] and not is_missing(row[beside])
+    }
+    distinct = set(texts.values())
+
+    def fits(text: str) -> bool:
+        unit = None if read_cell(text) else as_unit(text)
+        return unit is not None and unit.dimension == own.dimension
+
+    if _HEADER.fullmatch("".join(header.cells[beside : beside + 1])):
+        return texts if any(map(fits, distinct)) else {}
+    return texts if all(map(fits, distinct)) and any(len(text) > 1 for text in distinct) else {}
+
+
+def with_unit(cell: str, unit: str) -> str:
+    """The cell as if the unit were typed in it."""
+    if not unit:
+        return cell
+    if isinstance(cell, UncertainNumber):
+        return UncertainNumber(cell, f"{cell.whole} {unit}")
+    return StoredNumber(f"{cell} {unit}") if isinstance(cell, StoredNumber) else f"{cell} {unit}"
