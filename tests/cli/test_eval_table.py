@@ -13,10 +13,11 @@ import numpy as np
 import openpyxl
 import pytest
 
+import formulasheet
 from formulasheet.calculate import rows as calculating
 from formulasheet.cli import main
 from regime_records import claimed, record_of
-from sheets import OHM
+from sheets import OHM, OHM_ROWS, check
 
 REGIMES = record_of(
     claimed("y = 2 * x * a", "x < 1", "Low"),
@@ -190,6 +191,74 @@ def test_semicolons_and_decimal_commas_are_answered_in_kind(run):
     _, rows, err = run("Run 1\nI;R\nmA;ohm\n500,5;2\n".encode("utf-16"), separator=";")
     assert rows[0] == ["I", "R", "V (V)"] and rows[1] == ["mA", "ohm", ""] and rows[2][2].startswith("1,00")
     assert err == ["Warning: t.csv:1: 'Run 1' stands above the header, and is left out."]
+
+
+@pytest.mark.parametrize(
+    ("table", "value", "u"),
+    [
+        ("I,u(I),R\n10 mA,1,100\n", 1, 0.1),
+        ("I,u(I) (A),R\n10 mA,0.002,100\n", 1, 0.2),
+        ("I,unit,u(I),R\n10,mA,1,100\n2,A,0.1,100\n", 1, 0.1),
+        ("I,Einheit,R,\n10 ± 1,mA,2,kΩ\n", 20, 2),
+        ("I,grade,u(I),R (ohm),unit\n10,A,1,100,pump 3\n", 1000, 100),
+        ("I;R\n1,5;1.200 ± 50\n2,5;2,2 ± 0,1\n", 1800, 75),
+        ("I;R;u(R)\n1,5;1,2;1,005\n", 1.8, 1.5075),
+        ("I;R;u(R)\n2;120000;1.200\n1,5;3;0,5\n", 240000, 2400),
+    ],
+)
+def test_a_number_has_the_unit_and_the_decimal_mark_of_those_beside_it(run, table, value, u):
+    status, rows, _ = run(table, separator=";" if ";" in table else ",")
+    row = dict(zip(rows[0], rows[1], strict=True))
+    assert status == 0
+    assert [float(row[name].replace(",", ".")) for name in ("V (V)", "u(V) (V)")] == pytest.approx([value, u])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "I;R\n1,5;1.200 ± 50\n",
+        "I;R;u(R)\n1,5;120000;1.200\n",
+        "I;R;mass\n1;1.200;0,5\n",
+        "I\tR\tmass\n1\t1.200\t0,5\n",
+    ],
+)
+def test_a_point_among_decimal_commas_is_not_guessed_at(run, table):
+    status, rows, err = run(table)
+    assert (status, rows) == (2, []) and "'1.200' could be 1.200 or 1200" in err[0]
+
+
+def test_a_bare_uncertainty_beside_a_percentage_is_ambiguous(run):
+    status, _, err = run("x,u(x),a\n50 %,1,1\n", record=REGIMES)
+    assert status == 2 and "could be in % or a pure number" in err[0]
+
+
+def test_any_column_of_decimal_commas_is_answered_in_kind(run):
+    assert run("V;R;x\n9;8;0,5\n", separator=";")[1][1] == ["9", "8", "0,5", "1,125"]
+
+
+@pytest.mark.parametrize("header", ["±", "+/-", "± I", "U(I)", "I (mA) err"])
+def test_a_column_of_errors_under_any_usual_header_is_pointed_out(run, header):
+    assert "Did you mean 'u(I)'?" in run(f"R,I (mA),{header}\n100,10,1\n")[2][0]
+
+
+def test_a_round_percentage_of_a_workbook_is_passed_on_as_it_is_shown(run):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["I", "R", "load"])
+    book.active.append([2, 3, 0.5])
+    book.active["C2"].number_format = "0%"
+    book.save(stream)
+    assert run(stream.getvalue())[1][1] == ["2", "3", "50 %", "6"]
+
+
+def test_a_formula_that_failed_draws_a_warning(run, write_sheet, capsys):
+    wrong = OHM.replace("I * R", "2 * I * R") + check(OHM_ROWS)
+    root = write_sheet({"formulas/x.toml": wrong})
+    assert main(["verify", "--no-site", "--root", str(root)]) == 1
+    capsys.readouterr()
+    assert run("I,R\n2,3\n", record=wrong)[2] == ["Warning: E1 failed its checks, and may be wrong."]
+    with pytest.warns(UserWarning, match="E1 failed its checks"):
+        formulasheet.load(root)["E1"].evaluate(I=2, R=3)
+    assert run("I,R\n2,3\n", record=OHM + check(OHM_ROWS))[2] == []
 
 
 def test_a_worksheet_is_chosen_and_its_cells_pass_through(run):

@@ -1,8 +1,8 @@
 """The entry point of the Python API."""
 
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from formulasheet.calculate.calculator import Calculator, Calculators
 from formulasheet.calculate.tested import TestedSpans
@@ -11,7 +11,7 @@ from formulasheet.judge.results import Status
 from formulasheet.loading.sheet import SHEET_FILE, load_sheet
 from formulasheet.records.formula import Sheet
 from formulasheet.verification.freshness import current_statuses
-from formulasheet.verification.results import RESULTS_FILE, read_results
+from formulasheet.verification.results import RESULTS_FILE, Results, read_results
 
 
 def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]:
@@ -20,26 +20,30 @@ def load(root: str | os.PathLike[str] | None = None) -> Mapping[str, Calculator]
     The default `root` is the nearest folder, from the current one upward, that holds formulas/.
     """
     sheet = load_sheet(root)
-    return Calculators(sheet, last_tested(sheet), warn=True, statuses=last_statuses(sheet))
+    tested, statuses = last_run(sheet)
+    return Calculators(sheet, tested, warn=True, statuses=statuses)
 
 
-def last_statuses(sheet: Sheet) -> dict[str, Status]:
-    """What the last `verify` found, by ID. A formula is left out if anything that it rests on has changed since."""
+class LastRun(NamedTuple):
+    """What the last `verify` tested and found, by ID. A formula that has changed since is left out."""
+
+    tested: dict[str, TestedSpans]
+    statuses: dict[str, Status]
+
+
+def last_run(sheet: Sheet) -> LastRun:
+    path = sheet.root / RESULTS_FILE
     try:
-        return current_statuses(sheet, read_results(sheet.root / RESULTS_FILE))
-    except (OSError, SheetError):
-        return {}
+        written, results = path.stat().st_mtime_ns, read_results(path)
+        return LastRun(dict(_tested(sheet, results, written)), current_statuses(sheet, results))
+    except (OSError, SheetError):  # Calculating needs no results.
+        return LastRun({}, {})
 
 
-def last_tested(sheet: Sheet) -> dict[str, TestedSpans]:
-    """What the last `verify` tested, by ID. A record that has been edited since is left out."""
-    path, found = sheet.root / RESULTS_FILE, dict[str, TestedSpans]()
-    with suppress(OSError, SheetError):  # Calculating needs no results.
-        written = path.stat().st_mtime_ns
-        for result in read_results(path).formulas:
-            formula = sheet.formulas.get(result.id)
-            if formula and formula.file == result.file:
-                files = [result.file, SHEET_FILE] if formula.shared_symbols else [result.file]
-                if all((sheet.root / file).stat().st_mtime_ns <= written for file in files):
-                    found[result.id] = result.tested_by_equation
-    return found
+def _tested(sheet: Sheet, results: Results, written: int) -> Iterator[tuple[str, TestedSpans]]:
+    for result in results.formulas:
+        formula = sheet.formulas.get(result.id)
+        if formula and formula.file == result.file:
+            files = [result.file, SHEET_FILE] if formula.shared_symbols else [result.file]
+            if all((sheet.root / file).stat().st_mtime_ns <= written for file in files):
+                yield result.id, result.tested_by_equation

@@ -27,6 +27,7 @@ from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.solver import Solver
 from formulasheet.calculate.tested import NONE_TESTED, TestedSpans
 from formulasheet.calculate.tracing import trace
+from formulasheet.calculate.unfinished import failure_warnings
 from formulasheet.equations.conditions import names_in
 from formulasheet.equations.numerics import snapped
 from formulasheet.equations.printers.text import to_text
@@ -148,7 +149,7 @@ class Calculator:
 
     def _report(self, cautions: Iterable[str]) -> None:
         if self._warn:
-            for caution in cautions:
+            for caution in (*failure_warnings(self.formula, self._status), *cautions):
                 warnings.warn(caution, stacklevel=3)
 
 

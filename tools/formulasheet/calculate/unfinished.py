@@ -1,9 +1,10 @@
-"""Calculating with a record that is not finished: a draft, one with unknown units, or one with no equation."""
+"""Calculating with a record that is not finished: a draft, or one that fails, lacks a unit or has no equation."""
 
 from collections.abc import Iterator
 
 from formulasheet.equations.conditions import names_in
 from formulasheet.errors import SheetError
+from formulasheet.judge.results import Status
 from formulasheet.quantities.formatting import listed
 from formulasheet.quantities.mixed import coherent_relatives
 from formulasheet.records.formula import Formula
@@ -17,6 +18,10 @@ def require_equations(formula: Formula) -> None:
 
 def draft_warnings(formula: Formula) -> list[str]:
     return [f"{formula.id} is a draft, and may be wrong"] if formula.is_draft else []
+
+
+def failure_warnings(formula: Formula, status: Status | None) -> list[str]:
+    return [f"{formula.id} failed its checks, and may be wrong"] if status == "failed" else []
 
 
 def unfinished_warnings(formula: Formula, number: int) -> Iterator[str]:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from formulasheet.api import last_tested
+from formulasheet.api import last_run
 from formulasheet.calculate.answer import answer, as_json, as_text
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import (
@@ -18,6 +18,7 @@ from formulasheet.calculate.inputs import (
     reshaped,
     symbol_named,
 )
+from formulasheet.calculate.unfinished import failure_warnings
 from formulasheet.cli import add_root
 from formulasheet.errors import SheetError, about
 from formulasheet.loading.sheet import load_for, sheet_root
@@ -77,7 +78,10 @@ def run(arguments: argparse.Namespace) -> int:
     sheet = load_for(sheet_root(arguments.root), [arguments.id])
     formula = sheet[arguments.id]
     given = dict(_assignments(arguments.inputs, "NAME=VALUE"))
-    tested = last_tested(sheet).get(formula.id, ())
+    verified = last_run(sheet)
+    tested = verified.tested.get(formula.id, ())
+    for warning in failure_warnings(formula, verified.statuses.get(formula.id)):
+        print(f"Warning: {warning}.", file=sys.stderr)
     if arguments.table:
         from formulasheet.cli.eval_table import run_on_table
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from formulasheet.api import last_statuses
+from formulasheet.api import last_run
 from formulasheet.cli import add_root, streams
 from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_for, sheet_root
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.ids and not formula.equations:
             cause = f"{formula.id} has only LaTeX that is shown, and what is not tested is not exported"
             raise SheetError(cause, "Write it in 'equations'", formula.file, formula.document.line("shown"))
-    paper = paper_file(formulas, last_statuses(sheet))
+    paper = paper_file(formulas, last_run(sheet).statuses)
     streams.write_as_utf8(paper.text)
     for warning in paper.warnings:
         streams.tell(f"Warning: {warning}")
