@@ -74,6 +74,20 @@ RIGHT = {
     "ratio": (r"f = 0.1 (\epsilon/D)^{0.25}", "0.1 * eD**0.25", "1e-4", "f", {"eD": "-"}),
     "whole": (r"T = \frac{n(n+1)}{2}", "sum(range(n + 1))", "10", "T", {"n": "-"}),
     "two_places": (r"B = m/h^2", "round(m / h**2, 2)", "70, 1.8", "B in kg/m^2", {"m": "kg", "h": "m"}),
+    "as_in_code": (
+        r"\mathrm{wind\_load} = 0.6 wind\_speed^2",
+        "0.6 * wind_speed**2",
+        "9.0",
+        "wind_load",
+        {"wind_speed": "-"},
+    ),
+    "recurrence": (
+        r"G(a, b) = a^b ;; G(a, b + 1) = a G(a, b)",
+        "a**b",
+        "1.5, 2.5",
+        "G",
+        {"a": "-", "b": "-"},
+    ),
     "bare": (r"\sqrt{a^2 + b^2}", "hypot(a, b)", "3.0, 5.0", "", {"a": "m", "b": "m"}),
 }
 RESERVED = {
@@ -122,6 +136,7 @@ UNJUDGED = {
     "rearranged": (r"y = K x ;; K = y/x", "x**2", "3.0", "y", {"x": "-"}),
     "raising": (r"y = x", "x / 0", "1.5", "y", {"x": "-"}),
     "crashing": (r"y = x", "os._exit(3)", "1.5", "y", {"x": "-"}),
+    "overflowing": (r"y = \ln\Gamma(x)", "lgamma(x)", "1e80", "y", {"x": "-"}),
     "unreadable": (r"\nabla y = x", "x", "1.5", "y", {"x": "-"}),
 }
 HEAD = "import os\nfrom math import *\nfrom scipy.special import lambertw\n\n\n"
@@ -203,6 +218,19 @@ def test_a_record_has_the_meanings_the_units_and_the_example(library):
 def test_the_tolerance_follows_from_the_printed_digits(library):
     tolerances = {name: record(library[0], name)["checks"][0]["tolerance"] for name in ("plain", "rounded")}
     assert tolerances == {"plain": 2e-8, "rounded": 0.0016}  # 0.005 / 3.14, rounded up.
+
+
+def test_functions_that_take_no_keywords_are_judged(tmp_path):
+    row = (r"c = \sqrt{a^2 + b^2}", "hypot(a, b)", "3.0, 5.0", "c")
+    plain = function("plain", *row, a="-", b="-").replace("(a, b):", "(a, b, /):")
+    compiled = """
+import numpy
+ufunc = numpy.frompyfunc(plain, 2, 1)
+ufunc.__doc__ = "ufunc(a, b, out=None)\\n\\n" + inspect.cleandoc(plain.__doc__).replace("plain(", "ufunc(")
+"""
+    (tmp_path / "ourlibrary.py").write_text(f"import inspect\n{HEAD}{plain}{compiled}", encoding="utf-8")
+    assert "2 judged, 2 agree" in run(tmp_path, "import", "--module", "ourlibrary")[1]
+    assert record(tmp_path, "ufunc")["title"] == "Summary"
 
 
 class TestInContinuousIntegration:

@@ -56,7 +56,20 @@ def reading_of(
     transcript = transcribe(
         [*lines, *inline], Vocabulary(words=words, likely_words=likely, otherwise=otherwise)
     )
-    return DocstringMath(_with_plain_functions(transcript), len(lines))
+    return DocstringMath(_with_plain_functions(_without_recurrences(transcript)), len(lines))
+
+
+def _without_recurrences(transcript: Transcript) -> Transcript:
+    """Beside f(x) = ..., a line such as f(0) = 1 or f(x + 1) = x f(x) is only shown. One call cannot test it."""
+    defined = {found[0] for each in transcript.stated if (found := each.equation.definition)}
+
+    def kept(line: ReadLine) -> ReadLine:
+        for left in (each.equation.sides[0] for each in line.stated):
+            if isinstance(left, tree.Applied) and left.name in defined:
+                return ReadLine(line.latex, obstacle=f"it takes {left.name} at other arguments")
+        return line
+
+    return transcript.of_lines(map(kept, transcript.lines))
 
 
 def _with_plain_functions(transcript: Transcript) -> Transcript:

@@ -20,6 +20,9 @@ _FIELD = re.compile(r"(?m)^:(param|arg|type|returns?|rtype)\b([^:\n]*):([^\n]*\n
 _TYPES = re.compile(
     r"(?i)(?:\w+\.)*(?:float\d*|int|bool|str|numeric|scalar|number|complex|tuple|list|\w*array\w*)"
 )
+_SIGNATURES = re.compile(
+    r"\A(?:\s*\w+\(.*\)(?: -> .*)?\n)+"
+)  # A compiled function's docstring starts with one.
 _INLINE_MATH = re.compile(r":math:`([^`]*)`|\$([^$]+)\$")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\](?!_)")
 _PURE = ("", "-", "–", "dimensionless", "unitless", "none")
@@ -48,7 +51,7 @@ def description_of(docstring: str) -> Description:
         each.name: each for each in (*_section(docstring, _TAKEN), *_fields(docstring, is_result=False))
     }
     results = (*_section(docstring, _GIVEN), *_fields(docstring, is_result=True))
-    paragraph = re.split(r"\n\s*\n|\.\. math|\$\$", docstring.strip())[0]
+    paragraph = re.split(r"\n\s*\n|\.\. math|\$\$", _SIGNATURES.sub("", docstring).strip())[0]
     return Description(_first_sentence(paragraph), parameters, results)
 
 

@@ -49,7 +49,8 @@ def is_sure(differing: Confrontation) -> bool:
     }
     is_defined = all(np.isfinite(side).any() for side in differing.sides({}))
     has_conditions = any(each.stated.when for each in differing.claim.equalities)
-    if not differing.used or (not is_defined and (loose or has_conditions or binder.point.is_made_up)):
+    may_be_misapplied = loose or has_conditions or binder.point.is_made_up
+    if not differing.used or (not is_defined and may_be_misapplied) or _is_beyond_our_arithmetic(differing):
         return False
     if not loose:  # A parameter that the formula lacks may be what a short name really stands for.
         same = binder.by_name(differing.claim.free, Likeness.BUT_FOR_CASE)
@@ -65,6 +66,12 @@ def is_sure(differing: Confrontation) -> bool:
     units_vouch = differing.units_agree and all(could_only_be(*each) for each in loose.items())
     is_explained = differing.closeness.gap <= _NEAR or differing.factor or differing.misprints
     return bool(units_vouch or is_explained) and not differing.absent
+
+
+def _is_beyond_our_arithmetic(differing: Confrontation) -> bool:
+    """Whether a side overflows, or its sum or integral does not settle. The code may well take a better way."""
+    sides = np.array(differing.sides({}))
+    return bool(np.isinf(sides).any() or (differing.claim.is_slow and np.isnan(sides).any()))
 
 
 def _is_the_only_case(

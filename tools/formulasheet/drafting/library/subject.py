@@ -67,13 +67,15 @@ class Subject:
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
-        """By its signature, or by its docstring if it is compiled and has none."""
+        """By its signature, or by its docstring if it is compiled and has none. All ufuncs share one signature."""
         with suppress(ValueError, TypeError):
             every = inspect.signature(self.function).parameters.values()
-            if named := {p.name: p for p in every if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}:
+            named = {p.name: p for p in every if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+            if named and not isinstance(self.function, np.ufunc):
                 return named
-        names = (name for name in self.description.parameters if name.isidentifier() and name != "out")
-        return {name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names}
+        names = [name for name in self.description.parameters if name.isidentifier() and name != "out"]
+        count = self.function.nin if isinstance(self.function, np.ufunc) else len(names)
+        return {name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names[:count]}
 
     @cached_property
     def positional(self) -> list[str]:
@@ -91,11 +93,10 @@ class Subject:
         """What it gives, with NaN for a part that is no real number. None if it raises, or gives no number."""
         self.on_call()
         keywords = {name: _as_a_check_passes(value) for name, value in arguments.items()}
+        positional = [keywords.pop(name) for name in self.positional if name in keywords]
         try:
             with warnings.catch_warnings(action="ignore"):
-                result = self.function(
-                    *(keywords.pop(name) for name in self.positional if name in keywords), **keywords
-                )
+                result = self.function(*positional, **keywords)
         except (Exception, SystemExit) as error:
             self.first_mishap = self.first_mishap or f"it raises {type(error).__name__}: {error}".rstrip(": ")
             return None

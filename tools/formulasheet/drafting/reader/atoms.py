@@ -159,7 +159,8 @@ def _token(element: Element) -> list[Atom]:
         return [Atom("text", text, style=style)]
     if element.tag == "mn":
         return [Atom("digits", text, style=style)]
-    if not text.isalpha() or (element.tag == "mo" and text == "mod"):
+    is_name = text.isalpha() or (text[0].isalpha() and "_" in text and text.isidentifier())
+    if not is_name or (element.tag == "mo" and text == "mod"):
         role = {"prefix": "opens", "postfix": "closes"}.get(element.get("form", ""), "")
         return [Atom("sign", text, style=role)]
     is_upright = element.get("mathvariant") == "normal"

@@ -22,12 +22,18 @@ _NAME = re.compile(
 _UNBRACED = re.compile(
     r"(?<!\\)(?:_(?:[a-z]{2,}(?![A-Za-z_])|\d{2,})|\^-(?:\d+(?:\.\d+)?|[A-Za-z](?![A-Za-z])))"
 )
+_AS_IN_CODE = re.compile(
+    r"\\(?:mathrm|operatorname)\s*\{[^{}]*\}|\\[A-Za-z]+|(?P<name>[A-Za-z][A-Za-z0-9]*(?:\\_[A-Za-z0-9]+)+)"
+)
 _TEXT = re.compile(r"(\\(?:text\w*|mbox|label)\s*\{[^{}]*\})")
 _SHORT_WORDS = ("in", "eq", "av", "th", "ex", "cm")
 
 
 def with_missing_braces(latex: str, scope: Scope) -> str:
-    """v_max shows as v with the subscript m, times a and x. But m_ig is likelier what it shows."""
+    """v_max shows as v with the subscript m, times a and x. But m_ig is likelier what it shows.
+
+    Letters that a printed underscore joins are one name, as in code.
+    """
 
     def braced(found: re.Match[str]) -> str:
         sign, script = found[0][0], found[0][1:]
@@ -37,8 +43,11 @@ def with_missing_braces(latex: str, scope: Scope) -> str:
         )
         return f"{sign}{{{script}}}" if is_whole else found[0]
 
-    parts = _TEXT.split(latex)
-    return "".join(part if place % 2 else _UNBRACED.sub(braced, part) for place, part in enumerate(parts))
+    def mended(math: str) -> str:
+        named = _AS_IN_CODE.sub(lambda found: rf"\mathrm{{{found[0]}}}" if found["name"] else found[0], math)
+        return _UNBRACED.sub(braced, named)
+
+    return "".join(part if place % 2 else mended(part) for place, part in enumerate(_TEXT.split(latex)))
 
 
 def as_meant(row: Atoms, scope: Scope) -> Atoms:
