@@ -88,6 +88,13 @@ RIGHT = {
         "G",
         {"a": "-", "b": "-"},
     ),
+    "in_a_dict": (
+        r"A = b h ;; U = 2(b + h)",
+        "{'kind': 'box', 'U [mm]': 2e3 * (b + h), 'A [m^2]': b * h}",
+        "2.0, 3.0",
+        "",
+        {"b": "m", "h": "m"},
+    ),
     "bare": (r"\sqrt{a^2 + b^2}", "hypot(a, b)", "3.0, 5.0", "", {"a": "m", "b": "m"}),
 }
 RESERVED = {
@@ -117,6 +124,20 @@ WRONG = {
     ),
     "far_branch": (FRICTION % (46, 2300), IN_TWO_REGIMES, "1e5", "f", {"Re": "-"}),
     "threshold": (FRICTION % (64, 2100), IN_TWO_REGIMES, "500", "f", {"Re": "-"}),
+    "wrong_entry": (
+        r"A = b h ;; U = 2(b + h^2)",
+        "{'A': b * h, 'U': 2 * (b + h)}",
+        "2.0, 3.0",
+        "",
+        {"b": "m", "h": "m"},
+    ),
+    "in_one_case": (
+        r"y = x^2 + x, \quad z > 1",
+        "x**3 + 2 if z > 1 else 0.0",
+        "3.0, 2.0",
+        "y",
+        {"x": "-", "z": "-"},
+    ),
     "sign": (r"d = a - b", "b - a", "3.0, 5.0", "d in m", {"a": "m", "b": "m"}),
     "unconverted": (
         r"F_x = F\cos\theta",
@@ -212,6 +233,8 @@ def test_a_record_has_the_meanings_the_units_and_the_example(library):
     plain = record(library[0], "plain")
     assert plain["symbols"]["rho_l"] == {"unit": "kg/m^3", "meaning": "The rhol", "example": 998}
     assert plain["checks"][0]["vary"]["V"] == [1.8, 2.2]
+    entries = [(each["entries"], each["returns"]) for each in record(library[0], "in_a_dict")["checks"]]
+    assert entries == [(["A [m^2]"], "A"), (["U [mm]"], "U in mm")]
     assert record(library[0], "handbook")["equations"][0]["in_units"]
 
 

@@ -157,3 +157,27 @@ def test_retyping_is_no_flaw_in_a_check_of_consistency(sheet):
 def test_an_elementary_function_of_an_expression_is_noticed_like_any_closed_form(sheet):
     result = result_of(sheet("s = sqrt(h^2 + d^2 / 4)", "math:hypot", '"h", "d / 2"'))
     assert any("may only retype" in notice for notice in result.notices)
+
+
+@pytest.mark.parametrize(
+    ("target", "more", "words"),
+    [
+        ("shapes:square", 'entries = "area"', None),
+        ("shapes:square", "", "gave a dict with the keys 'rim', 'area'"),
+        ("shapes:square", 'entries = "Area"', "gave a dict with the keys 'rim', 'area'"),
+        ("numpy:square", 'entries = "area"', "gave no dict"),
+    ],
+)
+def test_entries_are_taken_from_a_dict(sheet, target, more, words):
+    root = sheet("y = x^2", target, '"x"', more)
+    (root / "shapes.py").write_text(
+        "def square(x):\n    return {'rim': 4 * x, 'area': x * x}\n", encoding="utf-8"
+    )
+    result = result_of(root)
+    assert (result.status == "checked") == (words is None)
+    assert words is None or words in result.checks[0].error
+
+
+def test_each_symbol_needs_its_entry(sheet):
+    with pytest.raises(SheetError, match="differ in length"):
+        load_sheet(sheet("y = x^2", "numpy:square", '"x"', 'entries = ["a", "b"]'))

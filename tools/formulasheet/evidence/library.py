@@ -26,6 +26,7 @@ from formulasheet.evidence.closed_form import closed_form_of_library
 from formulasheet.evidence.retyping import exchange_of, last_step
 from formulasheet.evidence.sampling import Calling, SamplingKeys, Task, check_inputs, read_sampling
 from formulasheet.points import Evidence
+from formulasheet.quantities.formatting import first_few
 from formulasheet.records.formula import Check, CheckTable, Formula
 from formulasheet.records.models import Texts
 from formulasheet.running.calls import Gathered, call_at_points
@@ -36,6 +37,7 @@ from formulasheet.running.provenance import Witness
 
 #: The rest of the standard library holds functions that act on the machine, and a record is only data.
 _NUMERIC_STANDARD_MODULES = ("math", "cmath", "statistics")
+_LISTED_KEYS = 12
 
 
 class CallKeys(SamplingKeys):
@@ -48,6 +50,7 @@ class CallKeys(SamplingKeys):
     returns: Texts = Field(
         [], description='The symbol that `call` gives, as "g in mGal"; a list for a tuple.'
     )
+    entries: Texts = Field([], description="Where `call` gives a dict: the key of each of `returns`.")
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class LibraryCall(Calling):
     keywords: Mapping[str, Argument]
     returns: tuple[InUnit | None, ...]
     inputs: tuple[str, ...]
+    entries: tuple[str, ...]
 
     key = "call"
     keys = CallKeys
@@ -70,6 +74,9 @@ class LibraryCall(Calling):
         <li>Library: <code>{{ method.target }}</code></li>
         {% for expression in method.expressions %}
         <li>Worked out for it: {{ view.formula.latex(expression.node) | math }}</li>
+        {% endfor %}
+        {% for key in method.entries %}
+        <li>Taken from its result: <code>{{ key }}</code></li>
         {% endfor %}
         {% for word in method.words %}
         <li>Given as a word: <code>{{ word }}</code></li>
@@ -89,13 +96,15 @@ class LibraryCall(Calling):
         if not keys.returns:
             remedy = 'Add returns = "g", or "g in mGal"'
             raise SheetError("the check does not say what the call returns", remedy)
+        if keys.entries and len(keys.entries) != len(keys.returns):
+            raise SheetError("'entries' and 'returns' differ in length", "Give one key for each symbol")
         known = {**dict.fromkeys(sampling.vary), **table.symbols}
         arguments = tuple(read_argument(given, known) for given in keys.arguments)
         keywords = {key: read_argument(given, known) for key, given in keys.keywords.items()}
         taken = names_taken([*arguments, *keywords.values()])
         check_inputs(dict.fromkeys(taken, True), sampling, {}, table.symbols, keys.call)
         returns = [None if text == "_" else read_symbol_in_unit(text, known) for text in keys.returns]
-        return cls(sampling, keys.call, arguments, keywords, tuple(returns), taken)
+        return cls(sampling, keys.call, arguments, keywords, tuple(returns), taken, tuple(keys.entries))
 
     def task(self) -> Task:
         return Task(self.target, _call_in_worker, (self,))
@@ -147,11 +156,7 @@ def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Pla
             words = ", ".join(f"'{word}'" for word in call.words)
             cause = f"{call.target} raised {type(error).__name__}: {str(error).rstrip('.')}"
             raise SheetError(cause, f"Check what it was given as words, not as symbols: {words}") from None
-        parts = list(result) if len(call.returns) > 1 else [result]
-        if len(parts) != len(call.returns):
-            remedy = "List one entry of returns for each, or '_'"
-            raise SheetError(f"{call.target} gave {len(parts)} values", remedy)
-        returned = zip(call.returns, parts, strict=True)
+        returned = zip(call.returns, _parts(call, result), strict=True)
         return {symbol.name: symbol.to_si(part) for symbol, part in returned if symbol}
 
     with inside_sheet(root) as reads:
@@ -162,6 +167,24 @@ def _call_in_worker(progress: Progress, root: Path, call: LibraryCall, plan: Pla
         parameters = dict.fromkeys(call.inputs, True)
         points = call_at_points(progress, function, parameters, plan, witness)
     return Gathered(points, parameters, reads, witness.provenance(reads, called=call.library))
+
+
+def _parts(call: LibraryCall, result: Any) -> list[Any]:
+    """One for each of its `returns`."""
+    if isinstance(result, Mapping):
+        if not call.entries or not all(key in result for key in call.entries):
+            cause = (
+                f"{call.target} gave a dict with the keys {first_few(list(map(repr, result)), _LISTED_KEYS)}"
+            )
+            raise SheetError(cause, "Set 'entries' to the key of each of 'returns'")
+        return [result[key] for key in call.entries]
+    if call.entries:
+        raise SheetError(f"{call.target} gave no dict", "Remove 'entries'")
+    parts = list(result) if len(call.returns) > 1 else [result]
+    if len(parts) != len(call.returns):
+        remedy = "List one entry of returns for each, or '_'"
+        raise SheetError(f"{call.target} gave {len(parts)} values", remedy)
+    return parts
 
 
 def _resolve(path: str) -> Any:

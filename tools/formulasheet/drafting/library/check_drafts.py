@@ -213,7 +213,9 @@ class CheckedRecord:
         results = {
             o.number: self._in_unit(n, o) for n, o in confrontation.binding.items() if o.kind == "result"
         }
-        returns = [results.get(place, "_") for place in range(len(point.results))]
+        entries = [key for place, key in enumerate(binder.subject.entries) if place in results]
+        places = sorted(results) if entries else range(len(point.results))
+        returns = [results.get(place, "_") for place in places]
         own = [
             *(each.stated for each in confrontation.claim.equalities),
             *(self.guesses[n] for n in confrontation.binding if n in self.guesses),
@@ -226,6 +228,7 @@ class CheckedRecord:
             "arguments": positional,
             "keywords": arguments,
             "returns": returns if len(returns) > 1 else returns[0],
+            "entries": entries,
             "vary": {name: [lows[name], highs[name]] for name in lows},
             "points": [self._point(confrontation)] if number > 1 else [],
             "equations": sorted({self.stated.index(each) + 1 for each in own}) if has_several else [],

@@ -118,7 +118,12 @@ class Confrontation:
     @cached_property
     def factor(self) -> tuple[str, float] | None:
         """The symbol that only a constant factor keeps from agreeing, and that factor. The result is tried first."""
-        inputs = [name for name, origin in self.binding.items() if origin.kind in ("parameter", "numerator")]
+        held = tree.names(tree.Equation(self.trees, ()))  # Others stand only in its `when`.
+        inputs = [
+            name
+            for name, origin in self.binding.items()
+            if name in held and origin.kind in ("parameter", "numerator")
+        ]
         for name in self.results if self.ranks or self.claim.is_slow else (*self.results, *inputs):
             if factor := digits.constant_factor(partial(self.scaled, name)):
                 return name, factor

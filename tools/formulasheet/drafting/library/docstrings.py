@@ -2,8 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.drafting.documents.stated_units import split_off_unit
@@ -44,6 +44,11 @@ class Description:
     summary: str
     parameters: dict[str, Described]
     results: tuple[Described, ...]
+    docstring: str
+
+    def with_entries(self, keys: Sequence[str]) -> "Description":
+        """For a function that gives a dict. Its results are the entries of these keys."""
+        return replace(self, results=tuple(_entry(self.docstring, key) for key in keys))
 
 
 def description_of(docstring: str) -> Description:
@@ -52,7 +57,7 @@ def description_of(docstring: str) -> Description:
     }
     results = (*_section(docstring, _GIVEN), *_fields(docstring, is_result=True))
     paragraph = re.split(r"\n\s*\n|\.\. math|\$\$", _SIGNATURES.sub("", docstring).strip())[0]
-    return Description(_first_sentence(paragraph), parameters, results)
+    return Description(_first_sentence(paragraph), parameters, results, docstring)
 
 
 def _section(docstring: str, heading: str) -> Iterator[Described]:
@@ -80,6 +85,14 @@ def _fields(docstring: str, is_result: bool) -> Iterator[Described]:
         *kind, name = words.split() or [""]
         if field.startswith("return") if is_result else field in ("param", "arg"):
             yield _described(name, " ".join(kind) or kinds.get(name, ""), text)
+
+
+def _entry(docstring: str, key: str) -> Described:
+    """By the last line that starts with the key, as that of a list does. A key may hold a unit: 'depth [m]'."""
+    lines = re.findall(rf"""(?m)^[ \t]*(?:[-*+] +)?[`'"]*{re.escape(key)}[`'"]* *(?::| -+ )(.*)""", docstring)
+    name = re.sub(r"\W+", "_", _BRACKETED.sub("", key)).strip("_")
+    described = _described(name, "", lines[-1] if lines else "")
+    return replace(described, unit=_bracketed_unit(key) or described.unit)
 
 
 def _described(name: str, kind: str, text: str) -> Described:

@@ -64,6 +64,9 @@ class Subject:
     on_call: Callable[[], None]
     #: Why the first call that gave nothing did not.
     first_mishap: str = ""
+    #: If it gives a dict, the keys of the first. The `description` then has a result for each.
+    entries: tuple[str, ...] = ()
+    _has_given_numbers: bool = False
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -100,13 +103,21 @@ class Subject:
         except (Exception, SystemExit) as error:
             self.first_mishap = self.first_mishap or f"it raises {type(error).__name__}: {error}".rstrip(": ")
             return None
-        parts = result if isinstance(result, tuple) else (result,)
-        plain = [part[()] if isinstance(part, np.ndarray) else part for part in parts]
+        plain = [part[()] if isinstance(part, np.ndarray) else part for part in self._parts(result)]
         results = tuple(float(part) if is_number(part) else math.nan for part in plain)
         if not any(map(math.isfinite, results)):
             self.first_mishap = self.first_mishap or f"its result is no real number ({type(result).__name__})"
             return None
+        self._has_given_numbers = True
         return results
+
+    def _parts(self, result: Any) -> tuple[Any, ...]:
+        if not isinstance(result, Mapping):
+            return () if self.entries else result if isinstance(result, tuple) else (result,)
+        if not self.entries and not self._has_given_numbers:
+            self.entries = tuple(key for key in result if isinstance(key, str))
+            self.description = self.description.with_entries(self.entries)
+        return tuple(map(result.get, self.entries))
 
     def moved(self, point: WorkingPoint, changes: Mapping[str, Any]) -> tuple[float, ...] | None:
         """The results with some arguments changed, if it has as many numbers there as at the point."""
