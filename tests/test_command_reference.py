@@ -15,7 +15,8 @@ def test_the_manual_names_exactly_the_options_that_the_commands_have(repository)
     sections = (repository / "docs/commands.md").read_text(encoding="utf-8").split("\n## ")[1:]
     described = []
     for section in sections:
-        commands = [word for word in section.partition("\n")[0].split() if word in COMMANDS]
+        firsts = (name.split()[0] for name in section.partition("\n")[0].split(" and "))
+        commands = [word for word in firsts if word in COMMANDS]
         if commands:
             named = set(re.findall(r"(?<=`)--[a-z-]+", section))
             options = set().union(*map(options_of, commands))

@@ -158,6 +158,8 @@ UNJUDGED = {
     "raising": (r"y = x", "x / 0", "1.5", "y", {"x": "-"}),
     "crashing": (r"y = x", "os._exit(3)", "1.5", "y", {"x": "-"}),
     "overflowing": (r"y = \ln\Gamma(x)", "lgamma(x)", "1e80", "y", {"x": "-"}),
+    "other_entry": (r"K = x^2", "{'rim': 4 * x}", "1.5", "", {"x": "-"}),
+    "a_span": (r"y = 5 \text{ to } 10", "7.5 * x", "1.5", "y", {"x": "-"}),
     "unreadable": (r"\nabla y = x", "x", "1.5", "y", {"x": "-"}),
 }
 HEAD = "import os\nfrom math import *\nfrom scipy.special import lambertw\n\n\n"

@@ -68,7 +68,8 @@ def test_every_display_becomes_a_draft_that_loads_and_calculates(folder, capsys)
     assert main(["verify", "--no-site"]) == 0
     results = json.loads((folder / "build/results.json").read_text(encoding="utf-8"))
     assert [(each["draft"], each["status"]) for each in results["formulas"]] == [(True, "unchecked")] * 4
-    assert formulasheet.load(folder)["eq-power"].evaluate(I=3, R=2).value == pytest.approx(18)
+    with pytest.warns(UserWarning, match="is a draft|are not known"):
+        assert formulasheet.load(folder)["eq-power"].evaluate(I=3, R=2).value == pytest.approx(18)
 
 
 def test_a_draft_keeps_its_source_and_its_doubts_in_a_comment(folder):

@@ -52,10 +52,13 @@ def is_sure(differing: Confrontation) -> bool:
     may_be_misapplied = loose or has_conditions or binder.point.is_made_up
     if not differing.used or (not is_defined and may_be_misapplied) or _is_beyond_our_arithmetic(differing):
         return False
+    same = binder.by_name(differing.claim.free, Likeness.BUT_FOR_CASE)
+    are_results_named = same.keys() >= set(differing.results)
+    if binder.subject.entries and not are_results_named:  # A dict names what it holds.
+        return False
     if not loose:  # A parameter that the formula lacks may be what a short name really stands for.
-        same = binder.by_name(differing.claim.free, Likeness.BUT_FOR_CASE)
         are_inputs_named = same.keys() >= binding.keys() - set(differing.results)
-        most_absent = math.inf if same.keys() >= set(differing.results) else 1
+        most_absent = math.inf if are_results_named else 1
         return len(differing.absent) <= (most_absent if are_inputs_named else 0)
 
     def could_only_be(name: str, origin: Origin) -> bool:

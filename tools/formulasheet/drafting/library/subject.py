@@ -106,7 +106,9 @@ class Subject:
         plain = [part[()] if isinstance(part, np.ndarray) else part for part in self._parts(result)]
         results = tuple(float(part) if is_number(part) else math.nan for part in plain)
         if not any(map(math.isfinite, results)):
-            self.first_mishap = self.first_mishap or f"its result is no real number ({type(result).__name__})"
+            self.first_mishap = (
+                self.first_mishap or f"its result ({type(result).__name__}) holds no finite real number"
+            )
             return None
         self._has_given_numbers = True
         return results

@@ -31,6 +31,7 @@ from formulasheet.records.symbols import Symbol
 
 _EXPECTATIONS = ("E", "P", r"\mathbb{E}", r"\mathrm{E}", r"\mathcal{L}", r"\mathcal{F}")
 _OPERATORS = ("div", "grad", "curl", "rot", "lim", "sup", "inf")
+_CONJUNCTIONS = ("to", "or", "and", "per")
 
 
 class Recognised(NamedTuple):
@@ -110,7 +111,8 @@ def _refuse_words(cursor: Cursor) -> None:
     """Text is a symbol where it stands by itself, and the name of an operator is none."""
     atom, text = cursor.next, cursor.next.text.strip()
     has_operand = cursor.ahead(1).kind != "sign"
-    if atom.kind == "text" and " " in text and (has_operand or cursor.previous.kind != "sign"):
+    is_prose = atom.kind == "text" and (" " in text or text in _CONJUNCTIONS)
+    if is_prose and (has_operand or cursor.previous.kind != "sign"):
         raise Unreadable(f'the words "{text}" stand among its symbols')
     is_operator = atom.style == "operator" and text not in GROUPS and not cursor.ahead(1).is_brackets("()")
     if has_operand and (is_operator or text in _OPERATORS) and text not in cursor.scope.vocabulary.words:
