@@ -241,6 +241,11 @@ def test_a_column_of_errors_under_any_usual_header_is_pointed_out(run, header):
     assert "Did you mean 'u(I)'?" in run(f"R,I (mA),{header}\n100,10,1\n")[2][0]
 
 
+def test_units_that_stand_beside_no_symbol_are_pointed_out(run):
+    assert "the units in the column 'Unit' are not used" in run("Unit,I,R\nmA,10,100\n")[2][0]
+    assert run("Unit,I,R\n1,10,100\n")[2] == run("I,Unit,R\n10,mA,100\n")[2] == []
+
+
 def test_a_round_percentage_of_a_workbook_is_passed_on_as_it_is_shown(run):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["I", "R", "load"])

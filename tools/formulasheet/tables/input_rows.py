@@ -18,6 +18,7 @@ from formulasheet.tables.parts import PartChoice, file_parts
 from formulasheet.tables.table import MAX_FILE_BYTES, GridRow
 from formulasheet.tables.text import LINE_BREAK
 from formulasheet.tables.uncertainties import read_uncertain_cells, read_uncertainty_column, uncertainty_of
+from formulasheet.tables.unit_columns import unused_units
 
 _OTHER_FORMS_OF_U = (
     "u_{}",
@@ -94,6 +95,7 @@ def read_input_table(
         notices += (
             notice.at(file) for run in account.runs for notice in _misspellings(run.header, constants)
         )
+        notices += (notice.at(file) for run in account.runs for notice in unused_units(run, with_u))
         _enter_values(rows, account.runs, columns, names)
         doubts = (column.doubt(table.part.is_worksheet) for column in columns)
         notices += (Problem(f"the calculation {doubt}", "", file, first.line) for doubt in doubts if doubt)

@@ -1,7 +1,10 @@
 """A column of units to the right of a symbol's, as meters export their readings."""
 
 import re
+from collections.abc import Iterator
 
+from formulasheet.errors import Problem
+from formulasheet.quantities.unit import Unit
 from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.cells import StoredNumber, UncertainNumber, as_unit, is_missing, read_cell
 from formulasheet.tables.headers import ColumnNames
@@ -24,12 +27,27 @@ def units_beside(run: RunOfRows, index: int, names: ColumnNames) -> dict[int, st
     distinct = set(texts.values())
 
     def fits(text: str) -> bool:
-        unit = None if read_cell(text) else as_unit(text)
+        unit = _as_word_unit(text)
         return unit is not None and unit.dimension == own.dimension
 
     if _HEADER.fullmatch("".join(header.cells[beside : beside + 1])):
         return texts if any(map(fits, distinct)) else {}
     return texts if all(map(fits, distinct)) and any(len(text) > 1 for text in distinct) else {}
+
+
+def unused_units(run: RunOfRows, names: ColumnNames) -> Iterator[Problem]:
+    """A notice for each column that is headed as units and holds some, but gives them to no symbol."""
+    for index, title in enumerate(run.header.cells):
+        if title and _HEADER.fullmatch(title) and not units_beside(run, index - 1, names):
+            texts = {row[index].strip() for _, row in run.rows if row[index:]}
+            if index not in run.header.symbols and any(text and _as_word_unit(text) for text in texts):
+                remedy = "If they are a symbol's, move it just right of that symbol's column"
+                yield Problem(f"the units in the column '{title}' are not used", remedy, line=run.header.line)
+
+
+def _as_word_unit(text: str) -> Unit | None:
+    """A 1 is a unit too, but likelier a number."""
+    return None if read_cell(text) else as_unit(text)
 
 
 def with_unit(cell: str, unit: str) -> str:
