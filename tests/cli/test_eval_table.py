@@ -243,7 +243,7 @@ def test_a_column_of_errors_under_any_usual_header_is_pointed_out(run, header):
 
 def test_units_that_stand_beside_no_symbol_are_pointed_out(run):
     assert "the units in the column 'Unit' are not used" in run("Unit,I,R\nmA,10,100\n")[2][0]
-    assert run("Unit,I,R\n1,10,100\n")[2] == run("I,Unit,R\n10,mA,100\n")[2] == []
+    assert run("Unit,I,R\n1,2,100\n")[2] == run("I,Unit,R\n500,mA,100\n200 mA,mA,9\n")[2] == []
 
 
 def test_a_round_percentage_of_a_workbook_is_passed_on_as_it_is_shown(run):

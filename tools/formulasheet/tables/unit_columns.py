@@ -51,8 +51,8 @@ def _as_word_unit(text: str) -> Unit | None:
 
 
 def with_unit(cell: str, unit: str) -> str:
-    """The cell as if the unit were typed in it."""
-    if not unit:
+    """The cell as if the unit were typed in it, unless it is."""
+    if not unit or (cell.whole if isinstance(cell, UncertainNumber) else cell).endswith(f" {unit}"):
         return cell
     if isinstance(cell, UncertainNumber):
         return UncertainNumber(cell, f"{cell.whole} {unit}")
