@@ -58,6 +58,11 @@ class UncertainNumber(str):
         return cell
 
 
+def whole_text(cell: str) -> str:
+    """All of a cell, with any uncertainty."""
+    return cell.whole if isinstance(cell, UncertainNumber) else cell
+
+
 def as_unit(text: str) -> Unit | None:
     """The unit that a text names, if it names one."""
     try:

@@ -11,7 +11,7 @@ from formulasheet.quantities.reading import decimal_mark, read_quantity
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, unit_beside
 from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.appearance import NOT_CALCULATED
-from formulasheet.tables.cells import Cell, StoredNumber, UncertainNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell, whole_text
 from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
 from formulasheet.tables.headers import is_bare_number, is_time_format
 from formulasheet.tables.table import QUOTED_CHARACTERS
@@ -153,7 +153,7 @@ def table_mark(columns: Sequence[SymbolColumn], runs: Sequence[RunOfRows], separ
 
     Columns of no symbol can vouch only for the comma, as a label such as 1.2 has a point in any locale.
     """
-    typed = [list(map(_whole, cells.values())) for cells in _typed_cells(columns).values()]
+    typed = [list(map(whole_text, cells.values())) for cells in _typed_cells(columns).values()]
     if usual := usual_mark((decimal_mark("\n".join(cells)) for cells in typed), typed, separator):
         return usual
     cells = (cell for run in runs for _, row in run.rows for cell in row if "," in cell)
@@ -165,7 +165,7 @@ def with_marks(columns: Sequence[SymbolColumn], usual: str | None) -> list[Symbo
     """Each column with its decimal mark. All of a symbol's typed cells have the same."""
     marks = {}
     for name, cells in _typed_cells(columns).items():
-        marks[name] = decimal_mark("\n".join(map(_whole, cells.values())))
+        marks[name] = decimal_mark("\n".join(map(whole_text, cells.values())))
         if marks[name] is None:
             refuse_ambiguous([cell.lstrip("± ") for cell in cells.values()], cells, usual)
     return [replace(column, decimal=marks[column.name] or usual or ".") for column in columns]
@@ -179,10 +179,6 @@ def _typed_cells(columns: Sequence[SymbolColumn]) -> dict[str, dict[int, str]]:
             line: cell for line, cell in column.cells.items() if not isinstance(cell, StoredNumber)
         }
     return typed
-
-
-def _whole(cell: str) -> str:
-    return cell.whole if isinstance(cell, UncertainNumber) else cell
 
 
 def _is_same(first: Unit, second: Unit) -> bool:

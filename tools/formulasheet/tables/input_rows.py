@@ -9,7 +9,7 @@ from pathlib import Path
 from formulasheet.errors import Problem, SheetError, located, noting
 from formulasheet.files import WESTERN, read_bytes
 from formulasheet.tables.accounting import Account, RunOfRows
-from formulasheet.tables.cells import StoredNumber, TidiedText, UncertainNumber
+from formulasheet.tables.cells import StoredNumber, TidiedText, whole_text
 from formulasheet.tables.conversion import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.headers import HOLDS, ColumnNames, HeaderRow
 from formulasheet.tables.known_values import chosen_table, require_stated_again, summary_rows, symbol_columns
@@ -17,7 +17,7 @@ from formulasheet.tables.layout import is_comment, split_header
 from formulasheet.tables.parts import PartChoice, file_parts
 from formulasheet.tables.table import MAX_FILE_BYTES, GridRow
 from formulasheet.tables.text import LINE_BREAK
-from formulasheet.tables.uncertainties import read_uncertain_cells, read_uncertainty_column, uncertainty_of
+from formulasheet.tables.uncertainties import uncertainty_of, values_and_uncertainties
 from formulasheet.tables.unit_columns import unused_units
 
 _OTHER_FORMS_OF_U = (
@@ -140,25 +140,18 @@ def _enter_values(
     columns: Sequence[SymbolColumn],
     names: ColumnNames,
 ) -> None:
-    values: dict[int, dict[str, float]] = {line: {} for run in runs for line, _ in run.rows}
     own = [column for column in columns if column.name in names]
     for column in own:
         if column.cells and column.own is None:
             cause = f"{column.name} is a vector or a matrix, and a cell holds one number"
             raise SheetError(cause, f"Rename the column, and give {column.name}=VALUE", line=column.line)
     require_stated_again(own)
-    for column in own:
-        for line, value in column.values().items():
-            values[line][column.name] = value
-        for line, value, amount in read_uncertain_cells(column):
-            values[line][column.name], rows[line].u[column.name] = value, amount
-    for column in columns:
-        if column.name not in names:
-            for line, name, amount in read_uncertainty_column(column, own, values):
-                rows[line].u[name] = amount
-    uncertain = [name for name in names if any(name in row.u for row in rows.values())]
+    values, u = values_and_uncertainties(
+        runs, own, [column for column in columns if column.name not in names]
+    )
+    uncertain = [name for name in names if any(name in amounts for amounts in u.values())]
     for line, given in values.items():
-        rows[line].values = given
+        rows[line].values, rows[line].u = given, u[line]
         exact = (name for name in uncertain if name in given and name not in rows[line].u)
         rows[line].doubts += (f"{name} has no uncertainty here, and counts as exact" for name in exact)
 
@@ -183,8 +176,7 @@ def _misspellings(header: HeaderRow, constants: Collection[str]) -> Iterator[Pro
 
 
 def _as_typed(cell: str) -> str:
-    if isinstance(cell, UncertainNumber):
-        cell = cell.whole
+    cell = whole_text(cell)
     if isinstance(cell, TidiedText):
         return cell.whole
     # A workbook holds 7 as 7.0.

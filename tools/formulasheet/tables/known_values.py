@@ -34,9 +34,8 @@ from formulasheet.tables.parts import FilePart, PartChoice, file_parts, listed, 
 from formulasheet.tables.table import MAX_COLUMNS, MAX_FILE_BYTES, Grid, GridRow, too_large
 from formulasheet.tables.text import SEPARATORS
 from formulasheet.tables.uncertainties import (
-    read_uncertain_cells,
-    read_uncertainty_column,
     uncertainty_of,
+    values_and_uncertainties,
     with_uncertain_numbers,
 )
 from formulasheet.tables.unit_columns import units_beside, with_unit
@@ -92,24 +91,13 @@ def read_known_values(
         u_columns = [column for column in columns if column.name in of_uncertainties]
         columns = [column for column in columns if column.name not in of_uncertainties]
         require_stated_again(columns)
-        rows: dict[int, dict[str, float]] = {line: {} for run in account.runs for line, _ in run.rows}
-        if not rows:
+        if not any(run.rows for run in account.runs):
             remedy = "Put the values below it"
             raise SheetError("the header has no rows of numbers", remedy, line=table.headers[0].line)
         doubts = [f"does not read the {part.label} of {file}, which holds numbers too" for part in unread]
         doubts += islice(_summaries(account.runs, file), 1)
-        for column in columns:
-            for line, value in column.values().items():
-                rows[line][column.name] = value
-            if doubt := column.doubt(table.part.is_worksheet):
-                doubts.append(doubt)
-        u: dict[int, dict[str, float]] = {line: {} for line in rows}
-        for column in columns:
-            for line, value, amount in read_uncertain_cells(column):
-                rows[line][column.name], u[line][column.name] = value, amount
-        for column in u_columns:
-            for line, name, amount in read_uncertainty_column(column, columns, rows):
-                u[line][name] = amount
+        rows, u = values_and_uncertainties(account.runs, columns, u_columns)
+        doubts += filter(None, (column.doubt(table.part.is_worksheet) for column in columns))
     is_simulated = is_measured and any(says_simulated(" ".join(cells)) for _, cells in table.rows)
     sha256 = hashlib.sha256(data).hexdigest()
     passed, ignored = tuple(account.passed), tuple(dict.fromkeys(text_columns))

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark, read_measurement, read_uncertainty
+from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing
 from formulasheet.tables.conversion import SymbolColumn
 from formulasheet.tables.table import QUOTED_CHARACTERS, GridRow
+
+NumbersByLine: TypeAlias = dict[int, dict[str, float]]
 
 _UNCERTAIN = re.compile(r"\s*\(?\s*(?P<value>[-+−]?[.,]?\d[\d.,]*)(?:\(\d[\d.,]*\)|[^±]*?(?:±|\+/?-))")
 _THOUSANDS_POINT = re.compile(r"(?<=\d)\.(?=\d{3}(?!\d))")
@@ -25,7 +29,24 @@ def with_uncertain_numbers(rows: Iterable[GridRow]) -> Iterator[GridRow]:
         yield line, [UncertainNumber(match["value"], cell) if match else cell for cell, match in found]
 
 
-def read_uncertain_cells(column: SymbolColumn) -> Iterator[tuple[int, float, float]]:
+def values_and_uncertainties(
+    runs: Sequence[RunOfRows], columns: Sequence[SymbolColumn], u_columns: Sequence[SymbolColumn]
+) -> tuple[NumbersByLine, NumbersByLine]:
+    """Each in SI, for every row of data."""
+    values: NumbersByLine = {line: {} for run in runs for line, _ in run.rows}
+    u: NumbersByLine = {line: {} for line in values}
+    for column in columns:
+        for line, value in column.values().items():
+            values[line][column.name] = value
+        for line, value, amount in _read_uncertain_cells(column):
+            values[line][column.name], u[line][column.name] = value, amount
+    for column in u_columns:
+        for line, name, amount in _read_uncertainty_column(column, columns, values):
+            u[line][name] = amount
+    return values, u
+
+
+def _read_uncertain_cells(column: SymbolColumn) -> Iterator[tuple[int, float, float]]:
     """The line, the value and the uncertainty of each of the column's cells that has one."""
     typed = {line: cell.whole for line, cell in column.cells.items() if isinstance(cell, UncertainNumber)}
     unit = column.unit()
@@ -41,8 +62,8 @@ def _with_decimal_points(text: str) -> str:
     return _THOUSANDS_POINT.sub("", text).replace(",", ".")
 
 
-def read_uncertainty_column(
-    column: SymbolColumn, others: Sequence[SymbolColumn], rows: dict[int, dict[str, float]]
+def _read_uncertainty_column(
+    column: SymbolColumn, others: Sequence[SymbolColumn], rows: NumbersByLine
 ) -> Iterator[tuple[int, str, float]]:
     """The line, the symbol and the uncertainty of each cell. A bare number is in the unit of the symbol's value."""
     owners = [each for each in others if uncertainty_of(each.name) == column.name]

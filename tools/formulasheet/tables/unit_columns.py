@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from formulasheet.errors import Problem
 from formulasheet.quantities.unit import Unit
 from formulasheet.tables.accounting import RunOfRows
-from formulasheet.tables.cells import StoredNumber, UncertainNumber, as_unit, is_missing, read_cell
+from formulasheet.tables.cells import (
+    StoredNumber,
+    UncertainNumber,
+    as_unit,
+    is_missing,
+    read_cell,
+    whole_text,
+)
 from formulasheet.tables.headers import ColumnNames
 
 _HEADER = re.compile(r"|.*(?<![a-z])units?(?![a-z]).*", re.IGNORECASE)
@@ -52,7 +59,7 @@ def _as_word_unit(text: str) -> Unit | None:
 
 def with_unit(cell: str, unit: str) -> str:
     """The cell as if the unit were typed in it, unless it is."""
-    if not unit or (cell.whole if isinstance(cell, UncertainNumber) else cell).endswith(f" {unit}"):
+    if not unit or whole_text(cell).endswith(f" {unit}"):
         return cell
     if isinstance(cell, UncertainNumber):
         return UncertainNumber(cell, f"{cell.whole} {unit}")
