@@ -107,7 +107,7 @@ class Witness:
 
 
 def _state_of(rng: np.random.Generator) -> object:
-    """SciPy's samplers spawn generators of their own from it, and leave its state as it is."""
+    """Sobol sequences spawn generators of their own from it, and leave its state as it is."""
     return rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
 
 

@@ -2,10 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from numbers import Real
+from statistics import NormalDist
 from typing import ClassVar, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from formulasheet.quantities.arrays import Floats, as_floats
 from formulasheet.quantities.formatting import PLAIN
 
 _CELLS = 2**13  # For speed, a quantile function is tabulated as a straight line in each of this many cells.
-_EXACT_CELLS = 2**6  # So many cells at each end curve too much for a line, and use SciPy's function.
+_EXACT_CELLS = 2**6  # So many cells at each end curve too much for a line, and use the exact function.
 
 
 @dataclass(frozen=True)
@@ -174,16 +174,16 @@ def student_quantile(probability: Floats, dof: float) -> Floats:
     values *= probability
     values += intercepts.take(cells)
     tails = np.flatnonzero(np.isnan(values))
-    values[tails] = exact_quantile(dof)(probability[tails])
+    values[tails] = _exact_quantile(probability[tails], dof)
     return values
 
 
-def exact_quantile(dof: float) -> Callable[[Floats], Floats]:
-    """SciPy's quantile function of Student's t, or of the standard normal."""
+def _exact_quantile(probability: Floats, dof: float) -> Floats:
+    if math.isinf(dof):  # Importing SciPy would take longer than most calculations.
+        return np.fromiter(map(NormalDist().inv_cdf, probability.tolist()), float, len(probability))
     from scipy import special
 
-    quantile: Callable[[Floats], Floats] = special.ndtri if math.isinf(dof) else partial(special.stdtrit, dof)
-    return quantile
+    return np.asarray(special.stdtrit(dof, probability))
 
 
 @lru_cache(maxsize=32)
@@ -191,7 +191,7 @@ def _table(dof: float) -> tuple[Floats, Floats]:
     """The intercept and slope of each cell's line. They are NaN in the cells at the ends, which have none."""
     middles = (np.arange(_CELLS) + 0.5) / _CELLS
     reach = 0.5 / math.sqrt(3) / _CELLS  # A line through the two Gauss points keeps the cell's mean.
-    below = exact_quantile(dof)(middles - reach)
+    below = _exact_quantile(middles - reach, dof)
     above = -below[::-1]  # The distribution is symmetric.
     slopes = (above - below) / (2 * reach)
     slopes[:_EXACT_CELLS] = slopes[-_EXACT_CELLS:] = np.nan

@@ -104,6 +104,8 @@ class _Replicates:
         self._keep = _power_of_two_within(keep // len(self.replicates)) if keep else 0
         self._chunk = min(_CHUNK, _power_of_two_within(max(_CHUNK_NUMBERS // width, 1)))
         self._centre: Floats | None = None
+        # Once glibc has freed a block this large, it keeps a chunk's memory for the next, which halves the time.
+        np.empty(_CHUNK_NUMBERS)
         self.extend(length)
 
     @property

@@ -14,13 +14,13 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.uncertainty.copulas import GaussianCopula, multivariate_t
 from formulasheet.uncertainty.correlations import CorrelatedGroup, Correlations, group_inputs
 from formulasheet.uncertainty.distributions import Distribution, Normal, Student
+from formulasheet.uncertainty.sobol import BITS, sobol_sequence
 
 Inputs = Mapping[str, Distribution | float]
 Seed = np.random.Generator | int
 
-MAX_DRAWS = 2**30
-_BITS = 30
-_HALF_STEP = 2.0 ** -(_BITS + 1)  # Moves Sobol points to the middles of their cells, and so off 0.
+MAX_DRAWS = 2**BITS
+_HALF_STEP = 2.0 ** -(BITS + 1)  # Moves Sobol points to the middles of their cells, and so off 0.
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,15 @@ class Sampler:
 
     def sequence(self, rng: np.random.Generator) -> Callable[[int], dict[str, Floats]]:
         """Start an independently scrambled sequence. The function returned takes n and gives the next n draws."""
-        from scipy.stats import qmc
-
         dimensions = sum(block.dimensions for block in self._blocks)
-        engine = qmc.Sobol(max(dimensions, 1), bits=_BITS, rng=rng)
-        return lambda count: self._from_cube(engine.random(count))
+        next_points = sobol_sequence(max(dimensions, 1), rng)
+        return lambda count: self._from_cube(next_points(count))
 
-    def _from_cube(self, points: Floats) -> dict[str, Floats]:
-        coordinates = points.T
-        draws = {name: np.full(len(points), self._inputs[name].value) for name in self._exact}
+    def _from_cube(self, coordinates: Floats) -> dict[str, Floats]:
+        draws = {name: np.full(coordinates.shape[1], self._inputs[name].value) for name in self._exact}
         for block in self._blocks:
-            # One block at a time, so that its copy stays in the processor's cache.
-            cube = np.add(coordinates[: block.dimensions], _HALF_STEP, order="C")
+            cube = coordinates[: block.dimensions]
+            cube += _HALF_STEP
             for name, row in zip(block.names, block.transform(cube), strict=True):
                 row *= self._inputs[name].u
                 row += self._inputs[name].value
