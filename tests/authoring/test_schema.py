@@ -6,7 +6,7 @@ import tomli
 from jsonschema import Draft7Validator
 
 from formulasheet.cli import main
-from formulasheet.loading.sheet import record_files
+from formulasheet.loading.layout import record_files
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import formulasheet
 from formulasheet.calculate.calculator import Calculator
 from formulasheet.cli import main
 from formulasheet.judge.results import FormulaResult
-from formulasheet.verification.results import RESULTS_FILE, Results, write_results
+from formulasheet.loading.layout import RESULTS_FILE
+from formulasheet.verification.results import Results, write_results
 from regime_records import BUCKLING, FRICTION, formula_of, record_of
 
 SPANS = [{"Re": (100, 2000)}, {"Re": (1e4, 8e4)}]

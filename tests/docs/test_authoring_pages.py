@@ -10,7 +10,8 @@ from formulasheet import limits
 from formulasheet.cli import main
 from formulasheet.equations.functions import FUNCTIONS
 from formulasheet.evidence import CheckRecord
-from formulasheet.loading.record import Record, SweepRecord
+from formulasheet.loading.checks import SweepRecord
+from formulasheet.loading.record import Record
 from formulasheet.records.models import Citation, EquationRecord, Excuse, SheetRecord, Source, SymbolRecord
 
 BLOCK = re.compile(r'```(\w+)(?: title="(add to )?([^"]+)")?\n(.*?)```', re.DOTALL)

@@ -3,7 +3,8 @@
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.loading.sheet import load_shared, load_sheet
+from formulasheet.loading.shared_symbols import load_shared
+from formulasheet.loading.sheet import load_sheet
 from sheets import along_x, record, result_of, rows
 
 MACROS = r"""

@@ -1,5 +1,6 @@
 """Where the command starts. `python -m formulasheet` is the same as `formulasheet`."""
 
+import gc
 import os
 import signal
 
@@ -10,7 +11,9 @@ def start() -> int:
         signal.signal(signal.SIGINT, _leave)
     from formulasheet.cli import main
 
-    return main()
+    status = main()
+    gc.freeze()  # Python would otherwise look through every object for garbage as it exits.
+    return status
 
 
 def _leave(*_: object) -> None:

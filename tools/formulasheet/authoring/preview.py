@@ -14,7 +14,8 @@ from formulasheet.authoring.preview_server import PreviewServer, State, Trouble
 from formulasheet.errors import SheetError
 from formulasheet.files import build_lock
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import load_usable_part, sheet_root
+from formulasheet.loading.layout import sheet_root
+from formulasheet.loading.sheet import load_usable_part
 from formulasheet.publish.site.publishing import preview
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.running.lookups import Answers

@@ -12,7 +12,8 @@ from formulasheet import limits
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import read_text
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, load_usable_part, record_files
+from formulasheet.loading.layout import SHEET_FILE, SOURCES_FILE, record_files
+from formulasheet.loading.sheet import load_usable_part
 from formulasheet.records.formula import Formula
 from formulasheet.records.toml import claimed_id
 from formulasheet.verification.messages import annotation, details, findings, rerun_command

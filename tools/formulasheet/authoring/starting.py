@@ -13,8 +13,8 @@ from pydantic import TypeAdapter
 
 from formulasheet.errors import SheetError, require_legible
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet, write_atomically
+from formulasheet.loading.layout import SHEET_FILE, SOURCES_FILE, record_files
 from formulasheet.loading.record import Record
-from formulasheet.loading.sheet import SHEET_FILE, SOURCES_FILE, record_files
 from formulasheet.naming import is_portable, numbered
 from formulasheet.records.models import ID_PATTERN, SheetRecord, Source
 from formulasheet.records.toml import claimed_id, toml_value

@@ -24,7 +24,7 @@ from formulasheet.bibliography.entries import (
 )
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import read_text, write_atomically
-from formulasheet.loading.sheet import SOURCES_FILE
+from formulasheet.loading.layout import SOURCES_FILE
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.document import Document
 from formulasheet.records.models import Source

@@ -17,7 +17,6 @@ from formulasheet.calculate.inputs import (
     with_lengths,
 )
 from formulasheet.calculate.method_errors import error_of, with_error_warning
-from formulasheet.calculate.notebook import formula_display, formula_latex, sheet_display
 from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.propagate import Settings, propagate
@@ -32,11 +31,11 @@ from formulasheet.equations.conditions import names_in
 from formulasheet.equations.numerics import snapped
 from formulasheet.equations.printers.text import to_text
 from formulasheet.errors import SheetError, about
-from formulasheet.judge.results import Status
 from formulasheet.quantities.arrays import Floats, Span
 from formulasheet.quantities.mixed import MixedUnit, unit_at
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.records.formula import Formula, Sheet
+from formulasheet.records.models import Status
 from formulasheet.records.symbols import Symbol
 from formulasheet.uncertainty.correlations import Correlations
 
@@ -58,6 +57,8 @@ class Calculator:
         return f"<{self.id} {self.title}: {'; '.join(self.equations)}>"
 
     def _repr_latex_(self) -> str:
+        from formulasheet.calculate.notebook import formula_display
+
         return formula_display(self.formula, self._status)
 
     @property
@@ -86,6 +87,8 @@ class Calculator:
     @property
     def latex(self) -> str:
         """The equations with their conditions, as math without delimiters."""
+        from formulasheet.calculate.notebook import formula_latex
+
         return formula_latex(self.formula)
 
     @property
@@ -266,6 +269,8 @@ class Calculators(Mapping[str, Calculator]):
         return f"<{len(self)} formulas of {self._sheet.root}>"
 
     def _repr_html_(self) -> str:
+        from formulasheet.calculate.notebook import sheet_display
+
         return sheet_display(
             self._sheet.title, [(each.id, each.title, each.status) for each in self.values()]
         )

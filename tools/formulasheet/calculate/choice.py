@@ -104,7 +104,7 @@ class _Choice:
         """A row for each trial: where it is the best, or as good and another answer."""
         found = np.array([self.best == index for index in range(len(self.trials))])
         is_as_good = (self.grades == self.grades.min(axis=0)) & (self.grades != _UNUSABLE)
-        for best in map(int, np.unique(self.best)):
+        for best in map(int, np.flatnonzero(np.bincount(self.best.ravel()))):
             for other in range(best + 1, len(self.trials)):
                 if (both := (self.best == best) & is_as_good[other]).any():
                     found[other] |= both & self._is_another_answer(self.trials[best], self.trials[other])

@@ -12,12 +12,12 @@ from formulasheet.calculate.result import Result
 from formulasheet.calculate.statement import PortableStatement, gathered
 from formulasheet.equations.printers.latex import RELATIONS
 from formulasheet.equations.printers.typeset import Typeset
-from formulasheet.judge.results import Status
 from formulasheet.markup.latex import fault_in
 from formulasheet.markup.portable import LatexWriter, at_row_start
 from formulasheet.quantities.formatting import LATEX, UNIT_NOT_KNOWN, counted
 from formulasheet.quantities.mixed import MixedUnit, is_unknown, parse_any_unit, unit_at
 from formulasheet.records.formula import Formula
+from formulasheet.records.models import Status
 
 _WRITER = LatexWriter()
 _NO_STATUS = "not verified"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from formulasheet.equations.conditions import names_in
 from formulasheet.errors import SheetError
-from formulasheet.judge.results import Status
 from formulasheet.quantities.formatting import listed
 from formulasheet.quantities.mixed import coherent_relatives
 from formulasheet.records.formula import Formula
+from formulasheet.records.models import Status
 
 
 def require_equations(formula: Formula) -> None:

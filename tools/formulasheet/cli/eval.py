@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from formulasheet.api import last_run
 from formulasheet.calculate.answer import answer, as_json, as_text
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import (
@@ -21,11 +20,14 @@ from formulasheet.calculate.inputs import (
 from formulasheet.calculate.unfinished import failure_warnings
 from formulasheet.cli import add_root
 from formulasheet.errors import SheetError, about
-from formulasheet.loading.sheet import load_for, sheet_root
+from formulasheet.loading.alone import load_alone
+from formulasheet.loading.layout import sheet_root
 from formulasheet.quantities.reading import read_quantity
 from formulasheet.quantities.unit import parse_unit
 from formulasheet.records.formula import Formula
+from formulasheet.running.known_units import known_units
 from formulasheet.uncertainty.distributions import SHAPES, Distribution, Normal, Student
+from formulasheet.verification.last_run import last_run
 
 _BOUNDED = ("rectangular", "triangular", "arcsine")
 _BETWEEN_NAMES = re.compile(r",(?![^\[]*\])")  # Not the comma of R[2, 1].
@@ -75,12 +77,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    sheet = load_for(sheet_root(arguments.root), [arguments.id])
-    formula = sheet[arguments.id]
+    root = sheet_root(arguments.root)
+    with known_units(root):
+        return _calculate(root, arguments)
+
+
+def _calculate(root: Path, arguments: argparse.Namespace) -> int:
+    formula = load_alone(root, arguments.id)
     given = dict(_assignments(arguments.inputs, "NAME=VALUE"))
-    verified = last_run(sheet)
-    tested = verified.tested.get(formula.id, ())
-    for warning in failure_warnings(formula, verified.statuses.get(formula.id)):
+    verified = last_run(root)
+    tested = verified.tested(formula)
+    for warning in _failure_warnings(root, formula) if verified.has_failed(formula.id) else ():
         print(f"Warning: {warning}.", file=sys.stderr)
     if arguments.table:
         from formulasheet.cli.eval_table import run_on_table
@@ -107,6 +114,15 @@ def run(arguments: argparse.Namespace) -> int:
     for warning in found.warnings:
         print(f"Warning: {warning}.", file=sys.stderr)
     return 0
+
+
+def _failure_warnings(root: Path, formula: Formula) -> list[str]:
+    """Whether the failure still stands depends on the checks and the premises, so the whole sheet is read."""
+    from formulasheet.loading.sheet import load_usable_part
+    from formulasheet.verification.freshness import current_statuses
+
+    sheet, _ = load_usable_part(root)
+    return failure_warnings(formula, current_statuses(sheet).get(formula.id))
 
 
 def _assignments(words: Sequence[str], form: str) -> Iterator[tuple[str, str]]:

@@ -2,11 +2,12 @@
 
 import argparse
 
-from formulasheet.api import last_run
 from formulasheet.cli import add_root, streams
 from formulasheet.errors import SheetError
-from formulasheet.loading.sheet import load_for, sheet_root
+from formulasheet.loading.layout import sheet_root
+from formulasheet.loading.sheet import load_for
 from formulasheet.publish.paper import paper_file
+from formulasheet.verification.freshness import current_statuses
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.ids and not formula.equations:
             cause = f"{formula.id} has only LaTeX that is shown, and what is not tested is not exported"
             raise SheetError(cause, "Write it in 'equations'", formula.file, formula.document.line("shown"))
-    paper = paper_file(formulas, last_run(sheet).statuses)
+    paper = paper_file(formulas, current_statuses(sheet))
     streams.write_as_utf8(paper.text)
     for warning in paper.warnings:
         streams.tell(f"Warning: {warning}")

@@ -18,8 +18,9 @@ from formulasheet.drafting.notes import drafts_of
 from formulasheet.drafting.shelving import UP_TO_DATE, Shelved, accept, shelve
 from formulasheet.errors import SheetError
 from formulasheet.files import build_lock
-from formulasheet.loading.shared_symbols import SharedSymbols
-from formulasheet.loading.sheet import find_root, load_shared, load_usable_part
+from formulasheet.loading.layout import find_root
+from formulasheet.loading.shared_symbols import SharedSymbols, load_shared
+from formulasheet.loading.sheet import load_usable_part
 from formulasheet.markup.definitions import Macros
 from formulasheet.quantities.formatting import counted, first_few
 from formulasheet.records.formula import Formula

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from formulasheet.authoring.starting import write_record
 from formulasheet.cli import add_root
-from formulasheet.loading.sheet import sheet_root
+from formulasheet.loading.layout import sheet_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from formulasheet.authoring.watching import saves
 from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import sheet_root
+from formulasheet.loading.layout import sheet_root
 from formulasheet.records.formula import Formula
 from formulasheet.verification.messages import brief_details, details
 from formulasheet.verification.run import Options

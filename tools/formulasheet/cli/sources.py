@@ -6,7 +6,7 @@ from pathlib import Path
 
 from formulasheet.bibliography.merging import import_sources
 from formulasheet.cli import add_root
-from formulasheet.loading.sheet import SOURCES_FILE, sheet_root
+from formulasheet.loading.layout import SOURCES_FILE, sheet_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

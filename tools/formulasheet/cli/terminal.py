@@ -7,9 +7,10 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from formulasheet.judge.results import MARKS, FormulaResult, Planted, Status
+from formulasheet.judge.results import MARKS, FormulaResult, Planted
 from formulasheet.quantities.formatting import PLAIN, counted, to_decimals
 from formulasheet.records.formula import FaultyDraft, Formula
+from formulasheet.records.models import Status
 from formulasheet.verification.results import Results
 
 _COLOURS = {"checked": 32, "weak": 33, "unchecked": 2, "failed": 31}

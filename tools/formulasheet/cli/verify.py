@@ -14,10 +14,11 @@ from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.errors import Problem, SheetError
 from formulasheet.files import build_lock
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.sheet import load_for, sheet_root
+from formulasheet.loading.layout import sheet_root
+from formulasheet.loading.sheet import load_for
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
-from formulasheet.running.cache import known_units
+from formulasheet.running.known_units import known_units
 from formulasheet.verification.messages import (
     annotation,
     brief_details,

@@ -19,7 +19,7 @@ from formulasheet.drafting.stamps import (
     stamped_text,
 )
 from formulasheet.files import write_atomically
-from formulasheet.loading.sheet import record_files
+from formulasheet.loading.layout import record_files
 from formulasheet.naming import is_portable, numbered
 from formulasheet.records.formula import id_order
 

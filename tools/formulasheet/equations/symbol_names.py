@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼ"
 _LOWER_CASE_GREEK = (
@@ -20,6 +21,7 @@ _COMMANDS = {name for name in GREEK.values() if name.islower() and name != "omic
 _COMMANDS |= {*_CAPITALS, "varphi", "varepsilon", "vartheta", "ell", "hbar"}
 
 
+@lru_cache(maxsize=4096)
 def spelled_out(name: str) -> str:
     """A name with its look-alikes made one: 'ω₀', 'ω_0' and 'omega_0' all give 'omega_0'."""
     name = re.sub(f"_?([{_LOWERED}]+)", r"_\1", name)

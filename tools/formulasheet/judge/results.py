@@ -12,9 +12,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from formulasheet.points import Provenance
 from formulasheet.quantities.arrays import Span
 from formulasheet.quantities.formatting import PLAIN, Notation
-from formulasheet.records.models import UNCOUNTED_KINDS, Kind
+from formulasheet.records.models import UNCOUNTED_KINDS, Kind, Status
 
-Status: TypeAlias = Literal["checked", "weak", "unchecked", "failed"]
 #: The number of the first check that caught a planted error, or else what dealt with it; None for a survivor.
 Catcher: TypeAlias = int | Literal["units", "excused"] | None
 Compares: TypeAlias = Literal["values", "bound", "rate"]
@@ -37,7 +36,7 @@ Figure = Annotated[float | None, AfterValidator(_defined)]
 class Stored(BaseModel):
     """A part of results.json."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class LinkResult(Stored):

@@ -17,11 +17,12 @@ from formulasheet.judge.parts import Part
 from formulasheet.judge.poles import pole_in
 from formulasheet.judge.probes import Probes
 from formulasheet.judge.resolution import resolutions
-from formulasheet.judge.results import Flaw, FormulaResult, PartResult, Planted, Status, SweepResult
+from formulasheet.judge.results import Flaw, FormulaResult, PartResult, Planted, SweepResult
 from formulasheet.judge.trial import Trial
 from formulasheet.quantities.arrays import hull
 from formulasheet.quantities.unit import Unit
 from formulasheet.records.formula import Formula
+from formulasheet.records.models import Status
 from formulasheet.records.toml import KeyPath
 
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from formulasheet.equations import tree
@@ -12,10 +13,12 @@ from formulasheet.equations.symbol_names import find_name
 from formulasheet.equations.tokens import Token, tokenize
 from formulasheet.errors import SheetError
 from formulasheet.loading.claims import entries_of
+from formulasheet.loading.layout import SHEET_FILE
 from formulasheet.loading.sheet_macros import read_macros, symbols_written_out
 from formulasheet.quantities.mixed import is_unknown, units_in
 from formulasheet.quantities.unit import require_convertible
 from formulasheet.records.document import Document
+from formulasheet.records.models import SheetRecord
 from formulasheet.records.symbols import Declared, Symbol, read_symbols
 
 if TYPE_CHECKING:
@@ -142,6 +145,17 @@ class SharedSymbols:
                     elif name and (after.text != "(" or _listed(self.tables[name], "of")):
                         found.append(name)
         return [name for name in found if name not in indices]
+
+
+def load_shared(root: Path) -> SharedSymbols:
+    """The symbols and the macros of sheet.toml, or its problems. The sheet needs no record, nor that file."""
+    if not (root / SHEET_FILE).exists():
+        return SharedSymbols()
+    document = Document(root / SHEET_FILE, SHEET_FILE)
+    document.salvage(SheetRecord, document.data)
+    shared = SharedSymbols.read(document)
+    document.raise_problems()
+    return shared
 
 
 def _with_neighbours(tokens: list[Token]) -> Iterator[tuple[Token, Token, Token]]:

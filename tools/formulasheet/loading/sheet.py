@@ -15,31 +15,12 @@ from formulasheet.loading.drafts import (
     unreadable_drafts,
     unusable_drafts,
 )
+from formulasheet.loading.layout import SHEET_FILE, SOURCES_FILE, record_files, sheet_root
 from formulasheet.loading.record import read_formula
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula, Sheet, id_order
 from formulasheet.records.models import SheetRecord, Source
-
-SOURCES_FILE = "formulas/sources.toml"
-SHEET_FILE = "formulas/sheet.toml"
-
-
-def find_root(start: Path) -> Path | None:
-    """The nearest folder, from `start` upward, that holds formulas/."""
-    start = start.resolve()
-    return next((folder for folder in (start, *start.parents) if (folder / "formulas").is_dir()), None)
-
-
-def sheet_root(folder: os.PathLike[str] | str | None) -> Path:
-    """The folder's full path, if it is a sheet. None stands for the sheet around the current folder."""
-    if folder is None:
-        folder = find_root(Path.cwd()) or Path.cwd()
-    root = Path(os.path.realpath(folder))
-    if not (root / "formulas").is_dir():
-        remedy = "Name a sheet with --root, or start one with 'formulasheet init DIR'"
-        raise SheetError(f"{root} is no sheet: it has no folder formulas/", remedy)
-    return root
 
 
 def load_sheet(root: os.PathLike[str] | str | None) -> Sheet:
@@ -106,28 +87,6 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     faulty += unusable_drafts(root, records, usable)
     faulty.sort(key=lambda draft: id_order(draft.id))
     return replace(sheet, faulty_drafts=tuple(faulty), macros=shared.macros), in_order(problems)
-
-
-def load_shared(root: Path) -> SharedSymbols:
-    """The symbols and the macros of sheet.toml, or its problems. The sheet needs no record, nor that file."""
-    if not (root / SHEET_FILE).exists():
-        return SharedSymbols()
-    document = Document(root / SHEET_FILE, SHEET_FILE)
-    document.salvage(SheetRecord, document.data)
-    shared = SharedSymbols.read(document)
-    document.raise_problems()
-    return shared
-
-
-def record_files(root: Path) -> list[str]:
-    """Every record, as a path from the root. Hidden files, such as editors' locks, are left out."""
-    files = []
-    for folder, subfolders, names in os.walk(root / "formulas", followlinks=True):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        prefix = Path(folder).relative_to(root).as_posix()
-        visible = (name for name in names if name[0] not in ".~")
-        files += [f"{prefix}/{name}" for name in visible if name.lower().endswith(".toml")]
-    return sorted(set(files) - {SOURCES_FILE, SHEET_FILE})
 
 
 def _read_sources(document: Document | None) -> tuple[dict[str, Source], set[str]]:

@@ -14,7 +14,8 @@ from formulasheet.calculate.solver import Solver
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import Problem, SheetError, located
 from formulasheet.files import first_sheet
-from formulasheet.loading.sheet import find_root, load_usable_part, record_files
+from formulasheet.loading.layout import find_root, record_files
+from formulasheet.loading.sheet import load_usable_part
 from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Formula, Sheet

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from formulasheet import __version__
 from formulasheet.calculate.statement import PortableStatement, gathered
 from formulasheet.errors import Problem, about, located
-from formulasheet.judge.results import Status
 from formulasheet.markup.portable import AsciiLatexWriter, at_row_start
 from formulasheet.quantities.formatting import first_few
 from formulasheet.records.formula import Formula
+from formulasheet.records.models import Status
 
 #: What follows a formula's ID in a warning, by its status. One that is checked draws none.
 _DOUBTS: dict[Status | None, str] = {

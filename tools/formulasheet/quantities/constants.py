@@ -44,7 +44,7 @@ class NamedConstant(NamedTuple):
     u: float
 
 
-#: For each text that has been looked up: CODATA's name, value, unit and uncertainty. `running.cache` keeps it.
+#: For each text that has been looked up: CODATA's name, value, unit and uncertainty. `running.known_units` keeps it.
 KNOWN: dict[str, tuple[str, float, str, float]] = {}
 
 

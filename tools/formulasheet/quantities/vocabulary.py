@@ -164,7 +164,7 @@ def _registry() -> Any:
     return registry
 
 
-#: Every name that has been looked up. `running.cache.known_units` keeps it between runs.
+#: Every name that has been looked up. `running.known_units` keeps it between runs.
 KNOWN: dict[str, NamedUnit] = {}
 
 

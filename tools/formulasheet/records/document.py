@@ -18,7 +18,7 @@ from formulasheet.records.toml import KeyPath, key_lines, parse_toml, swallowed_
 class Model(BaseModel):
     """What an author types: frozen, with no unknown keys, and no true for 1 or NaN for a number."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
 
 M = TypeVar("M", bound=BaseModel)
@@ -108,7 +108,7 @@ class Document:
         if kind == "extra_forbidden":
             known = _keys_at(model, inside[:-1])
             remedy = suggest(key, known, f"The keys here are {', '.join(known)}")
-            if len(path) > 1 and key in _TOP_LEVEL and key not in known:
+            if len(path) > 1 and key in TOP_LEVEL_KEYS and key not in known:
                 remedy = _MOVE_UP
             self.report(path, f"unknown key '{key}'", remedy)
         elif kind == "missing":
@@ -122,7 +122,7 @@ class Document:
                 choices = " or ".join(f'"{option}"' for option in options)
                 owner = f" of '{path[-2]}'" if len(path) > 1 and isinstance(path[-2], str) else ""
                 self.report(path, f"the key '{key}'{owner} is missing", f"Add {key} = {choices or '...'}")
-        elif kind == "model_type" and path[:-1] == ("symbols",) and key in _TOP_LEVEL:
+        elif kind == "model_type" and path[:-1] == ("symbols",) and key in TOP_LEVEL_KEYS:
             self.report(path, f"'{key}' stands among the symbols", _MOVE_UP)
         elif kind == "literal_error":
             allowed = map(str, get_args(_type_at(model, inside)))
@@ -142,7 +142,7 @@ class Document:
                 self._find_swallowed_backslashes((*path, key), item)
 
 
-_TOP_LEVEL = ("id", "draft", "equations", "shown", "assumes", "notes", "sources", "excused")
+TOP_LEVEL_KEYS = ("id", "draft", "equations", "shown", "assumes", "notes", "sources", "excused")
 _MOVE_UP = "Move it above the first [table] header: below one, it belongs to that table"
 
 

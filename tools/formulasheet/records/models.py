@@ -12,6 +12,7 @@ from formulasheet.records.document import Model
 Kind: TypeAlias = Literal[
     "simulation", "monte-carlo", "reference", "derivation", "consistency", "measurement"
 ]
+Status: TypeAlias = Literal["checked", "weak", "unchecked", "failed"]
 #: The kinds that earn nothing towards the ✓. A measurement has a mark of its own.
 UNCOUNTED_KINDS: tuple[Kind, ...] = ("consistency", "measurement")
 SourceStatus: TypeAlias = Literal["read", "listed", "derived"]

@@ -1,33 +1,26 @@
-"""The cache on disk. A missing, cut or altered entry is a miss, and a failure to write one is ignored."""
+"""The cache of verdicts, and of what an author's code produced."""
 
 import contextlib
-import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from formulasheet.files import write_atomically
-from formulasheet.quantities import constants, dimension, spellings, vocabulary
-from formulasheet.quantities.dimension import Dimension
 from formulasheet.running import watchlist
 from formulasheet.running.data_files import data_files
 from formulasheet.running.fingerprints import (
     Environment,
-    content_digest,
     digest,
-    installed_versions,
     library_path,
 )
 from formulasheet.running.lookups import Answers, Lookup
 from formulasheet.running.reads import Reads
+from formulasheet.running.sealed import load, store
 
 _KEEP_UNUSED_SECONDS = 24 * 3600
-UNITS_FILE = "build/cache/units"
 
 
 class Cache:
@@ -53,32 +46,6 @@ class Cache:
                 is_old = entry.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS
                 if is_old and entry.name not in self._used:
                     entry.unlink()
-
-
-def remembered(file: Path, key: str, make: Callable[[], bytes]) -> bytes:
-    """What `make` gives, kept in one file for as long as the key stays the same."""
-    content = load(file, key)
-    if content is None:
-        content = make()
-        store(file, key, content)
-    return content
-
-
-def load(file: Path, key: str) -> bytes | None:
-    try:
-        stored = file.read_bytes()
-    except OSError:
-        return None
-    return stored[32:] if stored[:32] == _seal(key, stored[32:]) else None
-
-
-def store(file: Path, key: str, content: bytes) -> None:
-    with contextlib.suppress(OSError):
-        write_atomically(file, _seal(key, content) + content)
-
-
-def _seal(key: str, content: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + content).digest()
 
 
 class Outputs:
@@ -161,33 +128,3 @@ class Outputs:
         """Whether a path lies neither in the sheet nor on the import path."""
         known = tuple(f"{folder}{os.sep}" for folder in (self._root, *library_path()))
         return any(each.is_of_a_path and not f"{each.name}{os.sep}".startswith(known) for each in answers)
-
-
-@contextlib.contextmanager
-def known_units(root: Path, read: bool = True) -> Iterator[None]:
-    """Load the cached units and constants, which spares importing Pint and SciPy; afterwards, cache any new ones."""
-    kept = recall_units(root) if read else set()
-    yield
-    if {*vocabulary.KNOWN, *(constants.PREFIX + name for name in constants.KNOWN)} - kept:
-        units = vocabulary.KNOWN.items()
-        plain = {
-            n: (u.base, str(u.scale), str(u.offset), u.dimension.steps, u.angle, u.prefix, u.is_doubtful)
-            for n, u in units
-        }
-        store(root / UNITS_FILE, _units_key(), json.dumps([plain, constants.KNOWN]).encode())
-
-
-def recall_units(root: Path) -> set[str]:
-    """Put the cached units and constants into the `KNOWN` of their modules, and return them as they are typed."""
-    units, published = json.loads(load(root / UNITS_FILE, _units_key()) or b"[{}, {}]")
-    for written, (base, scale, offset, steps, *rest) in units.items():
-        unit = vocabulary.NamedUnit(base, Fraction(scale), Fraction(offset), Dimension(tuple(steps)), *rest)
-        vocabulary.KNOWN[written] = unit
-    constants.KNOWN.update({name: tuple(entry) for name, entry in published.items()})
-    return {*units, *(constants.PREFIX + name for name in published)}
-
-
-def _units_key() -> str:
-    code = [content_digest(str(module.__file__)) for module in (vocabulary, spellings, dimension, constants)]
-    versions = installed_versions()
-    return digest(versions.get("pint"), versions.get("scipy"), code)

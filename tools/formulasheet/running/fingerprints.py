@@ -7,7 +7,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import date, time
 from fractions import Fraction
 from pathlib import Path
@@ -58,19 +58,22 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
-def installed_versions() -> dict[str, str]:
+def installed_versions(only: Container[str] | None = None) -> dict[str, str]:
     """Each installed distribution's version, by its lower-case name. `importlib.metadata` is far slower."""
     versions: dict[str, str] = {}
     for folder in library_path():
         for info in sorted(Path(folder).glob("*.*-info")) if Path(folder).is_dir() else ():
             name, _, version = info.stem.partition("-")
+            name = name.lower().replace("_", "-")
+            if only is not None and name not in only:
+                continue
             metadata = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO")
             try:
                 with metadata.open("rb") as stream:
                     stated = re.search(rb"(?m)^Version: *(\S+)", stream.read(1024))
             except OSError:
                 stated = None
-            versions.setdefault(name.lower().replace("_", "-"), stated[1].decode() if stated else version)
+            versions.setdefault(name, stated[1].decode() if stated else version)
     return versions
 
 

@@ -76,7 +76,7 @@ class _Sequence:
             step = np.bitwise_xor.reduce(pair, axis=1, keepdims=True)
             np.bitwise_xor(points[:, :half], step, out=points[:, half : 2 * half])
         self._drawn += count
-        return points.view(np.int32) * 2.0**-BITS  # A signed integer is quicker to convert.
+        return np.asarray(points.view(np.int32) * 2.0**-BITS)  # A signed integer is quicker to convert.
 
 
 @cache

@@ -5,12 +5,15 @@ from functools import cache
 from typing import TypeAlias
 
 from formulasheet import __version__
+from formulasheet.errors import SheetError
 from formulasheet.evidence.measurement import MeasuredRows
 from formulasheet.evidence.rows import Rows
-from formulasheet.judge.results import FormulaResult, Status
+from formulasheet.judge.results import FormulaResult
+from formulasheet.loading.layout import RESULTS_FILE
 from formulasheet.records.formula import Formula, Method, Sheet
+from formulasheet.records.models import Status
 from formulasheet.running.fingerprints import content_digest, digest
-from formulasheet.verification.results import Basis, Results
+from formulasheet.verification.results import Basis, read_results
 
 #: The digest of a file, by its path from the sheet's root.
 FileDigests: TypeAlias = Callable[[str], str | None]
@@ -26,8 +29,12 @@ def bases_of(sheet: Sheet, judged: Mapping[str, FormulaResult]) -> dict[str, Bas
     return bases
 
 
-def current_statuses(sheet: Sheet, results: Results) -> dict[str, Status]:
-    """The status of each formula whose basis is as it was. A run with --set speaks for none."""
+def current_statuses(sheet: Sheet) -> dict[str, Status]:
+    """The last run's status of each formula whose basis is as it was. A run with --set speaks for none."""
+    try:
+        results = read_results(sheet.root / RESULTS_FILE)
+    except (OSError, SheetError):
+        return {}
     digests, statuses = _file_digests(sheet), {}
     for result in () if results.settings else results.formulas:
         formula, basis = sheet.formulas.get(result.id), results.bases.get(result.id)

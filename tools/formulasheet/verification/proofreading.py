@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from formulasheet.errors import SheetError
 from formulasheet.files import read_text
 from formulasheet.judge.results import Flaw
-from formulasheet.loading.sheet import SHEET_FILE
+from formulasheet.loading.layout import SHEET_FILE
 from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.toml import KeyPath, line_within

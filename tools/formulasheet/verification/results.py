@@ -12,9 +12,9 @@ from formulasheet import __version__
 from formulasheet.errors import SheetError
 from formulasheet.files import write_atomically
 from formulasheet.judge.results import Flaw, FormulaResult, Stored
+from formulasheet.loading.layout import RESULTS_FILE
 from formulasheet.records.formula import Formula
 
-RESULTS_FILE = "build/results.json"
 DEFAULT_SEED = 0
 _DIRTY = "-dirty"
 

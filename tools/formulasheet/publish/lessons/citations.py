@@ -7,7 +7,7 @@ from typing import cast, get_args
 from markupsafe import Markup
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.loading.sheet import SOURCES_FILE
+from formulasheet.loading.layout import SOURCES_FILE
 from formulasheet.publish.reference import CitationPlace, Reference, places_by_citation
 from formulasheet.publish.templating import render
 from formulasheet.records.formula import Sheet

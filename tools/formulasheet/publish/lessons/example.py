@@ -14,9 +14,10 @@ from formulasheet.calculate.tested import NONE_TESTED, TestedSpans
 from formulasheet.errors import Failure, Problem, SheetError, about, noting
 from formulasheet.publish.lessons.values import Shown, read_value
 from formulasheet.records.formula import Sheet
-from formulasheet.running.cache import Cache, Outputs, recall_units
+from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.importing import import_file, inside_sheet
+from formulasheet.running.known_units import recall_units
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
 from formulasheet.running.reads import Reads

@@ -26,8 +26,8 @@ from formulasheet.publish.symbol_view import SymbolView, symbol_views, unit_grid
 from formulasheet.quantities.formatting import TEXT
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
-from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import digest
+from formulasheet.running.sealed import remembered
 from formulasheet.verification.attachments import picture_format
 from formulasheet.verification.results import Results
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from formulasheet.publish.site import glyphs
-from formulasheet.running.cache import remembered
 from formulasheet.running.fingerprints import content_digest, digest
+from formulasheet.running.sealed import remembered
 
 #: The OpenType features that mathematics needs. ss01 is the roundhand of \mathscr.
 _FEATURES = ("ssty", "dtls", "flac", "kern", "mark", "ss01")
