@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from formulasheet.running import cache
+from formulasheet.running import sealed
 from formulasheet.running.fingerprints import ENGINE
 from formulasheet.verification.results import read_results
 from sheets import OHM, check, result_of, results_of
@@ -110,7 +110,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(root, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(cache, "write_atomically", full)
+    monkeypatch.setattr(sealed, "write_atomically", full)
     assert result_of(root, seed=5).status == "checked"
 
 

@@ -15,6 +15,8 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", 
 #: The parts of the checkout that are the first sheet. pyproject.toml puts the same parts into the wheel.
 FIRST_SHEET_PARTS = ("formulas", "checks", "site", "examples/bench", "mkdocs.yml")
 
+_observers: list[Callable[[Path], None]] = []
+
 
 def first_sheet() -> Path:
     """The first sheet's root: data inside an installed package, or else the checkout. Never write to it."""
@@ -63,8 +65,25 @@ def build_lock(root: Path, on_wait: Callable[[], None] = lambda: None) -> Iterat
         lock.release()
 
 
+@contextmanager
+def observing_reads(observer: Callable[[Path], None]) -> Iterator[None]:
+    """During the block, tell `observer` of each of an author's files just before the engine reads it."""
+    _observers.append(observer)
+    try:
+        yield
+    finally:
+        _observers.remove(observer)
+
+
+def announce_read(path: Path) -> None:
+    """Call it before an author's file is read in any other way than with `read_bytes`."""
+    for observer in _observers:
+        observer(path)
+
+
 def read_bytes(path: Path, shown_as: str, max_bytes: int | None = None) -> bytes:
     """The content of an author's file, or a located error."""
+    announce_read(path)
     try:
         with path.open("rb") as stream:
             data = stream.read(None if max_bytes is None else max_bytes + 1)

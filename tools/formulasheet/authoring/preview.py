@@ -19,7 +19,7 @@ from formulasheet.loading.sheet import load_usable_part
 from formulasheet.publish.site.publishing import preview
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.running.lookups import Answers
-from formulasheet.running.watchlist import collecting
+from formulasheet.running.watchlist import Watchlist, collecting
 from formulasheet.verification.messages import details
 from formulasheet.verification.results import Results
 from formulasheet.verification.run import Options, verify
@@ -67,7 +67,7 @@ class Session:
         troubles: list[Trouble] = []
         results, pages = None, None
         try:
-            with build_lock(sheet_root(self._root)), collecting(self.watchlist):
+            with build_lock(sheet_root(self._root)), collecting(Watchlist(self.watchlist)):
                 sheet, problems = load_usable_part(self._root)
                 if problems:
                     troubles.append(Trouble("Records that cannot be used", str(SheetError.of(problems))))

@@ -9,7 +9,7 @@ from formulasheet.pendulum.measurement import measure
 from formulasheet.pendulum.record import read_record
 from formulasheet.pendulum.summary import SIMULATED, measurement_json, terminal_rows, verdict
 from formulasheet.quantities.formatting import aligned
-from formulasheet.verification.results import commit_of
+from formulasheet.verification.commits import commit_of
 
 DISAGREES = 1
 

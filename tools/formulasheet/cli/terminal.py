@@ -19,10 +19,13 @@ _MARK_WIDTH = len("✓ 1/1 checked, to 0.01 %")
 
 
 class Terminal:
-    def __init__(self, id_width: int) -> None:
+    """Standard output. `printed` has the lines so far."""
+
+    def __init__(self, id_width: int = 0) -> None:
+        self.printed: list[str] = []
         self._id_width = id_width
         self._live = sys.stdout.isatty() and _reads_escape_codes()
-        self._coloured = self._live and not os.environ.get("NO_COLOR")
+        self.is_coloured = self._live and not os.environ.get("NO_COLOR")
 
     def progress(self, text: str) -> None:
         """Show what is going on, in a line that the next output replaces."""
@@ -30,8 +33,13 @@ class Terminal:
             print(f"\r\x1b[K{_printable(text)[: shutil.get_terminal_size().columns - 1]}", end="", flush=True)
 
     def line(self, text: str) -> None:
+        self.print_as_it_is("\n".join(map(_printable, text.split("\n"))))
+
+    def print_as_it_is(self, text: str) -> None:
+        """Print what is free of an author's control characters."""
         self.progress("")
-        print("\n".join(map(_printable, text.split("\n"))), flush=True)
+        print(text, flush=True)
+        self.printed.append(text)
 
     def result(self, formula: Formula, result: FormulaResult) -> None:
         title = f"{_DRAFT} {formula.title}" if result.draft else formula.title
@@ -43,10 +51,9 @@ class Terminal:
 
     def _row(self, id_: str, mark: str, status: Status, text: str) -> None:
         mark = mark.ljust(_MARK_WIDTH)
-        if self._coloured:
+        if self.is_coloured:
             mark = f"\x1b[{_COLOURS[status]}m{mark}\x1b[0m"
-        self.progress("")
-        print(f"{_printable(id_):{self._id_width}}  {mark} {_printable(text)}", flush=True)
+        self.print_as_it_is(f"{_printable(id_):{self._id_width}}  {mark} {_printable(text)}")
 
 
 def _reads_escape_codes() -> bool:

@@ -12,9 +12,9 @@ from pathlib import Path
 from formulasheet.cli import add_root
 from formulasheet.cli.terminal import Terminal, since, tally
 from formulasheet.errors import Problem, SheetError
-from formulasheet.files import build_lock
+from formulasheet.files import build_lock, write_atomically
 from formulasheet.judge.results import FormulaResult
-from formulasheet.loading.layout import sheet_root
+from formulasheet.loading.layout import RESULTS_FILE, SITE_FOLDER, sheet_root
 from formulasheet.loading.sheet import load_for
 from formulasheet.quantities.formatting import counted
 from formulasheet.records.formula import Sheet
@@ -29,6 +29,7 @@ from formulasheet.verification.messages import (
     shell_word,
     tested_text,
 )
+from formulasheet.verification.repeats import KeptRun, Repeats, as_cached
 from formulasheet.verification.results import DEFAULT_SEED, Results, falls_short, write_results
 from formulasheet.verification.run import Options, faulty_drafts, verify
 
@@ -73,46 +74,73 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _verify(root: Path, arguments: argparse.Namespace) -> int:
-    began = time.monotonic()
+    began, strict = time.monotonic(), arguments.strict
     cache = not arguments.no_cache
     options = Options(tuple(arguments.ids), arguments.seed, arguments.jobs, cache, dict(arguments.set))
-    with (
-        build_lock(root, on_wait=lambda: print("Waiting for another run on this sheet.", file=sys.stderr)),
-        known_units(root, read=options.cache),
-    ):
-        sheet = load_for(root, options.ids)
-        faulty = faulty_drafts(sheet, options)
-        terminal = Terminal(max(map(len, options.ids or [*sheet.formulas, *(draft.id for draft in faulty)])))
-        try:
-            results = verify(
-                sheet,
-                options,
-                on_result=lambda result: _report(terminal, sheet, result, options, arguments.strict),
-                on_start=lambda formula, done, total: terminal.progress(
-                    f"[{done}/{total}] {formula.id} {formula.title}"
-                ),
-            )
-            write_results(sheet.root, results)
-            for draft in faulty:
-                terminal.faulty_draft(draft)
-            _report_misprints(terminal, sheet, results, arguments.strict)
-            terminal.line(f"{_summary(results, arguments.strict)} in {since(began)}")
-            passed = results.passed(arguments.strict)
-            if options.is_whole and not arguments.no_site:
-                _publish(terminal, sheet, results, passed, options.cache)
-        finally:
-            terminal.progress("")
-    return 0 if passed else 1
+    has_site = options.is_whole and not arguments.no_site
+    with build_lock(root, on_wait=lambda: print("Waiting for another run on this sheet.", file=sys.stderr)):
+        # An annotation names its file from the current folder.
+        style = (Terminal().is_coloured, os.environ.get("GITHUB_ACTIONS") and Path.cwd())
+        repeats = Repeats(root, (options.ids, options.seed, options.settings, strict, style), has_site)
+        if options.cache and (kept := repeats.recall()):
+            _repeat(root, kept, has_site, began)
+            return 0
+        with repeats.watching(), known_units(root, read=options.cache):
+            sheet = load_for(root, options.ids)
+            results, lines = _judge_and_report(sheet, options, strict)
+            Terminal().line(f"{_summary(results, strict)} in {since(began)}")
+            if has_site:
+                _publish(sheet, results, strict, options.cache)
+        if results.passed(strict) and options.is_whole:
+            next_results = as_cached(sheet, results)
+            repeats.keep(KeptRun(lines, _summary(next_results, strict), next_results.as_json()))
+    return 0 if results.passed(strict) else 1
 
 
-def _publish(terminal: Terminal, sheet: Sheet, results: Results, passed: bool, cache: bool) -> None:
-    if not passed:
+def _repeat(root: Path, kept: KeptRun, has_site: bool, began: float) -> None:
+    terminal = Terminal()
+    write_atomically(root / RESULTS_FILE, kept.results)
+    for line in kept.lines:
+        terminal.print_as_it_is(line)
+    terminal.line(f"{kept.summary} in {since(began)}")
+    if has_site:
+        terminal.line(f"Site: {root / SITE_FOLDER / 'index.html'}")
+
+
+def _judge_and_report(sheet: Sheet, options: Options, strict: bool) -> tuple[Results, list[str]]:
+    """The results, which are written too, and the lines that were printed."""
+    faulty = faulty_drafts(sheet, options)
+    terminal = Terminal(max(map(len, options.ids or [*sheet.formulas, *(draft.id for draft in faulty)])))
+    try:
+        results = verify(
+            sheet,
+            options,
+            on_result=lambda result: _report(terminal, sheet, result, options, strict),
+            on_start=lambda formula, done, total: terminal.progress(
+                f"[{done}/{total}] {formula.id} {formula.title}"
+            ),
+        )
+    finally:
+        terminal.progress("")
+    write_results(sheet.root, results)
+    for draft in faulty:
+        terminal.faulty_draft(draft)
+    _report_misprints(terminal, sheet, results, strict)
+    return results, terminal.printed
+
+
+def _publish(sheet: Sheet, results: Results, strict: bool, cache: bool) -> None:
+    terminal = Terminal()
+    if not results.passed(strict):
         terminal.line("The site was left as it was.")
         return
     from formulasheet.publish.site.publishing import publish
 
     terminal.progress("Building the site")
-    terminal.line(f"Site: {publish(sheet, results, cache) / 'index.html'}")
+    try:
+        terminal.line(f"Site: {publish(sheet, results, cache) / 'index.html'}")
+    finally:
+        terminal.progress("")
 
 
 def _report(terminal: Terminal, sheet: Sheet, result: FormulaResult, options: Options, strict: bool) -> None:

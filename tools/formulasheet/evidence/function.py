@@ -14,6 +14,7 @@ from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import SheetError, suggest
 from formulasheet.evidence.closed_form import closed_form
 from formulasheet.evidence.sampling import Calling, Sampling, SamplingKeys, Task, check_inputs, read_sampling
+from formulasheet.files import announce_read
 from formulasheet.records.formula import CheckTable, PythonSource
 from formulasheet.records.symbols import Declared, read_point
 from formulasheet.running.calls import Parameters, run_function
@@ -127,6 +128,7 @@ def _find_function(root: Path, run: str) -> tuple[str, str, FoundFunction]:
     if relative.is_absolute() or ".." in relative.parts:
         raise SheetError(f"'{written}' lies outside checks/", "Move the file into checks/")
     file = f"checks/{relative.as_posix()}"
+    announce_read(root / file)
     try:
         source = (root / file).read_bytes()
     except (OSError, ValueError):

@@ -8,6 +8,7 @@ from formulasheet.errors import SheetError
 SOURCES_FILE = "formulas/sources.toml"
 SHEET_FILE = "formulas/sheet.toml"
 RESULTS_FILE = "build/results.json"
+SITE_FOLDER = "build/html"
 
 
 def find_root(start: Path) -> Path | None:

@@ -20,7 +20,7 @@ from formulasheet.pendulum.regression import Measured
 from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.running.fingerprints import ENGINE
-from formulasheet.verification.results import commit_of
+from formulasheet.verification.commits import commit_of
 
 
 class Role(Enum):

@@ -89,7 +89,8 @@ class Outputs:
         )
         if not is_current:
             return None
-        watchlist.report(answers)
+        watchlist.report_paths(answers)
+        watchlist.report_grounds(answers)
         return stored["note"], content
 
     def put(
@@ -97,12 +98,14 @@ class Outputs:
     ) -> None:
         """Keep the content, with a `note` for the caller's own test of staleness. `also` has more files' digests."""
         named: Answers = {self._lookup(Lookup("content", file)): then for file, then in (also or {}).items()}
-        watchlist.report(named)
+        watchlist.report_paths(named)
         if reads.untracked:
+            watchlist.report_unknown_grounds()
             return
         # A variable is looked up here, as it will be later: the worker's own may have been set by the code.
         variables = [Lookup("variable", name) for name in sorted(reads.variables)]
         answers = reads.answers | named | {lookup: self._answer(lookup) for lookup in variables}
+        watchlist.report_grounds(answers)
         header = {
             "note": note,
             # Paths inside the sheet are kept relative, so that a copied sheet looks at its own files.

@@ -35,7 +35,10 @@ _ANY_CONTENT = "any"
 
 def data_files(root: Path) -> dict[str, str | None]:
     """Each data file, by its path from the root, with a text that changes when the file does."""
-    found = dict(_files_in(str(root), "", ()))
+    found = {}
+    for name in filter(_is_data, file_names(root)):
+        with contextlib.suppress(OSError):
+            found[name] = (root / name).stat()
     for name in _outputs_among(root, found):
         del found[name]
     size = sum(status.st_size for status in found.values())
@@ -44,8 +47,13 @@ def data_files(root: Path) -> dict[str, str | None]:
     return {name: content_digest(root / name) for name in sorted(found)}
 
 
-def _files_in(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:
-    """The data at any depth, through links too. `above` has the real folders that led here, to stop a cycle."""
+def file_names(root: Path) -> list[str]:
+    """The path from the root of every file, but for litter and the folders of tools."""
+    return sorted(_files_in(str(root), "", ()))
+
+
+def _files_in(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[str]:
+    """The files at any depth, through links too. `above` has the real folders that led here, to stop a cycle."""
     real = os.path.realpath(folder)
     try:
         entries = {entry.name: entry for entry in os.scandir(folder)}
@@ -60,18 +68,19 @@ def _files_in(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[tupl
         try:
             if entry.is_dir():
                 yield from _files_in(entry.path, f"{prefix}{name}/", (*above, real))
-            elif _is_data(prefix, name.lower()) and entry.is_file():
-                yield prefix + name, entry.stat()
+            elif entry.is_file():
+                yield prefix + name
         except OSError:
             continue
 
 
-def _is_data(prefix: str, name: str) -> bool:
-    if not prefix and (name.endswith(".txt") or name == "mkdocs.yml"):  # Notes, requirements and logs.
+def _is_data(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    if "/" not in path and (name.endswith(".txt") or name == "mkdocs.yml"):  # Notes, requirements and logs.
         return False
-    if prefix.startswith(_PAGE_FOLDERS) and name.endswith(_PICTURES):
+    if path.startswith(_PAGE_FOLDERS) and name.endswith(_PICTURES):
         return False
-    if prefix.startswith("formulas/") and name.endswith(".svg"):  # A figure.
+    if path.startswith("formulas/") and name.endswith(".svg"):  # A figure.
         return False
     return not name.endswith(_CODE_AND_PROSE)
 

@@ -7,7 +7,8 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from datetime import date, time
 from fractions import Fraction
 from pathlib import Path
@@ -93,11 +94,24 @@ class Environment:
         mujoco = find_mujoco(library_path())
         self.mujoco_trouble = mujoco.trouble
         self.versions = installed_versions() | {"mujoco": mujoco.version}
-        files = ENGINE.rglob("*.py")
-        self._code = {path.relative_to(ENGINE).as_posix(): content_digest(path) for path in files}
-        self.engine_files = list(self._code)  # Every module, as a path such as 'judge/trial.py'.
+        self._code = dict(_engine_digests(str(ENGINE), ""))
+        self.engine_files = list(self._code)  # Every module and template, as a path such as 'judge/trial.py'.
         self._platform = digest(sys.version, sys.platform, platform.machine(), sorted(self.versions.items()))
+
+    def whole_digest(self) -> str:
+        """Changes with any library's version, and any file of the engine."""
+        return self.digest_with(self.engine_files)
 
     def digest_with(self, code: Iterable[str]) -> str:
         """Changes with Python, the kind of machine, any library's version, and these files of the engine."""
         return digest(self._platform, [(file, self._code.get(file)) for file in sorted(code)])
+
+
+def _engine_digests(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
+    """Every run makes these several times, so they are made without pathlib."""
+    for entry in os.scandir(folder):
+        if entry.is_dir() and entry.name not in ("__pycache__", "first-sheet"):
+            yield from _engine_digests(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file():
+            with suppress(OSError), open(entry.path, "rb", buffering=0) as stream:  # noqa: PTH123
+                yield prefix + entry.name, hashlib.sha256(stream.read()).hexdigest()

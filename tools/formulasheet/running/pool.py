@@ -130,7 +130,7 @@ class _Worker:
                 if kind == "at":
                     label, point = content
                 elif kind == "read":
-                    watchlist.report(content)
+                    watchlist.report_paths(content)
                 elif kind == "done":
                     outcome = content
                 else:

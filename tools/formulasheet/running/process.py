@@ -69,12 +69,8 @@ def main(forks: bool) -> NoReturn:
 
 
 def _fork_for_each_task(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
-    wanted: list[str] = []  # The libraries that the last task imported.
     while True:
         task = pickle.load(requests)
-        for name in wanted:
-            with contextlib.suppress(ImportError):
-                importlib.import_module(name)
         reading, writing = os.pipe()
         child = os.fork()
         if child == 0:
@@ -86,15 +82,15 @@ def _fork_for_each_task(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
                 os._exit(0)
         os.close(writing)
         status, reported = _wait(child, reading, requests)
-        wanted = [name for name in reported.decode().split() if name not in sys.modules]
         _send(replies, "ended", os.waitstatus_to_exitcode(status))
+        for name in reported.decode().split():
+            if name not in sys.modules:
+                with contextlib.suppress(ImportError):
+                    importlib.import_module(name)
 
 
 def _is_kept(name: str) -> bool:
     parts = name.split(".")
-    # Only proofs import the judge. If it stayed loaded, later evidence would be keyed on its code too.
-    if name.startswith("formulasheet.judge"):
-        return False
     return parts[0] in _KEPT and not any(part.startswith("_") for part in parts)
 
 

@@ -1,8 +1,6 @@
 """`build/results.json`: one run's verdicts, and what is needed to repeat it."""
 
 import platform
-import re
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,9 +12,9 @@ from formulasheet.files import write_atomically
 from formulasheet.judge.results import Flaw, FormulaResult, Stored
 from formulasheet.loading.layout import RESULTS_FILE
 from formulasheet.records.formula import Formula
+from formulasheet.verification.commits import DIRTY
 
 DEFAULT_SEED = 0
-_DIRTY = "-dirty"
 
 
 class SheetMisprint(Flaw):
@@ -59,7 +57,10 @@ class Results(Stored):
 
     @property
     def has_uncommitted_changes(self) -> bool:
-        return bool(self.commit and self.commit.endswith(_DIRTY))
+        return bool(self.commit and self.commit.endswith(DIRTY))
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
 
     def by_id(self) -> dict[str, FormulaResult]:
         return {result.id: result for result in self.formulas}
@@ -84,7 +85,7 @@ def falls_short(formula: FormulaResult, strict: bool) -> bool:
 
 
 def write_results(root: Path, results: Results) -> None:
-    write_atomically(root / RESULTS_FILE, results.model_dump_json(indent=1) + "\n")
+    write_atomically(root / RESULTS_FILE, results.as_json())
 
 
 def read_results(path: Path) -> Results:
@@ -104,27 +105,3 @@ def reported_versions(installed: Mapping[str, str], formulas: Sequence[Formula])
     called = [name.lower().replace("_", "-") for name in named if name]
     libraries = {name: installed[name] for name in (*_LIBRARIES, *called) if installed.get(name)}
     return {"formulasheet": __version__, "python": platform.python_version(), **libraries}
-
-
-def commit_of(folder: Path) -> str | None:
-    """The folder's commit, with '-dirty' if its files differ from it; None outside a repository."""
-    status = _git(folder, "status", "--porcelain=v2", "--branch", "--", ".", ":!build")
-    commit = re.search(rb"(?m)^# branch.oid ([0-9a-f]+)$", status)
-    suffix = _DIRTY if re.search(rb"(?m)^[^#]", status) else ""  # Each line without a # is a changed file.
-    return commit[1].decode() + suffix if commit else None
-
-
-def date_of(commit: str, folder: Path) -> str | None:
-    """The day on which it was committed, in its committer's time zone, so that it is the same on every machine."""
-    shown = _git(folder, "show", "--no-patch", "--format=%ci", commit.removesuffix(_DIRTY), "--")
-    day = re.search(rb"(?m)^\d{4}-\d\d-\d\d", shown)
-    return day[0].decode() if day else None
-
-
-def _git(folder: Path, *arguments: str) -> bytes:
-    """What Git prints; nothing where it is absent, or refuses."""
-    command = ["git", "--no-optional-locks", *arguments]
-    try:
-        return subprocess.run(command, cwd=folder, capture_output=True, timeout=30, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
-        return b""

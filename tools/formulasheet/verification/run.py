@@ -21,20 +21,15 @@ from formulasheet.judge.trial import Trial, failed_trial, try_evidence
 from formulasheet.judge.verdict import unit_errors, verdict
 from formulasheet.points import Evidence
 from formulasheet.records.formula import Check, FaultyDraft, Formula, Sheet
+from formulasheet.running import watchlist
 from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
 from formulasheet.running.process import Progress
+from formulasheet.verification.commits import commit_of, date_of
 from formulasheet.verification.freshness import bases_of
 from formulasheet.verification.proofreading import Proofreader
-from formulasheet.verification.results import (
-    DEFAULT_SEED,
-    Results,
-    UnusableDraft,
-    commit_of,
-    date_of,
-    reported_versions,
-)
+from formulasheet.verification.results import DEFAULT_SEED, Results, UnusableDraft, reported_versions
 
 CACHE_FOLDER = "build/cache/evidence"
 #: The parts of the engine that only use verdicts, and so cannot change one.
@@ -130,15 +125,19 @@ def verify(
     options: Options | None = None,
     on_result: Callable[[FormulaResult], None] = lambda result: None,
     on_start: Callable[[Formula, int, int], None] = lambda formula, done, total: None,
+    prover: Workers | None = None,
 ) -> Results:
-    """Judge the selected formulas, and report each as it is done. Nothing but the cache is written."""
+    """Judge the selected formulas, and report each as it is done. Nothing but the cache is written.
+
+    Proofs have a worker of their own, so that they wait for no evidence. Pass a `prover` to keep it between runs.
+    """
     options = options or Options()
     formulas = select(sheet, options)
     environment = Environment()
     cache = Cache(sheet.root / CACHE_FOLDER, read=options.cache)
     reported = []
-    with Workers(options.jobs or available_cores()) as workers:
-        run = _Run(sheet, options, environment, cache, workers)
+    with Workers(options.jobs or available_cores()) as workers, Workers(1) as own_prover:
+        run = _Run(sheet, options, environment, cache, workers, prover or own_prover)
         started = [run.start(formula) for formula in formulas]
         proofreader = Proofreader(sheet, formulas, cache, run.judging_code)
         for done, formula in enumerate(formulas):
@@ -182,10 +181,17 @@ class _Run:
     """One run. `start` sets a formula's experiments going, and `finish` waits for them and judges it."""
 
     def __init__(
-        self, sheet: Sheet, options: Options, environment: Environment, cache: Cache, workers: Workers
+        self,
+        sheet: Sheet,
+        options: Options,
+        environment: Environment,
+        cache: Cache,
+        workers: Workers,
+        prover: Workers,
     ) -> None:
         self.sheet = sheet
         self.cache = cache
+        self.prover = prover
         self.mujoco_trouble = environment.mujoco_trouble
         self.overridden = options.settings.keys()
         self.laboratory = Laboratory(
@@ -224,9 +230,12 @@ class _Run:
             result = FormulaResult.model_validate_json(stored)
         else:
             result = self._judge(formula, checks, sweeps)
-            is_unfinished = any(flaw.is_unfinished for flaw in result.flaws)
-            if not is_unfinished and not any(check.error for check in result.checks):
+            if any(flaw.is_unfinished for flaw in result.flaws) or any(each.error for each in result.checks):
+                watchlist.report_unknown_grounds()
+            else:
                 self.cache.put(key, result.model_dump_json().encode())
+        if any(isinstance(found, Failure) for found in sweeps):
+            watchlist.report_unknown_grounds()
 
         def how_it_ran(check: Check, found: Evidence | Failure | None) -> dict[str, Any]:
             # A proof is kept as part of its verdict.
@@ -272,7 +281,7 @@ class _Run:
         if failed := [id_ for id_ in ids if self.results[id_].status == "failed"]:
             return failed_trial(check, Failure(f"rests on {', '.join(failed)}, which failed"))
         arguments = (check.method, formula, check, [self.sheet[id_] for id_ in ids])
-        trial = self.laboratory.workers.submit(_prove_in_worker, *arguments, timeout=check.timeout).result()
+        trial = self.prover.submit(_prove_in_worker, *arguments, timeout=check.timeout).result()
         if isinstance(trial, Failure):
             return failed_trial(check, trial)
         if unsure := [id_ for id_ in ids if self.results[id_].status != "checked"]:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from formulasheet.bibliography.export import bibtex
 from formulasheet.errors import SheetError
+from formulasheet.loading.layout import SITE_FOLDER
 from formulasheet.publish.calculator.assets import script_files
 from formulasheet.publish.lessons.folder import started_lessons
 from formulasheet.publish.page import to_markdown
@@ -32,7 +33,7 @@ _DOWNLOADS = {"sheet.pdf": "PDF", "sheet.json": "JSON", "sources.bib": "BibTeX"}
 
 def publish(sheet: Sheet, results: Results, cache: bool = True) -> Path:
     """Replace build/pages and build/html, and return the latter. The caller holds the lock on build/."""
-    site = sheet.root / "build" / "html"
+    site = sheet.root / SITE_FOLDER
     with _built(sheet.without_drafts(), results.without_drafts(), site, cache) as staging:
         swap_in(staging / "pages", site.with_name("pages"))
         swap_in(staging / "html", site)
