@@ -1,4 +1,4 @@
-"""The commands and the record in docs/bench.md work as that page says."""
+"""The commands and the record in docs/swing.md and docs/bench.md work as those pages say."""
 
 import re
 import runpy
@@ -10,15 +10,15 @@ from formulasheet.cli import main
 from formulasheet.pendulum.record import read_record
 
 
-def block(repository, language):
-    page = (repository / "docs" / "bench.md").read_text(encoding="utf-8")
+def block(repository, language, name="bench.md"):
+    page = (repository / "docs" / name).read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
 def test_the_commands_run_and_label_their_output_simulated(repository, tmp_path, monkeypatch, capsys):
     shutil.copytree(repository / "examples" / "bench", tmp_path / "examples" / "bench")
     monkeypatch.chdir(tmp_path)
-    for line in block(repository, "sh").splitlines():
+    for line in (block(repository, "sh", "swing.md") + block(repository, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "python":
             monkeypatch.setattr(sys, "argv", words)

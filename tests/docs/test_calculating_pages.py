@@ -1,4 +1,4 @@
-"""The examples in docs/calculating.md and docs/api.md print what those pages show."""
+"""The examples in the pages on `eval` and in docs/api.md print what those pages show."""
 
 import doctest
 import re
@@ -31,8 +31,9 @@ def in_first_sheet(repository, tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("in_first_sheet")
-def test_the_commands_print_what_the_page_shows(repository, capsys):
-    _, *examples = blocks(repository / "docs" / "calculating.md", "console").split("$ formulasheet ")
+@pytest.mark.parametrize("page", ["calculating.md", "solving.md", "uncertainty.md"])
+def test_the_commands_print_what_the_page_shows(repository, capsys, page):
+    _, *examples = blocks(repository / "docs" / page, "console").split("$ formulasheet ")
     assert examples
     for example in examples:
         command, shown = example.split("\n", 1)
