@@ -23,7 +23,16 @@ def steady(printed):
     )
 
 
-FOLLOWED = ["tutorial", "checks", "judging", "marks", "measuring", "lecture-notes", "docstrings"]
+FOLLOWED = [
+    "tutorial",
+    "checks",
+    "judging",
+    "planted-errors",
+    "marks",
+    "measuring",
+    "lecture-notes",
+    "docstrings",
+]
 
 
 @pytest.mark.parametrize("page", [f"{name}.md" for name in FOLLOWED])
@@ -87,3 +96,9 @@ def test_every_link_between_the_pages_leads_somewhere(repository):
                 assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
                     f"{page.name}: {anchor}"
                 )
+
+
+def test_the_readme_lists_every_page(repository):
+    manual = (repository / "README.md").read_text(encoding="utf-8").split("## Manual")[1]
+    listed = re.findall(r"\]\(docs/([^)]+)\)", manual)
+    assert sorted(listed) == sorted(page.name for page in (repository / "docs").glob("*.md"))
