@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import assert_never
 
 from formulasheet import limits
@@ -12,7 +12,7 @@ from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.parser import apply_rule
 from formulasheet.equations.shapes import Shape, shape_of
 from formulasheet.equations.switches import STEPPED, switches_of
-from formulasheet.equations.tree import Link, Node, Operator
+from formulasheet.equations.tree import Node, Operator
 from formulasheet.errors import SheetError
 
 ZERO, ONE = tree.number(0), tree.number(1)
@@ -146,12 +146,6 @@ def _by_differences(node: Node, rates: Mapping[str, Node]) -> Node:
         )
         terms.append(tree.Binary("/", tree.Binary("-", above, below), tree.Binary("*", tree.number(2), step)))
     return reduce(lambda first, second: tree.Binary("+", first, second), terms)
-
-
-@lru_cache(maxsize=1024)
-def partials(link: Link) -> dict[str, Node]:
-    """The derivative of a scalar link's left side minus its right, by each of its symbols."""
-    return {name: derivative(link.difference, {name: ONE}) or ZERO for name in tree.names(link)}
 
 
 def worked_out(

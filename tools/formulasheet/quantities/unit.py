@@ -276,7 +276,7 @@ def _read_factor(plain: str, position: int, text: str) -> tuple[_FactorList, int
             raise SheetError(f"a bracket in the unit '{text}' is not closed", "Add ')'")
         position += 1
     elif name := _NAME.match(plain, position):
-        written = name.group().replace(" ", "")
+        written = name.group()
         *leading, last = [(part, Fraction(1)) for part in RUN_TOGETHER.get(written, (written,))]
         factors, position = [last], name.end()
     elif re.match(r"1(?![\d.])", plain[position:]):
