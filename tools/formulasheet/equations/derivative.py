@@ -1,9 +1,7 @@
 """The one differentiator. It takes a tree and gives a tree, so every evaluator and printer can use its results."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import assert_never
 
 from formulasheet import limits
@@ -106,7 +104,7 @@ def _of_integral(node: tree.Integral, rates: Mapping[str, Node]) -> Node | None:
         if moved := derivative(limit, rates):
             term = tree.Binary("*", tree.with_bound(node.body, node.variable, limit), moved)
             terms.append(term if is_upper else tree.Negative(term))
-    return reduce(lambda first, second: tree.Binary("+", first, second), terms) if terms else None
+    return tree.sum_of(terms) if terms else None
 
 
 def _breaks_leibniz(node: tree.Integral, rates: Mapping[str, Node]) -> bool:
@@ -145,7 +143,7 @@ def _by_differences(node: Node, rates: Mapping[str, Node]) -> Node:
             tree.substitute(node, {name: tree.Binary(sign, tree.Name(name), shift)}) for sign in _SIGNS
         )
         terms.append(tree.Binary("/", tree.Binary("-", above, below), tree.Binary("*", tree.number(2), step)))
-    return reduce(lambda first, second: tree.Binary("+", first, second), terms)
+    return tree.sum_of(terms)
 
 
 def worked_out(
@@ -217,7 +215,7 @@ def _jacobian(functions: Sequence[Node], coordinates: Sequence[str]) -> Node | N
 
 def of_workable_size(node: Node) -> Node:
     """The tree, unless it is too large. Each derivative can multiply its size, as each definition put in can."""
-    if next(itertools.islice(tree.walk(node), limits.DERIVATIVE_NODES, None), None):
+    if tree.is_larger_than(node, limits.DERIVATIVE_NODES):
         cause = f"a derivative grows to more than {limits.DERIVATIVE_NODES:,} operations"
         raise SheetError(cause, "Split the equation, and name its parts")
     return node

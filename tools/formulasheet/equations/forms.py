@@ -80,7 +80,7 @@ def over_limits(form: str, body: Node, variable: str, ends: tuple[Node, ...]) ->
     if form == "product" and any(map(tree.is_infinite, ends)):
         raise SheetError("a product cannot be endless", "Write exp(sum(ln(...), k, 1, inf))")
     iterated = tree.Iterated("+" if form == "sum" else "*", body, variable, ends)
-    if any(map(tree.is_infinite, ends)):
+    if tree.is_endless(iterated):
         _refuse_late_switches(iterated)
     for end in ends:
         if (
@@ -170,7 +170,7 @@ def _nesting(node: Node) -> int:
 def _fixed_terms(node: Node) -> float:
     """How many terms its sums have, as far as their limits are plain numbers."""
     inner = max(map(_fixed_terms, tree.children(node)), default=1)
-    if isinstance(node, tree.Iterated) and node.limits and not any(map(tree.is_infinite, node.limits)):
+    if isinstance(node, tree.Iterated) and node.limits and not tree.is_endless(node):
         low, high = map(constant_value, node.limits)
         if low is not None and high is not None:
             return inner * (high - low + 1)

@@ -1,14 +1,15 @@
 """Whether two conditions can be seen, from their form alone, never to hold together."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from formulasheet.equations import tree
-from formulasheet.equations.tree import Equation, Node
+from formulasheet.equations.conditions import Condition, links_of
+from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
 
 
-def exclude_each_other(first: Sequence[Equation], second: Sequence[Equation]) -> bool:
+def exclude_each_other(first: Condition, second: Condition) -> bool:
     """True for x < a and x >= a, or for x < 1 and x > 2. False says only that it cannot be seen."""
     for (a, b, strict), (c, d, also_strict) in itertools.product(_orders(first), _orders(second)):
         # a ≤ b ≤ c ≤ d ≤ a is impossible if any step is strict.
@@ -18,9 +19,9 @@ def exclude_each_other(first: Sequence[Equation], second: Sequence[Equation]) ->
     return False
 
 
-def _orders(condition: Sequence[Equation]) -> Iterator[tuple[Node, Node, bool]]:
+def _orders(condition: Condition) -> Iterator[tuple[Node, Node, bool]]:
     """Each lower and higher side, and whether they must differ."""
-    for link in (link for chain in condition for link in chain.links()):
+    for link in links_of(condition):
         if link.relation in ("<", "<=", "="):
             yield link.left, link.right, link.relation == "<"
         if link.relation in (">", ">=", "="):

@@ -98,6 +98,11 @@ def apply_rule(
     return tree.transform(_parsed_rule(rule), filled)
 
 
+def apply_to_arguments(rule: str, call: tree.Call) -> Node:
+    """A rule with the call's arguments in place of x and y."""
+    return apply_rule(rule, dict(zip("xy", call.arguments, strict=False)))
+
+
 @cache
 def _parsed_rule(rule: str) -> Node:
     parser = _Parser(rule, _BOUND_IN_RULES, ALL_FUNCTIONS)

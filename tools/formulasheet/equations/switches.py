@@ -22,7 +22,7 @@ def switches_of(node: Node) -> Iterator[Node]:
 def kinks(integral: tree.Integral) -> list[Node]:
     """The expressions at whose zeros the integrand may jump, bend or peak: its switches, and x − μ or x itself."""
     found: dict[Node, None] = {tree.BoundName(integral.variable): None}
-    for node in tree.walk(integral.body, into=lambda part: not isinstance(part, tree.Binder)):
+    for node in tree.walk_same_scope(integral.body):
         is_difference = isinstance(node, tree.Binary) and node.operator in ("+", "-")
         for part in (node,) if is_difference else switches_of(node):
             if integral.variable in tree.unbound(part):

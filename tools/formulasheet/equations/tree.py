@@ -7,8 +7,9 @@ node fails the type check, and raises, in each place that has not been taught it
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Literal, Self, TypeAlias, assert_never
 
 from formulasheet.errors import SheetError
@@ -402,6 +403,16 @@ def walk(root: Node | Equation, into: Callable[[Node], bool] | None = None) -> I
             waiting.extend(reversed(children(node)))
 
 
+def walk_same_scope(root: Node) -> Iterator[Node]:
+    """As `walk`, but without opening any sum, integral or evaluation bar."""
+    return walk(root, into=lambda node: not isinstance(node, Binder))
+
+
+def is_larger_than(root: Node, count: int) -> bool:
+    """Whether the tree has more than `count` nodes. It stops counting there."""
+    return next(itertools.islice(walk(root), count, None), None) is not None
+
+
 def transform(node: Node, rule: Callable[[Node], Node]) -> Node:
     """Rewrite a tree from its leaves up. The rule gets each node after its children have been rewritten."""
     return rule(with_children(node, [transform(child, rule) for child in children(node)]))
@@ -450,6 +461,11 @@ def put_in(node: Evaluated) -> Node:
     """The same without the bar. Any derivative by its variable must have been worked out."""
     ends = [Group(with_bound(node.body, node.variable, Group(limit))) for limit in node.limits]
     return Group(Binary("-", ends[1], ends[0])) if len(ends) == 2 else ends[0]
+
+
+def without_bars(root: Node) -> Node:
+    """The tree with the values of all its evaluation bars put in."""
+    return transform(root, lambda node: put_in(node) if isinstance(node, Evaluated) else node)
 
 
 def converted(node: Rescaled) -> Node:
@@ -514,6 +530,11 @@ def has_derivative(root: Node | Equation) -> bool:
     return any(isinstance(node, Derivative) for node in walk(root))
 
 
+def needs_expressions(root: Node | Equation) -> bool:
+    """Whether it holds a derivative or an applied function symbol, which numbers alone cannot evaluate."""
+    return any(isinstance(node, Derivative | Applied) for node in walk(root))
+
+
 def ungrouped(node: Node) -> Node:
     while isinstance(node, Group):
         node = node.inner
@@ -530,10 +551,20 @@ def is_infinite(node: Node) -> bool:
     return ungrouped(node) in (INFINITY, Negative(INFINITY))
 
 
+def is_endless(node: Node) -> bool:
+    """Whether it is a sum with an infinite limit."""
+    return isinstance(node, Iterated) and any(map(is_infinite, node.limits))
+
+
 def number(value: float, unit: Unit | None = None) -> Node:
     """A number as the parser would give it, with any minus sign as a node of its own."""
     size = Number(abs(float(value)), f"{abs(value):.15g}", unit)
     return Negative(size) if value < 0 else size
+
+
+def sum_of(parts: Iterable[Node]) -> Node:
+    """One or more trees, added from left to right."""
+    return reduce(lambda total, part: Binary("+", total, part), parts)
 
 
 def shifted(node: Node, by: int) -> Node:

@@ -74,7 +74,7 @@ def constant_value(node: Node) -> float | None:
 def method_error(node: Node, values: Mapping[str, ArrayLike], ranks: Mapping[str, int]) -> Floats | float:
     """How far the value may be off because its integrals and endless sums are only approximated."""
     total: Any = 0.0
-    node = tree.transform(node, lambda part: tree.put_in(part) if isinstance(part, tree.Evaluated) else part)
+    node = tree.without_bars(node)
     for part in tree.walk(node, into=lambda each: not _is_estimated(each)):
         if _is_estimated(part):
             with np.errstate(all="ignore"):
@@ -84,9 +84,7 @@ def method_error(node: Node, values: Mapping[str, ArrayLike], ranks: Mapping[str
 
 
 def _is_estimated(node: Node) -> bool:
-    return isinstance(node, tree.Integral) or (
-        isinstance(node, tree.Iterated) and any(map(tree.is_infinite, node.limits))
-    )
+    return isinstance(node, tree.Integral) or tree.is_endless(node)
 
 
 def has_nested_integrals(root: Node | tree.Equation) -> bool:

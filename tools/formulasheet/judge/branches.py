@@ -19,10 +19,7 @@ def cases_in(equation: Equation) -> list[tree.Cases]:
     """Those whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
 
     def is_plain(chain: Equation) -> bool:
-        is_closed = not any(map(tree.unbound, chain.sides))
-        return is_closed and not any(
-            isinstance(node, tree.Derivative | tree.Applied) for node in tree.walk(chain)
-        )
+        return not any(map(tree.unbound, chain.sides)) and not tree.needs_expressions(chain)
 
     found = (node for node in tree.walk(equation) if isinstance(node, tree.Cases))
     return [node for node in found if all(map(is_plain, node.chains))]

@@ -6,7 +6,7 @@ import numpy as np
 
 from formulasheet.equations.conditions import satisfied
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.tree import Applied, Derivative, Pair, walk, without_groups
+from formulasheet.equations.tree import Pair, needs_expressions, without_groups
 from formulasheet.errors import SheetError
 from formulasheet.judge.advice import explain
 from formulasheet.judge.planting import PlantedError, plant
@@ -69,6 +69,6 @@ def _as_plain_text(typed: str, formula: Formula) -> str:
 def _is_theorem(formula: Formula, number: int, probes: Probes) -> bool:
     """Whether the equation is a bound that holds for all values of its symbols, as the triangle inequality does."""
     equation = formula.equations[number - 1]
-    if not equation.is_bound or any(isinstance(node, Derivative | Applied) for node in walk(equation)):
+    if not equation.is_bound or needs_expressions(equation):
         return False
     return bool(np.all(satisfied((equation,), probes.of_equation(number).batch.values, formula.ranks)))

@@ -10,7 +10,7 @@ from typing import NamedTuple, assert_never
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
-from formulasheet.equations.parser import apply_rule
+from formulasheet.equations.parser import apply_to_arguments
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.shapes import Shape, shape_of
 from formulasheet.equations.tree import Node
@@ -121,9 +121,9 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
         case tree.Binary():
             yield from _of_operation(node, context)
         case tree.Call():
-            row, arguments = ALL_FUNCTIONS[node.function], dict(zip("xy", node.arguments, strict=False))
+            row = ALL_FUNCTIONS[node.function]
             for description, rule in row.planted.items():
-                yield Change(apply_rule(rule, arguments), description, row.keeps_zeros)
+                yield Change(apply_to_arguments(rule, node), description, row.keeps_zeros)
         case tree.Derivative():
             lower = replace(node, order=node.order - 1) if node.order > 1 else node.operand
             yield Change(lower, "a derivative dropped")

@@ -222,9 +222,7 @@ class Planter:
         if self.is_approximated or not _same(value, position.original, defined & is_plausible, _METHOD_ERROR):
             return False
         sides = (side, position.side)
-        if any(
-            isinstance(node, tree.Derivative | tree.Applied) for each in sides for node in tree.walk(each)
-        ):
+        if any(map(tree.needs_expressions, sides)):
             return False  # The probes have only stand-ins for these.
         for index in np.flatnonzero(defined & ~_agree(value, position.original, _ROUNDING)):
             new, old = (in_higher_precision(batch, each, int(index)) for each in sides)

@@ -4,7 +4,6 @@ Each place where a side could have one, such as a denominator, gives a tree that
 sought along each symbol in turn, and the side is then looked at on both sides of each root.
 """
 
-import itertools
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -16,7 +15,7 @@ from formulasheet.equations.complex_numbers import is_complex
 from formulasheet.equations.conditions import Condition, satisfied
 from formulasheet.equations.derivative import ZERO
 from formulasheet.equations.functions import ALL_FUNCTIONS
-from formulasheet.equations.parser import apply_rule
+from formulasheet.equations.parser import apply_to_arguments
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.search import search
 from formulasheet.equations.shapes import has_arrays
@@ -75,14 +74,14 @@ def _definitions(formula: Formula, number: int, condition: Condition) -> dict[st
             if name in bounded or not bounded.issuperset(tree.names(side)):
                 continue
             whole = tree.substitute(side, found)
-            if next(itertools.islice(tree.walk(whole), _LARGEST_DEFINITION, None), None) is None:
+            if not tree.is_larger_than(whole, _LARGEST_DEFINITION):
                 found[name] = whole
                 bounded.add(name)
     return found
 
 
 def _critical_trees(side: Node) -> Iterator[Node]:
-    if any(isinstance(node, tree.Derivative | tree.Applied) for node in tree.walk(side)):
+    if tree.needs_expressions(side):
         return
     for node in tree.walk(side):
         match node:
@@ -92,10 +91,8 @@ def _critical_trees(side: Node) -> Iterator[Node]:
                 power = constant_value(exponent)
                 if power is None or power < 0 or power % 1:
                     yield from _factors(base)
-            case tree.Call(function, arguments) if ALL_FUNCTIONS[function].edge:
-                yield from _factors(
-                    apply_rule(ALL_FUNCTIONS[function].edge, dict(zip("xy", arguments, strict=False)))
-                )
+            case tree.Call(function) if ALL_FUNCTIONS[function].edge:
+                yield from _factors(apply_to_arguments(ALL_FUNCTIONS[function].edge, node))
 
 
 def _factors(node: Node) -> Iterator[Node]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias, assert_never
 
 from formulasheet.equations import tree
+from formulasheet.equations.conditions import links_of
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS
 from formulasheet.equations.switches import STEPPED, kinks, may_jump
 from formulasheet.equations.tree import Link, Node
@@ -135,12 +136,12 @@ def _cases(node: tree.Cases, variable: str | None) -> TreeData:
     """Each condition and its value in turn. The condition of the "otherwise" is empty, and so always holds."""
     data: list[TreeData] = ["cases"]
     for value, chains in zip(node.values, (*node.conditions, ()), strict=False):
-        truths = [truth_data(link, variable) for chain in chains for link in chain.links()]
+        truths = [truth_data(link, variable) for link in links_of(chains)]
         data += [["and", *truths], _data(value, variable)]
     return data
 
 
 def _kinks(node: tree.Integral) -> list[Node]:
     """Its kinks, and each function symbol that it applies, whose own are known only once it is typed."""
-    outside = tree.walk(node.body, into=lambda part: not isinstance(part, tree.Binder))
+    outside = tree.walk_same_scope(node.body)
     return [*kinks(node), *dict.fromkeys(part for part in outside if isinstance(part, tree.Applied))]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
-from formulasheet.equations.parser import apply_rule
+from formulasheet.equations.parser import apply_to_arguments
 from formulasheet.equations.switches import switches_of
 from formulasheet.equations.tree import Link, Node
 from formulasheet.equations.values import constant_value
@@ -46,10 +46,6 @@ def least_whole(node: Node, indices: Mapping[str, float]) -> float | None:
         case tree.Binary("-" | "*") | tree.Negative():
             return -float("inf")
     return None
-
-
-def is_endless(node: Node) -> bool:
-    return isinstance(node, tree.Iterated) and any(map(tree.is_infinite, node.limits))
 
 
 def rounded_sides(link: Link, indices: Mapping[str, float]) -> tuple[Node, Node] | None:
@@ -95,11 +91,6 @@ def can_be_undefined(root: Node) -> bool:
     return any(map(is_partial, tree.walk(root)))
 
 
-def without_bars(root: Node) -> Node:
-    """The tree with the values of its evaluation bars put in, so that its `landmarks` show."""
-    return tree.transform(root, lambda node: tree.put_in(node) if isinstance(node, tree.Evaluated) else node)
-
-
 def landmarks(integral: tree.Integral) -> list[Node]:
     """The parts of the integrand at whose zeros it may jump, bend or peak, such as x − μ in exp(−(x − μ)²)."""
 
@@ -108,7 +99,7 @@ def landmarks(integral: tree.Integral) -> list[Node]:
             return
         yield from switches_of(node)
         if isinstance(node, tree.Call) and node.function in _AT_STEPS:
-            yield apply_rule(_AT_STEPS[node.function], dict(zip("xy", node.arguments, strict=False)))
+            yield apply_to_arguments(_AT_STEPS[node.function], node)
         bends = [is_bent] * len(tree.children(node))
         match node:
             case tree.Binary("+" | "-") if is_bent and not _keeps_its_sign(node):

@@ -7,13 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
 from typing import ClassVar, assert_never
 
 import numpy as np
 
 from formulasheet.equations import tree
 from formulasheet.equations.complex_numbers import is_complex
+from formulasheet.equations.conditions import links_of
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.functions.row import Function
 from formulasheet.equations.printers.code import analysis
@@ -116,7 +116,7 @@ class Language(ABC):
         undefined = tree.Binary("*", _UNDEFINED, self._zeros(node)) if self._rank(node) else _UNDEFINED
         values = [self._zeros(node) if self._rank(node) and tree.is_zero(v) else v for v in node.values]
         for value, chains in zip(values, node.conditions, strict=False):
-            links = [link for chain in chains for link in chain.links()]
+            links = list(links_of(chains))
             if any(analysis.can_be_undefined(link.difference) for link in links):
                 yield self._is_undecided(links), undefined
             yield self.condition(links), value
@@ -155,11 +155,11 @@ class Language(ABC):
             case tree.Cases():
                 return self._cases(node)
             case tree.Iterated():
-                return self._series(node) if analysis.is_endless(node) else self._iterated(node)
+                return self._series(node) if tree.is_endless(node) else self._iterated(node)
             case tree.Evaluated():
                 return self._written(tree.put_in(node))
             case tree.Integral():
-                return self._integral(replace(node, body=analysis.without_bars(node.body)))
+                return self._integral(replace(node, body=tree.without_bars(node.body)))
             case tree.Array() | tree.Block() | tree.Filled() | tree.Entry():
                 return self._of_arrays(node)
             case tree.Derivative() | tree.BoundName():
@@ -265,10 +265,8 @@ class Language(ABC):
             owner = next(name for name in tree.names(like) if size in self.shapes.get(name, ()))
             return tree.Length(tree.Name(owner), self.shapes[owner].index(size), size)
 
-        def total(size: int | str) -> Node:
-            return reduce(lambda first, second: tree.Binary("+", first, second), map(length, summands(size)))
-
-        return tree.Filled("zeros", tuple(map(total, shape_of(like, self.shapes))))
+        sizes = (tree.sum_of(map(length, summands(size))) for size in shape_of(like, self.shapes))
+        return tree.Filled("zeros", tuple(sizes))
 
     def _neutral(self, node: tree.Iterated) -> tree.Filled:
         """A sum or a product of no vectors or matrices."""
@@ -284,7 +282,7 @@ class Language(ABC):
                     searches.append(("zeros_between", part))
                 elif not tree.is_zero(place) and place not in node.limits:
                     places.append(place)
-        for part in tree.walk(node.body, into=lambda each: not isinstance(each, tree.Binder)):
+        for part in tree.walk_same_scope(node.body):
             if isinstance(part, tree.Applied) and node.variable in tree.unbound(part):
                 searches.append(("peaks_between", part))
         return list(dict.fromkeys(places)), list(dict.fromkeys(searches))
@@ -298,7 +296,7 @@ class Language(ABC):
         least = self._least(node.limits[0])
         self._bound = self._bound | {node.variable: identifier}
         self._indices = {name: low for name, low in self._indices.items() if name != node.variable}
-        if isinstance(node, tree.Iterated) and not analysis.is_endless(node):
+        if isinstance(node, tree.Iterated) and not tree.is_endless(node):
             self._indices[node.variable] = -math.inf if least is None else least
         yield identifier
         self._bound, self._indices = outer
