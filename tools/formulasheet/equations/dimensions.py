@@ -16,7 +16,7 @@ from formulasheet.equations import tree
 from formulasheet.equations import unit_grids as grids
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.shapes import Shape, shape_of, summands
+from formulasheet.equations.shapes import Shape, block_shape, shape_of, summands
 from formulasheet.equations.switches import STEPPED, switches_of
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.unit_grids import Clash, Dimensional, UnitGrid, each
@@ -236,7 +236,7 @@ class UnitPass:
     def block(self, node: tree.Block) -> Dimensional:
         def as_matrix(block: Node, lies: bool) -> UnitGrid:
             grid = self.full_grid(block)
-            return grid[None] if lies and grid.ndim == 1 else grid.reshape((*grid.shape, 1, 1)[:2])
+            return grid.reshape(block_shape(grid.shape, lies))
 
         if max(self.lengths(node)) > limits.MIXED_SIDE:
             return self.shared(tree.children(node))

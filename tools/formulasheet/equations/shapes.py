@@ -1,7 +1,7 @@
 """The shape of each part of an equation, and whether the shapes fit together."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, assert_never
+from typing import TypeAlias, TypeVar, assert_never
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
@@ -13,6 +13,8 @@ from formulasheet.errors import SheetError
 #: No sizes for a scalar, one for a vector, two for a matrix. A size is a number, a name such as "n",
 #: or for blocks a sum such as "m + n + 1".
 Shape: TypeAlias = tuple[int | str, ...]
+
+_Size = TypeVar("_Size", bound=int | str)
 
 _CHECK_SHAPES = "Check each symbol's shape"
 
@@ -53,6 +55,11 @@ def fit_shape(given: tuple[int, ...], shape: Shape, named: dict[str, int]) -> bo
 
 def is_square(shape: Shape) -> bool:
     return len(shape) == 2 and shape[0] == shape[1]
+
+
+def block_shape(shape: tuple[_Size, ...], is_lying: bool) -> tuple[_Size | int, ...]:
+    """The height and the width of a block. A scalar is 1 × 1, and a vector is a column unless it is lying."""
+    return (1, *shape) if is_lying and len(shape) == 1 else (*shape, 1, 1)[:2]
 
 
 def summands(size: int | str) -> list[int | str]:
@@ -183,12 +190,10 @@ def _of_entry(node: tree.Entry, shapes: Mapping[str, Shape]) -> Shape:
 
 
 def _of_block(node: tree.Block, shapes: Mapping[str, Shape]) -> Shape:
-    def as_matrix(block: Node, lies: bool) -> Shape:
-        shape = shape_of(block, shapes)
-        return (1, *shape) if lies and len(shape) == 1 else (*shape, 1, 1)[:2]
 
     sizes = [
-        [as_matrix(block, lies) for block in row] for row, lies in zip(node.rows, node.lying, strict=True)
+        [block_shape(shape_of(block, shapes), lies) for block in row]
+        for row, lies in zip(node.rows, node.lying, strict=True)
     ]
     for blocks, row in zip(node.rows, sizes, strict=True):
         for block, size, above in zip(blocks, row, sizes[0], strict=True):

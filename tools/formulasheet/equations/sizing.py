@@ -12,7 +12,16 @@ from functools import reduce
 from formulasheet.equations import tree
 from formulasheet.equations.indexing import uses_of
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.shapes import Shape, added, is_row, is_square, misfit, shape_of, summands
+from formulasheet.equations.shapes import (
+    Shape,
+    added,
+    block_shape,
+    is_row,
+    is_square,
+    misfit,
+    shape_of,
+    summands,
+)
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
@@ -273,9 +282,9 @@ def _partition(
     places = [(row, column) for row in range(len(cells)) for column in range(len(cells[0]))]
     for row, column in places:
         if (shape := known[row][column]) is not None:
-            as_matrix = (1, *shape) if lying[row] and len(shape) == 1 else (*shape, 1, 1)
-            heights.setdefault(row, as_matrix[0])
-            widths.setdefault(column, as_matrix[1])
+            height, width = block_shape(shape, lying[row])
+            heights.setdefault(row, height)
+            widths.setdefault(column, width)
 
     def spread(squares: list[tuple[int, int]]) -> None:
         for row, column in squares * len(cells):

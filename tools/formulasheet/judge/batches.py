@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,6 +40,15 @@ class Definition(NamedTuple):
         if index == 0:  # What the change adds to the left side, it takes from the symbol's value.
             changed = tree.Binary("+", self.side, tree.Binary("-", self.side, changed))
         return Definition(self.number, changed)
+
+
+def through_definitions(names: Iterable[str], definitions: Mapping[str, Definition]) -> set[str]:
+    """These names, and all that their definitions need. A definition may use those before it."""
+    needed = set(names)
+    for name, definition in reversed(list(definitions.items())):
+        if name in needed:
+            needed.update(tree.names(definition.side))
+    return needed
 
 
 @dataclass(frozen=True)
@@ -169,10 +178,7 @@ class Batch:
                 needed.update(tree.names(part if part.held else part.operand))
             elif isinstance(part, tree.Applied):
                 needed.add(part.name)
-        for name, definition in reversed(list(self.definitions.items())):
-            if name in needed:
-                needed.update(tree.names(definition.side))
-        return needed
+        return through_definitions(needed, self.definitions)
 
     def _work_out(self, node: tree.Derivative) -> Node:
         variables = frozenset(part.variable for part in tree.walk(node) if isinstance(part, tree.Derivative))

@@ -111,7 +111,7 @@ def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
         passed=passed,
         points=sum(batch.size - len(indices) for batch, indices in idle),
         series=_series(formula, judged),
-        **_worst(formula, judged),
+        **_worst_point(formula, judged),
     )
     if not passed and (cause := _why_undefined(judged)):
         result = result.model_copy(update={"error": cause, "error_is_sentence": True})
@@ -121,7 +121,7 @@ def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
             f"standard errors, where {STANDARD_ERRORS} are allowed. If the equation is right, look for a bias in "
             "the estimate, or for draws that the points share"
         )
-        worst = _worst(formula, (bias.link,))
+        worst = _worst_point(formula, (bias.link,))
         result = result.model_copy(
             update={**worst, "passed": False, "error": cause, "error_is_sentence": True}
         )
@@ -132,9 +132,14 @@ def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
     return Trial(result, check.is_independent, compared, judged, notices=(*about_it, *assumed))
 
 
+def _worst_link(judged: Sequence[JudgedLink]) -> JudgedLink:
+    """The link that uses the most of its allowance at any point."""
+    return max(judged, key=lambda link: link.comparison.usage().max())
+
+
 def _why_undefined(judged: Sequence[JudgedLink]) -> str:
     """Why a sum, an integral or a list of cases has no value at the worst point, if that is what failed."""
-    link = max(judged, key=lambda link: link.comparison.usage().max())
+    link = _worst_link(judged)
     index = int(np.argmax(link.comparison.usage()))
     for place, value in link.values.items():
         if np.isnan(value[index]).any() and (
@@ -198,9 +203,9 @@ def _why_nothing_is_judged(formula: Formula, check: Check, batches: list[Batch],
     )
 
 
-def _worst(formula: Formula, judged: tuple[JudgedLink, ...]) -> dict[str, Any]:
+def _worst_point(formula: Formula, judged: tuple[JudgedLink, ...]) -> dict[str, Any]:
     """The fields of the result that describe the link and point that use most of their allowance."""
-    link = max(judged, key=lambda link: link.comparison.usage().max())
+    link = _worst_link(judged)
     comparison, batch = link.comparison, link.batch
     usage = comparison.usage()
     # Of points that fail equally, rounding does not choose: the first is named.

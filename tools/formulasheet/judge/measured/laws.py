@@ -10,7 +10,7 @@ from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.derivative import of_workable_size
 from formulasheet.equations.tree import Equation, Node, Pair
 from formulasheet.errors import SheetError
-from formulasheet.judge.batches import Definition
+from formulasheet.judge.batches import Definition, through_definitions
 from formulasheet.judge.coverage import outputs_of
 from formulasheet.judge.measured.observations import Observations
 from formulasheet.judge.planting import PlantedError
@@ -47,10 +47,7 @@ class Law:
     @cached_property
     def rests_on(self) -> dict[int, str]:
         """The symbols that are worked out for it, by the numbers of the equations that define them."""
-        needed = set(tree.names(self.equation.link(*self.pair)))
-        for name, definition in reversed(list(self.definitions.items())):
-            if name in needed:
-                needed.update(tree.names(definition.side))
+        needed = through_definitions(tree.names(self.equation.link(*self.pair)), self.definitions)
         return {each.number: name for name, each in self.definitions.items() if name in needed}
 
     def written_out(self, node: Node) -> Node:
