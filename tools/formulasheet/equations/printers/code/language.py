@@ -268,25 +268,6 @@ class Language(ABC):
         sizes = (tree.sum_of(map(length, summands(size))) for size in shape_of(like, self.shapes))
         return tree.Filled("zeros", tuple(sizes))
 
-    def _neutral(self, node: tree.Iterated) -> tree.Filled:
-        """A sum or a product of no vectors or matrices."""
-        zeros = self._zeros(node)
-        return tree.Filled("eye", zeros.sizes[:1]) if node.operator == "@" else zeros
-
-    def _cuts(self, node: tree.Integral) -> tuple[list[Node], list[tuple[str, Node]]]:
-        """The places at which to cut an integral's range; and for others, the helper and the part to find them by."""
-        places, searches = [], []
-        for part in analysis.landmarks(node):
-            if not self._rank(part) and not self._is_complex(part):
-                if (place := analysis.plain_zero(part, node.variable)) is None:
-                    searches.append(("zeros_between", part))
-                elif not tree.is_zero(place) and place not in node.limits:
-                    places.append(place)
-        for part in tree.walk_same_scope(node.body):
-            if isinstance(part, tree.Applied) and node.variable in tree.unbound(part):
-                searches.append(("peaks_between", part))
-        return list(dict.fromkeys(places)), list(dict.fromkeys(searches))
-
     @contextmanager
     def _inside(self, node: tree.Iterated | tree.Integral) -> Iterator[str]:
         """While its body is written, its variable has an identifier that hides nothing that the node needs."""

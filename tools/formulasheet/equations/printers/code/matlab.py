@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions.row import Function
-from formulasheet.equations.printers.code.language import Language
+from formulasheet.equations.printers.code.array_language import ArrayLanguage
 from formulasheet.equations.printers.code.library import helpers_for
 from formulasheet.equations.tree import Node
 
@@ -13,12 +13,13 @@ _WORDS = """break case catch classdef continue do else elseif end end_try_catch 
     unwind_protect while nargin nargout varargin varargout"""
 
 
-class Matlab(Language):
+class Matlab(ArrayLanguage):
     title = "MATLAB"
     constants = {"pi": "pi", "j": "1i", "inf": "Inf", "nan": "NaN"}
     operators = {"*": ".*", "/": "./", "^": ".^", "@": "*", "!=": "~="}
     keywords = _WORDS.split()
     logic = " && ", " || ", "~"
+    function_head = "@({})"
 
     def function_name(self, function: Function) -> str | None:
         return function.spelling.matlab
@@ -69,12 +70,8 @@ class Matlab(Language):
         pairs = ((f"@() {self.code(value)}", test) for test, value in self.branches(node))
         return f"{self.use('cases')}({', '.join(part for pair in pairs for part in pair if part)})"
 
-    def _handle(self, node: tree.Iterated | tree.Integral, part: Node) -> str:
-        with self._inside(node) as variable:
-            return f"@({variable}) {self.code(part)}"
-
     def _iterated(self, node: tree.Iterated) -> str:
-        terms = f"{self._handle(node, node.body)}, {':'.join(map(self._whole, node.limits))}"
+        terms = f"{self._anonymous(node, node.body)}, {':'.join(map(self._whole, node.limits))}"
         if node.operator == "each":
             columns = f"{self.use('cell2mat')}({self.use('arrayfun')}({terms}, 'UniformOutput', false))"
             return f"({columns}.')"
@@ -83,17 +80,13 @@ class Matlab(Language):
             return f"{helper}({terms}, {self.code(self._neutral(node))})"
         return f"{self.use('sum' if node.operator == '+' else 'prod')}({self.use('arrayfun')}({terms}))"
 
-    def _series(self, node: tree.Iterated) -> str:
-        ends = (self.code(end) if tree.is_infinite(end) else self._whole(end) for end in node.limits)
-        return f"{self.use('series')}({self._handle(node, node.body)}, {', '.join(ends)})"
-
     def _integral(self, node: tree.Integral) -> str:
         ends, (places, searches) = self._listed(node.limits), self._cuts(node)
         cuts = [
             *map(self.code, places),
-            *(f"{self.use(helper)}({self._handle(node, part)}, {ends})" for helper, part in searches),
+            *(f"{self.use(helper)}({self._anonymous(node, part)}, {ends})" for helper, part in searches),
         ]
-        return f"{self.use('integral_of')}({self._handle(node, node.body)}, {ends}, [{', '.join(cuts)}])"
+        return f"{self.use('integral_of')}({self._anonymous(node, node.body)}, {ends}, [{', '.join(cuts)}])"
 
     def _of_arrays(self, node: tree.Array | tree.Block | tree.Filled | tree.Entry) -> str:
         match node:

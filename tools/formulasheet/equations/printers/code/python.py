@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.functions.row import Function
-from formulasheet.equations.printers.code.language import Language
+from formulasheet.equations.printers.code.array_language import ArrayLanguage
 from formulasheet.equations.printers.code.library import helpers_for
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
@@ -17,12 +17,13 @@ _IMPORT = re.compile(r"^from (\S+) import (.+)\n", re.MULTILINE)
 _HIGHEST_WHOLE_POWER = 3  # Of an index. Higher ones could outgrow NumPy's integers.
 
 
-class Python(Language):
+class Python(ArrayLanguage):
     title = "Python"
     constants = {"pi": "np.pi", "j": "1j", "inf": "np.inf", "nan": "np.nan"}
     operators = {"^": "**"}
     keywords = (*keyword.kwlist, "np", "ValueError")
     logic = " and ", " or ", "not "
+    function_head = "lambda {}:"
 
     def function_name(self, function: Function) -> str | None:
         return function.spelling.python
@@ -103,22 +104,14 @@ class Python(Language):
             return f"{self.use('sum')}(({terms}), {self.code(self._neutral(node))})"
         return f"{self.use('sum')}({terms})"
 
-    def _lambda(self, node: tree.Iterated | tree.Integral, part: Node) -> str:
-        with self._inside(node) as variable:
-            return f"lambda {variable}: {self.code(part)}"
-
-    def _series(self, node: tree.Iterated) -> str:
-        ends = (self.code(end) if tree.is_infinite(end) else self._whole(end) for end in node.limits)
-        return f"{self.use('series')}({self._lambda(node, node.body)}, {', '.join(ends)})"
-
     def _integral(self, node: tree.Integral) -> str:
         ends, (places, searches) = self._listed(node.limits), self._cuts(node)
         cuts = [
             *map(self.code, places),
-            *(f"*{self.use(helper)}({self._lambda(node, part)}, {ends})" for helper, part in searches),
+            *(f"*{self.use(helper)}({self._anonymous(node, part)}, {ends})" for helper, part in searches),
         ]
         points = f", points=[{', '.join(cuts)}]" if cuts else ""
-        return f"{self.use('integral')}({self._lambda(node, node.body)}, {ends}{points})"
+        return f"{self.use('integral')}({self._anonymous(node, node.body)}, {ends}{points})"
 
     def _of_arrays(self, node: tree.Array | tree.Block | tree.Filled | tree.Entry) -> str:
         match node:
