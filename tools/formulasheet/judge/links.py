@@ -20,10 +20,11 @@ from formulasheet.equations.tree import Equation, Link, Node, Pair
 from formulasheet.errors import SheetError
 from formulasheet.judge.batches import Batch, Missing
 from formulasheet.judge.comparison import Comparison, Kinds, compare, gap
+from formulasheet.judge.higher_precision import judged_again
+from formulasheet.judge.least_allowance import method_allowance, rounding_allowance
 from formulasheet.judge.probes import counted_names
 from formulasheet.judge.regimes import regimes
 from formulasheet.judge.results import LinkResult
-from formulasheet.judge.rounding import judged_again, method_allowance, rounding_allowance
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.quantities.mixed import units_in

@@ -20,8 +20,8 @@ from formulasheet.equations.unit_grids import Clash, Dimensional, merged
 from formulasheet.equations.values import is_approximated
 from formulasheet.errors import SheetError
 from formulasheet.judge.changes import Change, Context, changes
+from formulasheet.judge.higher_precision import in_higher_precision
 from formulasheet.judge.probes import PLAUSIBLE, Probes
-from formulasheet.judge.rounding import in_higher_precision
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import to_digits
 from formulasheet.quantities.mixed import si_units, units_in

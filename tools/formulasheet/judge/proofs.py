@@ -17,12 +17,12 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.shapes import has_arrays
 from formulasheet.equations.tree import Equation, Link, Node, Number, names
 from formulasheet.errors import Failure, Problem
+from formulasheet.judge.least_allowance import ROUNDINGS
 from formulasheet.judge.links import describe
 from formulasheet.judge.parts import Part, parts_of
 from formulasheet.judge.planting import plant
 from formulasheet.judge.probes import PLAUSIBLE, Probes
 from formulasheet.judge.results import Flaw
-from formulasheet.judge.rounding import ROUNDINGS
 from formulasheet.judge.trial import Trial, check_result, failed_trial
 from formulasheet.quantities.arrays import Span, for_json
 from formulasheet.records.formula import Check, Formula

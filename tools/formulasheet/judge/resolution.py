@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from formulasheet.equations.tree import Binary, children, number, replaced
+from formulasheet.judge.least_allowance import ROUNDINGS
 from formulasheet.judge.links import ChangedLink, JudgedLink
 from formulasheet.judge.parts import Part, parts_of
 from formulasheet.judge.planting import Planter
 from formulasheet.judge.probes import Probes
-from formulasheet.judge.rounding import ROUNDINGS
 from formulasheet.judge.trial import Trial
 from formulasheet.records.formula import Formula
 
