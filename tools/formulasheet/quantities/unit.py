@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -24,7 +23,6 @@ from formulasheet.quantities.signs import plain_signs, superscript
 from formulasheet.quantities.vocabulary import (
     DERIVED,
     ENERGIES,
-    FAMILIES,
     LEVELS,
     NEVER_ANGULAR,
     RUN_TOGETHER,
@@ -49,7 +47,6 @@ _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
 _HIGHEST_PURE_POWER = 8  # The coefficients of a polynomial in an angle come near it.
 _TEMPERATURE = Dimension.of({"K": 1})
 _SLOW = {"minute", "hour", "day"}  # What is counted in one of these is seldom radians.
-PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -362,17 +359,6 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
 
 
 @cache
-def related_units(own: Unit) -> tuple[Unit, ...]:
-    """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
-    if own.is_unknown:
-        return (own,)
-    by_size: dict[tuple[str, float], Unit] = {}
-    for unit in (own, *(_family_of(own) or _improvised_family(own))):
-        by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)
-    return tuple(by_size.values())
-
-
-@cache
 def coherent_relative(unit: Unit) -> Unit:
     """The SI unit for the same kind of quantity, factor by factor: 'N m' for 'lbf ft', 'rad/(s V)' for 'rpm/V'."""
     if unit.is_coherent:
@@ -407,61 +393,3 @@ def derived_unit(dimension: Dimension, neighbours: Iterable[Unit]) -> Unit:
     is_energy = any(unit.bases & ENERGIES for unit in neighbours)
     named = map(parse_unit, ("J", *DERIVED) if is_energy else DERIVED)
     return next((unit for unit in named if unit.dimension == dimension), si_unit(dimension))
-
-
-def _family_of(own: Unit) -> list[Unit]:
-    """The only family of this kind of quantity, or else the one that the unit belongs to; empty if neither."""
-    of_its_kind = (texts for first, texts in _families() if _kind(first) == _kind(own))
-    families = [[unit for unit in map(parse_unit, texts) if _converts(unit, own)] for texts in of_its_kind]
-    if len(families) == 1:
-        return families[0]
-    for name in filter(None, (own.pretty, own.pretty[1:])):  # As it is, and then without a prefix: GJ as J.
-        for family in families:
-            if name in (unit.pretty for unit in family):
-                return family
-    return []
-
-
-@cache
-def _families() -> list[tuple[Unit, list[str]]]:
-    return [(parse_unit(texts[0]), texts) for texts in (family.split(", ") for family in FAMILIES)]
-
-
-def _kind(unit: Unit) -> tuple[Dimension, float]:
-    return unit.dimension, unit.angle
-
-
-def _improvised_family(own: Unit) -> list[Unit]:
-    """The unit with other prefixes in place of its own, and the SI unit unless that would drop an angle."""
-    bare = own
-    if (
-        own.factors
-        and look_up(name := own.factors[0][0]).prefix
-        and len(name) == 2
-        and own.text[1:2] == name[1]
-    ):
-        with suppress(SheetError):
-            bare = parse_unit(own.text[1:])
-    others = [bare, *_prefixed(bare), *([] if own.angle else [si_unit(own.dimension)])]
-    return [unit for unit in others if _converts(unit, own)]
-
-
-def _prefixed(own: Unit) -> list[Unit]:
-    """The unit with µ, m and k before it, where that scales it as a prefix should."""
-    found = []
-    for prefix, size in PREFIXES.items() if own.text[:1].isalpha() else ():
-        try:
-            unit = parse_unit(prefix + own.text)
-        except SheetError:
-            continue
-        if _converts(unit, own) and math.isclose(unit.scale, size * own.scale):
-            found.append(unit)
-    return found
-
-
-def _converts(unit: Unit, own: Unit) -> bool:
-    try:
-        require_convertible(unit, own)
-    except SheetError:
-        return False
-    return True

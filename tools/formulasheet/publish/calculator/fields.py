@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from formulasheet.quantities.arrays import Value
+from formulasheet.quantities.families import PREFIXES, related_units
 from formulasheet.quantities.formatting import UNIT_NOT_KNOWN
 from formulasheet.quantities.mixed import MixedUnit
-from formulasheet.quantities.unit import PREFIXES, Unit, related_units
+from formulasheet.quantities.unit import Unit
 from formulasheet.records.formula import Formula
 from formulasheet.records.symbols import Symbol
 
