@@ -8,8 +8,8 @@ from formulasheet.equations.conditions import Condition, condition_text, links_o
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Relation
 from formulasheet.judge.batches import Batch, Missing
+from formulasheet.judge.changes import THRESHOLD_SHIFT, scaled
 from formulasheet.judge.results import Flaw
-from formulasheet.judge.slips import THRESHOLD_SHIFT, scaled
 from formulasheet.records.formula import Formula
 
 _OPPOSITE: dict[Relation, Relation] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}

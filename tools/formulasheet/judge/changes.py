@@ -1,8 +1,7 @@
-"""The slips that can happen to one side of an equation, at every place in it."""
+"""The changes that can be made to one side of an equation, at every place in it. `planting.py` picks among them."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -14,9 +13,10 @@ from formulasheet.equations.parser import apply_to_arguments
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.shapes import Shape, shape_of
 from formulasheet.equations.tree import Node
-from formulasheet.judge import slips
-from formulasheet.judge.slips import scaled
 from formulasheet.quantities.unit import Unit
+
+#: A threshold of `cases` is moved by this share, up and down.
+THRESHOLD_SHIFT = 0.1
 
 
 class Context(NamedTuple):
@@ -143,13 +143,13 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
             yield from _of_stand_in(node, context)
         case tree.Entry():
             yield Change(tree.Binary("^", node, tree.number(2)), f"{to_text(node)} squared", rescales=True)
-            yield from itertools.starmap(Change, slips.of_entry(node))
+            yield from _of_entry(node)
         case tree.Iterated() | tree.Integral():
-            yield from itertools.starmap(Change, slips.of_limits(node))
+            yield from _of_limits(node)
         case tree.Cases():
-            yield from itertools.starmap(Change, slips.of_cases(node))
+            yield from _of_cases(node)
         case tree.Array() | tree.Block():
-            yield from itertools.starmap(Change, slips.of_blocks(node))
+            yield from _of_blocks(node)
         case tree.Evaluated():
             yield Change(replace(node, limits=node.limits[::-1]), "the limits swapped")
             if len(node.limits) == 2:
@@ -183,7 +183,7 @@ def _of_stand_in(
 
 
 def _miscounted(node: Node) -> Iterator[Change]:
-    for moved in slips.off_by_one(node):
+    for moved in _off_by_one(node):
         yield Change(moved, f"{to_text(moved)} for {to_text(node)}")
 
 
@@ -235,3 +235,91 @@ def _negated(node: Node) -> Node:
         case tree.Binary("*" | "/" | "@" as operator, left, right):
             return tree.Binary(operator, _negated(left), right)
     return tree.negated(node)
+
+
+def _off_by_one(node: Node) -> tuple[Node, Node]:
+    """One less and one more, as a person would write them: n − 1 becomes n − 2 and n."""
+    return tree.shifted(node, -1), tree.shifted(node, 1)
+
+
+def _of_entry(node: tree.Entry) -> Iterator[Change]:
+    for place, index in enumerate(node.index, 1):
+        for moved in _off_by_one(index):
+            yield Change(tree.replaced(node, (place,), moved), "an index off by one")
+    if len(node.index) == 2:
+        yield Change(replace(node, index=node.index[::-1]), "the indices swapped")
+
+
+def _of_limits(node: tree.Iterated | tree.Integral) -> Iterator[Change]:
+    yield Change(replace(node, limits=node.limits[::-1]), "the limits swapped")
+    low, high = node.limits
+    if isinstance(node, tree.Integral):
+        if tree.is_zero(low):
+            yield Change(
+                replace(node, limits=(tree.negated(high), high)), "the range taken on both sides of 0"
+            )
+        elif not tree.is_zero(high):
+            yield Change(replace(node, limits=(tree.number(0), high)), "0 for the lower limit")
+        return
+    for place, limit in enumerate(node.limits, 1):
+        for moved in () if tree.is_infinite(limit) else _off_by_one(limit):
+            yield Change(tree.replaced(node, (place,), moved), "a limit off by one")
+    if node.operator == "@":
+        mirrored = tree.Binary("-", tree.Binary("+", low, high), tree.BoundName(node.variable))
+        yield Change(
+            replace(node, body=tree.with_bound(node.body, node.variable, mirrored)),
+            "the factors in reverse",
+        )
+    if node.operator != "+":
+        yield Change(replace(node, operator="+"), "a sum for the product")
+
+
+def _of_cases(node: tree.Cases) -> Iterator[Change]:
+    for first in range(len(node.values) - 1):
+        values = list(node.values)
+        values[first : first + 2] = values[first + 1], values[first]
+        yield Change(replace(node, values=tuple(values)), "branches swapped")
+    for place, side in enumerate(tree.children(node)):
+        if place >= len(node.values) and not tree.is_zero(side):
+            for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT) if _is_threshold(node, side) else ():
+                yield Change(tree.replaced(node, (place,), scaled(factor, side)), "a moved threshold")
+
+
+def _is_threshold(node: tree.Cases, side: Node) -> bool:
+    """Of the two sides of a relation, it is the one without symbols, or else the right one."""
+    return any(
+        side is (link.right if tree.names(link.left) or tree.unbound(link.left) else link.left)
+        for link in node.links
+    )
+
+
+def _of_blocks(node: tree.Block | tree.Array) -> Iterator[Change]:
+    """Those that leave the shapes unfit are dropped later."""
+    if isinstance(node, tree.Array):
+        rows = [row.entries for row in node.entries if isinstance(row, tree.Array)]
+        if len(rows) == len(node.entries) == len(rows[0]):
+            yield Change(tree.Array(tuple(map(tree.Array, zip(*rows, strict=True)))), "the matrix transposed")
+        return
+    blocks = tree.children(node)
+    for place, block in enumerate(blocks):
+        if not isinstance(block, tree.Filled):
+            yield Change(
+                tree.replaced(node, (place,), tree.Call("transpose", (block,))), "a transposed block"
+            )
+        for later in range(place + 1, min(len(blocks), place + len(node.rows[0]) + 1)):
+            swapped = tree.replaced(tree.replaced(node, (place,), blocks[later]), (later,), block)
+            yield Change(swapped, f"the blocks {to_text(block)} and {to_text(blocks[later])} swapped")
+
+
+def scaled(factor: float, node: Node) -> Node:
+    """The multiple, as a person would write it: twice 2 * x is 4 * x."""
+    match node:
+        case tree.Number(value, text, unit):
+            if unit and not unit.is_coherent:  # Its digits are in its unit, and its value in SI.
+                return tree.Number(unit.to_si(float(text) * factor), f"{float(text) * factor:.15g}", unit)
+            return tree.number(value * factor, unit)
+        case tree.Binary("*" | "/" | "@" as operator, left, right):
+            return tree.Binary(operator, scaled(factor, left), right)
+        case tree.Negative(operand):
+            return tree.Negative(scaled(factor, operand))
+    return tree.Binary("*", tree.number(factor), node)
