@@ -10,8 +10,8 @@ from formulasheet.drafting.reader.scope import Vocabulary
 from formulasheet.drafting.reader.transcripts import transcribe
 from formulasheet.equations import tree
 from formulasheet.equations.printers.latex import latex
-from formulasheet.equations.printers.signs import Signs
 from formulasheet.equations.printers.text import to_text
+from formulasheet.equations.printers.typeset_symbols import TypesetSymbols
 from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.values import evaluate
 from formulasheet.loading.sheet import load_sheet
@@ -82,7 +82,7 @@ def test_random_equations_in_the_whole_language(tmp_path):
 def test_random_equations_over_awkward_names():
     symbols = {name: random_equations.SYMBOLS[name] for name in random_equations.POINT}
     shown = {name: replace(symbol, latex=symbol_latex(name)) for name, symbol in symbols.items()}
-    signs = Signs({name: symbol.latex for name, symbol in shown.items()})
+    signs = TypesetSymbols({name: symbol.latex for name, symbol in shown.items()})
     for text, node in random_equations.expressions(300).items():
         typeset = latex(tree.Equation((tree.number(0), node), ("=",)), signs)
         (statement,) = transcribe([typeset], Vocabulary(shown, is_complete=True)).stated

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS
+from formulasheet.markup.builtin_macros import MACROS
 from formulasheet.markup.latex import fault_in, read_latex
-from formulasheet.markup.macros import MACROS
 
 
 def tree(latex):

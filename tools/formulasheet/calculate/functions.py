@@ -165,7 +165,7 @@ class _Expander:
         others = {name for each in functions for name in each.of} - {node.variable, *named}
         held = {node.variable, *(others if node.kind == "partial" else ())}
         operand = replace(self, held=frozenset(held), is_at_the_point=False).of(node.operand)
-        is_in_time = node.kind == "diff" and not node.is_bound and self._is_time(node.variable)
+        is_in_time = node.kind == "diff" and not node.by_bound_name and self._is_time(node.variable)
         rates = formula.rates if is_in_time else {}
         unknown_rates = (
             others.intersection(tree.names(operand)).difference(rates) if node.kind == "diff" else ()

@@ -163,7 +163,7 @@ def worked_out(
         if not isinstance(node, tree.Derivative):
             node = tree.with_children(node, [carried_out(child) for child in tree.children(node)])
             return tree.applied(node, expressions) if isinstance(node, tree.Applied) else node
-        if node.is_bound:
+        if node.by_bound_name:
             free = f"bound {node.variable}"  # No symbol's name has a space in it.
             operand = tree.with_bound(carried_out(node.operand), node.variable, tree.Name(free))
             found = carried_out(tree.Derivative("partial", operand, free, node.order))

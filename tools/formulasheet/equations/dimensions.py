@@ -257,7 +257,9 @@ class UnitPass:
             if self.known.shapes.get(node.variable):
                 found, rank = grids.as_grid(found, rank)[..., None], rank + 1
             found = each(
-                operator.truediv, found, (self.bound if node.is_bound else self.known.symbols)[node.variable]
+                operator.truediv,
+                found,
+                (self.bound if node.by_bound_name else self.known.symbols)[node.variable],
             )
         return found
 

@@ -37,7 +37,7 @@ def derivative(kind: Literal["diff", "partial"], arguments: tuple[Node, ...]) ->
 def holding(node: tree.Derivative, held: tuple[Node, ...], parameters: Mapping[str, tuple[str, ...]]) -> Node:
     """`partial(S, T)_p`. With k symbols held, all must be functions of the same k + 1 coordinates."""
     state = [node.variable, *(each.name for each in held if isinstance(each, tree.Name))]
-    if node.kind != "partial" or node.is_bound or len(set(state)) != len(held) + 1:
+    if node.kind != "partial" or node.by_bound_name or len(set(state)) != len(held) + 1:
         remedy = "Write partial(S, T)_p, or partial(U, S)_(V, N)"
         raise SheetError("only a partial derivative holds symbols fixed, and not its own variable", remedy)
     functions = [name for name in tree.names(node.operand) if name in parameters]

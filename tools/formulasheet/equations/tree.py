@@ -104,8 +104,8 @@ class Derivative:
     operand: Node
     variable: str
     order: int = 1
-    #: The variable is that of an integral around it, and so no symbol.
-    is_bound: bool = False
+    #: The variable is a `BoundName`, such as that of an integral around it, and so no symbol.
+    by_bound_name: bool = False
     #: The p of (∂S/∂T)ₚ. The variable and all that is held are then functions of the `coordinates`, or among them.
     held: tuple[str, ...] = ()
     coordinates: tuple[str, ...] = ()
@@ -449,7 +449,7 @@ def with_bound(node: Node, variable: str, value: Node) -> Node:
     """The body of a sum or an integral, with a tree in place of its variable."""
     if node == BoundName(variable):
         return value
-    if isinstance(node, Derivative) and node.is_bound and node.variable == variable:
+    if isinstance(node, Derivative) and node.by_bound_name and node.variable == variable:
         raise SheetError(f"the derivative by {variable} must be worked out before {variable} takes a value")
     parts = [with_bound(child, variable, value) for child in children(node)]
     if isinstance(node, Binder) and node.variable == variable:
@@ -487,7 +487,7 @@ def unbound(node: Node) -> set[str]:
     found = [unbound(child) for child in children(node)]
     if isinstance(node, Binder):
         found[0].discard(node.variable)
-    if isinstance(node, Derivative) and node.is_bound:
+    if isinstance(node, Derivative) and node.by_bound_name:
         found[0].add(node.variable)
     return set().union(*found)
 
@@ -503,7 +503,7 @@ def names(root: Node | Equation) -> tuple[str, ...]:
     for node in walk(root):
         if isinstance(node, Name | Applied):
             found[node.name] = None
-        elif isinstance(node, Derivative) and not node.is_bound:
+        elif isinstance(node, Derivative) and not node.by_bound_name:
             found.update(dict.fromkeys((node.variable, *node.held)))
     return tuple(found)
 
@@ -591,7 +591,7 @@ def unsupported(consumer: str, node: Node) -> SheetError:
     return SheetError(f"{consumer} has no form for a node of the kind {type(node).__name__}")
 
 
-SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
+SUM, PRODUCT, NEGATION, POWER, ATOM = range(5)
 _BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "@": PRODUCT, "^": POWER}
 
 
@@ -601,7 +601,7 @@ def binding(node: Node) -> int:
         case Binary():
             return _BINDING[node.operator]
         case Negative():
-            return SIGN
+            return NEGATION
         case Call():
             return POWER if node.function == "matrix_power" else ATOM
         case Name() | Number() | Group() | Constant() | BoundName() | Entry() | Length() | Derivative():

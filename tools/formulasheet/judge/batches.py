@@ -205,7 +205,7 @@ class Batch:
         totals = (
             part
             for part in tree.walk(node)
-            if isinstance(part, tree.Derivative) and part.kind == "diff" and not part.is_bound
+            if isinstance(part, tree.Derivative) and part.kind == "diff" and not part.by_bound_name
         )
         is_in_time = all(self.formula.symbols[part.variable].unit.dimension == _TIME for part in totals)
         return worked_out(node, functions, self.formula.rates if is_in_time else {}, shapes)

@@ -15,7 +15,7 @@ from formulasheet.records.formula import Formula
 _OPPOSITE: dict[Relation, Relation] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 
 
-def cases_in(equation: Equation) -> list[tree.Cases]:
+def _cases_in(equation: Equation) -> list[tree.Cases]:
     """Those whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
 
     def is_plain(chain: Equation) -> bool:
@@ -27,7 +27,7 @@ def cases_in(equation: Equation) -> list[tree.Cases]:
 
 def regions_of(equation: Equation) -> Iterator[Condition]:
     """Conditions that lead into each branch, and to just beside each threshold."""
-    for node in cases_in(equation):
+    for node in _cases_in(equation):
         earlier: Condition = ()
         for condition in node.conditions:
             yield earlier + condition
@@ -46,7 +46,7 @@ def regions_of(equation: Equation) -> Iterator[Condition]:
 
 def untaken(formula: Formula, number: int, batches: Sequence[Batch]) -> Iterator[Flaw]:
     """A flaw for each branch that none of this evidence takes."""
-    for node in cases_in(formula.equations[number - 1]):
+    for node in _cases_in(formula.equations[number - 1]):
         picks, taken = node.numbered(), set()
         for batch in batches:
             with suppress(Missing):

@@ -133,7 +133,7 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
                 ):
                     held = (*node.held[:place], other, *node.held[place + 1 :])
                     yield Change(replace(node, held=held), f"{other} held fixed, not {name}")
-            for other in () if node.is_bound or node.held else context.alike.get(node.variable, ()):
+            for other in () if node.by_bound_name or node.held else context.alike.get(node.variable, ()):
                 if other not in context.functions:
                     yield Change(replace(node, variable=other), f"{other} for {node.variable}")
         case tree.Constant():

@@ -45,14 +45,14 @@ def prove(formula: Formula, check: Check, known_of: Callable[[Formula], Known]) 
     unproved = []
     remaining: set[str] = set()
     for (number, link), reduce in itertools.product(links, known.reductions):
-        left, right = (within_ranges(_reduced(side, known, reduce), formula) for side in link.sides)
+        left, right = (_within_ranges(_reduced(side, known, reduce), formula) for side in link.sides)
         remaining.update(symbol.name for side in (left, right) for symbol in side.free_symbols)
-        witnesses = witnesses_for((left, right), probes.of_equation(number))
-        against = next((at for at in witnesses if differ(left, right, at)), None)
-        if against is None and not is_identically_zero(left - right):
+        witnesses = _witnesses_for((left, right), probes.of_equation(number))
+        against = next((at for at in witnesses if _differ(left, right, at)), None)
+        if against is None and not _is_identically_zero(left - right):
             unproved.append(link)
-            witnesses = witnesses_for((left, right), probes.of_equation(number), PLAUSIBLE)
-            against = next((at for at in witnesses if differ(left, right, at)), None)
+            witnesses = _witnesses_for((left, right), probes.of_equation(number), PLAUSIBLE)
+            against = next((at for at in witnesses if _differ(left, right, at)), None)
         fields = _shown(left, right, against or witnesses[0])
         fields["link"] = describe(formula, number, formula.equations[number - 1], (link.pair,))
         if error := _why_it_fails(left, right, is_false=against is not None):
@@ -83,7 +83,9 @@ def prove(formula: Formula, check: Check, known_of: Callable[[Formula], Known]) 
             e.text for e in errors if _refutes(known, _with_side(links, e.number, e.index, e.side), probes)
         },
         resolved={
-            part: ROUNDINGS for part in parts_of(formula) if _notices(part, known, known_of, links, probes)
+            part: ROUNDINGS
+            for part in parts_of(formula)
+            if _catches_scaling(part, known, known_of, links, probes)
         },
         # A case that comes down to 0 = 0 says nothing of the symbols that it leaves free.
         covers={name: span for name, span in known.covers.items() if name in remaining or span[0] == span[1]},
@@ -114,8 +116,8 @@ def follows_at_once(formula: Formula, check: Check, known: Known) -> bool:
     probes = Probes(formula)
     for (number, link), reduce in itertools.product(_links(formula, check, known, probes), known.reductions):
         left, right = (_reduced(side, known, reduce) for side in link.sides)
-        witnesses = witnesses_for((left, right), probes.of_equation(number), PLAUSIBLE)
-        if any(differ(left, right, at) for at in witnesses):
+        witnesses = _witnesses_for((left, right), probes.of_equation(number), PLAUSIBLE)
+        if any(_differ(left, right, at) for at in witnesses):
             return False
     return True
 
@@ -134,7 +136,7 @@ def _can_be_claimed(formula: Formula, number: int, known: Known, probes: Probes)
     for link in filter(formula.is_scalar, links_of(formula.when(number))):
         gaps = [reduce(to_sympy(link.difference, known.symbols)) for reduce in known.reductions]
         values = [
-            gap.evalf(subs=at) for gap in gaps for at in witnesses_for([gap], probes.of_equation(number))
+            gap.evalf(subs=at) for gap in gaps for at in _witnesses_for([gap], probes.of_equation(number))
         ]
         signs = [sympy.sign(value) for value in values if value.is_extended_real]
         outside = {"<": (1,), "<=": (1,), ">": (-1,), ">=": (-1,), "!=": ()}.get(link.relation, (1, -1))
@@ -179,7 +181,7 @@ def _refutes(known: Known, wrong: Sequence[tuple[int, Equation]], probes: Probes
         try:
             left, right = (_reduced(side, known, reduce) for side in link.sides)
             if any(
-                differ(left, right, at) for at in witnesses_for((left, right), probes.of_equation(number))
+                _differ(left, right, at) for at in _witnesses_for((left, right), probes.of_equation(number))
             ):
                 return True
         except (NotImplementedError, ValueError, TypeError, sympy.PoleError):
@@ -187,7 +189,7 @@ def _refutes(known: Known, wrong: Sequence[tuple[int, Equation]], probes: Probes
     return False
 
 
-def _notices(
+def _catches_scaling(
     part: Part,
     known: Known,
     known_of: Callable[[Formula], Known],
@@ -268,7 +270,7 @@ def limit(side: Any, symbol: Any, target: Any, span: Span | None) -> Any:
     return sympy.limit(side, symbol, target, "-" if from_below else "+")
 
 
-def within_ranges(side: Any, formula: Formula) -> Any:
+def _within_ranges(side: Any, formula: Formula) -> Any:
     """Simplify asin(sin(x)), acos(cos(x)) and atan(tan(x)) to x if x's range allows it. SymPy knows no ranges."""
     quarter = math.pi / 2
     principal = {
@@ -284,11 +286,11 @@ def within_ranges(side: Any, formula: Formula) -> Any:
     return side
 
 
-def is_identically_zero(expression: Any) -> bool:
+def _is_identically_zero(expression: Any) -> bool:
     return bool(expression == 0 or sympy.simplify(expression) == 0)
 
 
-def witnesses_for(sides: Sequence[Any], probes: Probes, count: int = 4) -> list[dict[Any, Any]]:
+def _witnesses_for(sides: Sequence[Any], probes: Probes, count: int = 4) -> list[dict[Any, Any]]:
     """A few exact points within the ranges. A symbol that the formula lacks takes arbitrary values."""
     free = sorted(set().union(*(side.free_symbols for side in sides)), key=str)
     values = probes.batch.values
@@ -300,7 +302,7 @@ def witnesses_for(sides: Sequence[Any], probes: Probes, count: int = 4) -> list[
     return [{s: value(s.name, index, place) for place, s in enumerate(free)} for index in range(count)]
 
 
-def differ(left: Any, right: Any, at: Mapping[Any, Any]) -> bool:
+def _differ(left: Any, right: Any, at: Mapping[Any, Any]) -> bool:
     """Whether the sides surely differ there. SymPy raises its precision until it can tell, or gives up."""
     try:
         difference = (left - right).evalf(15, subs=dict(at), strict=True)
@@ -322,7 +324,7 @@ def solve_together(
 def _eliminate(left: Any, right: Any, solved: Solution, own: Collection[Any]) -> Iterator[Solution]:
     """Each way to extend a solution so that it satisfies one more equality."""
     residual = (left - right).subs(solved)
-    if is_identically_zero(residual):
+    if _is_identically_zero(residual):
         yield solved
         return
     unknowns = residual.free_symbols
@@ -345,7 +347,7 @@ def _can_be_in_range(solved: Mapping[Any, Any], formula: Formula) -> bool:
         span = formula.symbols[unknown.name].range if unknown.name in formula.symbols else None
         if span is None:
             continue
-        values = [root.evalf(subs=at) for at in witnesses_for([root], Probes(formula), PLAUSIBLE)]
+        values = [root.evalf(subs=at) for at in _witnesses_for([root], Probes(formula), PLAUSIBLE)]
         real = [float(value) for value in values if value.is_real]
         if real and not any(span[0] <= value <= span[1] for value in real):
             return False

@@ -63,7 +63,7 @@ def refuse_unknown_time(equation: Equation, symbols: Declared) -> None:
     if not any(symbol and symbol.rate_of for symbol in symbols.values()):
         return
     for node in tree.walk(equation):
-        if isinstance(node, tree.Derivative) and node.kind == "diff" and not node.is_bound:
+        if isinstance(node, tree.Derivative) and node.kind == "diff" and not node.by_bound_name:
             variable = symbols.get(node.variable)
             if variable and is_unknown(variable.unit):
                 cause = (

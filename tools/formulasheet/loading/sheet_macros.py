@@ -72,8 +72,8 @@ def shown_written_out(shown: list[str], macros: "Macros", document: Document) ->
 
 def _macro(command: str, typed: Any) -> "Macro | None":
     """None if what is typed has the wrong type, which is reported with the file's other keys."""
+    from formulasheet.markup.builtin_macros import highest_parameter
     from formulasheet.markup.definitions import Macro, MacroParameter
-    from formulasheet.markup.macros import highest_parameter
 
     if not re.fullmatch(r"\\[A-Za-z]+", command):
         raise SheetError(f"{command} cannot be the name of a macro", "Use only the letters a to z and A to Z")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from formulasheet import limits
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS, HEAVY
-from formulasheet.markup.macros import ARGUMENT_COUNTS
+from formulasheet.markup.builtin_macros import ARGUMENT_COUNTS
 from formulasheet.markup.scanner import LatexFault, LatexScanner, ended, lacking_argument
 
 #: A command. The start or the end of an environment counts as one, with its name.

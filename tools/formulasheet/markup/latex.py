@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 from formulasheet.errors import suggest
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS, HEAVY, SWITCHES, Alphabet
+from formulasheet.markup.builtin_macros import MACROS, expansion
 from formulasheet.markup.constructs import (
     as_one,
     bracket,
@@ -27,7 +28,6 @@ from formulasheet.markup.constructs import (
 )
 from formulasheet.markup.elements import TIGHT, branch, core, drawn, fenced, leaf, row_of, space
 from formulasheet.markup.grids import LatexRow, columns_of, grid
-from formulasheet.markup.macros import MACROS, expansion
 from formulasheet.markup.scanner import LatexFault, LatexScanner, lacking_argument, unclosed
 from formulasheet.markup.spacing import finished
 

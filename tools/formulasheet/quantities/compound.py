@@ -20,14 +20,14 @@ _OF_ARC = {
 _EXAMPLES = "Write it like 12°15′30″, '5 ft 11 in' or '1 h 30 min', or as one number with its unit"
 
 
-def plain_marks(text: str) -> str:
+def _plain_marks(text: str) -> str:
     """With ASCII marks for minutes and seconds, whatever a keyboard or a word processor made of them."""
     return text.translate(_MARKS).replace("''", '"')
 
 
 def read_compound(text: str) -> tuple[Fraction, Unit] | None:
     """The sum, in the first of its units; None if the text is not of that form. A sign is for the whole."""
-    body = plain_marks(text).strip()
+    body = _plain_marks(text).strip()
     sign = -1 if body.startswith("-") else 1
     body = re.sub(r"^[-+]\s*", "", body)
     if clock := _CLOCK.fullmatch(body):
@@ -52,7 +52,7 @@ def read_compound(text: str) -> tuple[Fraction, Unit] | None:
 
 def with_arc_named(text: str) -> str:
     """An uncertainty of 2′ or 1′30″ in words, for where it is known to be an angle."""
-    return plain_marks(text).replace("'", " arcmin ").replace('"', " arcsec ")
+    return _plain_marks(text).replace("'", " arcmin ").replace('"', " arcsec ")
 
 
 def _parts(body: str) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from formulasheet.quantities.vocabulary import SHARES
 _SIGN = f"[-+{MINUS_SIGNS}]?"
 _GROUP_GAP = f"[ '’{SPACES}]"
 #: What may follow the digits to give a power of ten.
-POWER_OF_TEN = (
+_POWER_OF_TEN = (
     rf"[eE](?P<exponent>{_SIGN}\d+)"
     rf"|\s*[*xX{TIMES_SIGNS}]\s*10\s*(?:(?:\^|\*\*)\s*\(?(?P<power>{_SIGN}\d+)\)?|(?P<raised>[⁻⁺]?[{RAISED[:10]}]+))"
 )
@@ -27,7 +27,7 @@ _THOUSANDS = rf"\d{{1,3}}(?:{_GROUP_GAP}\d{{3}})+(?![\d/])"
 _THOUSANDTHS = rf"[.,](?:\d{{3}}[ {SPACES}])+(?!1\s*/)\d{{1,4}}(?![\d.,])"
 _DIGITS = rf"(?:{_THOUSANDS}|\d*){_THOUSANDTHS}|{_THOUSANDS}(?:[.,]\d+)?|[.,]?\d[\d.,]*"
 _NUMBER = re.compile(
-    rf"\s*(?P<sign>{_SIGN})\s*(?P<digits>{_DIGITS})(?:\s*\(\s*(?P<concise>{_DIGITS})\s*\))?(?:{POWER_OF_TEN})?"
+    rf"\s*(?P<sign>{_SIGN})\s*(?P<digits>{_DIGITS})(?:\s*\(\s*(?P<concise>{_DIGITS})\s*\))?(?:{_POWER_OF_TEN})?"
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
 # A mark that cannot be separating thousands: 0,125 and 1,25 and 1234,125 and 1,125e3, but not 1,125.
@@ -170,7 +170,7 @@ def parse_quantity(text: str) -> Written:
     """A number, perhaps with a unit and an uncertainty, which is typed as '1.5 ± 0.2' or as '1.5(2)'."""
     plain = plain_signs(text).strip()
     plain = re.sub(rf"\(\s*((?:{_PLUS_MINUS.pattern})[^()]*)\)", r" \1 ", plain)  # As in '4.7 kΩ (± 5 %)'.
-    if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{POWER_OF_TEN})?(?P<unit>.*)", plain):
+    if bracketed := re.fullmatch(rf"\((?P<pair>[^()]*)\)(?P<scale>{_POWER_OF_TEN})?(?P<unit>.*)", plain):
         # What follows the brackets is for both numbers: '(5 ± 1)e3 m' is read as '5e3 m ± 1e3 m'.
         shared = f"{bracketed['scale'] or ''} {bracketed['unit']}"
         typed = [part.strip() for part in _PLUS_MINUS.split(bracketed["pair"])]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from formulasheet.equations.conditions import Condition
 from formulasheet.equations.dimensions import Dimensions
 from formulasheet.equations.printers.latex import latex
-from formulasheet.equations.printers.signs import Signs
+from formulasheet.equations.printers.typeset_symbols import TypesetSymbols
 from formulasheet.equations.shapes import Shape
 from formulasheet.equations.tree import (
     Applied,
@@ -283,15 +283,15 @@ class Formula:
         return {n: equation for n, equation in numbered if n in check.equations or not check.equations}
 
     @cached_property
-    def signs(self) -> Signs:
+    def typeset_symbols(self) -> TypesetSymbols:
         functions = {name for name, symbol in self.symbols.items() if symbol.of}
-        return Signs(
+        return TypesetSymbols(
             {name: s.latex for name, s in self.symbols.items()}, self.shapes, functions, self.lengths
         )
 
     def latex(self, tree: Equation | Node) -> str:
         """Typeset one of its equations, or a part of one, with its symbols as the record shows them."""
-        return latex(tree, self.signs)
+        return latex(tree, self.typeset_symbols)
 
     def condition_latex(self, condition: Condition) -> str:
         return r",\; ".join(map(self.latex, condition))

@@ -11,9 +11,9 @@ from formulasheet.equations import tree
 from formulasheet.equations.overlap import exclude_each_other
 from formulasheet.equations.printers.latex_calls import call
 from formulasheet.equations.printers.latex_operators import MINUS, Operators
-from formulasheet.equations.printers.signs import Signs
 from formulasheet.equations.printers.text import chained, with_both_signs
 from formulasheet.equations.printers.typeset import Typeset
+from formulasheet.equations.printers.typeset_symbols import TypesetSymbols
 from formulasheet.equations.shapes import with_rows_marked
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.quantities.formatting import Rounded
@@ -26,24 +26,26 @@ _BOTH_SIGNS = (r"\pm ", r"\mp ")
 InPlace: TypeAlias = Callable[[Node], Typeset | None]
 
 
-def latex(root: Node | Equation, signs: Signs | None = None, numbers: InPlace | None = None) -> str:
+def latex(
+    root: Node | Equation, symbols: TypesetSymbols | None = None, numbers: InPlace | None = None
+) -> str:
     """Typeset a tree with a record's signs, or with `numbers` in their place for a worked step."""
-    printer = _Printer(signs or Signs(), numbers)
+    printer = _Printer(symbols or TypesetSymbols(), numbers)
     if isinstance(root, Equation):
         return printer.chain(root.map(printer.prepared), is_all=True) + printer.runs(root)
     return printer.whole(printer.prepared(root)).latex
 
 
 class _Printer(Operators):
-    def __init__(self, signs: Signs, numbers: InPlace | None) -> None:
+    def __init__(self, symbols: TypesetSymbols, numbers: InPlace | None) -> None:
         # After a unit, a bare space would not read as a product.
-        super().__init__(signs, r"\cdot" if numbers else r"\,")
+        super().__init__(symbols, r"\cdot" if numbers else r"\,")
         self.numbers: InPlace = numbers or (lambda _: None)
 
     def prepared(self, root: Node) -> Node:
         """An equation `in_units` is shown as it was typed."""
         plain = tree.transform(root, lambda node: node.operand if isinstance(node, tree.Rescaled) else node)
-        return with_rows_marked(plain, self.signs.shapes) if self.signs.shapes is not None else plain
+        return with_rows_marked(plain, self.symbols.shapes) if self.symbols.shapes is not None else plain
 
     def chain(self, equation: Equation, is_all: bool = False) -> str:
         pieces = list(map(self.whole, equation.sides))
@@ -63,9 +65,9 @@ class _Printer(Operators):
         return "".join(rf", \quad {index} = {low}, \ldots, {high}" for index, (low, high) in runs.items())
 
     def whole(self, node: Node) -> Typeset:
-        return self.numbers(node) or self.in_signs(node)
+        return self.numbers(node) or self.in_symbols(node)
 
-    def in_signs(self, node: Node) -> Typeset:
+    def in_symbols(self, node: Node) -> Typeset:
         match node:
             case tree.Number():
                 return Typeset.of_quantity(Rounded.from_literal(node.text), node.unit)
@@ -76,9 +78,9 @@ class _Printer(Operators):
                     return self.entry(
                         tree.Entry(tree.Name(node.name), tuple(map(tree.BoundName, node.shown_at)))
                     )
-                return self.at(node.name, map(self.signs.of, node.shown_with))
+                return self.at(node.name, map(self.symbols.of, node.shown_with))
             case tree.BoundName():
-                return self.signs.of(node.name)
+                return self.symbols.of(node.name)
             case tree.Applied():
                 return self.applied(node)
             case tree.Entry():
@@ -121,24 +123,24 @@ class _Printer(Operators):
     def constant(self, node: tree.Constant) -> Typeset:
         if node != tree.IMAGINARY:
             return Typeset.of_symbol(r"\pi" if node == tree.PI else r"\infty")
-        free = next((sign for sign in ("j", r"\mathrm{i}") if not self.signs.is_taken(sign)), None)
+        free = next((sign for sign in ("j", r"\mathrm{i}") if not self.symbols.is_taken(sign)), None)
         return Typeset.of_symbol(free) if free else Typeset(r"\sqrt{-1}")
 
     def symbol(self, name: str) -> Typeset:
         """A symbol's sign as one unit, to stand after a d or before its arguments."""
-        piece = self.signs.of(name)
+        piece = self.symbols.of(name)
         return piece if piece.binding == tree.ATOM else piece.bracketed()
 
     def at(self, name: str, arguments: Iterable[Typeset]) -> Typeset:
         listed = ", ".join(argument.latex for argument in arguments)
         if not listed:
-            return self.signs.of(name)
+            return self.symbols.of(name)
         return replace(self.symbol(name).joined("", Typeset(listed).bracketed()), takes_power=True)
 
     def applied(self, node: tree.Applied) -> Typeset:
         """The v of ∫ v dt stays bare for as long as its arguments are shown as its own parameters."""
         arguments = [self.whole(tree.ungrouped(argument)) for argument in node.arguments]
-        is_bare = node.is_bare and arguments == list(map(self.signs.of, node.parameters))
+        is_bare = node.is_bare and arguments == list(map(self.symbols.of, node.parameters))
         return self.at(node.name, () if is_bare else arguments)
 
     def entry(self, node: tree.Entry) -> Typeset:
@@ -147,7 +149,7 @@ class _Printer(Operators):
             return self.whole(tree.Entry(array.array, array.index + node.index))
         index = [self.bare(place) for place in node.index]
         is_sign = isinstance(array, tree.Name) and not array.shown_with and not self.numbers(array)
-        if is_sign and (plain := self.signs.entry(tree.names(array)[0], index)):
+        if is_sign and (plain := self.symbols.entry(tree.names(array)[0], index)):
             return Typeset(plain, single=True, takes_power=True)
         piece = self.whole(array)
         is_enclosed = piece.takes_power and piece.latex.endswith(r"\end{bmatrix}")
@@ -156,9 +158,9 @@ class _Printer(Operators):
 
     def length(self, node: tree.Length) -> Typeset:
         """A size by its name, unless that is the name of a symbol that is something else."""
-        if node.name in self.signs.lengths or node.name not in self.signs.latex:
-            return self.signs.of(node.name)
-        is_matrix = len((self.signs.shapes or {}).get(tree.names(node.array)[0], ())) == 2
+        if node.name in self.symbols.lengths or node.name not in self.symbols.latex:
+            return self.symbols.of(node.name)
+        is_matrix = len((self.symbols.shapes or {}).get(tree.names(node.array)[0], ())) == 2
         word = ("rows", "columns")[node.axis] if is_matrix else "dim"
         return Typeset(rf"\operatorname{{{word}}}").joined("", self.whole(node.array).bracketed())
 
@@ -171,7 +173,7 @@ class _Printer(Operators):
 
     def filled(self, node: tree.Filled) -> Typeset:
         choices = (r"\boldsymbol{I}", r"\mathbb{1}") if node.kind == "eye" else (r"\boldsymbol{0}",)
-        sign = next((c for c in choices if not self.signs.has_letter(c)), rf"\operatorname{{{node.kind}}}")
+        sign = next((c for c in choices if not self.symbols.has_letter(c)), rf"\operatorname{{{node.kind}}}")
         if node.sizes and not node.is_inferred:
             sizes = (self.held(size, tree.ATOM if len(node.sizes) > 1 else tree.SUM) for size in node.sizes)
             sign += "_{" + r" \times ".join(size.latex for size in sizes) + "}"

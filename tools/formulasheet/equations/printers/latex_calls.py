@@ -21,7 +21,7 @@ _STUDENT = {
 
 def call(printer: Operators, node: tree.Call) -> Typeset:
     piece = _usual(printer, node)
-    if piece is None or (node.function in _MARKS and printer.signs.is_taken(piece.latex)):
+    if piece is None or (node.function in _MARKS and printer.symbols.is_taken(piece.latex)):
         row = ALL_FUNCTIONS[node.function]
         name = row.typed_as or next(name for name in (row.name, *row.aliases) if "_" not in name)
         return printer.prefixed(Prefix(rf"\operatorname{{{name}}}"), node.arguments)
@@ -48,7 +48,7 @@ def _usual(printer: Operators, node: tree.Call) -> Typeset | None:
 
 
 def _is_taken(printer: Operators, sign: str) -> bool:
-    return printer.signs.is_taken(sign.removesuffix("^{-1}"))
+    return printer.symbols.is_taken(sign.removesuffix("^{-1}"))
 
 
 def _solve(printer: Operators, matrix: Node, right: Node) -> Typeset:
@@ -91,7 +91,7 @@ def _binomial(printer: Operators, above: Node, below: Node) -> Typeset:
 
 
 def _bessel(printer: Operators, order: Node, argument: Node) -> Typeset | None:
-    if printer.signs.has_letter("J"):
+    if printer.symbols.has_letter("J"):
         return None
     return printer.prefixed(Prefix(f"J_{{{printer.bare(order)}}}"), (argument,))
 
@@ -110,7 +110,7 @@ def _mean(printer: Operators, array: Node) -> Typeset | None:
 
 def _matrix_exponential(printer: Operators, matrix: Node) -> Typeset:
     exponent = printer.bare(matrix)
-    if printer.signs.is_taken("e") or r"\begin" in exponent:
+    if printer.symbols.is_taken("e") or r"\begin" in exponent:
         return printer.prefixed(Prefix(r"\exp"), (matrix,))
     return Typeset(f"e^{{{exponent}}}")
 

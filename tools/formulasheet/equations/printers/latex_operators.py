@@ -7,8 +7,8 @@ from typing import assert_never
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.functions.row import Prefix
-from formulasheet.equations.printers.signs import Signs
 from formulasheet.equations.printers.typeset import Typeset
+from formulasheet.equations.printers.typeset_symbols import TypesetSymbols
 from formulasheet.equations.shapes import is_row, shape_of
 from formulasheet.equations.tree import Node, Operator
 
@@ -16,8 +16,8 @@ MINUS = Typeset("-", "minus")
 
 
 class Operators(ABC):
-    def __init__(self, signs: Signs, times: str) -> None:
-        self.signs = signs
+    def __init__(self, symbols: TypesetSymbols, times: str) -> None:
+        self.symbols = symbols
         self.times = f" {times} "
 
     @abstractmethod
@@ -38,7 +38,7 @@ class Operators(ABC):
 
     def turned(self, node: Node, as_row: bool) -> Node:
         """A vector as a row or as a column, whichever it was written as. Anything else stays."""
-        shapes = self.signs.shapes
+        shapes = self.symbols.shapes
         if shapes is None or len(shape_of(node, shapes)) != 1 or is_row(node, shapes) == as_row:
             return node
         is_transposed = isinstance(node, tree.Call) and node.function == "transpose"
@@ -62,7 +62,7 @@ class Operators(ABC):
         """Whether an array is scaled by a product such as uᵀv, whose row would seem to multiply it."""
         factors = tree.walk(right, into=lambda node: isinstance(node, tree.Binary) and node.operator == "*")
         has_row = any(isinstance(node, tree.Binary) and node.operator == "@" for node in factors)
-        return has_row and self.signs.shapes is not None and bool(shape_of(left, self.signs.shapes))
+        return has_row and self.symbols.shapes is not None and bool(shape_of(left, self.symbols.shapes))
 
     def added(self, first: Typeset, sign: str, second: Typeset) -> Typeset:
         """Σa + Σb is plain, but the b of Σa + b could seem to be inside."""
@@ -109,7 +109,7 @@ class Operators(ABC):
                 if isinstance(form, Prefix) and form.style == "trigonometric":
                     return self.prefixed(Prefix(f"{form.latex}^{{{digits}}}", form.style), arguments)
             case _, tree.Binary("/", above, below) if (
-                tree.binding(above) >= tree.SIGN and tree.binding(below) == tree.ATOM
+                tree.binding(above) >= tree.NEGATION and tree.binding(below) == tree.ATOM
             ):
                 first, second = self.held(above, tree.PRODUCT), self.held(below, tree.ATOM)
                 is_quantity = second.starts in ("digit", "minus") and not second.single

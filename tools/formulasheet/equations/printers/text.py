@@ -21,7 +21,7 @@ def to_text(node: Node | Equation) -> str:
             return node.name
         case tree.Binary():
             if node.operator == "^":
-                return f"{_held(node.left, tree.ATOM)}^{_held(node.right, tree.SIGN)}"
+                return f"{_held(node.left, tree.ATOM)}^{_held(node.right, tree.NEGATION)}"
             own = tree.binding(node)
             return f"{_held(node.left, own)} {node.operator} {_held(node.right, own + 1)}"
         case tree.Number():

@@ -20,7 +20,7 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, counted
 
 #: Each row's uncertainty, and the typical residual, may be at most this share of the sides.
-COARSEST = 0.1
+_COARSEST = 0.1
 #: Residuals may scatter so many times less than their stated uncertainties.
 _OVERSTATED = 5
 #: Residuals that differ by less than this, in units of their uncertainties, are the same.
@@ -76,13 +76,13 @@ def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
     found = misfit.residuals(fit.parameters)
     sizes = np.maximum(found.size, _root_mean_square(found.size))  # A row near 0 is held to the usual size.
     coarseness = misfit.whole_u(fit.parameters) / sizes
-    if not coarseness.max() <= COARSEST:
+    if not coarseness.max() <= _COARSEST:
         label = misfit.rows.labels[coarseness.argmax()]
         return Problem(
-            f"{label} is uncertain by more than {PLAIN.share(COARSEST)}, model error included", narrow
+            f"{label} is uncertain by more than {PLAIN.share(_COARSEST)}, model error included", narrow
         )
-    if _root_mean_square(found.gap / sizes) > COARSEST:
-        cause = f"the sides differ by more than {PLAIN.share(COARSEST)} in the typical row"
+    if _root_mean_square(found.gap / sizes) > _COARSEST:
+        cause = f"the sides differ by more than {PLAIN.share(_COARSEST)} in the typical row"
         return Problem(cause, "Look for an error in the equation, or one that all rows share")
     if 2 * parameters > rows:
         cause = f"{counted(parameters, 'parameter')} would fit many laws to {rows} rows"

@@ -76,7 +76,9 @@ class _Filling:
         """A mean that is all of the tree shows its entries, as its value would only repeat the answer."""
         is_mean = isinstance(root, tree.Call) and root.function == "mean"
         return latex(
-            root, self.formula.signs, lambda node: None if is_mean and node == root else self.known(node)
+            root,
+            self.formula.typeset_symbols,
+            lambda node: None if is_mean and node == root else self.known(node),
         )
 
     def known(self, node: Node) -> Typeset | None:
@@ -110,7 +112,9 @@ class _Filling:
             unit = MixedUnit.of(unit.entries[None])
         array = self.shown(name, si[None] if is_lying else si, unit).latex
         grid, end, suffix = array.rpartition(r"\end{bmatrix}")
-        index = ",".join(latex(tree.ungrouped(part), self.formula.signs, self.known) for part in node.index)
+        index = ",".join(
+            latex(tree.ungrouped(part), self.formula.typeset_symbols, self.known) for part in node.index
+        )
         return Typeset(f"{grid}{end}_{{{index}}}{suffix}", takes_power=not suffix)
 
     def value(self, node: Node) -> Value:

@@ -100,9 +100,9 @@ class Language(ABC):
     def relation(self, link: Link) -> str:
         """Whether it holds, entry by entry. Sides that only rounding parts count as equal."""
         if not self._is_complex(link.difference) and (sides := analysis.rounded_sides(link, self._indices)):
-            return f"{self.use('compare')}({self._listed(sides)}) {self._sign(link)} 0"
+            return f"{self.use('compare')}({self._listed(sides)}) {self._comparison(link)} 0"
         left, right = (self._held(tree.ungrouped(side), tree.SUM) for side in link.sides)
-        return f"{left} {self._sign(link)} {right}"
+        return f"{left} {self._comparison(link)} {right}"
 
     def condition(self, links: Sequence[Link]) -> str:
         """One truth value. A relation between vectors or matrices must hold in every entry."""
@@ -233,7 +233,7 @@ class Language(ABC):
         """What must be a whole number. Unless it surely is one, a helper checks it."""
         return self.code(node) if self._least(node) is not None else f"{self.use('whole')}({self.code(node)})"
 
-    def _sign(self, link: Link) -> str:
+    def _comparison(self, link: Link) -> str:
         return self.operators.get(link.relation, link.relation) if link.is_bound else "=="
 
     def _test(self, link: Link) -> str:

@@ -13,7 +13,7 @@ from formulasheet.equations.symbol_names import symbol_latex
 
 
 @dataclass(frozen=True)
-class Signs:
+class TypesetSymbols:
     """The `latex` of each declared symbol. `lengths` are those that are the length of an array, such as n."""
 
     latex: Mapping[str, str] = field(default_factory=dict)
