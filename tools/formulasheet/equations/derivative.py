@@ -70,9 +70,8 @@ def derivative(node: Node, rates: Mapping[str, Node]) -> Node | None:
             scale = node.unit.scale if node.to_si else 1 / node.unit.scale
             moved = derivative(node.operand, rates)
             return moved and _simplified(tree.Binary("*", tree.number(scale), moved))
-        case (
-            tree.Derivative() | tree.Applied()
-        ):  # They depend on the evidence, so `worked_out` must come first.
+        case tree.Derivative() | tree.Applied():
+            # They depend on the evidence, so `worked_out` must come first.
             raise tree.unsupported("the differentiator", node)
     assert_never(node)
 

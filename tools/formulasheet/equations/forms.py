@@ -11,6 +11,7 @@ from formulasheet.equations.switches import switches_of
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
+from formulasheet.quantities.formatting import counted
 
 #: How each of those that bind a variable is written.
 BINDERS = {
@@ -112,10 +113,8 @@ def filled(kind: Literal["eye", "zeros"], sizes: tuple[Node, ...]) -> tree.Fille
 
 def applied(name: str, parameters: tuple[str, ...], arguments: tuple[Node, ...]) -> Node:
     if len(arguments) != len(parameters):
-        cause = f"{name} is a function of {', '.join(parameters)}, and is given {len(arguments)}"
-        raise SheetError(
-            f"{cause} argument{'s' * (len(arguments) > 1)}", f"Write {name}({', '.join(parameters)})"
-        )
+        cause = f"{name} is a function of {', '.join(parameters)}, and is given {counted(len(arguments), 'argument')}"
+        raise SheetError(cause, f"Write {name}({', '.join(parameters)})")
     if arguments == tuple(map(tree.Name, parameters)):
         return tree.Name(name, shown_with=parameters)
     return tree.Applied(name, parameters, arguments)

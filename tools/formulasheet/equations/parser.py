@@ -40,9 +40,8 @@ def parse_equation(
     """Parse a chain of relations over the declared symbols. With arrays, `sizing.sized` must follow."""
     parser = _Parser(text, symbols, parameters=parameters)
     equation = parser.chain()
-    if (
-        free := parser.free_indices
-    ):  # Each may have stood for something else, such as j, before it was met as one.
+    if free := parser.free_indices:
+        # Parse again: a name such as j may have been read as something else before it turned up as an index.
         parser = _Parser(text, symbols, parameters=parameters)
         parser.bound = dict.fromkeys(free, "whole equation")
         equation = parser.chain()

@@ -74,8 +74,9 @@ def _within(
     halves = _halves(np.minimum(low, high), np.maximum(low, high), breaks)
     for first in range(0, len(low), _POINTS_AT_ONCE):
         some = halves.taken((halves.point >= first) & (halves.point < first + _POINTS_AT_ONCE))
-        for count in _NODES_AT_ONCE if is_nested and not may_jump else ():
-            some = _in_one_piece(integrand, some, count, value, error, size)
+        if is_nested and not may_jump:
+            for count in _NODES_AT_ONCE:
+                some = _in_one_piece(integrand, some, count, value, error, size)
         if len(some.point):
             _refine(integrand, some, _FOR_JUMPS if may_jump else np.array([0.0, 1.0]), value, error, size)
     is_settled = np.all(error <= _ACCEPTED * _floored(size), axis=entry_axes(rank))

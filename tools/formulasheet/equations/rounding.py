@@ -46,12 +46,10 @@ def _rounded(node: tree.Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
         case tree.Binary("+" | "-"), (left, right):
             lesser = entrywise(np.minimum, *(Ranked(np.abs(each.value), each.rank) for each in (left, right)))
             carried = entrywise(np.add, Ranked(left.error, left.rank), Ranked(right.error, right.rank))
-            return Inexact(
-                value, rank, carried.value + np.minimum(error, lesser.value)
-            )  # 1 + x loses x at most.
-        case tree.Binary("^"), (base, power) if (
-            not rank
-        ):  # A large power is far from linear within one rounding.
+            # A sum cannot lose more than its lesser term: 1 + x loses x at most.
+            return Inexact(value, rank, carried.value + np.minimum(error, lesser.value))
+        case tree.Binary("^"), (base, power) if not rank:
+            # A large power is far from linear within one rounding, so it has a rule of its own.
             size = np.abs(base.value)
             share = np.abs(power.value) * base.error / size + np.abs(np.log(size)) * power.error
             return Inexact(
@@ -64,9 +62,8 @@ def _rounded(node: tree.Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
 
     for name, operand in operands.items():
         if operand.error.any():
-            step = np.maximum(
-                operand.error, ROUNDING * np.abs(operand.value)
-            )  # A smaller one would not show.
+            # A step below one rounding would not change the operand.
+            step = np.maximum(operand.error, ROUNDING * np.abs(operand.value))
             outward = np.copysign(step, operand.value.real)
             moved = effect(name, outward)
             if np.isinf(moved).any():

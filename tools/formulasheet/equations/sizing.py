@@ -195,7 +195,9 @@ class _Sizer:
                     whole = [(tree.number(1), self.length(size)) for size in self.shapes[name]]
                     if list(map(_texts, runs.values())) == list(map(_texts, whole[: len(index)])):
                         return tree.Name(name, shown_at=tuple(indices))
-            for variable in () if tree.is_zero(side) else reversed(indices):
+            if tree.is_zero(side):
+                return side
+            for variable in reversed(indices):
                 side = tree.Iterated("each", side, variable, runs[variable])
             return side
 

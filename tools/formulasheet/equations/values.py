@@ -102,7 +102,10 @@ def why_undefined(node: Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
     evaluator = _Evaluator(values, ranks)
     with np.errstate(all="ignore"):
         evaluator.of(node)
-    return next((f"'{to_text(part)}' {cause}" for part, cause in evaluator.failures[:1]), "")
+    if not evaluator.failures:
+        return ""
+    part, cause = evaluator.failures[0]
+    return f"'{to_text(part)}' {cause}"
 
 
 @dataclass(slots=True)

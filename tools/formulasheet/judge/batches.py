@@ -189,9 +189,10 @@ class Batch:
         for part in tree.walk(whole):
             if isinstance(part, tree.Applied) and part.name not in self.functions:
                 raise Missing(part.name)
-            for name in tree.names(part) if isinstance(part, tree.Derivative) and part.held else ():
-                if self.formula.symbols[name].of and name not in self.functions:
-                    raise Missing(name)
+            if isinstance(part, tree.Derivative) and part.held:
+                for name in tree.names(part):
+                    if self.formula.symbols[name].of and name not in self.functions:
+                        raise Missing(name)
         result = self._carried_out(whole, self.functions)
         # A symbol that came as a number, not an expression, looks constant. A derivative of 0 is then no evidence.
         vanishes = all(isinstance(part, tree.Array) or tree.is_zero(part) for part in tree.walk(result))

@@ -34,11 +34,12 @@ def regions_of(equation: Equation) -> Iterator[Condition]:
             links = [link for link in links_of(condition) if link.is_bound]
             for link in links:
                 moving, threshold = link.sides if tree.names(link.left) else link.sides[::-1]
-                for factor in () if tree.is_zero(threshold) else (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
-                    ends = (threshold, scaled(factor, threshold))
-                    yield from (
-                        (Equation((low, moving, high), ("<", "<")),) for low, high in (ends, ends[::-1])
-                    )
+                if tree.is_zero(threshold):
+                    continue
+                for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
+                    shifted = scaled(factor, threshold)
+                    yield (Equation((threshold, moving, shifted), ("<", "<")),)
+                    yield (Equation((shifted, moving, threshold), ("<", "<")),)
             if links:
                 earlier += (Equation(links[-1].sides, (_OPPOSITE[links[-1].relation],)),)
         yield earlier

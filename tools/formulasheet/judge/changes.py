@@ -86,7 +86,7 @@ def _within(node: Node, context: Context, is_factor: bool) -> Iterator[Change]:
     parts = tree.children(node)
     is_wrapper = isinstance(node, tree.Negative | tree.Group | tree.Derivative | tree.Entry)
     has_factors = is_wrapper or tree.binding(node) == tree.PRODUCT
-    for index, part in open_children(node) if parts else ():
+    for index, part in open_children(node):
         is_exponent = tree.binding(node) == tree.POWER and index == 1 and isinstance(part, tree.Number)
         keeps_zeros = _keeps_zeros(node, index)
         for inner in _within(part, context, has_factors):
@@ -111,7 +111,7 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
     """The changes that belong to this kind of node."""
     match node:
         case tree.Name(name):
-            yield Change(tree.Binary("^", node, tree.number(2)), f"{name} squared", rescales=True)
+            yield _squared(node, name)
             for other in context.alike.get(name, ()):
                 yield Change(tree.Name(other, shown_at=node.shown_at), f"{other} for {name}")
             if name in context.counts:
@@ -125,24 +125,14 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
             for description, rule in row.planted.items():
                 yield Change(apply_to_arguments(rule, node), description, row.keeps_zeros)
         case tree.Derivative():
-            lower = replace(node, order=node.order - 1) if node.order > 1 else node.operand
-            yield Change(lower, "a derivative dropped")
-            for place, name in enumerate(node.held):
-                for other in (
-                    each for each in context.states(node) if each not in (node.variable, *node.held)
-                ):
-                    held = (*node.held[:place], other, *node.held[place + 1 :])
-                    yield Change(replace(node, held=held), f"{other} held fixed, not {name}")
-            for other in () if node.by_bound_name or node.held else context.alike.get(node.variable, ()):
-                if other not in context.functions:
-                    yield Change(replace(node, variable=other), f"{other} for {node.variable}")
+            yield from _of_derivative(node, context)
         case tree.Constant():
             if node == tree.IMAGINARY:
                 yield Change(tree.Negative(node), "−j for j")
         case tree.BoundName() | tree.Length() | tree.Applied() | tree.Rescaled():
             yield from _of_stand_in(node, context)
         case tree.Entry():
-            yield Change(tree.Binary("^", node, tree.number(2)), f"{to_text(node)} squared", rescales=True)
+            yield _squared(node, to_text(node))
             yield from _of_entry(node)
         case tree.Iterated() | tree.Integral():
             yield from _of_limits(node)
@@ -162,11 +152,25 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
             assert_never(node)
 
 
+def _of_derivative(node: tree.Derivative, context: Context) -> Iterator[Change]:
+    lower = replace(node, order=node.order - 1) if node.order > 1 else node.operand
+    yield Change(lower, "a derivative dropped")
+    for place, name in enumerate(node.held):
+        for other in context.states(node):
+            if other not in (node.variable, *node.held):
+                held = (*node.held[:place], other, *node.held[place + 1 :])
+                yield Change(replace(node, held=held), f"{other} held fixed, not {name}")
+    if not node.by_bound_name and not node.held:
+        for other in context.alike.get(node.variable, ()):
+            if other not in context.functions:
+                yield Change(replace(node, variable=other), f"{other} for {node.variable}")
+
+
 def _of_stand_in(
     node: tree.BoundName | tree.Length | tree.Applied | tree.Rescaled, context: Context
 ) -> Iterator[Change]:
     """The changes of what is shown as a symbol, and is no plain one."""
-    yield Change(tree.Binary("^", node, tree.number(2)), f"{to_text(node)} squared", rescales=True)
+    yield _squared(node, to_text(node))
     match node:
         case tree.Length():
             yield from _miscounted(node)
@@ -180,6 +184,10 @@ def _of_stand_in(
         case tree.Rescaled(tree.Name(name)):
             for other in context.alike.get(name, ()):
                 yield Change(tree.Rescaled(tree.Name(other), context.units[other]), f"{other} for {name}")
+
+
+def _squared(node: Node, text: str) -> Change:
+    return Change(tree.Binary("^", node, tree.number(2)), f"{text} squared", rescales=True)
 
 
 def _miscounted(node: Node) -> Iterator[Change]:
@@ -262,8 +270,9 @@ def _of_limits(node: tree.Iterated | tree.Integral) -> Iterator[Change]:
             yield Change(replace(node, limits=(tree.number(0), high)), "0 for the lower limit")
         return
     for place, limit in enumerate(node.limits, 1):
-        for moved in () if tree.is_infinite(limit) else _off_by_one(limit):
-            yield Change(tree.replaced(node, (place,), moved), "a limit off by one")
+        if not tree.is_infinite(limit):
+            for moved in _off_by_one(limit):
+                yield Change(tree.replaced(node, (place,), moved), "a limit off by one")
     if node.operator == "@":
         mirrored = tree.Binary("-", tree.Binary("+", low, high), tree.BoundName(node.variable))
         yield Change(
@@ -280,8 +289,8 @@ def _of_cases(node: tree.Cases) -> Iterator[Change]:
         values[first : first + 2] = values[first + 1], values[first]
         yield Change(replace(node, values=tuple(values)), "branches swapped")
     for place, side in enumerate(tree.children(node)):
-        if place >= len(node.values) and not tree.is_zero(side):
-            for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT) if _is_threshold(node, side) else ():
+        if place >= len(node.values) and not tree.is_zero(side) and _is_threshold(node, side):
+            for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
                 yield Change(tree.replaced(node, (place,), scaled(factor, side)), "a moved threshold")
 
 

@@ -95,7 +95,9 @@ def _of_typesetting(formula: Formula, chains: Sequence[tree.Equation]) -> Iterat
         yield Flaw(
             cause=f"the latex of {name} cannot be shown: {fault.cause}", remedy=fault.remedy, line=line
         )
-    for chain in () if faults else chains:
+    if faults:
+        return
+    for chain in chains:
         if fault := fault_in(formula.latex(chain)):
             cause = f"{to_text(chain)} cannot be shown: {fault.cause}"
             remedy = "Put braces around each symbol's latex, or simplify it"
@@ -104,9 +106,9 @@ def _of_typesetting(formula: Formula, chains: Sequence[tree.Equation]) -> Iterat
 
 def _misreadings(formula: Formula, equation: tree.Equation) -> Iterator[str]:
     """What a reader would take in another way than it is worked out."""
-    for node in (
-        tree.walk(equation) if has_arrays(equation, formula.shapes) or formula.has_inner_scopes else ()
-    ):
+    if not has_arrays(equation, formula.shapes) and not formula.has_inner_scopes:
+        return
+    for node in tree.walk(equation):
         match node:
             case tree.Call(function) if ALL_FUNCTIONS[function].shape == "entrywise":
                 if function not in _OF_ENTRIES and is_square(shape_of(node, formula.shapes)):
@@ -116,10 +118,9 @@ def _misreadings(formula: Formula, equation: tree.Equation) -> Iterator[str]:
                     )
             case tree.Iterated("each"):
                 pass
-            case tree.Integral() | tree.Iterated() | tree.Evaluated() if node.variable not in tree.unbound(
-                node.body
-            ):
-                if tree.names(node.body) and not has_nested_integrals(equation):
+            case tree.Integral() | tree.Iterated() | tree.Evaluated():
+                is_constant = node.variable not in tree.unbound(node.body)
+                if is_constant and tree.names(node.body) and not has_nested_integrals(equation):
                     yield (
                         f"nothing inside {to_text(node)} changes with {node.variable}. "
                         f'If a symbol should, declare it with of = ["{node.variable}"]'

@@ -74,7 +74,9 @@ def parts_of(formula: Formula) -> list[Part]:
     used = {name for equation in formula.equations for name in tree.names(equation)}
     used -= {name for name, symbol in formula.symbols.items() if symbol.codata}  # Their values are published.
     for name, value in formula.constants.items():
-        for place in np.ndindex(np.shape(value)) if name in used and not formula.is_definition else ():
+        if name not in used or formula.is_definition:
+            continue
+        for place in np.ndindex(np.shape(value)):
             entry = tree.Entry(tree.Name(name), tuple(tree.number(index + 1) for index in place))
             if np.asarray(value)[place]:
                 parts.append(Part("constant", entry if place else entry.array, place=place))

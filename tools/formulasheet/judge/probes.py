@@ -111,7 +111,9 @@ class Probes:
         spare = iter(range(COUNT - 1, _FIRST_FEW, -1))
         for region in self.regions:
             found = Probes(self.formula, condition=self.condition + region)._meeting_condition()
-            for source, target in zip((0, 1), spare if found else (), strict=False):
+            if not found:
+                continue
+            for source, target in zip((0, 1), spare, strict=False):
                 for name, column in found.items():
                     values[name][target] = column[source]
         return Batch(self.formula, COUNT, values, frozenset())

@@ -47,9 +47,8 @@ class _Scaling:
 
     def __init__(self, formula: Formula, part: Part, judged: Sequence[JudgedLink]) -> None:
         self.formula, self.part = formula, part
-        if (
-            part.kind == "constant"
-        ):  # A check that takes the constant from the record would change along with it.
+        if part.kind == "constant":
+            # Leave out checks that take the constant from the record: they would change along with it.
             name = part.constant
             self.links = [link for link in judged if name in link.needs and name not in link.batch.handed]
         else:

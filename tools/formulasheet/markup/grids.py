@@ -58,8 +58,9 @@ def grid(environment: str, columns: str, rows: list[LatexRow]) -> Element:
     if len(rows) > 1 and not any(map(len, rows[-1].cells)):  # What follows a last \\.
         rule_below = rows.pop().rule
     table = branch("mtable", *(_row(row, columns, name) for row in rows))
-    for cell in table[-1] if rule_below else ():
-        drawn(f"{rule_below}-below", cell)
+    if rule_below:
+        for cell in table[-1]:
+            drawn(f"{rule_below}-below", cell)
     if environment == "align":
         width = max(map(len, table))
         for number, line in enumerate(itertools.compress(table, (row.is_numbered for row in rows)), 1):

@@ -259,9 +259,8 @@ class _LatexReader:
             return branch("msqrt", radicand) if index is None else branch("mroot", radicand, index)
         if name == r"\left":
             return self.between_brackets(alphabet)
-        if (
-            name in signs.SIZED_BRACKETS
-        ):  # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
+        if name in signs.SIZED_BRACKETS:
+            # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
             return leaf("mo", bracket(self.scanner.take(), name), stretchy="false", **TIGHT)
         if name == r"\begin":
             return self.environment(alphabet)

@@ -64,9 +64,11 @@ def parsed(text: str, macros: Macros) -> list[Token]:
 
 def with_macros_written_out(text: str, macros: Macros) -> str:
     """The Markdown itself, for a reader that does not know these macros."""
+    if not macros:
+        return text
     lines = text.split("\n")
     changes: dict[tuple[int, int], dict[str, str]] = {}
-    for block in parsed(text, macros) if macros else ():
+    for block in parsed(text, macros):
         for meta in (part.meta for part in block.children or ()):
             if block.map and meta.get("latex") != meta.get("typed"):
                 changes.setdefault((block.map[0], block.map[1]), {})[_bare(meta["typed"])] = meta["latex"]

@@ -83,10 +83,8 @@ class LatexWriter:
 
     def _in_family(self, family: str, letter: str) -> str:
         """A letter or a digit in an alphabet such as SCRIPT, or in 'ROUNDHAND'."""
-        if (family, letter) == (
-            "DOUBLE-STRUCK",
-            "1",
-        ):  # The font has only capitals, and would give another sign.
+        if family == "DOUBLE-STRUCK" and letter == "1":
+            # The font has only capitals, and would give another sign.
             return r"{1\mkern-4.5mu\mathrm{l}}"
         command = _FAMILIES.get(family, r"\mathscr")
         return f"{command}{{{letter if letter.isascii() else self._character(letter, is_upright=True)}}}"

@@ -379,10 +379,11 @@ def _coherent_factors(name: str) -> Factors:
         return own.factors
     if named.base == "byte":
         return declared_unit("bit").factors
-    for rest in (name[1:], name.removeprefix(named.prefix)) if named.prefix else ():
-        with suppress(SheetError):
-            if look_up(rest).base == named.base and declared_unit(rest).is_coherent:
-                return declared_unit(rest).factors
+    if named.prefix:
+        for rest in (name[1:], name.removeprefix(named.prefix)):
+            with suppress(SheetError):
+                if look_up(rest).base == named.base and declared_unit(rest).is_coherent:
+                    return declared_unit(rest).factors
     if named.angle:
         return (("rad", Fraction(named.angle)), *named.dimension.factors)
     return derived_unit(named.dimension, [own]).factors

@@ -124,7 +124,9 @@ def _laws_in(
     places = [place for place, side in enumerate(equation.sides) if at_hand.issuperset(tree.names(side))]
     if any(each.number == number for each in definitions.values()):
         places.remove(0)  # This very equation gave it.
-    for place in places[1:] if at_hand.issuperset(names_in(when)) else ():
+    if not at_hand.issuperset(names_in(when)):
+        return
+    for place in places[1:]:
         law = Law(number, equation, (places[0], place), definitions, when)
         left, right = (set(tree.names(side)).intersection(measured) for side in law.sides)
         # Two expressions for one symbol, in the same inputs, would only hold the record against itself.

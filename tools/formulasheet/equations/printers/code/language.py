@@ -218,9 +218,8 @@ class Language(ABC):
         name = self.function_name(ALL_FUNCTIONS[node.function])
         if name is None:
             raise tree.unsupported(self.title, node)
-        if (
-            node.function == "transpose" and self._rank(node) == 1
-        ):  # A row differs from a column only in print.
+        if node.function == "transpose" and self._rank(node) == 1:
+            # A row differs from a column only in print.
             return self._held(node.arguments[0], tree.ATOM)
         if node.function == "matrix_power":
             return f"{self.use(name)}({self.code(node.arguments[0])}, {self._whole(node.arguments[1])})"
