@@ -24,9 +24,10 @@ from formulasheet.equations.values import constant_value
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 
 _LARGEST_POWER = 1e270  # Beyond it, working out the dimension would overflow.
-#: The values of the first trial, which a message shows. The second trial's have no pattern.
+#: The first pass gives these to symbols in exponents, and a message shows them. A repeat uses arbitrary values.
 _READABLE = (1.4, 1.7, 1.13, 1.59)
 _ANY_LENGTH = 5  # What a size such as n counts as in a grid.
+_UNLIKE_TERMS = "adds a term that is {second} to one that is {first}"
 
 
 class UnitMismatch(Exception):
@@ -37,8 +38,8 @@ class UnitMismatch(Exception):
 class Dimensions:
     """The dimension check over one formula's symbols.
 
-    It gives a grid only where entries differ. None is the dimension of 0, which fits any, and of p V^γ, which
-    has no fixed one. It is also that of all that holds a symbol whose unit is `unknown`: that is not checked.
+    It gives one dimension, or a grid where entries differ. It gives None for 0, which fits any dimension; for
+    p V^γ, which has no fixed one; and for anything with a symbol whose unit is `unknown`, which is not checked.
     """
 
     symbols: Mapping[str, Dimensional]
@@ -70,7 +71,7 @@ class Dimensions:
         check = UnitPass(self)
         found = grids.tidied(check.shared(parts), keeps_zeros=False)
         if check.tried:
-            other = grids.tidied(UnitPass(self, trial=1).shared(parts), keeps_zeros=False)
+            other = grids.tidied(UnitPass(self, is_repeat=True).shared(parts), keeps_zeros=False)
             try:
                 grids.merged(found, other)
             except Clash:
@@ -80,10 +81,14 @@ class Dimensions:
 
 @dataclass
 class UnitPass:
-    """One pass over a tree. A symbol in the exponent of a quantity is given an arbitrary value, by its `trial`."""
+    """One pass of the dimension check over a tree.
+
+    A symbol in the exponent of a quantity, such as the γ of V^γ, gets an arbitrary value, which is noted in `tried`.
+    The pass is then repeated with other values, and the units must agree both times.
+    """
 
     known: Dimensions
-    trial: int = 0
+    is_repeat: bool = False
     bound: Mapping[str, Dimension] = field(default_factory=dict)
     tried: dict[str, float] = field(default_factory=dict)
 
@@ -192,7 +197,7 @@ class UnitPass:
         assert_never(node.operator)
 
     def value(self, node: Node) -> float | None:
-        """A scalar's value, where each symbol that is no constant has its trial value."""
+        """A scalar's value, where each symbol that is no constant has an arbitrary value."""
 
         def filled(part: Node) -> Node:
             if not isinstance(part, tree.Name | tree.BoundName | tree.Length | tree.Entry | tree.Applied):
@@ -201,7 +206,7 @@ class UnitPass:
             if name in self.known.constants and not self.known.shapes.get(name):
                 return tree.number(np.real(self.known.constants[name]))
             arbitrary = 1.3 + 0.6 * zlib.crc32(name.encode()) / 2**32
-            is_first = not self.trial and len(self.tried) < len(_READABLE)
+            is_first = not self.is_repeat and len(self.tried) < len(_READABLE)
             self.tried.setdefault(name, _READABLE[len(self.tried)] if is_first else arbitrary)
             return tree.number(self.tried[name])
 
@@ -215,7 +220,7 @@ class UnitPass:
         for part in tree.walk(exponent):
             is_stepped = isinstance(part, tree.Call) and part.function in STEPPED
             if (is_stepped or any(switches_of(part))) and set(tree.names(part)) - self.known.constants.keys():
-                power = None  # No trial value would show all that it can be.
+                power = None  # It jumps, so one arbitrary value cannot stand for all.
         if power is None or not abs(power) < _LARGEST_POWER:
             raise UnitMismatch(f"'{to_text(exponent)}' cannot be the exponent of a quantity {_in(base)}")
         return base**power
@@ -229,7 +234,7 @@ class UnitPass:
                 if place is not None and 1 <= place <= found.shape[axis]:
                     found = grids.tidied(np.take(found, int(place) - 1, axis))
                 else:
-                    with _worded(node, "can be"):
+                    with _worded(node, "can be {first} or {second}"):
                         found = grids.summed(found, axis)
         return found
 
@@ -365,7 +370,7 @@ class UnitPass:
                 if not isinstance(self.of(first), np.ndarray):
                     self.require_pure(first, "the argument of expm")
                     return DIMENSIONLESS
-                with _worded(first, "must be", " for its powers to add"):
+                with _worded(first, "is {second}, but must be {first} for its powers to add"):
                     return grids.exponential(self.full_grid(first))
             case "trace" | "total":
                 with _worded(call):
@@ -389,7 +394,7 @@ class UnitPass:
             is_tall = isinstance(sizes[0], str) or (isinstance(sizes[1], int) and sizes[0] > sizes[1])
             with _worded(tree.Call("pinv", (matrix,))):
                 grids.summed(full, 0 if is_tall else 1)
-        with _worded(matrix, "must be", " to have an inverse"):
+        with _worded(matrix, "is {second}, but must be {first} to have an inverse"):
             return grids.inverse(full)
 
     def determinant(self, call: tree.Call) -> Dimensional:
@@ -403,22 +408,18 @@ class UnitPass:
             raise UnitMismatch(cause)
         if isinstance(dimension, Dimension):
             return dimension**side
-        with _worded(matrix, "must be", " to have a determinant"):
+        with _worded(matrix, "is {second}, but must be {first} to have a determinant"):
             return grids.determinant(self.full_grid(matrix))
 
 
 @contextmanager
-def _worded(node: Node, verb: str = "", purpose: str = "") -> Iterator[None]:
-    """Say where two dimensions clash inside one operation. With no verb, they are those of terms that it adds."""
+def _worded(node: Node, wording: str = _UNLIKE_TERMS) -> Iterator[None]:
+    """Turn a `Clash` inside one operation into a message: the node or its entry, and then the `wording`."""
     try:
         yield
     except Clash as clash:
-        subject, first, second = _subject(node, clash.place), _in(clash.first), _in(clash.second)
-        if purpose:
-            raise UnitMismatch(f"{subject} is {second}, but {verb} {first}{purpose}") from None
-        if verb:
-            raise UnitMismatch(f"{subject} {verb} {first} or {second}") from None
-        raise UnitMismatch(f"{subject} adds a term that is {second} to one that is {first}") from None
+        words = wording.format(first=_in(clash.first), second=_in(clash.second))
+        raise UnitMismatch(f"{_subject(node, clash.place)} {words}") from None
 
 
 def _role(node: tree.Integral | tree.Evaluated) -> str:

@@ -127,15 +127,11 @@ def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
         case tree.Iterated() if node.operator == "each":
             low, high = node.limits
             parts = tree.terms(tree.Binary("-", high, low))
-            count = added(
-                [
-                    1,
-                    *(
-                        int(sign * part.value) if isinstance(part, tree.Number) else to_text(part)
-                        for sign, part in parts
-                    ),
-                ]
+            difference = (
+                int(sign * part.value) if isinstance(part, tree.Number) else to_text(part)
+                for sign, part in parts
             )
+            count = added([1, *difference])
             if len(shape := (count, *shape_of(node.body, shapes))) > 2:
                 raise misfit(node, "is no vector or matrix", "Use at most two indices that are in no sum")
             return shape

@@ -136,17 +136,14 @@ class Planter:
                 near = kind[first : first + _MOST_SWAPS + 1]
                 alike[name] = [other for other in near if other != name and {name, other} not in equal]
         indices = (node.variable for node in tree.walk(self.equation) if isinstance(node, tree.Iterated))
-        counts = frozenset((*self.formula.lengths, *indices))
-        parameters = {name: symbol.of for name, symbol in self.formula.symbols.items() if symbol.of}
-        functions = frozenset(self.probes.functions)
         return Context(
-            alike,
-            self.formula.shapes,
-            functions,
-            counts,
-            units_of(self.equation),
-            parameters,
-            self.formula.complex_names,
+            alike=alike,
+            shapes=self.formula.shapes,
+            functions=frozenset(self.probes.functions),
+            counts=frozenset((*self.formula.lengths, *indices)),
+            units=units_of(self.equation),
+            parameters={name: symbol.of for name, symbol in self.formula.symbols.items() if symbol.of},
+            complex_names=self.formula.complex_names,
         )
 
     def _stated_equal(self) -> list[set[str]]:

@@ -67,10 +67,21 @@ def _batch(formula: Formula, point: Point, ignored: dict[str, None]) -> Batch:
     altered = {name for name in returned if name in constants and np.any(returned[name] != constants[name])}
     found = ({*returned, *expressions} - point.passed.keys()) | altered
     holds = None if holds is None else _repeated(holds, size)
-    labels, ends = (point.label,), (size,)
     taken = {*point.passed, *(name for expression in expressions.values() for name in tree.names(expression))}
     handed = frozenset(taken.intersection(constants) - altered)
-    return Batch(formula, size, values, frozenset(found), u, expressions, holds, rate, labels, ends, handed)
+    return Batch(
+        formula,
+        size,
+        values,
+        found=frozenset(found),
+        u=u,
+        expressions=expressions,
+        holds=holds,
+        rate=rate,
+        labels=(point.label,),
+        ends=(size,),
+        handed=handed,
+    )
 
 
 def _lengths(formula: Formula, values: Mapping[str, Floats], sizes: Mapping[str, int]) -> dict[str, float]:

@@ -153,8 +153,8 @@ def _operate(operation: Operator, left: Any, right: Any) -> Any:
 
 
 def _apply(call: tree.Call, operands: list[Any]) -> Any:
-    name = call.function if call.function in _OVERRIDES else ALL_FUNCTIONS[call.function].typed_as
-    function = _OVERRIDES.get(name or call.function) or _classes().get(name or call.function)
+    typed = ALL_FUNCTIONS[call.function].typed_as or call.function
+    function = _OVERRIDES.get(call.function) or _classes().get(typed)
     if function is None:
         raise tree.unsupported("SymPy", call)
     matrix = next(filter(_is_matrix, operands), None)
