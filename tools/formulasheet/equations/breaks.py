@@ -40,7 +40,7 @@ def zero_of(part: Integrand, low: Floats, high: Floats, may_search: bool) -> Flo
 
 
 def _bisected(part: Integrand, ends: Floats, first_sign: Floats, which: Any) -> Any:
-    """The halving is by logarithm, so that it finds a zero of any size."""
+    """The zero between each pair of ends, by bisection. It halves the logarithm, so it finds a zero of any size."""
     near, far = np.arcsinh(ends * _HUGE)
     for _ in range(_HALVINGS):
         middle = (near + far) / 2

@@ -26,7 +26,10 @@ def is_complex(node: Node, complex_names: Collection[str]) -> bool:
 
 
 def with_complex_meaning(equation: Equation, complex_names: Collection[str]) -> Equation:
-    """In a complex equation the root and the logarithm of a negative number exist. Raises where one must be real."""
+    """The equation with the complex forms of `abs`, `sqrt` and `ln`, where its values may be complex.
+
+    It raises where a complex value stands in a place that must be real, such as a limit or a side of `<`.
+    """
 
     def meant(node: Node, may_be_complex: bool) -> Node:
         parts, carried = tree.children(node), len(_carried(node))

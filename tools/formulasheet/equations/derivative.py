@@ -82,7 +82,7 @@ def _or_zero(moves: Sequence[Node | None], parts: Sequence[Node]) -> tuple[Node,
 
 
 def _of_iterated(node: tree.Iterated, rates: Mapping[str, Node]) -> Node | None:
-    """The limits are whole numbers, which have no slope."""
+    """The slope of a sum or a product. Its limits are whole numbers, so they add nothing."""
     moved = derivative(node.body, rates)
     if moved is None or node.operator in ("+", "each"):
         return moved and replace(node, body=moved)
@@ -213,7 +213,7 @@ def _jacobian(functions: Sequence[Node], coordinates: Sequence[str]) -> Node | N
 
 
 def of_workable_size(node: Node) -> Node:
-    """The tree, unless it is too large. Each derivative can multiply its size, as each definition put in can."""
+    """Give the tree back, or raise if it is too large. Derivatives and definitions can multiply a tree's size."""
     if tree.is_larger_than(node, limits.DERIVATIVE_NODES):
         cause = f"a derivative grows to more than {limits.DERIVATIVE_NODES:,} operations"
         raise SheetError(cause, "Split the equation, and name its parts")

@@ -162,6 +162,7 @@ class UnitPass:
         return UnitMismatch(f"{cause} (for {tried}, say)" if tried else cause)
 
     def shared(self, parts: Sequence[Node], role: str = "") -> Dimensional:
+        """The one dimension that all the parts must have. `role` starts the message if they differ."""
         first, total = parts[0], self.of(parts[0])
         for part in parts[1:]:
             first = part if total is None else first

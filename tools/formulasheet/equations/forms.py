@@ -1,4 +1,4 @@
-"""What is typed like a function and is none: derivatives, sums, integrals, identity matrices and zeros."""
+"""The forms that are typed like functions but have nodes of their own: derivatives, sums, integrals, eye, zeros."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +13,7 @@ from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
 from formulasheet.quantities.formatting import counted
 
-#: How each of those that bind a variable is written.
+#: The forms that bind a variable, each with examples for a remedy.
 BINDERS = {
     "sum": "sum(x[i], i) or sum(1 / k^2, k, 1, n)",
     "product": "product(x[i], i) or product(k, k, 1, n)",
@@ -129,7 +129,7 @@ def named_alone(name: str, parameters: tuple[str, ...], bound: Mapping[str, str]
 
 
 def _refuse_late_switches(series: tree.Iterated) -> None:
-    """Terms that have died away must not come back. Only a case for one early index, such as k = 0, is safe."""
+    """Refuse an endless sum whose terms could die away and then come back. A case for an early index is safe."""
     for node in tree.walk(series.body):
         moving: list[Node] = []
         if isinstance(node, tree.Cases):
@@ -148,7 +148,7 @@ def _names_an_early_term(link: tree.Link) -> bool:
 
 
 def _refuse_trains_of_pulses(integral: tree.Integral) -> None:
-    """Narrow pulses that repeat could all fall between the places at which the integrand is taken."""
+    """Refuse an integrand that switches periodically. Its pulses could all fall between the nodes of the rule."""
     for node in tree.walk(integral.body):
         for part in (part for gap in switches_of(node) for part in tree.walk(gap)):
             is_stepped = isinstance(part, tree.Call) and part.function in ("mod", "floor", "ceil", "round")

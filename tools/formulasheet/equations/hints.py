@@ -52,7 +52,7 @@ def undeclared_symbol(name: str, symbols: Collection[str], is_exponent: bool) ->
 
 
 def unknown_function(word: str) -> SheetError:
-    """A name that differs from a function's by one added or changed letter may be another function: coth, besselk."""
+    """The error, with a guess at a typo. There is no guess for coth or besselk, which may be real functions."""
     known = (*FUNCTIONS, *forms.FORMS)
     typos = [name for name in known if sorted(name) == sorted(word.lower())]
     remedy = f"Declare it as a symbol with of = [...], or use one of {', '.join(known)}"

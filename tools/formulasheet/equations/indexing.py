@@ -9,7 +9,10 @@ from formulasheet.equations.tree import Node
 
 
 class IndexUse(NamedTuple):
-    """An index in an entry, along an axis of this `size`. The `shift` is the 1 of x[i + 1]; None for x[2 * i]."""
+    """One use of an index in an entry, along an axis of this `size`.
+
+    The `shift` is 1 for x[i + 1], and None for x[2 * i].
+    """
 
     entry: tree.Entry
     size: int | str

@@ -8,12 +8,12 @@ import numpy as np
 
 from formulasheet.equations.numerics import Ranked, entry_axes, raised, snapped
 
-_MANY = 8
+_MANY = 8  # From so many matrices on, `_exponentials` is used in place of SciPy.
 _TAYLOR_TERMS = 18  # 1 / 19! is 8e-18.
 
 
 def matrix_product(left: Ranked, right: Ranked) -> Ranked:
-    """A vector is a row on the left and a column on the right."""
+    """The product left @ right. A vector is a row on the left and a column on the right."""
     rows = left.value[..., None, :] if left.rank == 1 else left.value
     added_axes = tuple(axis for axis, operand in ((-2, left), (-1, right)) if operand.rank == 1)
     return Ranked(np.squeeze(np.matmul(rows, _columns(right)), axis=added_axes), 2 - len(added_axes))
@@ -97,7 +97,7 @@ def pinv(matrix: Ranked) -> Ranked:
 
 
 def expm(matrix: Ranked) -> Ranked:
-    """SciPy takes one matrix at a time, which is too slow for the thousands that an integral asks for."""
+    """The matrix exponential. SciPy takes one matrix at a time, so a large batch goes to `_exponentials`."""
     if math.prod(matrix.value.shape[:-2]) >= _MANY:
         return _where_finite(_exponentials, matrix)
     from scipy import linalg
@@ -137,11 +137,13 @@ def power(matrix: Ranked, exponent: Ranked) -> Ranked:
 
 
 def doubled(diagonal: Ranked, above: Ranked) -> Ranked:
+    """The block matrix [[diagonal, above], [0, diagonal]]."""
     first, second = np.broadcast_arrays(diagonal.value, above.value)
     return Ranked(np.block([[first, second], [np.zeros_like(first), first]]), 2)
 
 
 def corner(matrix: Ranked) -> Ranked:
+    """The upper right quarter."""
     half = matrix.value.shape[-1] // 2
     return Ranked(matrix.value[..., :half, half:], 2)
 

@@ -60,7 +60,7 @@ def has_switch(latex: str) -> bool:
 
 
 def hidden_operation(latex: str) -> str:
-    """'a sum, a product or an integral' or 'a relation', if it holds one. The t = 0 of a subscript is none."""
+    """Words for the sum, product, integral or relation that it holds; else ''. A t = 0 in a subscript is none."""
     if _BIG_OPERATOR.search(latex):
         return "a sum, a product or an integral"
     return "a relation" if _RELATION.search(_top_level(latex)) else ""
@@ -73,7 +73,7 @@ def appearance(latex: str) -> str:
 
 
 def without_bold(latex: str) -> str:
-    """The sign of an array's entries: without the bold or the arrow that marks the array."""
+    """The LaTeX for an array's entries: without the bold or the arrow that marks the array."""
     return _BOLD.sub(lambda found: _apart(latex[: found.start()]) + (found[1] or found[2] or ""), latex)
 
 
@@ -84,7 +84,7 @@ def _apart(before: str) -> str:
 
 @cache
 def likeness(latex: str) -> str:
-    """As `appearance`, but the same also for signs that differ only in weight or in a letter's variant."""
+    """As `appearance`, but the same also for symbols that differ only in weight or in a letter's variant."""
     plain = appearance(without_bold(latex)).replace(r"\overline", r"\bar").replace(r"\ast", "*")
     return plain.replace(r"\var", "\\").replace(",", "")
 
@@ -95,7 +95,7 @@ def stem(latex: str) -> str:
 
 
 def letter_and_subscript(latex: str) -> tuple[str, str] | None:
-    """The two parts of a sign such as \\hat{x}_{k}. None for a compound, or for one with a superscript."""
+    """The two parts of a symbol such as \\hat{x}_{k}. None for a compound, or for one with a superscript."""
     found = _SUBSCRIPTED.fullmatch(latex.strip())
     if not found or binding_of(found[1]) != tree.ATOM or found[1].count("{") != found[1].count("}"):
         return None

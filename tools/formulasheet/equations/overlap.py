@@ -10,7 +10,7 @@ from formulasheet.equations.values import constant_value
 
 
 def exclude_each_other(first: Condition, second: Condition) -> bool:
-    """True for x < a and x >= a, or for x < 1 and x > 2. False says only that it cannot be seen."""
+    """True for x < a and x >= a, or for x < 1 and x > 2. False means only that their form does not show it."""
     for (a, b, strict), (c, d, also_strict) in itertools.product(_orders(first), _orders(second)):
         # a ≤ b ≤ c ≤ d ≤ a is impossible if any step is strict.
         gaps = [gap for gap in (_gap(b, c), _gap(d, a)) if gap is not None and gap >= 0]

@@ -29,7 +29,7 @@ _BUILT_IN: dict[str, Node] = {"pi": tree.PI, "j": tree.IMAGINARY, "inf": tree.IN
 _BUILT_IN["eye"] = tree.Filled("eye", is_inferred=True)
 #: Names of functions that, without brackets, are far more likely to be a symbol that was not declared.
 _USUAL_SYMBOLS = ("gamma", "Gamma", "Γ", "Re", "angle", "mean")
-#: The functions that won over a declared symbol of their name in format 1, and so still do. Newer ones yield.
+#: Format 1 reads these as functions even where a symbol has the same name. Any other function yields to a symbol.
 _ALWAYS_FUNCTIONS = """sqrt exp ln log log10 log2 abs sign min max sin cos tan asin arcsin acos arccos atan arctan
     atan2 arctan2 sinh cosh tanh erf erfc ellipk transpose trace norm det inv solve cross diff partial"""
 
@@ -112,7 +112,10 @@ def _parsed_rule(rule: str) -> Node:
 
 
 class _Parser:
-    """From the loosest binding to the tightest: `sum`, `product`, `signed` (signs, ^ and .T) and `atom`."""
+    """A parser of one text.
+
+    From the loosest binding to the tightest, its rules are `sum`, `product`, `signed` (signs, ^ and .T) and `atom`.
+    """
 
     def __init__(
         self,
@@ -163,7 +166,7 @@ class _Parser:
         return Equation(tuple(sides), tuple(relations))
 
     def side(self) -> Node:
-        """One with ± is read twice, and is the vector of its two values."""
+        """One side of a chain. A side with ± is read twice, and becomes the vector of its two values."""
         if self.is_condition:
             return self.sum()
         start, self.takes_upper, self.met_either = self.position, True, False
@@ -275,7 +278,7 @@ class _Parser:
         raise self.unexpected("A number, a symbol or '(' belongs here")
 
     def quantity_or_sum(self) -> Node:
-        """A limit or an argument may be a quantity in quotes."""
+        """A limit or an argument, which may be a quantity in quotes."""
         return _quantity(self.take().text[1:-1]) if self.next.kind == "quantity" else self.sum()
 
     def listed(self, closing: str, read: Callable[[], Node] | None = None) -> tuple[Node, ...]:

@@ -37,7 +37,7 @@ def _inverse(matrix: Any) -> Any:
 
 
 def _snapped(value: Any) -> Any:
-    """1 / 3 * 3 is 1, however many digits are kept."""
+    """The value, or the whole number that it misses only by rounding, so that 1 / 3 * 3 is 1."""
     return _MP.nint(value) if abs(value - _MP.nint(value)) < 1e-100 * abs(value) else value
 
 
@@ -118,7 +118,10 @@ def precise_value(
 
 
 def _nudged(point: Mapping[str, Any], step: float) -> dict[str, Any]:
-    """The point, with each scalar moved by its own multiple of the step. So a / b has no one limit at 0 / 0."""
+    """The point, with each scalar moved by its own multiple of the step.
+
+    The multiples differ from step to step, so that a / b is found to have no limit at 0 / 0.
+    """
 
     def moved(name: str, value: Any) -> Any:
         multiple = 1 + zlib.crc32(f"{name} {step}".encode()) / 2**32
@@ -222,7 +225,7 @@ def _value(node: Node, values: Mapping[str, Any]) -> Any:
 
 
 def _chosen(node: tree.Cases, values: Mapping[str, Any]) -> Any:
-    """The case is picked in ordinary precision, so that a value on a threshold falls on the same side."""
+    """The value of the case that holds. It is picked in ordinary precision, to agree with `evaluate` on a threshold."""
     picks = node.numbered()
     rounded = {name: np.asarray(values[name], dtype=complex) for name in tree.names(picks)}
     rounded = {name: value if value.imag.any() else value.real for name, value in rounded.items()}

@@ -29,7 +29,10 @@ class Inexact(NamedTuple):
 
 
 def with_rounding(node: tree.Node, values: Mapping[str, ArrayLike], ranks: Mapping[str, int]) -> Inexact:
-    """A sum over an index, an integral and a function with steps each count as one operation on exact numbers."""
+    """The node's value, and how far rounding may have moved it.
+
+    A sum over an index, an integral and a function with steps each count as one operation on exact numbers.
+    """
     with np.errstate(all="ignore"):
         return _rounded(tree.ungrouped(node), values, ranks)
 
@@ -75,7 +78,7 @@ def _rounded(node: tree.Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
 
 
 def _operands(node: tree.Node) -> tuple[tree.Node, ...]:
-    """The first of its children: those whose errors are followed."""
+    """The leading children, whose errors are carried into the node's own."""
     match node:
         case tree.Cases(values):
             return values

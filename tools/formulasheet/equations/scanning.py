@@ -15,14 +15,17 @@ from formulasheet.quantities.arrays import Floats, Indices
 
 _HAIR = 1e-9  # How far an end of the grid is nudged to see if it is a root, as a share of one step.
 _CLEAR = 1e6  # A value is clear if it is so many times its error.
-#: A value may vanish within its error because the error has grown, as in (1 + x)^2 - x^2 at 1e20. So the error
-#: must be under this share of the nearest clear values: where the sign only fades, and where it also changes.
+#: A value can fall within its error just because the error has grown, as in (1 + x)^2 - x^2 at 1e20. So at a root
+#: the error must be under a share of the nearest clear values: `_CROSSED` if the sign changes, and else `_FADED`.
 _FADED, _CROSSED = 1e-5, 0.1
 
 
 @dataclass(frozen=True)
 class Gap:
-    """The function, at values of the unknown that each belong to one point of a batch; and the same with its error."""
+    """The function whose roots are sought, without its rounding error and with it.
+
+    Both take values of the unknown, and for each value the point of the batch that it belongs to.
+    """
 
     value: Callable[[Floats, Indices], Floats]
     with_error: Callable[[Floats, Indices], tuple[Floats, Floats]]
@@ -126,7 +129,8 @@ def _crossings(
 ) -> Floats:
     """The root between each pair of places whose values differ in sign; NaN for a pole or a step.
 
-    Rounding may leave so much as is `allowed` of the value at a root; and of its error, if it has blurred the grid.
+    At a root the value must be within `allowed`. Where rounding hid the sign at grid points between the pair
+    (`is_blurred`), the rounding error must be within it too.
     """
     near, far = bisect(lambda t: np.sign(values[0]) * gap.value(t, points) > 0, *between)
     (f_near, near_error), (f_far, far_error) = gap.with_error(near, points), gap.with_error(far, points)

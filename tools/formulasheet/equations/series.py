@@ -22,7 +22,7 @@ _ROUNDING = 4 * np.finfo(float).eps
 def accumulated(
     operator: Literal["+", "*", "@"], terms: Terms, low: Floats, high: Floats, terms_around: int
 ) -> Estimated:
-    """With the upper limit below the lower there are no terms: the sum is 0, and the product 1."""
+    """The sum or the product at each point. With the upper limit below the lower, a sum is 0 and a product 1."""
     low, high = snapped(low), snapped(high)
     sample = terms(np.full((1, len(low[:1])), np.nan), np.arange(len(low[:1])), 1)  # For its shape and type.
     entries = sample.value.shape[2:]
@@ -80,7 +80,10 @@ def _both_ways(terms: Terms, low: Floats, high: Floats, which: Any) -> tuple[Any
 
 
 def _without_overflow(terms: Any, size: Floats, rank: int) -> tuple[Any, Any]:
-    """Terms such as xᵏ/k! turn into ∞/∞ long after they have ceased to count. Those become 0, at the points marked."""
+    """The terms with 0 for those that overflow after they have become negligible, and the points where they do.
+
+    A term such as xᵏ/k! turns into ∞/∞ long after it has ceased to count.
+    """
     sizes = np.abs(terms).max(axis=entry_axes(rank))
     is_lost = np.logical_or.accumulate(~np.isfinite(sizes), axis=0)
     last_few = np.maximum((~is_lost).sum(axis=0) - np.arange(1, 5)[:, None], 0)

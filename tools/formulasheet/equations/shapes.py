@@ -63,10 +63,12 @@ def block_shape(shape: tuple[_Size, ...], is_lying: bool) -> tuple[_Size | int, 
 
 
 def summands(size: int | str) -> list[int | str]:
+    """The parts of a size: "m + n + 1" gives "m", "n" and 1."""
     return [int(part) if part.lstrip("-").isdigit() else part for part in str(size).split(" + ")]
 
 
 def added(sizes: Iterable[int | str]) -> int | str:
+    """The sum of sizes, with its names in order and its number last, so that equal sums are equal texts."""
     parts = [part for size in sizes for part in summands(size)]
     number = sum(part for part in parts if isinstance(part, int))
     named = sorted(part for part in parts if isinstance(part, str))
@@ -88,7 +90,7 @@ def is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
 
 
 def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
-    """Raises where the operands of a node do not fit together."""
+    """The node's shape. It raises where the operands of a node do not fit together."""
     match node:
         case tree.Name():
             return shapes.get(node.name, ())

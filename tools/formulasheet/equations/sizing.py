@@ -75,6 +75,8 @@ def _says_no_size(node: Node) -> bool:
 
 @dataclass(frozen=True)
 class _Sizer:
+    """The pass that fills in the sizes of one equation."""
+
     shapes: Mapping[str, Shape]
     declared: Collection[str]
     used: Collection[str]
@@ -85,7 +87,7 @@ class _Sizer:
         return shape_of(node, self.shapes)
 
     def of(self, node: Node, wanted: Shape | None = None) -> Node:
-        """`wanted` is the shape that its neighbours suggest."""
+        """The node with its sizes filled in. `wanted` is the shape that its neighbours suggest."""
         match node:
             case tree.Name(name) if name not in self.declared:
                 return self.length(name)
@@ -121,7 +123,7 @@ class _Sizer:
         return node
 
     def alike(self, parts: Sequence[Node], wanted: Shape | None) -> tuple[Node, ...]:
-        """Parts that have one shape. Those that can tell it go first."""
+        """Size parts that must have one shape. Those that show their shape go first, and pass it to the others."""
         done = dict(enumerate(parts))
         for place in sorted(done, key=lambda place: (_is_open(parts[place]), _has_zeros(parts[place]))):
             done[place] = self.of(parts[place], wanted)

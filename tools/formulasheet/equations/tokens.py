@@ -1,4 +1,4 @@
-"""The text of an equation, cut into numbers, names, quantities and signs."""
+"""The text of an equation, cut into numbers, names, quantities and operators."""
 
 import re
 from dataclasses import dataclass
@@ -41,6 +41,8 @@ HINTS = {
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """A piece of an equation's text. `kind` is a group of `_TOKEN`, or 'end'; `column` counts from 1."""
+
     kind: str
     text: str
     column: int

@@ -39,9 +39,10 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """A symbol of the record. One that is a function may be `shown_with` its own parameters: v(t).
+    """A symbol of the record.
 
-    An array may be `shown_at` indices that run over all of it: the x[i] of `x[i] = n[i] / N`.
+    A function may be `shown_with` its own parameters: v(t). An array may be `shown_at` indices that run over all of
+    it: the x[i] of `x[i] = n[i] / N`.
     """
 
     name: str
@@ -176,7 +177,10 @@ class Integral:
 
 @dataclass(frozen=True, slots=True)
 class Evaluated:
-    """The `body` where its variable, a `BoundName`, has one value; or at the second of two `limits` less the first."""
+    """An evaluation bar: the `body` with a limit in place of its variable, which is a `BoundName`.
+
+    With two `limits`, it is the body at the second minus the body at the first.
+    """
 
     body: Node
     variable: str
@@ -185,14 +189,14 @@ class Evaluated:
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """The first of the `values` whose condition holds. One more value than conditions is the "otherwise"."""
+    """A choice: the first of the `values` whose condition holds. A last value with no condition is "otherwise"."""
 
     values: tuple[Node, ...]
     conditions: tuple[tuple[Equation, ...], ...]
 
     @property
     def chains(self) -> list[Equation]:
-        """Those of all its conditions."""
+        """The chains of all its conditions."""
         return [chain for condition in self.conditions for chain in condition]
 
     @property
@@ -458,7 +462,7 @@ def with_bound(node: Node, variable: str, value: Node) -> Node:
 
 
 def put_in(node: Evaluated) -> Node:
-    """The same without the bar. Any derivative by its variable must have been worked out."""
+    """An evaluation bar's body with its limits put in. Any derivative by its variable must have been worked out."""
     ends = [Group(with_bound(node.body, node.variable, Group(limit))) for limit in node.limits]
     return Group(Binary("-", ends[1], ends[0])) if len(ends) == 2 else ends[0]
 
@@ -469,7 +473,7 @@ def without_bars(root: Node) -> Node:
 
 
 def converted(node: Rescaled) -> Node:
-    """The arithmetic of `Unit.to_si` or `Unit.from_si`."""
+    """The conversion as plain arithmetic, as `Unit.to_si` or `Unit.from_si` does it."""
 
     def step(operator: Operator, operand: Node, amount: float, idle: float) -> Node:
         return operand if amount == idle else Binary(operator, operand, number(amount))

@@ -53,6 +53,7 @@ def each(function: Callable[..., Dimension], *operands: Dimensional) -> Dimensio
 
 
 def common(dimensions: Iterable[Dimension | None], place: tuple[int, ...] = ()) -> Dimension | None:
+    """The dimension that they all have, apart from zeros. It raises a `Clash` at `place` if two differ."""
     known = [dimension for dimension in dimensions if dimension is not None]
     for dimension in known[1:]:
         if not are_same(known[0], dimension):
@@ -77,7 +78,7 @@ def merged(first: Dimensional, second: Dimensional) -> Dimensional:
 
 
 def product(left: UnitGrid, right: UnitGrid) -> Dimensional:
-    """A vector is a row on the left and a column on the right."""
+    """The dimensions of left @ right. A vector is a row on the left and a column on the right."""
     rows = left[..., None] if right.ndim == 2 else left
     terms = each(operator.mul, rows, right)
     return summed(terms, left.ndim - 1) if isinstance(terms, np.ndarray) else terms

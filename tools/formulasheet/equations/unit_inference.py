@@ -24,9 +24,10 @@ _ROUNDING = 1e-9  # A smaller power is what is left of one that has cancelled.
 
 
 class Inference(NamedTuple):
-    """The dimension that each symbol must have, where that is determined; or an equation that none can mend.
+    """What the equations say about the unknown units.
 
-    If that equation could agree by itself, `is_with_others` is set: it is at odds with those before it.
+    `needed` has each dimension that they determine. `hopeless` is an equation that no choice of units makes agree.
+    `is_with_others` is set if that one could agree by itself, but not together with the equations before it.
     """
 
     needed: dict[str, Dimension]

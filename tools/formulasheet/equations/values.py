@@ -110,6 +110,8 @@ def why_undefined(node: Node, values: Mapping[str, ArrayLike], ranks: Mapping[st
 
 @dataclass(slots=True)
 class _Evaluator:
+    """One evaluation of a tree. It notes in `failures` why a part has no value."""
+
     values: Mapping[str, ArrayLike]
     ranks: Mapping[str, int]
     of_derivative: Callable[[tree.Derivative], Ranked] | None = None

@@ -1,4 +1,4 @@
-"""A bound on the work of sums and integrals. It is counted and not timed, so the same input always gives the same."""
+"""A bound on the work of sums and integrals. Work is counted, not timed, so every machine stops at one place."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -37,7 +37,7 @@ _MARGIN = 3
 
 @dataclass(frozen=True)
 class _Cause:
-    """Why some errors survived. If `a_point_helps`, one is searched for to put in the remedy."""
+    """Why some errors survived, with a remedy. With `a_point_helps`, the remedy names a point if one is found."""
 
     cause: str
     remedy: str

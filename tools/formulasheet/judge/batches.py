@@ -25,7 +25,7 @@ _TIME = Dimension.of({"s": 1})
 
 
 class Missing(Exception):
-    """The evidence lacks this name, so it has nothing to say of a side that needs it."""
+    """The evidence lacks a name, so it cannot judge a side that needs it."""
 
 
 class Definition(NamedTuple):

@@ -16,7 +16,7 @@ _OPPOSITE: dict[Relation, Relation] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<
 
 
 def _cases_in(equation: Equation) -> list[tree.Cases]:
-    """Those whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
+    """The `cases` whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
 
     def is_plain(chain: Equation) -> bool:
         return not any(map(tree.unbound, chain.sides)) and not tree.needs_expressions(chain)

@@ -20,7 +20,7 @@ THRESHOLD_SHIFT = 0.1
 
 
 class Context(NamedTuple):
-    """The symbols of an equation: for each, the others that could be mistaken for it, and its shape."""
+    """What the changes must know of an equation's symbols. `alike` has those that each could be mistaken for."""
 
     alike: Mapping[str, Sequence[str]]
     shapes: Mapping[str, Shape]
@@ -41,7 +41,10 @@ class Context(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A changed node. It `rescales` if it is zero wherever the original is, as a multiple or a power of it is."""
+    """A changed node, and the words for the change.
+
+    It `rescales` if it is zero wherever the original is, as a multiple or a power of the original is.
+    """
 
     node: Node
     description: str
@@ -169,7 +172,7 @@ def _of_derivative(node: tree.Derivative, context: Context) -> Iterator[Change]:
 def _of_stand_in(
     node: tree.BoundName | tree.Length | tree.Applied | tree.Rescaled, context: Context
 ) -> Iterator[Change]:
-    """The changes of what is shown as a symbol, and is no plain one."""
+    """The changes of a node that is shown as a symbol but is no `Name`, such as an index or a length."""
     yield _squared(node, to_text(node))
     match node:
         case tree.Length():
@@ -295,7 +298,7 @@ def _of_cases(node: tree.Cases) -> Iterator[Change]:
 
 
 def _is_threshold(node: tree.Cases, side: Node) -> bool:
-    """Of the two sides of a relation, it is the one without symbols, or else the right one."""
+    """Whether this side of a condition is a threshold: the left one if that has no symbols, and else the right."""
     return any(
         side is (link.right if tree.names(link.left) or tree.unbound(link.left) else link.left)
         for link in node.links
@@ -303,7 +306,7 @@ def _is_threshold(node: tree.Cases, side: Node) -> bool:
 
 
 def _of_blocks(node: tree.Block | tree.Array) -> Iterator[Change]:
-    """Those that leave the shapes unfit are dropped later."""
+    """The changes of a matrix as a whole. The planter drops those whose shapes no longer fit."""
     if isinstance(node, tree.Array):
         rows = [row.entries for row in node.entries if isinstance(row, tree.Array)]
         if len(rows) == len(node.entries) == len(rows[0]):

@@ -17,7 +17,7 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.records.formula import Check
 
 STANDARD_ERRORS = 5
-#: Where units are mixed, the places of the entries of each dimension, counted along the rows.
+#: Where units are mixed, the entries grouped by dimension. Each group has their places, counted along the rows.
 Kinds: TypeAlias = Sequence[Any]
 _DIRECTION = "the direction"  # It has a space, so no symbol can have this name.
 

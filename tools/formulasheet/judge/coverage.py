@@ -156,7 +156,10 @@ def _is_one_value(span: Span) -> bool:
 
 
 def share_covered(tested: Span, claimed: Span) -> float:
-    """By length or by decades, whichever is more. Of three decades or more, only the decades count."""
+    """The share of the claimed span that was tested.
+
+    It is measured by length or by decades, whichever gives more; from three decades on, only by decades.
+    """
     common = overlap(tested, claimed)
     if common is None or claimed[0] == claimed[1]:
         return 0.0
@@ -173,6 +176,6 @@ def _ends(formula: Formula, name: str, span: Span) -> str:
 
 
 def _unit(formula: Formula, name: str) -> Unit:
-    """A span over entries in mixed units is of their numbers in SI."""
+    """The unit in which to show a symbol's span. With mixed units, that is bare numbers in SI."""
     unit = formula.symbols[name].unit
     return unit if isinstance(unit, Unit) else si_unit(None)

@@ -76,7 +76,7 @@ def of_record(formula: Formula, trials: Sequence[Trial]) -> Iterator[Flaw | str]
 
 
 def _typeset(latex: str) -> str:
-    """The same for all spellings of one sign, such as \\bm{v} and \\boldsymbol v."""
+    """The MathML as text, which is the same for spellings such as \\bm{v} and \\boldsymbol v."""
     from formulasheet.markup.latex import read_latex  # A cached verdict needs none of its tables.
 
     found = read_latex(latex)
@@ -84,7 +84,7 @@ def _typeset(latex: str) -> str:
 
 
 def _of_typesetting(formula: Formula, chains: Sequence[tree.Equation]) -> Iterator[Flaw]:
-    """Without its typeset form, a reader cannot see what was tested."""
+    """A flaw for each symbol or equation that cannot be typeset, since a reader cannot then see what was tested."""
     from formulasheet.markup.latex import fault_in
 
     faults = {name: fault for name, symbol in formula.symbols.items() if (fault := fault_in(symbol.latex))}
@@ -105,7 +105,7 @@ def _of_typesetting(formula: Formula, chains: Sequence[tree.Equation]) -> Iterat
 
 
 def _misreadings(formula: Formula, equation: tree.Equation) -> Iterator[str]:
-    """What a reader would take in another way than it is worked out."""
+    """A notice for each part that a reader could take to mean something other than what is computed."""
     if not has_arrays(equation, formula.shapes) and not formula.has_inner_scopes:
         return
     for node in tree.walk(equation):
@@ -181,7 +181,10 @@ def of_check(formula: Formula, trial: Trial) -> Iterator[str]:
 
 
 def _may_be_retyped(links: Sequence[JudgedLink]) -> bool:
-    """Code that goes through a sine or a logarithm, for an equation that has none, has taken another route."""
+    """Whether the check is a closed form that agrees to the last bits, and so may only repeat the equation.
+
+    One that calls a function such as sin or ln, where the equation has none, has taken another route.
+    """
     functions = links[0].check.method.closed_form
     if functions is None or any(
         tree.has_derivative(link.equation) or is_approximated(link.equation) for link in links
@@ -193,7 +196,7 @@ def _may_be_retyped(links: Sequence[JudgedLink]) -> bool:
 
 
 def _swamped_point(links: Sequence[JudgedLink]) -> str:
-    """The label of a point at which the allowance exceeds the value. Where the value is zero, it has to."""
+    """The label of a point at which the allowance exceeds a value that is not zero; empty if there is none."""
     largest = max(float(link.comparison.size.max()) for link in links)
     values = np.concatenate([link.comparison.expected for link in links])
     passes_zero = values.min() < 0 < values.max()

@@ -64,7 +64,11 @@ class JudgedLink:
 
     @cached_property
     def _for_changes(self) -> Batch:
-        """What the true equation differentiates by is independent; and with no expressions, every symbol is."""
+        """The batch on which changed sides are evaluated, where a partial derivative of 0 counts as evidence.
+
+        It counts for the variables that the true equation differentiates by. If the check gave no expressions, it
+        counts for all symbols.
+        """
         variables = (node.variable for node in tree.walk(self.equation) if isinstance(node, tree.Derivative))
         independent = frozenset(variables if self.batch.expressions else self.batch.formula.symbols)
         return replace(self.batch, independent=independent, _derivatives={})
@@ -267,7 +271,7 @@ def describe(
     pairs: tuple[Pair, ...],
     place: tuple[int, ...] = (),
 ) -> LinkResult:
-    """Where the entries differ in their units, the unit is that of the one at `place`."""
+    """The link as results.json has it. Where entries differ in their units, it has that of the entry at `place`."""
     first, last = min(pairs)[0], max(second for _, second in pairs)
     left, right = equation.sides[first], equation.sides[last]
     whole = equation.part(first, last) if len(pairs) > 1 else equation.link(first, last)

@@ -1,4 +1,4 @@
-"""What stops the judge on one formula, in words for its author. It is that formula's result, and never the run's."""
+"""An error that stops the judge, in words for the author. It becomes one formula's result, and the run goes on."""
 
 from formulasheet import limits
 from formulasheet.deadline import OutOfTime

@@ -15,7 +15,10 @@ from formulasheet.records.formula import Formula
 
 @dataclass(frozen=True)
 class Part:
-    """One part. `path` leads to it in the side at `index` of equation `number`; a constant is in no one place."""
+    """A number, a constant or a term of a formula.
+
+    `path` leads to it in the side at `index` of equation `number`. A constant has no such place.
+    """
 
     kind: Literal["number", "constant", "term"]
     node: Node

@@ -103,7 +103,7 @@ class Planter:
                     yield PlantedError(self.number, index, change.node, text, description, breaks_units)
 
     def offset(self) -> Iterator[PlantedError]:
-        """For `F = 0`, where every change leaves the equation true: a tenth of a typical F in place of the 0."""
+        """An error for `F = 0` where every other change leaves it true: a tenth of a typical F in place of the 0."""
         index = next((i for i, side in enumerate(self.equation.sides) if tree.is_zero(side)), None)
         if index is None:
             return
@@ -192,11 +192,11 @@ class Planter:
             return True
         if self._differs_by_rounding(position, change.node, value):
             return True
-        # 2 F = 0 has the solutions of F = 0.
+        # 2 F = 0 is no error in F = 0: both have the same solutions.
         changed, original = value[defined], position.original[defined]
         if position.against_zero and self._is_a_rescaling(change, changed, original):
             return True
-        # x^2 = 1 has the solutions of x = 1, if x is never negative.
+        # Nor is x^2 = 1 in x = 1, if x is never negative.
         if position.against_one and self._is_a_power_of(changed, original):
             return True
         # y = abs(x) implies y = abs(y).

@@ -36,7 +36,7 @@ _GROWTH = 1.5  # At a pole the side grows more than this between the two. Even a
 
 
 def pole_in(formula: Formula, number: int, probes: Probes) -> Flaw | None:
-    """The first that is found. Only trees whose symbols all have a stated range are searched."""
+    """The flaw for the first pole found. Only trees whose symbols all have a stated range are searched."""
     own = probes.of_equation(number)
     written_out = partial(tree.substitute, values=_definitions(formula, number, own.condition))
     if (condition := tuple(chain.map(written_out) for chain in own.condition)) != own.condition:
@@ -81,6 +81,7 @@ def _definitions(formula: Formula, number: int, condition: Condition) -> dict[st
 
 
 def _critical_trees(side: Node) -> Iterator[Node]:
+    """Trees that are zero wherever the side could have a pole, or its domain could end."""
     if tree.needs_expressions(side):
         return
     for node in tree.walk(side):

@@ -16,7 +16,7 @@ _LEAST_VARIANCE = 0.1
 
 @dataclass(frozen=True)
 class Bias:
-    """The sides of `link` differ by so many standard errors of the mean over `points`."""
+    """A bias in sampled evidence: over `points`, the sides of `link` differ by so many standard errors."""
 
     link: JudgedLink
     points: int
@@ -35,7 +35,7 @@ def pooled_bias(judged: Sequence[JudgedLink]) -> Bias | None:
 
 
 def _biases(links: Sequence[JudgedLink]) -> Iterator[Bias]:
-    """Each entry of a vector is pooled by itself, and tested for an offset and for a wrong factor."""
+    """The biases that exceed the allowance. Each entry is pooled by itself, for an offset and for a wrong factor."""
     gaps, sides, allowances = (
         np.concatenate(parts) for parts in zip(*map(_in_standard_errors, links), strict=True)
     )

@@ -177,6 +177,7 @@ def _with_side(
 
 
 def _refutes(known: Known, wrong: Sequence[tuple[int, Equation]], probes: Probes) -> bool:
+    """Whether any of these wrong links is false in the case at hand."""
     for (number, link), reduce in itertools.product(wrong, known.reductions):
         try:
             left, right = (_reduced(side, known, reduce) for side in link.sides)
@@ -196,7 +197,7 @@ def _catches_scaling(
     links: Sequence[tuple[int, Link]],
     probes: Probes,
 ) -> bool:
-    """Whether the proof fails with this part changed. A constant changes in what is known too, if it stands there."""
+    """Whether the proof fails with this part scaled. A constant is scaled in what is known too."""
     formula = probes.formula
     if part.number is None:
         return _refutes(known_of(part.scaled_formula(formula, _NUDGE)), links, probes)

@@ -18,7 +18,7 @@ _NARROW = "Narrow this record's claim with range or when"
 
 
 class Reach:
-    """The premise's symbols, at points all over the equations that one check derives from it."""
+    """The values that a consequence gives its premise's symbols, at the probes of the equations that it derives."""
 
     def __init__(
         self, formula: Formula, check: Check, premise: Formula, substitute: Mapping[str, Node]

@@ -55,7 +55,7 @@ class _Scaling:
             self.links = [link for link in judged if link.shows(part.number, part.index)]
 
     def resolution(self) -> float:
-        """Allowance over sensitivity where that proves right. At a switch or a bound, it is searched for."""
+        """The least relative change that is caught: a linear estimate if that proves right, and else by a search."""
         if not self.links:
             return math.inf
         estimate = max(self._allowance_over_sensitivity(), ROUNDINGS)
@@ -69,7 +69,7 @@ class _Scaling:
         return self._searched()
 
     def _allowance_over_sensitivity(self) -> float:
-        """At the best point."""
+        """The allowance divided by how fast the sides move apart with the part, at the point where that is least."""
         best = math.inf
         for changed in self._changed(1 + _STEP):
             true = changed.true

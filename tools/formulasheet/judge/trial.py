@@ -50,9 +50,10 @@ class Trial:
     flaws: tuple[Flaw, ...] = ()
 
     def catches(self, error: PlantedError, is_theorem: bool = False) -> bool:
-        """A bound that holds everywhere has no far side. What catches errors in it is a point of equality.
+        """Whether this check rejects the planted error.
 
-        That is one at which a theorem is tight, or at which a value that the check found reaches the bound.
+        A bound that holds everywhere (`is_theorem`) has no points at which it fails, and a check that gives no `holds`
+        names none. An error in such a bound is also caught if it moves the bound off a point where its sides are equal.
         """
         if error.text in self.refuted:
             return True
@@ -253,7 +254,7 @@ def _allowances(shown: JudgedLink, judged: Sequence[JudgedLink]) -> Allowances:
 
 
 def _identity(link: JudgedLink) -> object:
-    """What a link keeps from batch to batch."""
+    """A key that is the same for one link in all batches."""
     return link.number, link.equation, link.pairs, link.comparison.compares
 
 

@@ -78,7 +78,10 @@ def verdict(formula: Formula, trials: Sequence[Trial], sweeps: Sequence[SweepRes
 
 
 def _weigh(formula: Formula, counted: Mapping[int, Trial], fields: dict[str, Any]) -> Iterator[Flaw | str]:
-    """Find what the independent evidence is worth. That goes into `fields` of the result, and doubts are yielded."""
+    """Plant the errors, find the resolution and the tested spans, and yield the doubts.
+
+    Each finding goes into `fields` at once, so that it is kept if the judge runs out of time later.
+    """
     trials = list(counted.values())
     probes = Probes(
         formula, {name for trial in trials for link in trial.judged for name in link.batch.expressions}

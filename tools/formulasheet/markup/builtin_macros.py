@@ -1,4 +1,7 @@
-"""Commands that stand for other LaTeX: some of LaTeX's own, and those of the packages physics and siunitx."""
+"""Built-in commands that stand for other LaTeX: some of LaTeX's own, and those of physics and siunitx.
+
+Authors' own macros are in `definitions.py`.
+"""
 
 import re
 from collections.abc import Callable

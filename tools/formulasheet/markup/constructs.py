@@ -15,7 +15,9 @@ _STROKE = "\u0338"
 
 
 def scripted(base: Element, below: list[Element], above: list[Element], placing: str) -> Element:
-    """`placing` is \\limits, \\nolimits or ''."""
+    """The base with its subscripts and superscripts. `placing` is \\limits, \
+    olimits or ''.
+    """
     if not below and not above:
         return base
     for token in (token for script in above for token in script.iter("mi") if token.text in _PRIMES):
@@ -34,7 +36,7 @@ def scripted(base: Element, below: list[Element], above: list[Element], placing:
 
 
 def fraction(above: Element, below: Element, brackets: str | None) -> Element:
-    """With `brackets`, such as '()' or two spaces, it has no bar."""
+    """A fraction. With `brackets`, such as '()' or two spaces, it has no bar."""
     if brackets is None:
         return branch("mfrac", above, below)
     return fenced(brackets[0].strip(), branch("mfrac", above, below, linethickness="0"), brackets[1].strip())
@@ -66,7 +68,7 @@ def function(name: Element, has_limits: bool) -> Element:
 
 
 def spaced(sign: Element, before: str, after: str) -> Element:
-    """As a relation, say."""
+    """The element with this much space on each side, as \\mathrel gives it."""
     if sign.tag == "mo" or (sign.tag == "mi" and len(sign.text or "") > 1):
         sign.tag = "mo"
         sign.attrib |= {"lspace": before, "rspace": after}

@@ -132,6 +132,8 @@ class _OpenGroup:
 
 
 class _MacroWriter:
+    """One pass over some math, which writes out each macro and then reads on from the start of its body."""
+
     def __init__(self, latex: str, macros: Macros) -> None:
         self.scanner, self.macros = LatexScanner(latex), macros
         self.written: list[str] = []

@@ -24,7 +24,7 @@ _SIDES = {"l": "left", "r": "right"}
 
 @dataclass
 class LatexRow:
-    """`rule` is the kind of line above it, if any."""
+    """One row of a table. `rule` is the kind of line above it, if any."""
 
     cells: list[Element] = field(default_factory=list)
     rule: str = ""

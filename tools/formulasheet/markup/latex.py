@@ -70,6 +70,8 @@ def fault_in(latex: str) -> LatexFault | None:
 
 
 class _LatexReader:
+    """A reader of one piece of math, by recursive descent."""
+
     def __init__(self, latex: str) -> None:
         self.scanner = LatexScanner(unicodedata.normalize("NFC", latex))
         self.is_numbered = True  # Whether the cell that is being read leaves its row a number.

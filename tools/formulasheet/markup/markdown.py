@@ -145,7 +145,7 @@ def misprints(tokens: list[Token]) -> Iterator[Misprint]:
 
 
 def misprints_of_latex(latex: str, macros: Macros) -> Iterator[Misprint]:
-    """Of LaTeX that has loaded, so that its macros can be written out."""
+    """The misprints of math whose macros are known to write out without a fault."""
     return _misprints_for(fault_in(expanded(latex, macros)), latex, 0)
 
 
@@ -191,6 +191,8 @@ def _line(block: Token, part: Token | None = None) -> int:
 
 
 class _SafeMarkdown(MarkdownIt):
+    """A parser that takes only relative addresses and those of `_SCHEMES` for links."""
+
     def validateLink(self, url: str) -> bool:
         try:
             return urlsplit(url).scheme in _SCHEMES or is_relative(url)

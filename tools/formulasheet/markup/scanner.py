@@ -32,7 +32,7 @@ class LatexFault(SheetError):
 
 
 class LatexScanner:
-    """What is left to read. At the end, every token is ''."""
+    """A cursor over LaTeX, which takes it token by token. At the end, every token is ''."""
 
     def __init__(self, text: str) -> None:
         self._text, self._position, self._inserted = text, 0, 0

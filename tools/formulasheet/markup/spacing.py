@@ -36,7 +36,7 @@ def _mend(element: Element) -> None:
 
 
 def _unwrapped(element: Element) -> Element:
-    """Braces stay around an operator, as they take away its spacing."""
+    """The element without its braces. An operator keeps them, since they take away its spacing."""
     return element if core(element).tag == "mo" else core(element)
 
 

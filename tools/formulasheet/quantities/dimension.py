@@ -18,7 +18,7 @@ _STEPS = 27_720 * 10_000
 
 @dataclass(frozen=True, slots=True)
 class Dimension:
-    """Multiply, divide and raise it as the quantity would be. It prints as its coherent SI unit."""
+    """A product of powers of the base units. It multiplies as a quantity does, and prints as its SI unit."""
 
     steps: tuple[int, ...] = (0,) * len(BASE_UNITS)
 

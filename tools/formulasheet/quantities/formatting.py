@@ -304,6 +304,8 @@ class _Html(_Unicode):
 
 
 class _Latex(Notation):
+    """For math in LaTeX, with units upright."""
+
     plus_minus = r" \pm "
     space = r"\;"
     degree_sign = r"\mathrm{°}"

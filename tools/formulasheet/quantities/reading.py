@@ -259,7 +259,7 @@ def split_quantity(text: str) -> tuple[Fraction, Unit | None]:
 
 
 def _without_doubtful(text: str, own: Unit | None) -> str:
-    """'5 bbl' as '5', where that is the symbol's own unit, and would be refused as any other's."""
+    """The text without the symbol's own unit, if `parse_unit` would refuse that as doubtful: '5 bbl' gives '5'."""
     if own is None or not own.doubt:
         return text
     bare = re.sub(rf"(?<=[\d)])\s*{re.escape(own.text)}\s*(?=$|{_PLUS_MINUS.pattern})", " ", text)

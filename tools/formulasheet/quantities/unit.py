@@ -155,7 +155,10 @@ _ACCEPTED: ContextVar[frozenset[str]] = ContextVar("accepted", default=frozenset
 
 @contextmanager
 def accepting(own: Iterable[Unit]) -> Iterator[None]:
-    """While a record is read, the names in its symbols' units serve in all its quantities, doubtful or not."""
+    """Within the block, `parse_unit` accepts the names in these units even if they are doubtful.
+
+    A record is read within it, so that its quantities may use the units of its symbols.
+    """
     token = _ACCEPTED.set(frozenset(name for unit in own if unit.doubt for name, _ in unit.factors))
     try:
         yield
@@ -173,7 +176,7 @@ def parse_unit(text: str) -> Unit:
 
 
 def unit_beside(text: str, own: Unit | None) -> Unit:
-    """A unit that is typed for a symbol. Its own always serves."""
+    """A unit that is typed for a symbol. The symbol's `own` is accepted even if it is doubtful."""
     return declared_unit(text) if own and text.strip() == own.text else parse_unit(text)
 
 
@@ -220,7 +223,7 @@ def _refuse_doubtful(text: str, accepted: frozenset[str] = frozenset()) -> None:
 
 
 def _refuse_senseless(factors: Factors, text: str) -> None:
-    """Angles and shares have no dimension, so no later check would notice one that was misread."""
+    """Refuse units such as deg³ or ° K. Angles and shares have no dimension, so no later check would notice."""
     named = [(look_up(name), power) for name, power in factors]
     pure = [(unit, power) for unit, power in named if unit.dimension == DIMENSIONLESS]
     scaled = sum(power for unit, power in pure if power > 0 and unit.scale != 1)
@@ -340,7 +343,7 @@ def _multiplies_a_share(unit: Unit) -> bool:
 
 
 def _require_same_angle(given: Unit, wanted: Unit) -> None:
-    """Radians may be left out of a unit, as in 1/s for rad/s, but not where turns or cycles could be meant."""
+    """Refuse to drop or add an angle where turns or cycles could be meant. Otherwise 1/s may stand for rad/s."""
     plain, angular = sorted((given, wanted), key=lambda unit: abs(unit.angle))
     if plain.angle == angular.angle:
         return

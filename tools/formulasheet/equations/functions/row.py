@@ -119,5 +119,5 @@ class Function:
     #: Its argument is an angle, which a worked step may show in degrees.
     takes_angle: bool = False
     of_complex: ComplexRule = "complex"
-    #: It is no function that an author types, but what this one means for a matrix or a complex number.
+    #: For the matrix or complex form of a function or an operator, what the author types: "abs" or "^".
     typed_as: str = ""

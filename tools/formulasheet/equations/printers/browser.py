@@ -57,13 +57,16 @@ def to_data(node: Node) -> TreeData:
 
 
 def truth_data(link: Link, variable: str | None = None) -> TreeData:
-    """Whether a relation holds. It lists the terms of the difference, whose sizes say how much of it is rounding."""
+    """A relation as data. It lists the terms of the difference, whose sizes say how much of that is rounding."""
     terms = (term if sign > 0 else tree.Negative(term) for sign, term in tree.terms(link.difference))
     return [link.relation.replace("~", ""), *(_data(term, variable) for term in terms)]
 
 
 def _data(node: Node, variable: str | None) -> TreeData:
-    """`variable` is that of the nearest sum or integral around the node. What lacks it is worked out only once."""
+    """The node as data. `variable` is that of the nearest sum or integral around it.
+
+    A part that does not use that variable is marked, so that the browser works it out only once.
+    """
     if variable and tree.children(node) and variable not in tree.unbound(node):
         return ["once", to_data(node)]
 

@@ -1,6 +1,6 @@
 """A tree as LaTeX, in the author's order and grouping.
 
-Where a usual sign, such as the I of an identity, is a declared symbol's too, another form stands in its place.
+Where a usual letter, such as the I of an identity, is a declared symbol's too, another form stands in its place.
 """
 
 from collections.abc import Callable, Iterable
@@ -29,7 +29,7 @@ InPlace: TypeAlias = Callable[[Node], Typeset | None]
 def latex(
     root: Node | Equation, symbols: TypesetSymbols | None = None, numbers: InPlace | None = None
 ) -> str:
-    """Typeset a tree with a record's signs, or with `numbers` in their place for a worked step."""
+    """Typeset a tree with a record's symbols, or with `numbers` in their place for a worked step."""
     printer = _Printer(symbols or TypesetSymbols(), numbers)
     if isinstance(root, Equation):
         return printer.chain(root.map(printer.prepared), is_all=True) + printer.runs(root)
@@ -37,13 +37,15 @@ def latex(
 
 
 class _Printer(Operators):
+    """The LaTeX printer, with a form for each kind of node."""
+
     def __init__(self, symbols: TypesetSymbols, numbers: InPlace | None) -> None:
         # After a unit, a bare space would not read as a product.
         super().__init__(symbols, r"\cdot" if numbers else r"\,")
         self.numbers: InPlace = numbers or (lambda _: None)
 
     def prepared(self, root: Node) -> Node:
-        """An equation `in_units` is shown as it was typed."""
+        """The tree as it is shown: without the conversions of `in_units`, and with its row vectors marked."""
         plain = tree.transform(root, lambda node: node.operand if isinstance(node, tree.Rescaled) else node)
         return with_rows_marked(plain, self.symbols.shapes) if self.symbols.shapes is not None else plain
 
@@ -127,7 +129,7 @@ class _Printer(Operators):
         return Typeset.of_symbol(free) if free else Typeset(r"\sqrt{-1}")
 
     def symbol(self, name: str) -> Typeset:
-        """A symbol's sign as one unit, to stand after a d or before its arguments."""
+        """A symbol, in brackets if it is a compound, to stand after a d or before its arguments."""
         piece = self.symbols.of(name)
         return piece if piece.binding == tree.ATOM else piece.bracketed()
 

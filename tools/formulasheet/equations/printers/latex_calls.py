@@ -1,4 +1,4 @@
-"""The functions of the equation language in LaTeX. One whose usual sign is a symbol's too is shown by its name."""
+"""The functions of the equation language in LaTeX. One that could be taken for a symbol is shown by its name."""
 
 from collections.abc import Callable
 from dataclasses import replace

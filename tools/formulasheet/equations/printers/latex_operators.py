@@ -16,6 +16,8 @@ MINUS = Typeset("-", "minus")
 
 
 class Operators(ABC):
+    """The part of the LaTeX printer that joins pieces. `latex.py` adds the kinds of node, in `whole`."""
+
     def __init__(self, symbols: TypesetSymbols, times: str) -> None:
         self.symbols = symbols
         self.times = f" {times} "
@@ -65,7 +67,7 @@ class Operators(ABC):
         return has_row and self.symbols.shapes is not None and bool(shape_of(left, self.symbols.shapes))
 
     def added(self, first: Typeset, sign: str, second: Typeset) -> Typeset:
-        """Σa + Σb is plain, but the b of Σa + b could seem to be inside."""
+        """A sum or a difference. In Σa + b the Σa gets brackets, or b could seem to be inside. Σa + Σb needs none."""
         if first.ends != "sum":
             return first.joined(sign, second)
         closed = first.closed().joined(sign, second)

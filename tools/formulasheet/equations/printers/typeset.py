@@ -98,5 +98,5 @@ class Typeset:
         return self.closed() if self.ends_in_cases else self
 
     def tight(self) -> Typeset:
-        """In brackets, unless a sign that follows it plainly belongs to the whole of it."""
+        """In brackets, unless an exponent or a ! after it would plainly belong to the whole of it."""
         return self if self.takes_power else self.bracketed()

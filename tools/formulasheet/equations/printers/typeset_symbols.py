@@ -1,4 +1,4 @@
-"""The signs that a record's symbols have taken, and the signs that are left for everything else."""
+"""How a record's symbols are typeset, and which letters that leaves for everything else."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from formulasheet.equations.symbol_names import symbol_latex
 
 @dataclass(frozen=True)
 class TypesetSymbols:
-    """The `latex` of each declared symbol. `lengths` are those that are the length of an array, such as n."""
+    """A record's symbols as the LaTeX printer needs them. `lengths` are those that are an array's length."""
 
     latex: Mapping[str, str] = field(default_factory=dict)
     #: With None, the tree is typeset as it stands, and no vector is marked as a row.
@@ -23,7 +23,7 @@ class TypesetSymbols:
     lengths: Collection[str] = ()
 
     def of(self, name: str) -> Typeset:
-        """A symbol's sign. An index that is not declared gets a prime if it would look like a symbol."""
+        """One symbol. An index that is not declared gets a prime if it would look like a symbol."""
         if name in self.latex:
             piece = Typeset.of_symbol(self.latex[name])
             return replace(piece, ends="function") if name in self.functions else piece

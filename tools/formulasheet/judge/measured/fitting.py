@@ -80,7 +80,7 @@ class Misfit:
     def residuals(
         self, parameters: Mapping[str, Any], shifts: Mapping[str, float] | None = None
     ) -> Residuals:
-        """`shifts` has the shared errors, each in units of its uncertainty."""
+        """The residuals at these parameters. `shifts` has the shared errors, each in units of its uncertainty."""
         keep_time()
         values, u = self._values(parameters), dict(self.rows.u)
         for name, shift in (shifts or {}).items():
@@ -101,7 +101,7 @@ class Misfit:
         return np.asarray(np.linalg.norm([self.residuals(parameters).u, *parts], axis=0))
 
     def slope(self, name: str, parameters: Mapping[str, float]) -> Floats:
-        """Of left minus right."""
+        """The slope of left minus right by one name, in each row."""
         return self._column(self._slopes.get(name, tree.number(0)), self._values(parameters))
 
     def weighted(self, unknowns: Floats) -> Floats:
@@ -126,7 +126,7 @@ class Misfit:
 
     @cached_property
     def _terms(self) -> list[Node]:
-        """Beside a side of 0, the size of an equation is that of its largest term."""
+        """The terms of an equation with a side of 0, whose size is that of its largest term. Otherwise none."""
         sides = self.law.sides
         return (
             [term for side in sides for _, term in tree.terms(side)] if any(map(tree.is_zero, sides)) else []
@@ -150,7 +150,7 @@ class LawFit:
 
     @property
     def chi_squared(self) -> float:
-        """It is infinite where the law is undefined in some row."""
+        """χ², which is infinite if the law is undefined in some row."""
         return _sum_of_squares(self.weighted)
 
     @property
@@ -192,7 +192,7 @@ def with_model_error(fit: LawFit, amount: float) -> LawFit:
 
 
 def least_model_error(fit: LawFit) -> float | None:
-    """The least that would pass, in the form of the declared one. None if not even 100 % would."""
+    """The least model error that would pass, in the form of the declared one. None if not even 100 % would."""
     from scipy.optimize import brentq
 
     if with_model_error(fit, 0.0).passes:

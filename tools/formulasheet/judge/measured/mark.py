@@ -52,7 +52,7 @@ def fitted_text(symbol: Symbol, fitted: Fitted, notation: Notation) -> str:
 
 
 def unit_of_sides(formula: Formula, law: LawResult) -> Unit:
-    """That of a symbol that is a side by itself, or else SI. A difference of temperatures is in K."""
+    """The unit of a symbol that is a side by itself, or else SI. A difference of temperatures is in K."""
     lone = (formula.symbols.get(text) for text in (law.link.left_text, law.link.right_text))
     units = (symbol.unit for symbol in lone if symbol)
     plain = (unit for unit in units if isinstance(unit, Unit) and not unit.offset)

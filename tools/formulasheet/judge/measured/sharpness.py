@@ -28,7 +28,7 @@ _SAME = 0.01
 
 
 def sharpness(fit: LawFit, errors: Sequence[PlantedError]) -> tuple[list[RefittedError], Problem | None]:
-    """What becomes of each error in this law once it is fitted anew, and why the agreement says too little, if so."""
+    """What becomes of each planted error once the law is fitted anew, and any reason to withhold the second mark."""
     misfit = replace(fit.misfit, rows=_with_model_error_in_the_output(fit))
     true = best_fit(misfit, fit.parameters)
     planted, telling = [], []
@@ -54,7 +54,10 @@ def _with_model_error_in_the_output(fit: LawFit) -> Observations:
 
 
 def _outcome(true: LawFit, wrong: LawFit) -> Refitted:
-    """An error is caught only if the change alone stands out, so that a law near its limit gains nothing."""
+    """What the fit makes of a planted error.
+
+    It is caught only if the change alone stands out, so that a law near its limit gains nothing.
+    """
     if not np.isfinite(wrong.chi_squared):
         return "caught"
     rows = len(true.misfit.rows.labels)
@@ -68,6 +71,7 @@ def _outcome(true: LawFit, wrong: LawFit) -> Refitted:
 
 
 def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
+    """Why the agreement says too little to earn the second mark; None if it says enough."""
     from scipy.special import chdtr
 
     misfit = fit.misfit

@@ -298,7 +298,10 @@ def _unrejected(rival: RivalResult) -> str:
 
 
 def _beyond_the_claim(formula: Formula, fit: LawFit) -> Iterator[str]:
-    """A law with a wrong sign or factor may fit well, with a value that the record rules out."""
+    """A cause for each fitted value or row that breaks a range or an assumption.
+
+    A law with a wrong sign or factor may fit well, but with a value that the record rules out.
+    """
     leeway = {name: _LEEWAY * u for name, u in fit.uncertainties().items()}
     for name, value in fit.parameters.items():
         symbol = formula.symbols[name]
@@ -316,7 +319,10 @@ def _beyond_the_claim(formula: Formula, fit: LawFit) -> Iterator[str]:
 
 
 def _contradictions(formula: Formula, laws: Sequence[LawResult]) -> Iterator[str]:
-    """Each law has its own fit, but a parameter has one value. The uncertainties add, as the rows may be the same."""
+    """A cause for each parameter that two laws fit with different values.
+
+    The two uncertainties are added, not combined in quadrature, since the fits may share their rows.
+    """
     for first, second in itertools.combinations(laws, 2):
         for name, one in first.fitted.items():
             other = second.fitted.get(name)

@@ -21,7 +21,10 @@ _AT_STEPS = {
 
 
 def least_whole(node: Node, indices: Mapping[str, float]) -> float | None:
-    """If it is surely a whole number, the least that it can be, which may be −∞. `indices` has theirs."""
+    """The least value of a node that is surely a whole number, which may be −∞; None for any other node.
+
+    `indices` has the least value of each index.
+    """
     parts = [least_whole(part, indices) for part in tree.children(node)]
     known = [part for part in parts if part is not None]
     match node:
@@ -49,7 +52,7 @@ def least_whole(node: Node, indices: Mapping[str, float]) -> float | None:
 
 
 def rounded_sides(link: Link, indices: Mapping[str, float]) -> tuple[Node, Node] | None:
-    """Two values that compare as its sides do, if rounding in the code could part them where they are equal."""
+    """The two values to compare with an allowance for rounding; None where a plain comparison is exact."""
 
     def is_exact(node: Node) -> bool:
         match node:

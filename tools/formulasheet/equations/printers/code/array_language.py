@@ -24,12 +24,15 @@ class ArrayLanguage(Language):
         return f"{self.use('series')}({self._anonymous(node, node.body)}, {', '.join(ends)})"
 
     def _neutral(self, node: tree.Iterated) -> tree.Filled:
-        """A sum or a product of no vectors or matrices."""
+        """The value of an empty sum or product of arrays: zeros, or the identity."""
         zeros = self._zeros(node)
         return tree.Filled("eye", zeros.sizes[:1]) if node.operator == "@" else zeros
 
     def _cuts(self, node: tree.Integral) -> tuple[list[Node], list[tuple[str, Node]]]:
-        """The places at which to cut an integral's range; and for others, the helper and the part to find them by."""
+        """Where to cut an integral's range: places that are known, and searches for others.
+
+        A search is the name of a helper, and the part of the integrand to give it.
+        """
         places, searches = [], []
         for part in analysis.landmarks(node):
             if not self._rank(part) and not self._is_complex(part):

@@ -28,10 +28,10 @@ _UNDEFINED = tree.Number(math.nan, "NaN")
 
 
 class Language(ABC):
-    """Writes the expressions of one formula. Each language overrides what it writes differently.
+    """A printer of one formula's expressions. Each language overrides what it writes differently.
 
     `wanted` lists the names to be given identifiers, and `shapes` has those of vectors and matrices. No identifier
-    is one of `reserved`, which is meant for the names that a first writing of the same code `called`.
+    is one of `reserved`. To keep clear of helpers, write the code once, and reserve the names that it `called`.
     """
 
     title: ClassVar[str]
@@ -98,7 +98,7 @@ class Language(ABC):
         return self.code(_as_tree(value))
 
     def relation(self, link: Link) -> str:
-        """Whether it holds, entry by entry. Sides that only rounding parts count as equal."""
+        """The test of a relation, entry by entry. Sides that differ only by rounding count as equal."""
         if not self._is_complex(link.difference) and (sides := analysis.rounded_sides(link, self._indices)):
             return f"{self.use('compare')}({self._listed(sides)}) {self._comparison(link)} 0"
         left, right = (self._held(tree.ungrouped(side), tree.SUM) for side in link.sides)
@@ -229,7 +229,7 @@ class Language(ABC):
         return analysis.least_whole(node, self._indices)
 
     def _whole(self, node: Node) -> str:
-        """What must be a whole number. Unless it surely is one, a helper checks it."""
+        """The code for a value that must be a whole number. Unless it surely is one, a helper checks it."""
         return self.code(node) if self._least(node) is not None else f"{self.use('whole')}({self.code(node)})"
 
     def _comparison(self, link: Link) -> str:
@@ -269,7 +269,7 @@ class Language(ABC):
 
     @contextmanager
     def _inside(self, node: tree.Iterated | tree.Integral) -> Iterator[str]:
-        """While its body is written, its variable has an identifier that hides nothing that the node needs."""
+        """Give the node's variable an identifier while its body is written. That hides no name that the node needs."""
         needed = {self.identifiers[name] for name in (*tree.names(node), *self._size_names)}
         outer = self._bound, self._indices
         identifier = self._unused(node.variable, {*needed, *self._bound.values(), *self._locals()})

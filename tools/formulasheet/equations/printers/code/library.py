@@ -1,4 +1,4 @@
-"""The helpers that exported code carries along. In a language's file, two blank lines part them."""
+"""The helpers that exported code carries along. In a language's file, two blank lines separate them."""
 
 import re
 from collections.abc import Collection
