@@ -14,7 +14,7 @@ from formulasheet.errors import SheetError
 #: or for blocks a sum such as "m + n + 1".
 Shape: TypeAlias = tuple[int | str, ...]
 
-_Size = TypeVar("_Size", bound=int | str)
+_SideLength = TypeVar("_SideLength", bound=int | str)
 
 _CHECK_SHAPES = "Check each symbol's shape"
 
@@ -57,7 +57,7 @@ def is_square(shape: Shape) -> bool:
     return len(shape) == 2 and shape[0] == shape[1]
 
 
-def block_shape(shape: tuple[_Size, ...], is_lying: bool) -> tuple[_Size | int, ...]:
+def block_shape(shape: tuple[_SideLength, ...], is_lying: bool) -> tuple[_SideLength | int, ...]:
     """The height and the width of a block. A scalar is 1 × 1, and a vector is a column unless it is lying."""
     return (1, *shape) if is_lying and len(shape) == 1 else (*shape, 1, 1)[:2]
 
