@@ -1,9 +1,7 @@
 """The one differentiator. It takes a tree and gives a tree, so every evaluator and printer can use its results."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, reduce
 from typing import assert_never
 
 from formulasheet import limits
@@ -12,7 +10,7 @@ from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.parser import apply_rule
 from formulasheet.equations.shapes import Shape, shape_of
 from formulasheet.equations.switches import STEPPED, switches_of
-from formulasheet.equations.tree import Link, Node, Operator
+from formulasheet.equations.tree import Node, Operator
 from formulasheet.errors import SheetError
 
 ZERO, ONE = tree.number(0), tree.number(1)
@@ -72,9 +70,8 @@ def derivative(node: Node, rates: Mapping[str, Node]) -> Node | None:
             scale = node.unit.scale if node.to_si else 1 / node.unit.scale
             moved = derivative(node.operand, rates)
             return moved and _simplified(tree.Binary("*", tree.number(scale), moved))
-        case (
-            tree.Derivative() | tree.Applied()
-        ):  # They depend on the evidence, so `worked_out` must come first.
+        case tree.Derivative() | tree.Applied():
+            # They depend on the evidence, so `worked_out` must come first.
             raise tree.unsupported("the differentiator", node)
     assert_never(node)
 
@@ -85,7 +82,7 @@ def _or_zero(moves: Sequence[Node | None], parts: Sequence[Node]) -> tuple[Node,
 
 
 def _of_iterated(node: tree.Iterated, rates: Mapping[str, Node]) -> Node | None:
-    """The limits are whole numbers, which have no slope."""
+    """The slope of a sum or a product. Its limits are whole numbers, so they add nothing."""
     moved = derivative(node.body, rates)
     if moved is None or node.operator in ("+", "each"):
         return moved and replace(node, body=moved)
@@ -106,7 +103,7 @@ def _of_integral(node: tree.Integral, rates: Mapping[str, Node]) -> Node | None:
         if moved := derivative(limit, rates):
             term = tree.Binary("*", tree.with_bound(node.body, node.variable, limit), moved)
             terms.append(term if is_upper else tree.Negative(term))
-    return reduce(lambda first, second: tree.Binary("+", first, second), terms) if terms else None
+    return tree.sum_of(terms) if terms else None
 
 
 def _breaks_leibniz(node: tree.Integral, rates: Mapping[str, Node]) -> bool:
@@ -145,13 +142,7 @@ def _by_differences(node: Node, rates: Mapping[str, Node]) -> Node:
             tree.substitute(node, {name: tree.Binary(sign, tree.Name(name), shift)}) for sign in _SIGNS
         )
         terms.append(tree.Binary("/", tree.Binary("-", above, below), tree.Binary("*", tree.number(2), step)))
-    return reduce(lambda first, second: tree.Binary("+", first, second), terms)
-
-
-@lru_cache(maxsize=1024)
-def partials(link: Link) -> dict[str, Node]:
-    """The derivative of a scalar link's left side minus its right, by each of its symbols."""
-    return {name: derivative(link.difference, {name: ONE}) or ZERO for name in tree.names(link)}
+    return tree.sum_of(terms)
 
 
 def worked_out(
@@ -171,7 +162,7 @@ def worked_out(
         if not isinstance(node, tree.Derivative):
             node = tree.with_children(node, [carried_out(child) for child in tree.children(node)])
             return tree.applied(node, expressions) if isinstance(node, tree.Applied) else node
-        if node.is_bound:
+        if node.by_bound_name:
             free = f"bound {node.variable}"  # No symbol's name has a space in it.
             operand = tree.with_bound(carried_out(node.operand), node.variable, tree.Name(free))
             found = carried_out(tree.Derivative("partial", operand, free, node.order))
@@ -222,8 +213,8 @@ def _jacobian(functions: Sequence[Node], coordinates: Sequence[str]) -> Node | N
 
 
 def of_workable_size(node: Node) -> Node:
-    """The tree, unless it is too large. Each derivative can multiply its size, as each definition put in can."""
-    if next(itertools.islice(tree.walk(node), limits.DERIVATIVE_NODES, None), None):
+    """Give the tree back, or raise if it is too large. Derivatives and definitions can multiply a tree's size."""
+    if tree.is_larger_than(node, limits.DERIVATIVE_NODES):
         cause = f"a derivative grows to more than {limits.DERIVATIVE_NODES:,} operations"
         raise SheetError(cause, "Split the equation, and name its parts")
     return node

@@ -1,4 +1,4 @@
-"""What is typed like a function and is none: derivatives, sums, integrals, identity matrices and zeros."""
+"""The forms that are typed like functions but have nodes of their own: derivatives, sums, integrals, eye, zeros."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,8 +11,9 @@ from formulasheet.equations.switches import switches_of
 from formulasheet.equations.tree import Node
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
+from formulasheet.quantities.formatting import counted
 
-#: How each of those that bind a variable is written.
+#: The forms that bind a variable, each with examples for a remedy.
 BINDERS = {
     "sum": "sum(x[i], i) or sum(1 / k^2, k, 1, n)",
     "product": "product(x[i], i) or product(k, k, 1, n)",
@@ -37,7 +38,7 @@ def derivative(kind: Literal["diff", "partial"], arguments: tuple[Node, ...]) ->
 def holding(node: tree.Derivative, held: tuple[Node, ...], parameters: Mapping[str, tuple[str, ...]]) -> Node:
     """`partial(S, T)_p`. With k symbols held, all must be functions of the same k + 1 coordinates."""
     state = [node.variable, *(each.name for each in held if isinstance(each, tree.Name))]
-    if node.kind != "partial" or node.is_bound or len(set(state)) != len(held) + 1:
+    if node.kind != "partial" or node.by_bound_name or len(set(state)) != len(held) + 1:
         remedy = "Write partial(S, T)_p, or partial(U, S)_(V, N)"
         raise SheetError("only a partial derivative holds symbols fixed, and not its own variable", remedy)
     functions = [name for name in tree.names(node.operand) if name in parameters]
@@ -80,7 +81,7 @@ def over_limits(form: str, body: Node, variable: str, ends: tuple[Node, ...]) ->
     if form == "product" and any(map(tree.is_infinite, ends)):
         raise SheetError("a product cannot be endless", "Write exp(sum(ln(...), k, 1, inf))")
     iterated = tree.Iterated("+" if form == "sum" else "*", body, variable, ends)
-    if any(map(tree.is_infinite, ends)):
+    if tree.is_endless(iterated):
         _refuse_late_switches(iterated)
     for end in ends:
         if (
@@ -112,10 +113,8 @@ def filled(kind: Literal["eye", "zeros"], sizes: tuple[Node, ...]) -> tree.Fille
 
 def applied(name: str, parameters: tuple[str, ...], arguments: tuple[Node, ...]) -> Node:
     if len(arguments) != len(parameters):
-        cause = f"{name} is a function of {', '.join(parameters)}, and is given {len(arguments)}"
-        raise SheetError(
-            f"{cause} argument{'s' * (len(arguments) > 1)}", f"Write {name}({', '.join(parameters)})"
-        )
+        cause = f"{name} is a function of {', '.join(parameters)}, and is given {counted(len(arguments), 'argument')}"
+        raise SheetError(cause, f"Write {name}({', '.join(parameters)})")
     if arguments == tuple(map(tree.Name, parameters)):
         return tree.Name(name, shown_with=parameters)
     return tree.Applied(name, parameters, arguments)
@@ -130,7 +129,7 @@ def named_alone(name: str, parameters: tuple[str, ...], bound: Mapping[str, str]
 
 
 def _refuse_late_switches(series: tree.Iterated) -> None:
-    """Terms that have died away must not come back. Only a case for one early index, such as k = 0, is safe."""
+    """Refuse an endless sum whose terms could die away and then come back. A case for an early index is safe."""
     for node in tree.walk(series.body):
         moving: list[Node] = []
         if isinstance(node, tree.Cases):
@@ -149,7 +148,7 @@ def _names_an_early_term(link: tree.Link) -> bool:
 
 
 def _refuse_trains_of_pulses(integral: tree.Integral) -> None:
-    """Narrow pulses that repeat could all fall between the places at which the integrand is taken."""
+    """Refuse an integrand that switches periodically. Its pulses could all fall between the nodes of the rule."""
     for node in tree.walk(integral.body):
         for part in (part for gap in switches_of(node) for part in tree.walk(gap)):
             is_stepped = isinstance(part, tree.Call) and part.function in ("mod", "floor", "ceil", "round")
@@ -170,7 +169,7 @@ def _nesting(node: Node) -> int:
 def _fixed_terms(node: Node) -> float:
     """How many terms its sums have, as far as their limits are plain numbers."""
     inner = max(map(_fixed_terms, tree.children(node)), default=1)
-    if isinstance(node, tree.Iterated) and node.limits and not any(map(tree.is_infinite, node.limits)):
+    if isinstance(node, tree.Iterated) and node.limits and not tree.is_endless(node):
         low, high = map(constant_value, node.limits)
         if low is not None and high is not None:
             return inner * (high - low + 1)

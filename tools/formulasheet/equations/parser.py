@@ -29,7 +29,7 @@ _BUILT_IN: dict[str, Node] = {"pi": tree.PI, "j": tree.IMAGINARY, "inf": tree.IN
 _BUILT_IN["eye"] = tree.Filled("eye", is_inferred=True)
 #: Names of functions that, without brackets, are far more likely to be a symbol that was not declared.
 _USUAL_SYMBOLS = ("gamma", "Gamma", "Γ", "Re", "angle", "mean")
-#: The functions that won over a declared symbol of their name in format 1, and so still do. Newer ones yield.
+#: Format 1 reads these as functions even where a symbol has the same name. Any other function yields to a symbol.
 _ALWAYS_FUNCTIONS = """sqrt exp ln log log10 log2 abs sign min max sin cos tan asin arcsin acos arccos atan arctan
     atan2 arctan2 sinh cosh tanh erf erfc ellipk transpose trace norm det inv solve cross diff partial"""
 
@@ -40,9 +40,8 @@ def parse_equation(
     """Parse a chain of relations over the declared symbols. With arrays, `sizing.sized` must follow."""
     parser = _Parser(text, symbols, parameters=parameters)
     equation = parser.chain()
-    if (
-        free := parser.free_indices
-    ):  # Each may have stood for something else, such as j, before it was met as one.
+    if free := parser.free_indices:
+        # Parse again: a name such as j may have been read as something else before it turned up as an index.
         parser = _Parser(text, symbols, parameters=parameters)
         parser.bound = dict.fromkeys(free, "whole equation")
         equation = parser.chain()
@@ -98,6 +97,11 @@ def apply_rule(
     return tree.transform(_parsed_rule(rule), filled)
 
 
+def apply_to_arguments(rule: str, call: tree.Call) -> Node:
+    """A rule with the call's arguments in place of x and y."""
+    return apply_rule(rule, dict(zip("xy", call.arguments, strict=False)))
+
+
 @cache
 def _parsed_rule(rule: str) -> Node:
     parser = _Parser(rule, _BOUND_IN_RULES, ALL_FUNCTIONS)
@@ -108,7 +112,10 @@ def _parsed_rule(rule: str) -> Node:
 
 
 class _Parser:
-    """From the loosest binding to the tightest: `sum`, `product`, `signed` (signs, ^ and .T) and `atom`."""
+    """A parser of one text.
+
+    From the loosest binding to the tightest, its rules are `sum`, `product`, `signed` (signs, ^ and .T) and `atom`.
+    """
 
     def __init__(
         self,
@@ -159,7 +166,7 @@ class _Parser:
         return Equation(tuple(sides), tuple(relations))
 
     def side(self) -> Node:
-        """One with ± is read twice, and is the vector of its two values."""
+        """One side of a chain. A side with ± is read twice, and becomes the vector of its two values."""
         if self.is_condition:
             return self.sum()
         start, self.takes_upper, self.met_either = self.position, True, False
@@ -271,7 +278,7 @@ class _Parser:
         raise self.unexpected("A number, a symbol or '(' belongs here")
 
     def quantity_or_sum(self) -> Node:
-        """A limit or an argument may be a quantity in quotes."""
+        """A limit or an argument, which may be a quantity in quotes."""
         return _quantity(self.take().text[1:-1]) if self.next.kind == "quantity" else self.sum()
 
     def listed(self, closing: str, read: Callable[[], Node] | None = None) -> tuple[Node, ...]:

@@ -1,7 +1,7 @@
 """The shape of each part of an equation, and whether the shapes fit together."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, assert_never
+from typing import TypeAlias, TypeVar, assert_never
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
@@ -13,6 +13,8 @@ from formulasheet.errors import SheetError
 #: No sizes for a scalar, one for a vector, two for a matrix. A size is a number, a name such as "n",
 #: or for blocks a sum such as "m + n + 1".
 Shape: TypeAlias = tuple[int | str, ...]
+
+_SideLength = TypeVar("_SideLength", bound=int | str)
 
 _CHECK_SHAPES = "Check each symbol's shape"
 
@@ -55,11 +57,18 @@ def is_square(shape: Shape) -> bool:
     return len(shape) == 2 and shape[0] == shape[1]
 
 
+def block_shape(shape: tuple[_SideLength, ...], is_lying: bool) -> tuple[_SideLength | int, ...]:
+    """The height and the width of a block. A scalar is 1 × 1, and a vector is a column unless it is lying."""
+    return (1, *shape) if is_lying and len(shape) == 1 else (*shape, 1, 1)[:2]
+
+
 def summands(size: int | str) -> list[int | str]:
+    """The parts of a size: "m + n + 1" gives "m", "n" and 1."""
     return [int(part) if part.lstrip("-").isdigit() else part for part in str(size).split(" + ")]
 
 
 def added(sizes: Iterable[int | str]) -> int | str:
+    """The sum of sizes, with its names in order and its number last, so that equal sums are equal texts."""
     parts = [part for size in sizes for part in summands(size)]
     number = sum(part for part in parts if isinstance(part, int))
     named = sorted(part for part in parts if isinstance(part, str))
@@ -81,7 +90,7 @@ def is_row(node: Node, shapes: Mapping[str, Shape]) -> bool:
 
 
 def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
-    """Raises where the operands of a node do not fit together."""
+    """The node's shape. It raises where the operands of a node do not fit together."""
     match node:
         case tree.Name():
             return shapes.get(node.name, ())
@@ -120,15 +129,11 @@ def shape_of(node: Node, shapes: Mapping[str, Shape]) -> Shape:
         case tree.Iterated() if node.operator == "each":
             low, high = node.limits
             parts = tree.terms(tree.Binary("-", high, low))
-            count = added(
-                [
-                    1,
-                    *(
-                        int(sign * part.value) if isinstance(part, tree.Number) else to_text(part)
-                        for sign, part in parts
-                    ),
-                ]
+            difference = (
+                int(sign * part.value) if isinstance(part, tree.Number) else to_text(part)
+                for sign, part in parts
             )
+            count = added([1, *difference])
             if len(shape := (count, *shape_of(node.body, shapes))) > 2:
                 raise misfit(node, "is no vector or matrix", "Use at most two indices that are in no sum")
             return shape
@@ -183,12 +188,10 @@ def _of_entry(node: tree.Entry, shapes: Mapping[str, Shape]) -> Shape:
 
 
 def _of_block(node: tree.Block, shapes: Mapping[str, Shape]) -> Shape:
-    def as_matrix(block: Node, lies: bool) -> Shape:
-        shape = shape_of(block, shapes)
-        return (1, *shape) if lies and len(shape) == 1 else (*shape, 1, 1)[:2]
 
     sizes = [
-        [as_matrix(block, lies) for block in row] for row, lies in zip(node.rows, node.lying, strict=True)
+        [block_shape(shape_of(block, shapes), lies) for block in row]
+        for row, lies in zip(node.rows, node.lying, strict=True)
     ]
     for blocks, row in zip(node.rows, sizes, strict=True):
         for block, size, above in zip(blocks, row, sizes[0], strict=True):

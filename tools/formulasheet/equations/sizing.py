@@ -12,7 +12,16 @@ from functools import reduce
 from formulasheet.equations import tree
 from formulasheet.equations.indexing import uses_of
 from formulasheet.equations.printers.text import to_text
-from formulasheet.equations.shapes import Shape, added, is_row, is_square, misfit, shape_of, summands
+from formulasheet.equations.shapes import (
+    Shape,
+    added,
+    block_shape,
+    is_row,
+    is_square,
+    misfit,
+    shape_of,
+    summands,
+)
 from formulasheet.equations.tree import Equation, Node
 from formulasheet.equations.values import constant_value
 from formulasheet.errors import SheetError
@@ -66,6 +75,8 @@ def _says_no_size(node: Node) -> bool:
 
 @dataclass(frozen=True)
 class _Sizer:
+    """The pass that fills in the sizes of one equation."""
+
     shapes: Mapping[str, Shape]
     declared: Collection[str]
     used: Collection[str]
@@ -76,7 +87,7 @@ class _Sizer:
         return shape_of(node, self.shapes)
 
     def of(self, node: Node, wanted: Shape | None = None) -> Node:
-        """`wanted` is the shape that its neighbours suggest."""
+        """The node with its sizes filled in. `wanted` is the shape that its neighbours suggest."""
         match node:
             case tree.Name(name) if name not in self.declared:
                 return self.length(name)
@@ -112,7 +123,7 @@ class _Sizer:
         return node
 
     def alike(self, parts: Sequence[Node], wanted: Shape | None) -> tuple[Node, ...]:
-        """Parts that have one shape. Those that can tell it go first."""
+        """Size parts that must have one shape. Those that show their shape go first, and pass it to the others."""
         done = dict(enumerate(parts))
         for place in sorted(done, key=lambda place: (_is_open(parts[place]), _has_zeros(parts[place]))):
             done[place] = self.of(parts[place], wanted)
@@ -186,7 +197,9 @@ class _Sizer:
                     whole = [(tree.number(1), self.length(size)) for size in self.shapes[name]]
                     if list(map(_texts, runs.values())) == list(map(_texts, whole[: len(index)])):
                         return tree.Name(name, shown_at=tuple(indices))
-            for variable in () if tree.is_zero(side) else reversed(indices):
+            if tree.is_zero(side):
+                return side
+            for variable in reversed(indices):
                 side = tree.Iterated("each", side, variable, runs[variable])
             return side
 
@@ -273,9 +286,9 @@ def _partition(
     places = [(row, column) for row in range(len(cells)) for column in range(len(cells[0]))]
     for row, column in places:
         if (shape := known[row][column]) is not None:
-            as_matrix = (1, *shape) if lying[row] and len(shape) == 1 else (*shape, 1, 1)
-            heights.setdefault(row, as_matrix[0])
-            widths.setdefault(column, as_matrix[1])
+            height, width = block_shape(shape, lying[row])
+            heights.setdefault(row, height)
+            widths.setdefault(column, width)
 
     def spread(squares: list[tuple[int, int]]) -> None:
         for row, column in squares * len(cells):

@@ -7,8 +7,9 @@ node fails the type check, and raises, in each place that has not been taught it
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Literal, Self, TypeAlias, assert_never
 
 from formulasheet.errors import SheetError
@@ -38,9 +39,10 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """A symbol of the record. One that is a function may be `shown_with` its own parameters: v(t).
+    """A symbol of the record.
 
-    An array may be `shown_at` indices that run over all of it: the x[i] of `x[i] = n[i] / N`.
+    A function may be `shown_with` its own parameters: v(t). An array may be `shown_at` indices that run over all of
+    it: the x[i] of `x[i] = n[i] / N`.
     """
 
     name: str
@@ -103,8 +105,8 @@ class Derivative:
     operand: Node
     variable: str
     order: int = 1
-    #: The variable is that of an integral around it, and so no symbol.
-    is_bound: bool = False
+    #: The variable is a `BoundName`, such as that of an integral around it, and so no symbol.
+    by_bound_name: bool = False
     #: The p of (∂S/∂T)ₚ. The variable and all that is held are then functions of the `coordinates`, or among them.
     held: tuple[str, ...] = ()
     coordinates: tuple[str, ...] = ()
@@ -175,7 +177,10 @@ class Integral:
 
 @dataclass(frozen=True, slots=True)
 class Evaluated:
-    """The `body` where its variable, a `BoundName`, has one value; or at the second of two `limits` less the first."""
+    """An evaluation bar: the `body` with a limit in place of its variable, which is a `BoundName`.
+
+    With two `limits`, it is the body at the second minus the body at the first.
+    """
 
     body: Node
     variable: str
@@ -184,14 +189,14 @@ class Evaluated:
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """The first of the `values` whose condition holds. One more value than conditions is the "otherwise"."""
+    """A choice: the first of the `values` whose condition holds. A last value with no condition is "otherwise"."""
 
     values: tuple[Node, ...]
     conditions: tuple[tuple[Equation, ...], ...]
 
     @property
     def chains(self) -> list[Equation]:
-        """Those of all its conditions."""
+        """The chains of all its conditions."""
         return [chain for condition in self.conditions for chain in condition]
 
     @property
@@ -402,6 +407,16 @@ def walk(root: Node | Equation, into: Callable[[Node], bool] | None = None) -> I
             waiting.extend(reversed(children(node)))
 
 
+def walk_same_scope(root: Node) -> Iterator[Node]:
+    """As `walk`, but without opening any sum, integral or evaluation bar."""
+    return walk(root, into=lambda node: not isinstance(node, Binder))
+
+
+def is_larger_than(root: Node, count: int) -> bool:
+    """Whether the tree has more than `count` nodes. It stops counting there."""
+    return next(itertools.islice(walk(root), count, None), None) is not None
+
+
 def transform(node: Node, rule: Callable[[Node], Node]) -> Node:
     """Rewrite a tree from its leaves up. The rule gets each node after its children have been rewritten."""
     return rule(with_children(node, [transform(child, rule) for child in children(node)]))
@@ -438,7 +453,7 @@ def with_bound(node: Node, variable: str, value: Node) -> Node:
     """The body of a sum or an integral, with a tree in place of its variable."""
     if node == BoundName(variable):
         return value
-    if isinstance(node, Derivative) and node.is_bound and node.variable == variable:
+    if isinstance(node, Derivative) and node.by_bound_name and node.variable == variable:
         raise SheetError(f"the derivative by {variable} must be worked out before {variable} takes a value")
     parts = [with_bound(child, variable, value) for child in children(node)]
     if isinstance(node, Binder) and node.variable == variable:
@@ -447,13 +462,18 @@ def with_bound(node: Node, variable: str, value: Node) -> Node:
 
 
 def put_in(node: Evaluated) -> Node:
-    """The same without the bar. Any derivative by its variable must have been worked out."""
+    """An evaluation bar's body with its limits put in. Any derivative by its variable must have been worked out."""
     ends = [Group(with_bound(node.body, node.variable, Group(limit))) for limit in node.limits]
     return Group(Binary("-", ends[1], ends[0])) if len(ends) == 2 else ends[0]
 
 
+def without_bars(root: Node) -> Node:
+    """The tree with the values of all its evaluation bars put in."""
+    return transform(root, lambda node: put_in(node) if isinstance(node, Evaluated) else node)
+
+
 def converted(node: Rescaled) -> Node:
-    """The arithmetic of `Unit.to_si` or `Unit.from_si`."""
+    """The conversion as plain arithmetic, as `Unit.to_si` or `Unit.from_si` does it."""
 
     def step(operator: Operator, operand: Node, amount: float, idle: float) -> Node:
         return operand if amount == idle else Binary(operator, operand, number(amount))
@@ -471,7 +491,7 @@ def unbound(node: Node) -> set[str]:
     found = [unbound(child) for child in children(node)]
     if isinstance(node, Binder):
         found[0].discard(node.variable)
-    if isinstance(node, Derivative) and node.is_bound:
+    if isinstance(node, Derivative) and node.by_bound_name:
         found[0].add(node.variable)
     return set().union(*found)
 
@@ -487,7 +507,7 @@ def names(root: Node | Equation) -> tuple[str, ...]:
     for node in walk(root):
         if isinstance(node, Name | Applied):
             found[node.name] = None
-        elif isinstance(node, Derivative) and not node.is_bound:
+        elif isinstance(node, Derivative) and not node.by_bound_name:
             found.update(dict.fromkeys((node.variable, *node.held)))
     return tuple(found)
 
@@ -514,6 +534,11 @@ def has_derivative(root: Node | Equation) -> bool:
     return any(isinstance(node, Derivative) for node in walk(root))
 
 
+def needs_expressions(root: Node | Equation) -> bool:
+    """Whether it holds a derivative or an applied function symbol, which numbers alone cannot evaluate."""
+    return any(isinstance(node, Derivative | Applied) for node in walk(root))
+
+
 def ungrouped(node: Node) -> Node:
     while isinstance(node, Group):
         node = node.inner
@@ -530,10 +555,20 @@ def is_infinite(node: Node) -> bool:
     return ungrouped(node) in (INFINITY, Negative(INFINITY))
 
 
+def is_endless(node: Node) -> bool:
+    """Whether it is a sum with an infinite limit."""
+    return isinstance(node, Iterated) and any(map(is_infinite, node.limits))
+
+
 def number(value: float, unit: Unit | None = None) -> Node:
     """A number as the parser would give it, with any minus sign as a node of its own."""
     size = Number(abs(float(value)), f"{abs(value):.15g}", unit)
     return Negative(size) if value < 0 else size
+
+
+def sum_of(parts: Iterable[Node]) -> Node:
+    """One or more trees, added from left to right."""
+    return reduce(lambda total, part: Binary("+", total, part), parts)
 
 
 def shifted(node: Node, by: int) -> Node:
@@ -560,7 +595,7 @@ def unsupported(consumer: str, node: Node) -> SheetError:
     return SheetError(f"{consumer} has no form for a node of the kind {type(node).__name__}")
 
 
-SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
+SUM, PRODUCT, NEGATION, POWER, ATOM = range(5)
 _BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "@": PRODUCT, "^": POWER}
 
 
@@ -570,7 +605,7 @@ def binding(node: Node) -> int:
         case Binary():
             return _BINDING[node.operator]
         case Negative():
-            return SIGN
+            return NEGATION
         case Call():
             return POWER if node.function == "matrix_power" else ATOM
         case Name() | Number() | Group() | Constant() | BoundName() | Entry() | Length() | Derivative():

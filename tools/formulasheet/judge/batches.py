@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ _TIME = Dimension.of({"s": 1})
 
 
 class Missing(Exception):
-    """The evidence lacks this name, so it has nothing to say of a side that needs it."""
+    """The evidence lacks a name, so it cannot judge a side that needs it."""
 
 
 class Definition(NamedTuple):
@@ -40,6 +40,15 @@ class Definition(NamedTuple):
         if index == 0:  # What the change adds to the left side, it takes from the symbol's value.
             changed = tree.Binary("+", self.side, tree.Binary("-", self.side, changed))
         return Definition(self.number, changed)
+
+
+def through_definitions(names: Iterable[str], definitions: Mapping[str, Definition]) -> set[str]:
+    """These names, and all that their definitions need. A definition may use those before it."""
+    needed = set(names)
+    for name, definition in reversed(list(definitions.items())):
+        if name in needed:
+            needed.update(tree.names(definition.side))
+    return needed
 
 
 @dataclass(frozen=True)
@@ -169,10 +178,7 @@ class Batch:
                 needed.update(tree.names(part if part.held else part.operand))
             elif isinstance(part, tree.Applied):
                 needed.add(part.name)
-        for name, definition in reversed(list(self.definitions.items())):
-            if name in needed:
-                needed.update(tree.names(definition.side))
-        return needed
+        return through_definitions(needed, self.definitions)
 
     def _work_out(self, node: tree.Derivative) -> Node:
         variables = frozenset(part.variable for part in tree.walk(node) if isinstance(part, tree.Derivative))
@@ -183,9 +189,10 @@ class Batch:
         for part in tree.walk(whole):
             if isinstance(part, tree.Applied) and part.name not in self.functions:
                 raise Missing(part.name)
-            for name in tree.names(part) if isinstance(part, tree.Derivative) and part.held else ():
-                if self.formula.symbols[name].of and name not in self.functions:
-                    raise Missing(name)
+            if isinstance(part, tree.Derivative) and part.held:
+                for name in tree.names(part):
+                    if self.formula.symbols[name].of and name not in self.functions:
+                        raise Missing(name)
         result = self._carried_out(whole, self.functions)
         # A symbol that came as a number, not an expression, looks constant. A derivative of 0 is then no evidence.
         vanishes = all(isinstance(part, tree.Array) or tree.is_zero(part) for part in tree.walk(result))
@@ -199,7 +206,7 @@ class Batch:
         totals = (
             part
             for part in tree.walk(node)
-            if isinstance(part, tree.Derivative) and part.kind == "diff" and not part.is_bound
+            if isinstance(part, tree.Derivative) and part.kind == "diff" and not part.by_bound_name
         )
         is_in_time = all(self.formula.symbols[part.variable].unit.dimension == _TIME for part in totals)
         return worked_out(node, functions, self.formula.rates if is_in_time else {}, shapes)

@@ -8,21 +8,18 @@ from formulasheet.equations.conditions import Condition, condition_text, links_o
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation, Relation
 from formulasheet.judge.batches import Batch, Missing
+from formulasheet.judge.changes import THRESHOLD_SHIFT, scaled
 from formulasheet.judge.results import Flaw
-from formulasheet.judge.slips import THRESHOLD_SHIFT, scaled
 from formulasheet.records.formula import Formula
 
 _OPPOSITE: dict[Relation, Relation] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "="}
 
 
-def cases_in(equation: Equation) -> list[tree.Cases]:
-    """Those whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
+def _cases_in(equation: Equation) -> list[tree.Cases]:
+    """The `cases` whose branch is settled by the values of symbols alone, and not by an index or a derivative."""
 
     def is_plain(chain: Equation) -> bool:
-        is_closed = not any(map(tree.unbound, chain.sides))
-        return is_closed and not any(
-            isinstance(node, tree.Derivative | tree.Applied) for node in tree.walk(chain)
-        )
+        return not any(map(tree.unbound, chain.sides)) and not tree.needs_expressions(chain)
 
     found = (node for node in tree.walk(equation) if isinstance(node, tree.Cases))
     return [node for node in found if all(map(is_plain, node.chains))]
@@ -30,18 +27,19 @@ def cases_in(equation: Equation) -> list[tree.Cases]:
 
 def regions_of(equation: Equation) -> Iterator[Condition]:
     """Conditions that lead into each branch, and to just beside each threshold."""
-    for node in cases_in(equation):
+    for node in _cases_in(equation):
         earlier: Condition = ()
         for condition in node.conditions:
             yield earlier + condition
             links = [link for link in links_of(condition) if link.is_bound]
             for link in links:
                 moving, threshold = link.sides if tree.names(link.left) else link.sides[::-1]
-                for factor in () if tree.is_zero(threshold) else (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
-                    ends = (threshold, scaled(factor, threshold))
-                    yield from (
-                        (Equation((low, moving, high), ("<", "<")),) for low, high in (ends, ends[::-1])
-                    )
+                if tree.is_zero(threshold):
+                    continue
+                for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
+                    shifted = scaled(factor, threshold)
+                    yield (Equation((threshold, moving, shifted), ("<", "<")),)
+                    yield (Equation((shifted, moving, threshold), ("<", "<")),)
             if links:
                 earlier += (Equation(links[-1].sides, (_OPPOSITE[links[-1].relation],)),)
         yield earlier
@@ -49,7 +47,7 @@ def regions_of(equation: Equation) -> Iterator[Condition]:
 
 def untaken(formula: Formula, number: int, batches: Sequence[Batch]) -> Iterator[Flaw]:
     """A flaw for each branch that none of this evidence takes."""
-    for node in cases_in(formula.equations[number - 1]):
+    for node in _cases_in(formula.equations[number - 1]):
         picks, taken = node.numbered(), set()
         for batch in batches:
             with suppress(Missing):

@@ -1,8 +1,7 @@
-"""The slips that can happen to one side of an equation, at every place in it."""
+"""The changes that can be made to one side of an equation, at every place in it. `planting.py` picks among them."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -10,17 +9,18 @@ from typing import NamedTuple, assert_never
 
 from formulasheet.equations import tree
 from formulasheet.equations.functions import ALL_FUNCTIONS
-from formulasheet.equations.parser import apply_rule
+from formulasheet.equations.parser import apply_to_arguments
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.shapes import Shape, shape_of
 from formulasheet.equations.tree import Node
-from formulasheet.judge import slips
-from formulasheet.judge.slips import scaled
 from formulasheet.quantities.unit import Unit
+
+#: A threshold of `cases` is moved by this share, up and down.
+THRESHOLD_SHIFT = 0.1
 
 
 class Context(NamedTuple):
-    """The symbols of an equation: for each, the others that could be mistaken for it, and its shape."""
+    """What the changes must know of an equation's symbols. `alike` has those that each could be mistaken for."""
 
     alike: Mapping[str, Sequence[str]]
     shapes: Mapping[str, Shape]
@@ -41,7 +41,10 @@ class Context(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A changed node. It `rescales` if it is zero wherever the original is, as a multiple or a power of it is."""
+    """A changed node, and the words for the change.
+
+    It `rescales` if it is zero wherever the original is, as a multiple or a power of the original is.
+    """
 
     node: Node
     description: str
@@ -86,7 +89,7 @@ def _within(node: Node, context: Context, is_factor: bool) -> Iterator[Change]:
     parts = tree.children(node)
     is_wrapper = isinstance(node, tree.Negative | tree.Group | tree.Derivative | tree.Entry)
     has_factors = is_wrapper or tree.binding(node) == tree.PRODUCT
-    for index, part in open_children(node) if parts else ():
+    for index, part in open_children(node):
         is_exponent = tree.binding(node) == tree.POWER and index == 1 and isinstance(part, tree.Number)
         keeps_zeros = _keeps_zeros(node, index)
         for inner in _within(part, context, has_factors):
@@ -111,7 +114,7 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
     """The changes that belong to this kind of node."""
     match node:
         case tree.Name(name):
-            yield Change(tree.Binary("^", node, tree.number(2)), f"{name} squared", rescales=True)
+            yield _squared(node, name)
             for other in context.alike.get(name, ()):
                 yield Change(tree.Name(other, shown_at=node.shown_at), f"{other} for {name}")
             if name in context.counts:
@@ -121,35 +124,25 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
         case tree.Binary():
             yield from _of_operation(node, context)
         case tree.Call():
-            row, arguments = ALL_FUNCTIONS[node.function], dict(zip("xy", node.arguments, strict=False))
+            row = ALL_FUNCTIONS[node.function]
             for description, rule in row.planted.items():
-                yield Change(apply_rule(rule, arguments), description, row.keeps_zeros)
+                yield Change(apply_to_arguments(rule, node), description, row.keeps_zeros)
         case tree.Derivative():
-            lower = replace(node, order=node.order - 1) if node.order > 1 else node.operand
-            yield Change(lower, "a derivative dropped")
-            for place, name in enumerate(node.held):
-                for other in (
-                    each for each in context.states(node) if each not in (node.variable, *node.held)
-                ):
-                    held = (*node.held[:place], other, *node.held[place + 1 :])
-                    yield Change(replace(node, held=held), f"{other} held fixed, not {name}")
-            for other in () if node.is_bound or node.held else context.alike.get(node.variable, ()):
-                if other not in context.functions:
-                    yield Change(replace(node, variable=other), f"{other} for {node.variable}")
+            yield from _of_derivative(node, context)
         case tree.Constant():
             if node == tree.IMAGINARY:
                 yield Change(tree.Negative(node), "−j for j")
         case tree.BoundName() | tree.Length() | tree.Applied() | tree.Rescaled():
             yield from _of_stand_in(node, context)
         case tree.Entry():
-            yield Change(tree.Binary("^", node, tree.number(2)), f"{to_text(node)} squared", rescales=True)
-            yield from itertools.starmap(Change, slips.of_entry(node))
+            yield _squared(node, to_text(node))
+            yield from _of_entry(node)
         case tree.Iterated() | tree.Integral():
-            yield from itertools.starmap(Change, slips.of_limits(node))
+            yield from _of_limits(node)
         case tree.Cases():
-            yield from itertools.starmap(Change, slips.of_cases(node))
+            yield from _of_cases(node)
         case tree.Array() | tree.Block():
-            yield from itertools.starmap(Change, slips.of_blocks(node))
+            yield from _of_blocks(node)
         case tree.Evaluated():
             yield Change(replace(node, limits=node.limits[::-1]), "the limits swapped")
             if len(node.limits) == 2:
@@ -162,11 +155,25 @@ def _of_kind(node: Node, context: Context) -> Iterator[Change]:
             assert_never(node)
 
 
+def _of_derivative(node: tree.Derivative, context: Context) -> Iterator[Change]:
+    lower = replace(node, order=node.order - 1) if node.order > 1 else node.operand
+    yield Change(lower, "a derivative dropped")
+    for place, name in enumerate(node.held):
+        for other in context.states(node):
+            if other not in (node.variable, *node.held):
+                held = (*node.held[:place], other, *node.held[place + 1 :])
+                yield Change(replace(node, held=held), f"{other} held fixed, not {name}")
+    if not node.by_bound_name and not node.held:
+        for other in context.alike.get(node.variable, ()):
+            if other not in context.functions:
+                yield Change(replace(node, variable=other), f"{other} for {node.variable}")
+
+
 def _of_stand_in(
     node: tree.BoundName | tree.Length | tree.Applied | tree.Rescaled, context: Context
 ) -> Iterator[Change]:
-    """The changes of what is shown as a symbol, and is no plain one."""
-    yield Change(tree.Binary("^", node, tree.number(2)), f"{to_text(node)} squared", rescales=True)
+    """The changes of a node that is shown as a symbol but is no `Name`, such as an index or a length."""
+    yield _squared(node, to_text(node))
     match node:
         case tree.Length():
             yield from _miscounted(node)
@@ -182,8 +189,12 @@ def _of_stand_in(
                 yield Change(tree.Rescaled(tree.Name(other), context.units[other]), f"{other} for {name}")
 
 
+def _squared(node: Node, text: str) -> Change:
+    return Change(tree.Binary("^", node, tree.number(2)), f"{text} squared", rescales=True)
+
+
 def _miscounted(node: Node) -> Iterator[Change]:
-    for moved in slips.off_by_one(node):
+    for moved in _off_by_one(node):
         yield Change(moved, f"{to_text(moved)} for {to_text(node)}")
 
 
@@ -235,3 +246,92 @@ def _negated(node: Node) -> Node:
         case tree.Binary("*" | "/" | "@" as operator, left, right):
             return tree.Binary(operator, _negated(left), right)
     return tree.negated(node)
+
+
+def _off_by_one(node: Node) -> tuple[Node, Node]:
+    """One less and one more, as a person would write them: n − 1 becomes n − 2 and n."""
+    return tree.shifted(node, -1), tree.shifted(node, 1)
+
+
+def _of_entry(node: tree.Entry) -> Iterator[Change]:
+    for place, index in enumerate(node.index, 1):
+        for moved in _off_by_one(index):
+            yield Change(tree.replaced(node, (place,), moved), "an index off by one")
+    if len(node.index) == 2:
+        yield Change(replace(node, index=node.index[::-1]), "the indices swapped")
+
+
+def _of_limits(node: tree.Iterated | tree.Integral) -> Iterator[Change]:
+    yield Change(replace(node, limits=node.limits[::-1]), "the limits swapped")
+    low, high = node.limits
+    if isinstance(node, tree.Integral):
+        if tree.is_zero(low):
+            yield Change(
+                replace(node, limits=(tree.negated(high), high)), "the range taken on both sides of 0"
+            )
+        elif not tree.is_zero(high):
+            yield Change(replace(node, limits=(tree.number(0), high)), "0 for the lower limit")
+        return
+    for place, limit in enumerate(node.limits, 1):
+        if not tree.is_infinite(limit):
+            for moved in _off_by_one(limit):
+                yield Change(tree.replaced(node, (place,), moved), "a limit off by one")
+    if node.operator == "@":
+        mirrored = tree.Binary("-", tree.Binary("+", low, high), tree.BoundName(node.variable))
+        yield Change(
+            replace(node, body=tree.with_bound(node.body, node.variable, mirrored)),
+            "the factors in reverse",
+        )
+    if node.operator != "+":
+        yield Change(replace(node, operator="+"), "a sum for the product")
+
+
+def _of_cases(node: tree.Cases) -> Iterator[Change]:
+    for first in range(len(node.values) - 1):
+        values = list(node.values)
+        values[first : first + 2] = values[first + 1], values[first]
+        yield Change(replace(node, values=tuple(values)), "branches swapped")
+    for place, side in enumerate(tree.children(node)):
+        if place >= len(node.values) and not tree.is_zero(side) and _is_threshold(node, side):
+            for factor in (1 + THRESHOLD_SHIFT, 1 - THRESHOLD_SHIFT):
+                yield Change(tree.replaced(node, (place,), scaled(factor, side)), "a moved threshold")
+
+
+def _is_threshold(node: tree.Cases, side: Node) -> bool:
+    """Whether this side of a condition is a threshold: the left one if that has no symbols, and else the right."""
+    return any(
+        side is (link.right if tree.names(link.left) or tree.unbound(link.left) else link.left)
+        for link in node.links
+    )
+
+
+def _of_blocks(node: tree.Block | tree.Array) -> Iterator[Change]:
+    """The changes of a matrix as a whole. The planter drops those whose shapes no longer fit."""
+    if isinstance(node, tree.Array):
+        rows = [row.entries for row in node.entries if isinstance(row, tree.Array)]
+        if len(rows) == len(node.entries) == len(rows[0]):
+            yield Change(tree.Array(tuple(map(tree.Array, zip(*rows, strict=True)))), "the matrix transposed")
+        return
+    blocks = tree.children(node)
+    for place, block in enumerate(blocks):
+        if not isinstance(block, tree.Filled):
+            yield Change(
+                tree.replaced(node, (place,), tree.Call("transpose", (block,))), "a transposed block"
+            )
+        for later in range(place + 1, min(len(blocks), place + len(node.rows[0]) + 1)):
+            swapped = tree.replaced(tree.replaced(node, (place,), blocks[later]), (later,), block)
+            yield Change(swapped, f"the blocks {to_text(block)} and {to_text(blocks[later])} swapped")
+
+
+def scaled(factor: float, node: Node) -> Node:
+    """The multiple, as a person would write it: twice 2 * x is 4 * x."""
+    match node:
+        case tree.Number(value, text, unit):
+            if unit and not unit.is_coherent:  # Its digits are in its unit, and its value in SI.
+                return tree.Number(unit.to_si(float(text) * factor), f"{float(text) * factor:.15g}", unit)
+            return tree.number(value * factor, unit)
+        case tree.Binary("*" | "/" | "@" as operator, left, right):
+            return tree.Binary(operator, scaled(factor, left), right)
+        case tree.Negative(operand):
+            return tree.Negative(scaled(factor, operand))
+    return tree.Binary("*", tree.number(factor), node)

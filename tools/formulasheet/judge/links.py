@@ -20,10 +20,11 @@ from formulasheet.equations.tree import Equation, Link, Node, Pair
 from formulasheet.errors import SheetError
 from formulasheet.judge.batches import Batch, Missing
 from formulasheet.judge.comparison import Comparison, Kinds, compare, gap
+from formulasheet.judge.higher_precision import judged_again
+from formulasheet.judge.least_allowance import method_allowance, rounding_allowance
 from formulasheet.judge.probes import counted_names
 from formulasheet.judge.regimes import regimes
 from formulasheet.judge.results import LinkResult
-from formulasheet.judge.rounding import judged_again, method_allowance, rounding_allowance
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.quantities.mixed import units_in
@@ -63,7 +64,11 @@ class JudgedLink:
 
     @cached_property
     def _for_changes(self) -> Batch:
-        """What the true equation differentiates by is independent; and with no expressions, every symbol is."""
+        """The batch on which changed sides are evaluated, where a partial derivative of 0 counts as evidence.
+
+        It counts for the variables that the true equation differentiates by. If the check gave no expressions, it
+        counts for all symbols.
+        """
         variables = (node.variable for node in tree.walk(self.equation) if isinstance(node, tree.Derivative))
         independent = frozenset(variables if self.batch.expressions else self.batch.formula.symbols)
         return replace(self.batch, independent=independent, _derivatives={})
@@ -266,7 +271,7 @@ def describe(
     pairs: tuple[Pair, ...],
     place: tuple[int, ...] = (),
 ) -> LinkResult:
-    """Where the entries differ in their units, the unit is that of the one at `place`."""
+    """The link as results.json has it. Where entries differ in their units, it has that of the entry at `place`."""
     first, last = min(pairs)[0], max(second for _, second in pairs)
     left, right = equation.sides[first], equation.sides[last]
     whole = equation.part(first, last) if len(pairs) > 1 else equation.link(first, last)

@@ -15,7 +15,10 @@ from formulasheet.records.formula import Formula
 
 @dataclass(frozen=True)
 class Part:
-    """One part. `path` leads to it in the side at `index` of equation `number`; a constant is in no one place."""
+    """A number, a constant or a term of a formula.
+
+    `path` leads to it in the side at `index` of equation `number`. A constant has no such place.
+    """
 
     kind: Literal["number", "constant", "term"]
     node: Node
@@ -74,7 +77,9 @@ def parts_of(formula: Formula) -> list[Part]:
     used = {name for equation in formula.equations for name in tree.names(equation)}
     used -= {name for name, symbol in formula.symbols.items() if symbol.codata}  # Their values are published.
     for name, value in formula.constants.items():
-        for place in np.ndindex(np.shape(value)) if name in used and not formula.is_definition else ():
+        if name not in used or formula.is_definition:
+            continue
+        for place in np.ndindex(np.shape(value)):
             entry = tree.Entry(tree.Name(name), tuple(tree.number(index + 1) for index in place))
             if np.asarray(value)[place]:
                 parts.append(Part("constant", entry if place else entry.array, place=place))

@@ -20,8 +20,8 @@ from formulasheet.equations.unit_grids import Clash, Dimensional, merged
 from formulasheet.equations.values import is_approximated
 from formulasheet.errors import SheetError
 from formulasheet.judge.changes import Change, Context, changes
+from formulasheet.judge.higher_precision import in_higher_precision
 from formulasheet.judge.probes import PLAUSIBLE, Probes
-from formulasheet.judge.rounding import in_higher_precision
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import to_digits
 from formulasheet.quantities.mixed import si_units, units_in
@@ -103,7 +103,7 @@ class Planter:
                     yield PlantedError(self.number, index, change.node, text, description, breaks_units)
 
     def offset(self) -> Iterator[PlantedError]:
-        """For `F = 0`, where every change leaves the equation true: a tenth of a typical F in place of the 0."""
+        """An error for `F = 0` where every other change leaves it true: a tenth of a typical F in place of the 0."""
         index = next((i for i, side in enumerate(self.equation.sides) if tree.is_zero(side)), None)
         if index is None:
             return
@@ -136,17 +136,14 @@ class Planter:
                 near = kind[first : first + _MOST_SWAPS + 1]
                 alike[name] = [other for other in near if other != name and {name, other} not in equal]
         indices = (node.variable for node in tree.walk(self.equation) if isinstance(node, tree.Iterated))
-        counts = frozenset((*self.formula.lengths, *indices))
-        parameters = {name: symbol.of for name, symbol in self.formula.symbols.items() if symbol.of}
-        functions = frozenset(self.probes.functions)
         return Context(
-            alike,
-            self.formula.shapes,
-            functions,
-            counts,
-            units_of(self.equation),
-            parameters,
-            self.formula.complex_names,
+            alike=alike,
+            shapes=self.formula.shapes,
+            functions=frozenset(self.probes.functions),
+            counts=frozenset((*self.formula.lengths, *indices)),
+            units=units_of(self.equation),
+            parameters={name: symbol.of for name, symbol in self.formula.symbols.items() if symbol.of},
+            complex_names=self.formula.complex_names,
         )
 
     def _stated_equal(self) -> list[set[str]]:
@@ -195,11 +192,11 @@ class Planter:
             return True
         if self._differs_by_rounding(position, change.node, value):
             return True
-        # 2 F = 0 has the solutions of F = 0.
+        # 2 F = 0 is no error in F = 0: both have the same solutions.
         changed, original = value[defined], position.original[defined]
         if position.against_zero and self._is_a_rescaling(change, changed, original):
             return True
-        # x^2 = 1 has the solutions of x = 1, if x is never negative.
+        # Nor is x^2 = 1 in x = 1, if x is never negative.
         if position.against_one and self._is_a_power_of(changed, original):
             return True
         # y = abs(x) implies y = abs(y).
@@ -222,9 +219,7 @@ class Planter:
         if self.is_approximated or not _same(value, position.original, defined & is_plausible, _METHOD_ERROR):
             return False
         sides = (side, position.side)
-        if any(
-            isinstance(node, tree.Derivative | tree.Applied) for each in sides for node in tree.walk(each)
-        ):
+        if any(map(tree.needs_expressions, sides)):
             return False  # The probes have only stand-ins for these.
         for index in np.flatnonzero(defined & ~_agree(value, position.original, _ROUNDING)):
             new, old = (in_higher_precision(batch, each, int(index)) for each in sides)

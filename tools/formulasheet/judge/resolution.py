@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from formulasheet.equations.tree import Binary, children, number, replaced
+from formulasheet.judge.least_allowance import ROUNDINGS
 from formulasheet.judge.links import ChangedLink, JudgedLink
 from formulasheet.judge.parts import Part, parts_of
 from formulasheet.judge.planting import Planter
 from formulasheet.judge.probes import Probes
-from formulasheet.judge.rounding import ROUNDINGS
 from formulasheet.judge.trial import Trial
 from formulasheet.records.formula import Formula
 
@@ -47,16 +47,15 @@ class _Scaling:
 
     def __init__(self, formula: Formula, part: Part, judged: Sequence[JudgedLink]) -> None:
         self.formula, self.part = formula, part
-        if (
-            part.kind == "constant"
-        ):  # A check that takes the constant from the record would change along with it.
+        if part.kind == "constant":
+            # Leave out checks that take the constant from the record: they would change along with it.
             name = part.constant
             self.links = [link for link in judged if name in link.needs and name not in link.batch.handed]
         else:
             self.links = [link for link in judged if link.shows(part.number, part.index)]
 
     def resolution(self) -> float:
-        """Allowance over sensitivity where that proves right. At a switch or a bound, it is searched for."""
+        """The least relative change that is caught: a linear estimate if that proves right, and else by a search."""
         if not self.links:
             return math.inf
         estimate = max(self._allowance_over_sensitivity(), ROUNDINGS)
@@ -70,7 +69,7 @@ class _Scaling:
         return self._searched()
 
     def _allowance_over_sensitivity(self) -> float:
-        """At the best point."""
+        """The allowance divided by how fast the sides move apart with the part, at the point where that is least."""
         best = math.inf
         for changed in self._changed(1 + _STEP):
             true = changed.true

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from formulasheet import limits
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS, HEAVY
-from formulasheet.markup.macros import ARGUMENT_COUNTS
+from formulasheet.markup.builtin_macros import ARGUMENT_COUNTS
 from formulasheet.markup.scanner import LatexFault, LatexScanner, ended, lacking_argument
 
 #: A command. The start or the end of an environment counts as one, with its name.
@@ -132,6 +132,8 @@ class _OpenGroup:
 
 
 class _MacroWriter:
+    """One pass over some math, which writes out each macro and then reads on from the start of its body."""
+
     def __init__(self, latex: str, macros: Macros) -> None:
         self.scanner, self.macros = LatexScanner(latex), macros
         self.written: list[str] = []

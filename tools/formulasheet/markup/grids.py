@@ -24,7 +24,7 @@ _SIDES = {"l": "left", "r": "right"}
 
 @dataclass
 class LatexRow:
-    """`rule` is the kind of line above it, if any."""
+    """One row of a table. `rule` is the kind of line above it, if any."""
 
     cells: list[Element] = field(default_factory=list)
     rule: str = ""
@@ -58,8 +58,9 @@ def grid(environment: str, columns: str, rows: list[LatexRow]) -> Element:
     if len(rows) > 1 and not any(map(len, rows[-1].cells)):  # What follows a last \\.
         rule_below = rows.pop().rule
     table = branch("mtable", *(_row(row, columns, name) for row in rows))
-    for cell in table[-1] if rule_below else ():
-        drawn(f"{rule_below}-below", cell)
+    if rule_below:
+        for cell in table[-1]:
+            drawn(f"{rule_below}-below", cell)
     if environment == "align":
         width = max(map(len, table))
         for number, line in enumerate(itertools.compress(table, (row.is_numbered for row in rows)), 1):

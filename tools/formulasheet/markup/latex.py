@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 from formulasheet.errors import suggest
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS, HEAVY, SWITCHES, Alphabet
+from formulasheet.markup.builtin_macros import MACROS, expansion
 from formulasheet.markup.constructs import (
     as_one,
     bracket,
@@ -27,7 +28,6 @@ from formulasheet.markup.constructs import (
 )
 from formulasheet.markup.elements import TIGHT, branch, core, drawn, fenced, leaf, row_of, space
 from formulasheet.markup.grids import LatexRow, columns_of, grid
-from formulasheet.markup.macros import MACROS, expansion
 from formulasheet.markup.scanner import LatexFault, LatexScanner, lacking_argument, unclosed
 from formulasheet.markup.spacing import finished
 
@@ -70,6 +70,8 @@ def fault_in(latex: str) -> LatexFault | None:
 
 
 class _LatexReader:
+    """A reader of one piece of math, by recursive descent."""
+
     def __init__(self, latex: str) -> None:
         self.scanner = LatexScanner(unicodedata.normalize("NFC", latex))
         self.is_numbered = True  # Whether the cell that is being read leaves its row a number.
@@ -259,9 +261,8 @@ class _LatexReader:
             return branch("msqrt", radicand) if index is None else branch("mroot", radicand, index)
         if name == r"\left":
             return self.between_brackets(alphabet)
-        if (
-            name in signs.SIZED_BRACKETS
-        ):  # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
+        if name in signs.SIZED_BRACKETS:
+            # \Big( and \Big)^2 would come out in two sizes, so all have the usual one.
             return leaf("mo", bracket(self.scanner.take(), name), stretchy="false", **TIGHT)
         if name == r"\begin":
             return self.environment(alphabet)

@@ -64,9 +64,11 @@ def parsed(text: str, macros: Macros) -> list[Token]:
 
 def with_macros_written_out(text: str, macros: Macros) -> str:
     """The Markdown itself, for a reader that does not know these macros."""
+    if not macros:
+        return text
     lines = text.split("\n")
     changes: dict[tuple[int, int], dict[str, str]] = {}
-    for block in parsed(text, macros) if macros else ():
+    for block in parsed(text, macros):
         for meta in (part.meta for part in block.children or ()):
             if block.map and meta.get("latex") != meta.get("typed"):
                 changes.setdefault((block.map[0], block.map[1]), {})[_bare(meta["typed"])] = meta["latex"]
@@ -143,7 +145,7 @@ def misprints(tokens: list[Token]) -> Iterator[Misprint]:
 
 
 def misprints_of_latex(latex: str, macros: Macros) -> Iterator[Misprint]:
-    """Of LaTeX that has loaded, so that its macros can be written out."""
+    """The misprints of math whose macros are known to write out without a fault."""
     return _misprints_for(fault_in(expanded(latex, macros)), latex, 0)
 
 
@@ -189,6 +191,8 @@ def _line(block: Token, part: Token | None = None) -> int:
 
 
 class _SafeMarkdown(MarkdownIt):
+    """A parser that takes only relative addresses and those of `_SCHEMES` for links."""
+
     def validateLink(self, url: str) -> bool:
         try:
             return urlsplit(url).scheme in _SCHEMES or is_relative(url)

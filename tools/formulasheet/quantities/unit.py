@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -24,7 +23,6 @@ from formulasheet.quantities.signs import plain_signs, superscript
 from formulasheet.quantities.vocabulary import (
     DERIVED,
     ENERGIES,
-    FAMILIES,
     LEVELS,
     NEVER_ANGULAR,
     RUN_TOGETHER,
@@ -49,7 +47,6 @@ _TIMES = re.compile(r"\s*(?:\*(?!\*)|[.-](?=[^\W\d]|°))?\s*")
 _HIGHEST_PURE_POWER = 8  # The coefficients of a polynomial in an angle come near it.
 _TEMPERATURE = Dimension.of({"K": 1})
 _SLOW = {"minute", "hour", "day"}  # What is counted in one of these is seldom radians.
-PREFIXES = {"µ": 1e-6, "m": 1e-3, "k": 1e3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +155,10 @@ _ACCEPTED: ContextVar[frozenset[str]] = ContextVar("accepted", default=frozenset
 
 @contextmanager
 def accepting(own: Iterable[Unit]) -> Iterator[None]:
-    """While a record is read, the names in its symbols' units serve in all its quantities, doubtful or not."""
+    """Within the block, `parse_unit` accepts the names in these units even if they are doubtful.
+
+    A record is read within it, so that its quantities may use the units of its symbols.
+    """
     token = _ACCEPTED.set(frozenset(name for unit in own if unit.doubt for name, _ in unit.factors))
     try:
         yield
@@ -176,7 +176,7 @@ def parse_unit(text: str) -> Unit:
 
 
 def unit_beside(text: str, own: Unit | None) -> Unit:
-    """A unit that is typed for a symbol. Its own always serves."""
+    """A unit that is typed for a symbol. The symbol's `own` is accepted even if it is doubtful."""
     return declared_unit(text) if own and text.strip() == own.text else parse_unit(text)
 
 
@@ -223,7 +223,7 @@ def _refuse_doubtful(text: str, accepted: frozenset[str] = frozenset()) -> None:
 
 
 def _refuse_senseless(factors: Factors, text: str) -> None:
-    """Angles and shares have no dimension, so no later check would notice one that was misread."""
+    """Refuse units such as deg³ or ° K. Angles and shares have no dimension, so no later check would notice."""
     named = [(look_up(name), power) for name, power in factors]
     pure = [(unit, power) for unit, power in named if unit.dimension == DIMENSIONLESS]
     scaled = sum(power for unit, power in pure if power > 0 and unit.scale != 1)
@@ -276,7 +276,7 @@ def _read_factor(plain: str, position: int, text: str) -> tuple[_FactorList, int
             raise SheetError(f"a bracket in the unit '{text}' is not closed", "Add ')'")
         position += 1
     elif name := _NAME.match(plain, position):
-        written = name.group().replace(" ", "")
+        written = name.group()
         *leading, last = [(part, Fraction(1)) for part in RUN_TOGETHER.get(written, (written,))]
         factors, position = [last], name.end()
     elif re.match(r"1(?![\d.])", plain[position:]):
@@ -343,7 +343,7 @@ def _multiplies_a_share(unit: Unit) -> bool:
 
 
 def _require_same_angle(given: Unit, wanted: Unit) -> None:
-    """Radians may be left out of a unit, as in 1/s for rad/s, but not where turns or cycles could be meant."""
+    """Refuse to drop or add an angle where turns or cycles could be meant. Otherwise 1/s may stand for rad/s."""
     plain, angular = sorted((given, wanted), key=lambda unit: abs(unit.angle))
     if plain.angle == angular.angle:
         return
@@ -359,17 +359,6 @@ def _require_same_angle(given: Unit, wanted: Unit) -> None:
         each.angle and each.base not in ("radian", "steradian", "lumen", "lux") for each in named
     ):
         raise SheetError(f"{refusal}: they hold different powers of an angle", remedy)
-
-
-@cache
-def related_units(own: Unit) -> tuple[Unit, ...]:
-    """The unit itself, and then the usual others for the same kind of quantity, one of each size."""
-    if own.is_unknown:
-        return (own,)
-    by_size: dict[tuple[str, float], Unit] = {}
-    for unit in (own, *(_family_of(own) or _improvised_family(own))):
-        by_size.setdefault((f"{unit.scale:.12g}", unit.offset), unit)
-    return tuple(by_size.values())
 
 
 @cache
@@ -393,10 +382,11 @@ def _coherent_factors(name: str) -> Factors:
         return own.factors
     if named.base == "byte":
         return declared_unit("bit").factors
-    for rest in (name[1:], name.removeprefix(named.prefix)) if named.prefix else ():
-        with suppress(SheetError):
-            if look_up(rest).base == named.base and declared_unit(rest).is_coherent:
-                return declared_unit(rest).factors
+    if named.prefix:
+        for rest in (name[1:], name.removeprefix(named.prefix)):
+            with suppress(SheetError):
+                if look_up(rest).base == named.base and declared_unit(rest).is_coherent:
+                    return declared_unit(rest).factors
     if named.angle:
         return (("rad", Fraction(named.angle)), *named.dimension.factors)
     return derived_unit(named.dimension, [own]).factors
@@ -407,61 +397,3 @@ def derived_unit(dimension: Dimension, neighbours: Iterable[Unit]) -> Unit:
     is_energy = any(unit.bases & ENERGIES for unit in neighbours)
     named = map(parse_unit, ("J", *DERIVED) if is_energy else DERIVED)
     return next((unit for unit in named if unit.dimension == dimension), si_unit(dimension))
-
-
-def _family_of(own: Unit) -> list[Unit]:
-    """The only family of this kind of quantity, or else the one that the unit belongs to; empty if neither."""
-    of_its_kind = (texts for first, texts in _families() if _kind(first) == _kind(own))
-    families = [[unit for unit in map(parse_unit, texts) if _converts(unit, own)] for texts in of_its_kind]
-    if len(families) == 1:
-        return families[0]
-    for name in filter(None, (own.pretty, own.pretty[1:])):  # As it is, and then without a prefix: GJ as J.
-        for family in families:
-            if name in (unit.pretty for unit in family):
-                return family
-    return []
-
-
-@cache
-def _families() -> list[tuple[Unit, list[str]]]:
-    return [(parse_unit(texts[0]), texts) for texts in (family.split(", ") for family in FAMILIES)]
-
-
-def _kind(unit: Unit) -> tuple[Dimension, float]:
-    return unit.dimension, unit.angle
-
-
-def _improvised_family(own: Unit) -> list[Unit]:
-    """The unit with other prefixes in place of its own, and the SI unit unless that would drop an angle."""
-    bare = own
-    if (
-        own.factors
-        and look_up(name := own.factors[0][0]).prefix
-        and len(name) == 2
-        and own.text[1:2] == name[1]
-    ):
-        with suppress(SheetError):
-            bare = parse_unit(own.text[1:])
-    others = [bare, *_prefixed(bare), *([] if own.angle else [si_unit(own.dimension)])]
-    return [unit for unit in others if _converts(unit, own)]
-
-
-def _prefixed(own: Unit) -> list[Unit]:
-    """The unit with µ, m and k before it, where that scales it as a prefix should."""
-    found = []
-    for prefix, size in PREFIXES.items() if own.text[:1].isalpha() else ():
-        try:
-            unit = parse_unit(prefix + own.text)
-        except SheetError:
-            continue
-        if _converts(unit, own) and math.isclose(unit.scale, size * own.scale):
-            found.append(unit)
-    return found
-
-
-def _converts(unit: Unit, own: Unit) -> bool:
-    try:
-        require_convertible(unit, own)
-    except SheetError:
-        return False
-    return True

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias, assert_never
 
 from formulasheet.equations import tree
+from formulasheet.equations.conditions import links_of
 from formulasheet.equations.functions import ALL_FUNCTIONS, FUNCTIONS
 from formulasheet.equations.switches import STEPPED, kinks, may_jump
 from formulasheet.equations.tree import Link, Node
@@ -56,13 +57,16 @@ def to_data(node: Node) -> TreeData:
 
 
 def truth_data(link: Link, variable: str | None = None) -> TreeData:
-    """Whether a relation holds. It lists the terms of the difference, whose sizes say how much of it is rounding."""
+    """A relation as data. It lists the terms of the difference, whose sizes say how much of that is rounding."""
     terms = (term if sign > 0 else tree.Negative(term) for sign, term in tree.terms(link.difference))
     return [link.relation.replace("~", ""), *(_data(term, variable) for term in terms)]
 
 
 def _data(node: Node, variable: str | None) -> TreeData:
-    """`variable` is that of the nearest sum or integral around the node. What lacks it is worked out only once."""
+    """The node as data. `variable` is that of the nearest sum or integral around it.
+
+    A part that does not use that variable is marked, so that the browser works it out only once.
+    """
     if variable and tree.children(node) and variable not in tree.unbound(node):
         return ["once", to_data(node)]
 
@@ -135,12 +139,12 @@ def _cases(node: tree.Cases, variable: str | None) -> TreeData:
     """Each condition and its value in turn. The condition of the "otherwise" is empty, and so always holds."""
     data: list[TreeData] = ["cases"]
     for value, chains in zip(node.values, (*node.conditions, ()), strict=False):
-        truths = [truth_data(link, variable) for chain in chains for link in chain.links()]
+        truths = [truth_data(link, variable) for link in links_of(chains)]
         data += [["and", *truths], _data(value, variable)]
     return data
 
 
 def _kinks(node: tree.Integral) -> list[Node]:
     """Its kinks, and each function symbol that it applies, whose own are known only once it is typed."""
-    outside = tree.walk(node.body, into=lambda part: not isinstance(part, tree.Binder))
+    outside = tree.walk_same_scope(node.body)
     return [*kinks(node), *dict.fromkeys(part for part in outside if isinstance(part, tree.Applied))]

@@ -20,7 +20,7 @@ from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, counted
 
 #: Each row's uncertainty, and the typical residual, may be at most this share of the sides.
-COARSEST = 0.1
+_COARSEST = 0.1
 #: Residuals may scatter so many times less than their stated uncertainties.
 _OVERSTATED = 5
 #: Residuals that differ by less than this, in units of their uncertainties, are the same.
@@ -28,7 +28,7 @@ _SAME = 0.01
 
 
 def sharpness(fit: LawFit, errors: Sequence[PlantedError]) -> tuple[list[RefittedError], Problem | None]:
-    """What becomes of each error in this law once it is fitted anew, and why the agreement says too little, if so."""
+    """What becomes of each planted error once the law is fitted anew, and any reason to withhold the second mark."""
     misfit = replace(fit.misfit, rows=_with_model_error_in_the_output(fit))
     true = best_fit(misfit, fit.parameters)
     planted, telling = [], []
@@ -54,7 +54,10 @@ def _with_model_error_in_the_output(fit: LawFit) -> Observations:
 
 
 def _outcome(true: LawFit, wrong: LawFit) -> Refitted:
-    """An error is caught only if the change alone stands out, so that a law near its limit gains nothing."""
+    """What the fit makes of a planted error.
+
+    It is caught only if the change alone stands out, so that a law near its limit gains nothing.
+    """
     if not np.isfinite(wrong.chi_squared):
         return "caught"
     rows = len(true.misfit.rows.labels)
@@ -68,6 +71,7 @@ def _outcome(true: LawFit, wrong: LawFit) -> Refitted:
 
 
 def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
+    """Why the agreement says too little to earn the second mark; None if it says enough."""
     from scipy.special import chdtr
 
     misfit = fit.misfit
@@ -76,13 +80,13 @@ def _bluntness(fit: LawFit, tried: Sequence[Refitted]) -> Problem | None:
     found = misfit.residuals(fit.parameters)
     sizes = np.maximum(found.size, _root_mean_square(found.size))  # A row near 0 is held to the usual size.
     coarseness = misfit.whole_u(fit.parameters) / sizes
-    if not coarseness.max() <= COARSEST:
+    if not coarseness.max() <= _COARSEST:
         label = misfit.rows.labels[coarseness.argmax()]
         return Problem(
-            f"{label} is uncertain by more than {PLAIN.share(COARSEST)}, model error included", narrow
+            f"{label} is uncertain by more than {PLAIN.share(_COARSEST)}, model error included", narrow
         )
-    if _root_mean_square(found.gap / sizes) > COARSEST:
-        cause = f"the sides differ by more than {PLAIN.share(COARSEST)} in the typical row"
+    if _root_mean_square(found.gap / sizes) > _COARSEST:
+        cause = f"the sides differ by more than {PLAIN.share(_COARSEST)} in the typical row"
         return Problem(cause, "Look for an error in the equation, or one that all rows share")
     if 2 * parameters > rows:
         cause = f"{counted(parameters, 'parameter')} would fit many laws to {rows} rows"

@@ -7,13 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
 from typing import ClassVar, assert_never
 
 import numpy as np
 
 from formulasheet.equations import tree
 from formulasheet.equations.complex_numbers import is_complex
+from formulasheet.equations.conditions import links_of
 from formulasheet.equations.functions import ALL_FUNCTIONS
 from formulasheet.equations.functions.row import Function
 from formulasheet.equations.printers.code import analysis
@@ -28,10 +28,10 @@ _UNDEFINED = tree.Number(math.nan, "NaN")
 
 
 class Language(ABC):
-    """Writes the expressions of one formula. Each language overrides what it writes differently.
+    """A printer of one formula's expressions. Each language overrides what it writes differently.
 
     `wanted` lists the names to be given identifiers, and `shapes` has those of vectors and matrices. No identifier
-    is one of `reserved`, which is meant for the names that a first writing of the same code `called`.
+    is one of `reserved`. To keep clear of helpers, write the code once, and reserve the names that it `called`.
     """
 
     title: ClassVar[str]
@@ -98,11 +98,11 @@ class Language(ABC):
         return self.code(_as_tree(value))
 
     def relation(self, link: Link) -> str:
-        """Whether it holds, entry by entry. Sides that only rounding parts count as equal."""
+        """The test of a relation, entry by entry. Sides that differ only by rounding count as equal."""
         if not self._is_complex(link.difference) and (sides := analysis.rounded_sides(link, self._indices)):
-            return f"{self.use('compare')}({self._listed(sides)}) {self._sign(link)} 0"
+            return f"{self.use('compare')}({self._listed(sides)}) {self._comparison(link)} 0"
         left, right = (self._held(tree.ungrouped(side), tree.SUM) for side in link.sides)
-        return f"{left} {self._sign(link)} {right}"
+        return f"{left} {self._comparison(link)} {right}"
 
     def condition(self, links: Sequence[Link]) -> str:
         """One truth value. A relation between vectors or matrices must hold in every entry."""
@@ -116,7 +116,7 @@ class Language(ABC):
         undefined = tree.Binary("*", _UNDEFINED, self._zeros(node)) if self._rank(node) else _UNDEFINED
         values = [self._zeros(node) if self._rank(node) and tree.is_zero(v) else v for v in node.values]
         for value, chains in zip(values, node.conditions, strict=False):
-            links = [link for chain in chains for link in chain.links()]
+            links = list(links_of(chains))
             if any(analysis.can_be_undefined(link.difference) for link in links):
                 yield self._is_undecided(links), undefined
             yield self.condition(links), value
@@ -155,11 +155,11 @@ class Language(ABC):
             case tree.Cases():
                 return self._cases(node)
             case tree.Iterated():
-                return self._series(node) if analysis.is_endless(node) else self._iterated(node)
+                return self._series(node) if tree.is_endless(node) else self._iterated(node)
             case tree.Evaluated():
                 return self._written(tree.put_in(node))
             case tree.Integral():
-                return self._integral(replace(node, body=analysis.without_bars(node.body)))
+                return self._integral(replace(node, body=tree.without_bars(node.body)))
             case tree.Array() | tree.Block() | tree.Filled() | tree.Entry():
                 return self._of_arrays(node)
             case tree.Derivative() | tree.BoundName():
@@ -218,9 +218,8 @@ class Language(ABC):
         name = self.function_name(ALL_FUNCTIONS[node.function])
         if name is None:
             raise tree.unsupported(self.title, node)
-        if (
-            node.function == "transpose" and self._rank(node) == 1
-        ):  # A row differs from a column only in print.
+        if node.function == "transpose" and self._rank(node) == 1:
+            # A row differs from a column only in print.
             return self._held(node.arguments[0], tree.ATOM)
         if node.function == "matrix_power":
             return f"{self.use(name)}({self.code(node.arguments[0])}, {self._whole(node.arguments[1])})"
@@ -230,10 +229,10 @@ class Language(ABC):
         return analysis.least_whole(node, self._indices)
 
     def _whole(self, node: Node) -> str:
-        """What must be a whole number. Unless it surely is one, a helper checks it."""
+        """The code for a value that must be a whole number. Unless it surely is one, a helper checks it."""
         return self.code(node) if self._least(node) is not None else f"{self.use('whole')}({self.code(node)})"
 
-    def _sign(self, link: Link) -> str:
+    def _comparison(self, link: Link) -> str:
         return self.operators.get(link.relation, link.relation) if link.is_bound else "=="
 
     def _test(self, link: Link) -> str:
@@ -265,40 +264,19 @@ class Language(ABC):
             owner = next(name for name in tree.names(like) if size in self.shapes.get(name, ()))
             return tree.Length(tree.Name(owner), self.shapes[owner].index(size), size)
 
-        def total(size: int | str) -> Node:
-            return reduce(lambda first, second: tree.Binary("+", first, second), map(length, summands(size)))
-
-        return tree.Filled("zeros", tuple(map(total, shape_of(like, self.shapes))))
-
-    def _neutral(self, node: tree.Iterated) -> tree.Filled:
-        """A sum or a product of no vectors or matrices."""
-        zeros = self._zeros(node)
-        return tree.Filled("eye", zeros.sizes[:1]) if node.operator == "@" else zeros
-
-    def _cuts(self, node: tree.Integral) -> tuple[list[Node], list[tuple[str, Node]]]:
-        """The places at which to cut an integral's range; and for others, the helper and the part to find them by."""
-        places, searches = [], []
-        for part in analysis.landmarks(node):
-            if not self._rank(part) and not self._is_complex(part):
-                if (place := analysis.plain_zero(part, node.variable)) is None:
-                    searches.append(("zeros_between", part))
-                elif not tree.is_zero(place) and place not in node.limits:
-                    places.append(place)
-        for part in tree.walk(node.body, into=lambda each: not isinstance(each, tree.Binder)):
-            if isinstance(part, tree.Applied) and node.variable in tree.unbound(part):
-                searches.append(("peaks_between", part))
-        return list(dict.fromkeys(places)), list(dict.fromkeys(searches))
+        sizes = (tree.sum_of(map(length, summands(size))) for size in shape_of(like, self.shapes))
+        return tree.Filled("zeros", tuple(sizes))
 
     @contextmanager
     def _inside(self, node: tree.Iterated | tree.Integral) -> Iterator[str]:
-        """While its body is written, its variable has an identifier that hides nothing that the node needs."""
+        """Give the node's variable an identifier while its body is written. That hides no name that the node needs."""
         needed = {self.identifiers[name] for name in (*tree.names(node), *self._size_names)}
         outer = self._bound, self._indices
         identifier = self._unused(node.variable, {*needed, *self._bound.values(), *self._locals()})
         least = self._least(node.limits[0])
         self._bound = self._bound | {node.variable: identifier}
         self._indices = {name: low for name, low in self._indices.items() if name != node.variable}
-        if isinstance(node, tree.Iterated) and not analysis.is_endless(node):
+        if isinstance(node, tree.Iterated) and not tree.is_endless(node):
             self._indices[node.variable] = -math.inf if least is None else least
         yield identifier
         self._bound, self._indices = outer
