@@ -14,9 +14,9 @@ from formulasheet.calculate.boundaries import SolvedBounds, solved_bounds
 from formulasheet.calculate.budget_table import SHOWN_TERMS, budget_rows
 from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.claims import caption
+from formulasheet.calculate.complex_parts import unpacked, without_noise
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import values_of, with_lengths
-from formulasheet.calculate.parts import unpacked, without_noise
 from formulasheet.calculate.result import Result, Verdict, all_hold, entry_of
 from formulasheet.calculate.roots import scope
 from formulasheet.calculate.solver import Solver

@@ -1,4 +1,4 @@
-"""The points of a batch, whose values may be scalars, vectors or matrices."""
+"""The points of a batch, whose values may be scalars, vectors or matrices, and warnings about some of them."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -52,3 +52,21 @@ def first_point(marked: Mask, shape: BatchShape) -> int:
 def place(point: int, shape: BatchShape) -> str:
     """Such as ' at index [2]'; nothing if there is only the one point."""
     return f" at index {[int(each) for each in np.unravel_index(point, shape)]}" if shape else ""
+
+
+class PointWarning(str):
+    """A warning that knows which `points` of a batch it is about, so that a table can show it by row.
+
+    `gist` is the same warning without the values at any one point.
+    """
+
+    __slots__ = ("gist", "points")
+    gist: str
+    points: Mask
+
+
+def point_warning(points: Mask, gist: str, text: str = "") -> PointWarning:
+    """The warning `text`, which by default is just the gist."""
+    warning = PointWarning(text or gist)
+    warning.gist, warning.points = gist, points
+    return warning

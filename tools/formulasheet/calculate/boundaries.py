@@ -10,8 +10,7 @@ from formulasheet.calculate.calculator import Calculator, Ends, read_interval
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import symbol_named, values_of
 from formulasheet.calculate.plan import inequalities
-from formulasheet.calculate.region_text import region_text
-from formulasheet.calculate.regions import MOST_EDGES, Edge, Region
+from formulasheet.calculate.regions import MOST_EDGES, Edge, Region, region_text
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.solution import range_warnings
 from formulasheet.calculate.solver import Solver

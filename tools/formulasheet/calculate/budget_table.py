@@ -2,7 +2,7 @@
 
 import math
 
-from formulasheet.calculate.parts import unpacked
+from formulasheet.calculate.complex_parts import unpacked
 from formulasheet.calculate.result import Result, Term
 from formulasheet.quantities.formatting import PLAIN, Notation, to_decimals, to_place_of
 from formulasheet.quantities.unit import declared_unit

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from formulasheet.calculate.complex_parts import form_of, unpacked
 from formulasheet.calculate.given import Given, Input
 from formulasheet.calculate.inputs import (
     read_inputs,
@@ -18,10 +19,9 @@ from formulasheet.calculate.inputs import (
 )
 from formulasheet.calculate.method_errors import error_of, with_error_warning
 from formulasheet.calculate.notebook import formula_display, formula_latex, sheet_display
-from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.propagate import Settings, propagate
-from formulasheet.calculate.region_text import region_text
+from formulasheet.calculate.regions import region_text
 from formulasheet.calculate.result import Propagation, Result, all_hold, plain
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.solver import Solver

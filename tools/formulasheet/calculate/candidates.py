@@ -7,11 +7,11 @@ from functools import partial, reduce
 import numpy as np
 
 from formulasheet.calculate.batches import Mask, at_points, batch_shape, in_every_entry
-from formulasheet.calculate.cancelling import is_lost
+from formulasheet.calculate.cancellation import is_lost
+from formulasheet.calculate.discontinuities import marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.rearranging import REAL_ENOUGH, Branch
 from formulasheet.calculate.result import Step
-from formulasheet.calculate.stepwise import marks_of_jumps, with_jumps_widened
 from formulasheet.equations import tree
 from formulasheet.equations.derivative import ONE, ZERO, derivative
 from formulasheet.equations.parser import apply_rule

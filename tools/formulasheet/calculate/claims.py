@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point
-from formulasheet.calculate.point_warnings import at_marked
+from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point, point_warning
 from formulasheet.calculate.regimes import condition_names
 from formulasheet.calculate.trials import standing
 from formulasheet.equations.conditions import condition_text
@@ -60,10 +59,10 @@ def claim_warnings(formula: Formula, number: int, values: Mapping[str, Floats], 
     found = standing(formula, number, values)
     if (outside := found.fails & used).any():
         points = np.asarray(outside)
-        yield at_marked(points, claim(formula, number), broken_claim(formula, number, values, points))
+        yield point_warning(points, claim(formula, number), broken_claim(formula, number, values, points))
     if (untold := found.is_open & used).any():
         lacking = ", ".join(untold_names(formula, [number], values))
-        yield at_marked(untold, f"{claim(formula, number)}, which cannot be told without {lacking}")
+        yield point_warning(untold, f"{claim(formula, number)}, which cannot be told without {lacking}")
 
 
 def none_claimed(opening: str, reasons: Iterable[str]) -> SheetError:

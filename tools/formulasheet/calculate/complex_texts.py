@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from formulasheet.calculate.parts import CARTESIAN, POLAR, NumberForm, unpacked
+from formulasheet.calculate.complex_parts import CARTESIAN, POLAR, NumberForm, unpacked
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.complex_reading import is_typed_complex, read_complex, typed_parts

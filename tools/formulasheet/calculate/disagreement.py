@@ -5,14 +5,21 @@ from functools import reduce
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point, in_every_entry, place
+from formulasheet.calculate.batches import (
+    Mask,
+    at_points,
+    batch_shape,
+    first_point,
+    in_every_entry,
+    place,
+    point_warning,
+)
 from formulasheet.calculate.blocks import links_of_parts
 from formulasheet.calculate.candidates import SearchGivenUp
 from formulasheet.calculate.choice import BatchPiece
 from formulasheet.calculate.claims import equation_name
 from formulasheet.calculate.method_errors import errors_along
 from formulasheet.calculate.plan import Move, Route, joined, routes
-from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.regimes import with_checks
 from formulasheet.calculate.roots import attempt
 from formulasheet.calculate.trials import run_checks, standing
@@ -68,7 +75,7 @@ def disagreements(
                     text = _worded(formula, move, rival[-1], seen, far)
                     remedy = "Choose with --equation N, or narrow the claims with `when`"
                     gist = _gist(formula, move, rival[-1])
-                    yield at_marked(far, gist, f"{text}; the first is used. {remedy}")
+                    yield point_warning(far, gist, f"{text}; the first is used. {remedy}")
                 continue
             if is_nested and far.any():
                 remedy = "Choose one with --equation N, or add `when` to the record to say where each holds"
@@ -78,7 +85,7 @@ def disagreements(
                 advice = "add `when` to the record" if is_nested else "leave out an input"
                 text = _worded(formula, move, rival[-1], seen, off)
                 gist = _gist(formula, move, rival[-1])
-                yield at_marked(
+                yield point_warning(
                     off, gist, f"{text}; the first is used. Choose with --equation N, or {advice}"
                 )
 
@@ -113,7 +120,7 @@ def _other_parts(formula: Formula, move: Move, values: Mapping[str, Floats], poi
             )
             if is_refused:
                 raise SheetError(text, "Check the inputs")
-            yield at_marked(
+            yield point_warning(
                 off, f"the sides of {to_text(move.part_of)} differ in the part {to_text(part.left)}", text
             )
 

@@ -10,10 +10,10 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from formulasheet.calculate.complex_parts import CARTESIAN, POLAR, REAL, NumberForm, form_of, unpacked
 from formulasheet.calculate.complex_texts import complex_measurement, without_json
 from formulasheet.calculate.entry_units import require_all_convertible, require_fit
-from formulasheet.calculate.lists import cells_of
-from formulasheet.calculate.parts import CARTESIAN, POLAR, REAL, NumberForm, form_of, unpacked
+from formulasheet.calculate.list_texts import cells_of
 from formulasheet.calculate.result import Result
 from formulasheet.equations.tree import Node
 from formulasheet.errors import SheetError

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
+from formulasheet.calculate.complex_parts import ON_REAL_AXIS, REAL
 from formulasheet.calculate.functions import read_function
 from formulasheet.calculate.given import Given, Input, read_given
-from formulasheet.calculate.parts import ON_REAL_AXIS, REAL
 from formulasheet.calculate.unfinished import require_equations
 from formulasheet.calculate.unit_warnings import spelling_warnings
 from formulasheet.equations.shapes import fit_shape

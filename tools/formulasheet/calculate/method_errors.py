@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from formulasheet.calculate.batches import in_every_entry
+from formulasheet.calculate.batches import in_every_entry, point_warning
 from formulasheet.calculate.plan import Move, Route
-from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.result import Result
 from formulasheet.calculate.slopes import rate_of_step
 from formulasheet.calculate.solution import ExactSolution
@@ -82,5 +81,5 @@ def with_error_warning(result: Result) -> Result:
         cause = "an integral or an endless sum is only approximated"
     points = ~in_every_entry(~matters, result.formula.ranks.get(result.symbol, 0))
     gist = f"{result.symbol} has few sure digits, as {cause}"
-    warning = at_marked(points, gist, f"{result.symbol} may be off by {size}, as {cause}")
+    warning = point_warning(points, gist, f"{result.symbol} may be off by {size}, as {cause}")
     return replace(result, warnings=(*result.warnings, warning))

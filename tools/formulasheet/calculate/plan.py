@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from formulasheet.calculate.blocks import link_of_part
+from formulasheet.calculate.discontinuities import counts_in
 from formulasheet.calculate.rearranging import Branch, rearrange
-from formulasheet.calculate.stepwise import counts_in
 from formulasheet.equations import tree
 from formulasheet.equations.complex_numbers import is_complex
 from formulasheet.equations.search import can_be_flat

@@ -8,18 +8,18 @@ from typing import get_args
 
 import numpy as np
 
-from formulasheet.calculate.doubts import sampling_doubts
-from formulasheet.calculate.edges import Crossings, is_isolated, nearby_edges
+from formulasheet.calculate.assumptions import loose_ties
+from formulasheet.calculate.complex_parts import POLAR, NumberForm, form_of, partwise, unpacked
+from formulasheet.calculate.crossings import Crossings, is_isolated, nearby_edges
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import entry_shape
-from formulasheet.calculate.obstacles import off_axis_warnings, require_exact_counts, work_per_draw
-from formulasheet.calculate.parts import POLAR, NumberForm, form_of, partwise, unpacked
+from formulasheet.calculate.monte_carlo_warnings import sampling_doubts
+from formulasheet.calculate.propagation_limits import off_axis_warnings, require_exact_counts, work_per_draw
 from formulasheet.calculate.replay import joined_draws, replay, retraced
 from formulasheet.calculate.result import Propagation, Result, Term, plain
 from formulasheet.calculate.sharing import linked_inputs, sharing_doubts
 from formulasheet.calculate.slopes import effect_of, slopes_by
 from formulasheet.calculate.solution import ExactSolution
-from formulasheet.calculate.ties import loose_ties
 from formulasheet.calculate.tracing import Traced
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Value

@@ -6,8 +6,9 @@ becomes undefined. So it is tried along a grid, beside every root and between th
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from formulasheet.calculate.batches import Mask, in_every_entry
 from formulasheet.calculate.candidates import needs_bounds, roots_of
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.regimes import SolvingPlan, other_regimes
-from formulasheet.calculate.roots import preferred_spans
+from formulasheet.calculate.roots import preferred_spans, scope
 from formulasheet.calculate.trials import PlanTrial, Wanted, follow_plan
 from formulasheet.calculate.verdicts import compared
 from formulasheet.equations.conditions import bounds_on
@@ -25,10 +26,13 @@ from formulasheet.equations.search import EVERYWHERE, can_be_flat, grid_over
 from formulasheet.equations.values import SLACK
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Floats, Span, is_inside
+from formulasheet.quantities.formatting import PLAIN
+from formulasheet.quantities.unit import Unit
 from formulasheet.records.formula import Formula
+from formulasheet.records.symbols import Symbol
 
-MOST_SHOWN = 6  # Of the stretches in which it holds.
-MOST_EDGES = 2 * MOST_SHOWN
+_MOST_SHOWN = 6  # Of the stretches in which it holds.
+MOST_EDGES = 2 * _MOST_SHOWN
 _BESIDE = 1e-6  # How far from a root the truth is tried, as a share of it.
 _ROUND_DIGITS = 9  # An edge that lies within rounding of a number with so few digits is that number.
 
@@ -116,7 +120,7 @@ class Inequalities:
             return found
         wider = self._region_in(EVERYWHERE)
         adds = any(self._is_another(edge, found) for edge in wider.edges)
-        return replace(wider, usual=usual) if adds and len(wider.edges) <= MOST_SHOWN else found
+        return replace(wider, usual=usual) if adds and len(wider.edges) <= _MOST_SHOWN else found
 
     @property
     def symbol(self) -> str:
@@ -194,3 +198,25 @@ class Inequalities:
             is_even = is_even | (applies & ~in_every_entry(~found.is_even, found.rank))
             judged[link] = judged[link] | applies
         return holds & np.any(list(judged.values()), axis=0), is_even
+
+
+def region_text(symbol: Symbol, region: Region, unit: Unit) -> str:
+    """Such as '-0.09 ≤ x ≤ 0.11', 'x < 1 m or x ≥ 2 m', or 'every x above zero'."""
+    if not region.edges:
+        return f"{'every' if region.is_all else 'no'} {symbol.name}{scope(symbol, region.span)}"
+    pieces = list(region.pieces())
+    texts = (_piece_text(symbol.name, *piece, partial(_edge_text, unit)) for piece in pieces[:_MOST_SHOWN])
+    return " or ".join(texts) + (" and more" if len(pieces) > _MOST_SHOWN else "")
+
+
+def _piece_text(name: str, low: Edge | None, high: Edge | None, value: Callable[[Edge], str]) -> str:
+    if low and low == high:
+        return f"{name} = {value(low)}"
+    if low and not high:
+        return f"{name} {'≥' if low.on else '>'} {value(low)}"
+    opening = f"{value(low)} {'≤' if low.on else '<'} " if low else ""
+    return f"{opening}{name} {'≤' if high.on else '<'} {value(high)}" if high else name
+
+
+def _edge_text(unit: Unit, edge: Edge) -> str:
+    return PLAIN.measurement(unit.from_si(np.asarray(edge.si)) + 0.0, 0, unit)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from formulasheet.calculate.candidates import retrace
-from formulasheet.calculate.parts import NumberForm, unpacked
+from formulasheet.calculate.complex_parts import NumberForm, unpacked
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.trials import PlanTrial
 from formulasheet.quantities.arrays import Floats

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulasheet.calculate.batches import Mask
+from formulasheet.calculate.complex_parts import form_of, partwise, unpacked, without_noise
 from formulasheet.calculate.entry_units import conversion, require_all_convertible
-from formulasheet.calculate.parts import form_of, partwise, unpacked, without_noise
 from formulasheet.equations.tree import Link, Node
 from formulasheet.errors import SheetError
 from formulasheet.quantities.arrays import Value, as_numbers

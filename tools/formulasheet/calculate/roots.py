@@ -27,10 +27,10 @@ from formulasheet.calculate.candidates import (
     needs_bounds,
     roots_of,
 )
+from formulasheet.calculate.discontinuities import jumps_in
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.regimes import admits_negative
 from formulasheet.calculate.result import Step, plain
-from formulasheet.calculate.stepwise import jumps_in
 from formulasheet.calculate.undefined import no_value
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.search import EVERYWHERE, POSITIVE

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from formulasheet.calculate.answer import unused_warnings
-from formulasheet.calculate.batches import batch_shape
+from formulasheet.calculate.batches import PointWarning, batch_shape
 from formulasheet.calculate.calculator import Ends, exact_result, read_interval
 from formulasheet.calculate.choice import RefusedPoints
 from formulasheet.calculate.claims import equation_name
@@ -28,7 +28,6 @@ from formulasheet.calculate.inputs import (
 )
 from formulasheet.calculate.method_errors import with_error_warning
 from formulasheet.calculate.plan import inequalities
-from formulasheet.calculate.point_warnings import PointWarning
 from formulasheet.calculate.propagate import Settings, propagate
 from formulasheet.calculate.result import Result, all_hold
 from formulasheet.calculate.solver import Solver

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 import numpy as np
 
 from formulasheet.calculate.batches import batch_shape
+from formulasheet.calculate.complex_parts import unpacked, without_noise
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import entry_shape
 from formulasheet.calculate.overflow import without_overflow
-from formulasheet.calculate.parts import unpacked, without_noise
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.trials import PlanTrial

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formulasheet.calculate.batches import BatchShape, Mask, at_every_point, in_every_entry
+from formulasheet.calculate.batches import BatchShape, Mask, at_every_point, in_every_entry, point_warning
 from formulasheet.calculate.choice import BatchPiece
-from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.result import Step
 from formulasheet.calculate.roots import preferred_spans, show
 from formulasheet.calculate.trials import Wanted
@@ -100,12 +99,12 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
             if (count := int(outside.sum())) > 1:
                 subject += f", with {count - 1:,} more of its {value.size:,} values,"
             fault = f"is outside its range, {show(symbol, *symbol.range, between=' to ', entry=entry)}"
-            yield at_marked(
+            yield point_warning(
                 ~in_every_entry(~outside, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
             )
         if symbol.integer and (broken := np.abs(value - value.round()) > _WHOLE).any():
             subject, fault = first_marked(symbol, value, broken)[0], "is not a whole number"
-            yield at_marked(
+            yield point_warning(
                 ~in_every_entry(~broken, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
             )
         if (
@@ -115,7 +114,7 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
             text = (
                 f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
             )
-            yield at_marked(~in_every_entry(same, len(symbol.shape)), text)
+            yield point_warning(~in_every_entry(same, len(symbol.shape)), text)
 
 
 def sign_warnings(solution: ExactSolution) -> Iterator[str]:
@@ -129,7 +128,7 @@ def sign_warnings(solution: ExactSolution) -> Iterator[str]:
             if (negative := (value < 0) & piece.points).any():
                 subject, _ = first_marked(symbol, np.broadcast_to(value, negative.shape), negative)
                 fault = f"is negative, though the record does not mark {symbol.name} as signed"
-                yield at_marked(negative, f"{symbol.name} {fault}", f"{subject} {fault}")
+                yield point_warning(negative, f"{symbol.name} {fault}", f"{subject} {fault}")
 
 
 def first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tuple[int, ...]]:

@@ -12,6 +12,7 @@ from formulasheet.calculate.batches import batch_shape
 from formulasheet.calculate.choice import RefusedPoints, choose
 from formulasheet.calculate.claims import claim_warnings, missing_inputs
 from formulasheet.calculate.disagreement import disagreements
+from formulasheet.calculate.discontinuities import counts_in
 from formulasheet.calculate.functions import how_to_give, with_functions
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import sizes_of, values_of
@@ -20,7 +21,6 @@ from formulasheet.calculate.regimes import SolvingPlan, condition_names, other_r
 from formulasheet.calculate.regions import Inequalities, Region
 from formulasheet.calculate.result import Verdict
 from formulasheet.calculate.solution import ExactSolution, range_warnings, sign_warnings
-from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.tested import TestedSpans, untested_warnings
 from formulasheet.calculate.trials import Wanted
 from formulasheet.calculate.unfinished import draft_warnings, require_equations, unfinished_warnings

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from formulasheet.calculate.parts import form_of, unpacked
+from formulasheet.calculate.complex_parts import form_of, unpacked
 from formulasheet.calculate.rows import RowAnswer, RowOutcome, RowQuestion
 from formulasheet.errors import Problem
 from formulasheet.quantities.formatting import PLAIN, counted, first_few, to_exact

@@ -7,9 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, in_every_entry
+from formulasheet.calculate.batches import Mask, in_every_entry, point_warning
 from formulasheet.calculate.claims import equation_name, listed_values
-from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.solution import first_marked
 from formulasheet.calculate.trials import standing
 from formulasheet.quantities.arrays import Floats, Span, is_inside
@@ -46,4 +45,6 @@ def untested_warnings(
                 at, _ = first_marked(symbol, value, ~is_quiet)
             only = f"{subject} was tested only"
             reach = PLAIN.span(span, symbol.unit, USUAL_DIGITS)
-            yield at_marked(np.asarray(beyond), f"{only} with {name} {reach}", f"{only} {reach}, not at {at}")
+            yield point_warning(
+                np.asarray(beyond), f"{only} with {name} {reach}", f"{only} {reach}, not at {at}"
+            )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from formulasheet.calculate.cancelling import lost_sums
+from formulasheet.calculate.cancellation import lost_sums
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.rearranging import REAL_ENOUGH
 from formulasheet.equations import tree

@@ -8,10 +8,10 @@ from typing import Any
 from markupsafe import Markup
 
 from formulasheet.calculate.claims import equation_name
+from formulasheet.calculate.discontinuities import jumps_in, marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.overflow import without_overflow
 from formulasheet.calculate.plan import Move
 from formulasheet.calculate.regimes import admits_negative, other_regimes
-from formulasheet.calculate.stepwise import jumps_in, marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.tested import TestedSpans, spans_of
 from formulasheet.calculate.unfinished import unfinished_warnings
 from formulasheet.calculate.unit_warnings import conversion_warnings

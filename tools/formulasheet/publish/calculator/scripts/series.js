@@ -10,7 +10,7 @@
   const NEGLIGIBLE = 1e-17;
   const SETTLED = 1e-11;
   const ROUNDING = 4 * Number.EPSILON;
-  // As in calculate/cancelling.py, a sum is lost if its error passes these shares of its value and of its first terms.
+  // As in calculate/cancellation.py, a sum is lost if its error passes these shares of its value and of its first terms.
   const [OF_VALUE, OF_FIRST_TERMS] = [1e-3, 1e-9];
   const counted = (count) => count.toLocaleString("en");
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from formulasheet.calculate.discontinuities import counts_in
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.slopes import free_rate, rate_of_step
 from formulasheet.calculate.solution import ExactSolution
-from formulasheet.calculate.stepwise import counts_in
 from formulasheet.calculate.trials import PlanTrial
 from formulasheet.equations import tree
 from formulasheet.equations.derivative import ONE, derivative

@@ -7,15 +7,14 @@ from functools import reduce
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, in_every_entry
+from formulasheet.calculate.batches import Mask, in_every_entry, point_warning
 from formulasheet.calculate.candidates import retrace
 from formulasheet.calculate.claims import claim
+from formulasheet.calculate.discontinuities import jumps_in
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import entry_shape
-from formulasheet.calculate.point_warnings import at_marked
 from formulasheet.calculate.replay import retraced
 from formulasheet.calculate.solution import ExactSolution
-from formulasheet.calculate.stepwise import jumps_in
 from formulasheet.calculate.trials import PlanTrial, follow_plan, standing
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Node
@@ -90,7 +89,7 @@ def nearby_edges(solution: ExactSolution, uncertain: Mapping[str, Input]) -> Ite
         gist = (
             f"{claim(solution.formula, number)}, whose edge is within two standard uncertainties of an input"
         )
-        yield at_marked(
+        yield point_warning(
             reduce(np.logical_or, causes.values()), gist, f"{claim(solution.formula, number)}, {near}"
         )
     yield from _nearby_jumps(solution, uncertain)
@@ -110,7 +109,7 @@ def _nearby_jumps(solution: ExactSolution, uncertain: Mapping[str, Input]) -> It
         gist = (
             f"{to_text(part)} has a step within {_JUMP_REACH} standard uncertainties of an input, {_UNSEEN}"
         )
-        yield at_marked(
+        yield point_warning(
             reduce(np.logical_or, causes.values()), gist, f"{to_text(part)} has a step {near}, {_UNSEEN}"
         )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from formulasheet.calculate.parts import form_of, unpacked
+from formulasheet.calculate.complex_parts import form_of, unpacked
 from formulasheet.calculate.result import Propagation, Result, entry_of
 from formulasheet.quantities.arrays import Value
 from formulasheet.quantities.formatting import PLAIN
