@@ -18,7 +18,7 @@ from formulasheet.calculate.complex_parts import unpacked, without_noise
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import values_of, with_lengths
 from formulasheet.calculate.result import Result, Verdict, all_hold, entry_of
-from formulasheet.calculate.roots import scope
+from formulasheet.calculate.roots import span_text
 from formulasheet.calculate.solver import Solver
 from formulasheet.calculate.tested import TestedSpans
 from formulasheet.calculate.unfinished import unfinished_warnings
@@ -38,6 +38,8 @@ _SHOWN_ENTRIES = 9  # So many entries of a vector or a matrix get their own budg
 
 @dataclass(frozen=True)
 class Answer:
+    """What `eval` found for one set of inputs: results, verdicts on inequalities, and warnings."""
+
     formula: Formula
     results: tuple[Result, ...]
     verdicts: tuple[Verdict, ...]
@@ -63,8 +65,8 @@ def answer(
         found = tuple(bounds.results.values())
         read = (*bounds.read, *(name for result in found for name in result.read))
         unfinished = (each for number, _ in bounds.links for each in unfinished_warnings(formula, number))
-        cautions = dict.fromkeys((*bounds.warnings, *unfinished, *unused_warnings(inputs, read)))
-        return Answer(formula, found, (), tuple(cautions), bounds)
+        distinct = dict.fromkeys((*bounds.warnings, *unfinished, *unused_warnings(inputs, read)))
+        return Answer(formula, found, (), tuple(distinct), bounds)
     verdicts, warnings = solver.verdicts(values_of(known)) if symbol is None else ([], [])
     unknowns = solver.unknowns(known) if symbol is None else []
     if formula.is_definition and symbol is None and not inputs:
@@ -104,7 +106,12 @@ def _agreeing(later: Result, first: Result) -> Result:
 def _ignored(inputs: Mapping[str, Input], results: list[Result], verdicts: list[Verdict]) -> Iterator[str]:
     judged = {name for verdict in verdicts for name in verdict.read}
     yield from unused_warnings(inputs, (*judged, *(name for result in results for name in result.read)))
-    if uncertain := [name for name, each in inputs.items() if name in judged and each.is_uncertain]:
+    yield from verdict_warnings({name: each for name, each in inputs.items() if name in judged})
+
+
+def verdict_warnings(judged: Mapping[str, Input]) -> Iterator[str]:
+    """A warning if inputs of an inequality are uncertain."""
+    if uncertain := [name for name, each in judged.items() if each.is_uncertain]:
         yield f"whether an inequality holds takes no account of the ± of {', '.join(uncertain)}"
 
 
@@ -115,9 +122,8 @@ def unused_warnings(inputs: Mapping[str, Input], read: Collection[str]) -> Itera
 
 def as_text(answer: Answer) -> str:
     blocks = [_result_lines(result) for result in answer.results]
-    if (
-        answer.bounds and not answer.bounds.is_one_sided
-    ):  # Each boundary is repeated only for its uncertainty.
+    if answer.bounds and not answer.bounds.is_one_sided:
+        # A boundary gets a block of its own only to show its uncertainty.
         uncertain = (_result_lines(result) for result in answer.results if np.any(result.u))
         blocks = [_region_lines(answer.formula, answer.bounds), *uncertain]
     blocks += [_verdict_lines(answer.formula, verdict) for verdict in answer.verdicts]
@@ -154,7 +160,7 @@ def _region_lines(formula: Formula, bounds: SolvedBounds) -> Iterator[str]:
     for number, link in bounds.links:
         yield f"{_INDENT}from {to_text(link)}{_claimed(formula, number)}"
     if bounds.region.edges and math.isfinite(bounds.region.span[1]):
-        yield f"{_INDENT}among the values{scope(bounds.symbol, bounds.region.span)}"
+        yield f"{_INDENT}among the values{span_text(bounds.symbol, bounds.region.span)}"
 
 
 def _result_json(result: Result) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from formulasheet.equations.numerics import entry_axes
 from formulasheet.quantities.arrays import Floats
 
 #: For each point of a batch, yes or no.
@@ -42,14 +43,25 @@ def at_entry(value: Floats, entry: tuple[int, ...]) -> Floats:
 
 def in_every_entry(marked: Mask, rank: int) -> Mask:
     """For each point, whether all the entries of its vector or matrix are marked."""
-    return np.asarray(np.all(marked, axis=tuple(range(-rank, 0))))
+    return np.asarray(np.all(marked, axis=entry_axes(rank)))
+
+
+def in_any_entry(marked: Mask, rank: int) -> Mask:
+    """For each point, whether any entry of its vector or matrix is marked."""
+    return np.asarray(np.any(marked, axis=entry_axes(rank)))
+
+
+def over_entries(per_point: NDArray[Any], rank: int) -> NDArray[Any]:
+    """With `rank` axes of length 1 added, so that it broadcasts against each point's vector or matrix."""
+    return per_point.reshape(per_point.shape + (1,) * rank)
 
 
 def first_point(marked: Mask, shape: BatchShape) -> int:
+    """The first marked point, counted along the flattened batch."""
     return int(np.argmax(np.broadcast_to(marked, shape)))
 
 
-def place(point: int, shape: BatchShape) -> str:
+def index_text(point: int, shape: BatchShape) -> str:
     """Such as ' at index [2]'; nothing if there is only the one point."""
     return f" at index {[int(each) for each in np.unravel_index(point, shape)]}" if shape else ""
 
@@ -66,7 +78,7 @@ class PointWarning(str):
 
 
 def point_warning(points: Mask, gist: str, text: str = "") -> PointWarning:
-    """The warning `text`, which by default is just the gist."""
+    """A warning about the marked `points`. Its text is the gist, unless a fuller one is given."""
     warning = PointWarning(text or gist)
     warning.gist, warning.points = gist, points
     return warning

@@ -1,4 +1,4 @@
-"""A symbol that is a whole block or entry of one side, as the same block or entry of the other side."""
+"""Finding a symbol that is a whole block or entry of one side, by reading that part off the other side."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
@@ -10,7 +10,7 @@ from formulasheet.equations.tree import Link, Node
 
 
 class _Band(NamedTuple):
-    """One of the bands of these `sizes`, into which the rows or the columns are cut."""
+    """The rows or the columns of one block. `sizes` has those of all the blocks on its axis, and `place` picks one."""
 
     sizes: Shape
     place: int
@@ -31,7 +31,7 @@ def links_of_parts(link: Link, shapes: Mapping[str, Shape]) -> Iterator[Link]:
             if isinstance(own, tree.Call) and own.function == "transpose":
                 own = own.arguments[0]
                 piece = tree.Call("transpose", (piece,)) if len(shape_of(own, shapes)) == 2 else piece
-            own = _measured(own, _arrays_in(piece, shapes))
+            own = _with_lengths_from(own, _arrays_in(piece, shapes))
             yield Link((own, piece), link.relations, link.pair)
 
 
@@ -71,7 +71,7 @@ def _piece(whole: Node, part: _PlacedBlock, shapes: Mapping[str, Shape]) -> Node
     wanted = shape_of(part.node, shapes)
     for twin in _parts(whole, shapes):
         if twin.bands == part.bands and shape_of(twin.node, shapes) == wanted:
-            return _measured(twin.node, _arrays_in(twin.node, shapes))
+            return _with_lengths_from(twin.node, _arrays_in(twin.node, shapes))
     if tree.is_zero(whole):
         return tree.Filled("zeros", tuple(_length(size, shapes) for size in wanted)) if wanted else whole
     piece = whole if tree.binding(whole) == tree.ATOM else tree.Group(whole)
@@ -86,7 +86,7 @@ def _piece(whole: Node, part: _PlacedBlock, shapes: Mapping[str, Shape]) -> Node
         piece = _rows(tree.Entry(tree.Call("transpose", (piece,)), (_start(last, shapes),)), first, shapes)
     else:
         piece = _rows(tree.Entry(piece, (_start(first, shapes),)), last, shapes)
-    return _measured(piece, _arrays_in(whole, shapes))
+    return _with_lengths_from(piece, _arrays_in(whole, shapes))
 
 
 def _rows(array: Node, band: _Band, shapes: Mapping[str, Shape]) -> Node:
@@ -126,7 +126,7 @@ def _arrays_in(root: Node, shapes: Mapping[str, Shape]) -> dict[str, Shape]:
     return {node.name: shapes.get(node.name, ()) for node in nodes if isinstance(node, tree.Name)}
 
 
-def _measured(root: Node, owners: Mapping[str, Shape]) -> Node:
+def _with_lengths_from(root: Node, owners: Mapping[str, Shape]) -> Node:
     """The tree, with each length read off one of these arrays, where one has it."""
     sizes = {size for shape in owners.values() for size in shape}
     return tree.transform(

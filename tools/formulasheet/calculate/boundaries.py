@@ -22,7 +22,10 @@ from formulasheet.records.symbols import Symbol
 
 @dataclass(frozen=True)
 class SolvedBounds:
-    """`links` each have the number of their equation. Only edges that are roots have `results`."""
+    """The values of a symbol for which its inequalities hold.
+
+    `links` each have the number of their equation. Only edges that are roots have `results`.
+    """
 
     symbol: Symbol
     region: Region
@@ -51,7 +54,7 @@ def solved_bounds(
     within: Ends | None = None,
     **options: Any,
 ) -> SolvedBounds | None:
-    """None where the solver has no region to give. `options` are the others of `Calculator.solve`."""
+    """Solve the inequalities for one symbol; None if they give it no region. `options` go to `Calculator.solve`."""
     formula, symbol, values = solver.formula, symbol_named(solver.formula, name), values_of(inputs)
     if not (region := solver.region(symbol.name, values, read_interval(symbol, within))):
         return None

@@ -186,7 +186,7 @@ def exact_result(
         unit=symbol.unit.text,
         relation=solution.relation,
         warnings=(
-            *solver.cautions(solution, values),
+            *solver.warnings(solution, values),
             *cautions,
             *(w for i in used.values() for w in i.warnings),
         ),

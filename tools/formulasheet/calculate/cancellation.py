@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, in_every_entry
+from formulasheet.calculate.batches import Mask, in_any_entry
 from formulasheet.equations import tree
+from formulasheet.equations.numerics import entry_axes
 from formulasheet.equations.tree import Link
 from formulasheet.equations.values import evaluate, evaluate_ranked, method_error
 from formulasheet.quantities.arrays import Floats
@@ -22,11 +23,9 @@ def lost_sums(
 ) -> Iterator[tuple[tree.Iterated, Mask]]:
     """Each endless sum, and the points at which it is lost."""
     for node in tree.walk(link):
-        if (
-            not isinstance(node, tree.Iterated)
-            or not any(map(tree.is_infinite, node.limits))
-            or tree.unbound(node)
-        ):
+        if not isinstance(node, tree.Iterated) or tree.unbound(node):
+            continue
+        if not any(map(tree.is_infinite, node.limits)):
             continue
         start = next((limit for limit in node.limits if not tree.is_infinite(limit)), tree.number(0))
         reach = tree.number(_FIRST_TERMS - 1)
@@ -36,13 +35,13 @@ def lost_sums(
         first = evaluate(replace(node, body=tree.Call("modulus", (node.body,)), limits=ends), values, ranks)
         value, rank = evaluate_ranked(node, values, ranks)
         error = method_error(node, values, ranks)
-        largest = first.max(axis=tuple(range(-rank, 0)), keepdims=True)
+        largest = first.max(axis=entry_axes(rank), keepdims=True)
         lost = (error > _OF_VALUE * np.abs(value)) & (error > _OF_FIRST_TERMS * largest)
-        yield node, ~in_every_entry(~lost, rank)
+        yield node, in_any_entry(lost, rank)
 
 
 def is_lost(link: Link, values: Mapping[str, Floats], ranks: Mapping[str, int]) -> Mask:
-    """The points at which any is."""
+    """The points at which any endless sum of the link is lost."""
     found = np.asarray(False)
     for _, lost in lost_sums(link, values, ranks):
         found = np.asarray(found | lost)

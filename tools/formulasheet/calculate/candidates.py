@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, at_points, batch_shape, in_every_entry
+from formulasheet.calculate.batches import Mask, at_points, batch_shape, in_every_entry, over_entries
 from formulasheet.calculate.cancellation import is_lost
 from formulasheet.calculate.discontinuities import marks_of_jumps, with_jumps_widened
 from formulasheet.calculate.plan import Move
@@ -40,30 +40,30 @@ class SearchGivenUp(SheetError):
 
 
 def branch_value(branch: Branch, values: Mapping[str, Floats], ranks: Mapping[str, int]) -> Floats:
-    """NaN where its conditions do not hold."""
+    """The value of one closed-form solution. It is NaN where the branch's conditions do not hold."""
     found, rank = evaluate_ranked(branch.expression, values, ranks)
     for condition in branch.conditions:
         margin, own_rank = evaluate_ranked(condition, values, ranks)
         holds = in_every_entry(margin >= 0, own_rank)
-        found = np.where(holds.reshape(holds.shape + (1,) * rank), found, np.nan)
+        found = np.where(over_entries(holds, rank), found, np.nan)
     return np.asarray(found)
 
 
 def closed_form(formula: Formula, move: Move, values: Mapping[str, Floats]) -> Floats:
     """The value of a move's only branch. It is NaN where a real symbol would be complex."""
-    found = _of_its_kind(formula, move, raw := branch_value(move.branches[0], values, formula.ranks))
+    raw = branch_value(move.branches[0], values, formula.ranks)
+    found = _of_its_kind(formula, move, raw)
     rank = formula.ranks.get(move.symbol, 0)
     there = {**values, move.symbol: found}
     unusable = is_lost(move.link, there, formula.ranks)
     if np.iscomplexobj(raw) and not np.iscomplexobj(found):
         is_real = in_every_entry(np.abs(raw.imag) <= REAL_ENOUGH * np.abs(raw), rank)
         unusable = unusable | ~(is_real | link_holds(move.link, there, formula.ranks, SLACK))
-    return (
-        np.where(unusable.reshape(unusable.shape + (1,) * rank), np.nan, found) if unusable.any() else found
-    )
+    return np.where(over_entries(unusable, rank), np.nan, found) if unusable.any() else found
 
 
 def _of_its_kind(formula: Formula, move: Move, value: Floats) -> Floats:
+    """The value as complex or as real, whichever the move's symbol is."""
     return np.asarray(value + 0j if move.symbol in formula.complex_names else value.real)
 
 
@@ -125,7 +125,7 @@ def is_flat(
         return flat
     for nudge in (-1e-11, 1e-11):
         there = _at_roots(move, values, owners, roots + nudge * np.where(roots, np.abs(roots), 1))
-        flat |= (_slope(move, there, formula.ranks) == 0) & _fits(move.link, there, formula.ranks)
+        flat |= (gap_slope(move, there, formula.ranks) == 0) & _fits(move.link, there, formula.ranks)
     return flat
 
 
@@ -133,7 +133,8 @@ def _at_roots(move: Move, values: Mapping[str, Floats], owners: Indices, roots: 
     return {**{name: value[owners] for name, value in values.items()}, move.symbol: roots}
 
 
-def _slope(move: Move, values: Mapping[str, Floats], ranks: Mapping[str, int]) -> Floats:
+def gap_slope(move: Move, values: Mapping[str, Floats], ranks: Mapping[str, int]) -> Floats:
+    """The derivative of the link's left side less its right, by the move's symbol."""
     return evaluate(derivative(move.link.difference, {move.symbol: ONE}) or ZERO, values, ranks)
 
 
@@ -145,7 +146,7 @@ def _fits(link: Link, values: Mapping[str, Floats], ranks: Mapping[str, int]) ->
 def _is_lost_beside_zero(move: Move, there: Mapping[str, Floats], ranks: Mapping[str, int]) -> Mask:
     """Whether the link has a slope, and yet only rounding lies between the root and 0, as in 1 + 1e-17 = 1."""
     root, (_, size) = there[move.symbol], residual(move.link, there, ranks)
-    reach = np.abs(_slope(move, there, ranks) * root)
+    reach = np.abs(gap_slope(move, there, ranks) * root)
     nearer, _ = residual(move.link, {**there, move.symbol: root / 1000}, ranks)
     return np.asarray((reach > 0) & (np.maximum(reach, np.abs(nearer)) <= _ROUNDING * size))
 
@@ -156,7 +157,7 @@ def _is_no_jump(move: Move, there: Mapping[str, Floats], ranks: Mapping[str, int
     It must be so on the jump itself too, if the root lies only a rounding beside one.
     """
     gap, size = residual(move.link, there, ranks)
-    reach = np.abs(_slope(move, there, ranks) * there[move.symbol])
+    reach = np.abs(gap_slope(move, there, ranks) * there[move.symbol])
     scale = size + np.nan_to_num(reach, nan=0)
     on_jump, _ = residual(with_jumps_widened(move.link), there, ranks)
     return np.asarray((np.abs(gap) <= _ROUNDING * scale) & (np.abs(on_jump) <= _SAME_ON_JUMP * scale))
@@ -251,7 +252,7 @@ def retrace(formula: Formula, move: Move, step: Step, values: Mapping[str, Float
     link, needed = move.link, {name: values[name] for name in move.needs}
     if move.is_complex:
         at_root = {name: np.asarray(value) for name, value in {**step.inputs, move.symbol: step.si}.items()}
-        needed[_SLOPE] = _slope(move, at_root, ranks)
+        needed[_SLOPE] = gap_slope(move, at_root, ranks)
         link = Link((apply_rule("re(x / y)", {"x": link.difference, "y": tree.Name(_SLOPE)}), ZERO), ("=",))
     elif taken := next((branch for branch in move.branches if branch.expression == step.expression), None):
         return branch_value(taken, values, ranks)

@@ -1,4 +1,4 @@
-"""Which plan gives the symbol at each point of a batch. calculator-regimes.js chooses in the same way.
+"""Which plan gives the symbol at each point of a batch. The calculator's regimes.js chooses in the same way.
 
 A plan whose conditions all hold comes first, then one whose conditions cannot be told. Last comes one that is not
 claimed there, and only if the equations at fault have no other regime.
@@ -10,7 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from formulasheet.calculate.batches import BatchShape, Mask, at_points, first_point, in_every_entry, place
+from formulasheet.calculate.batches import (
+    BatchShape,
+    Mask,
+    at_points,
+    first_point,
+    in_every_entry,
+    index_text,
+)
 from formulasheet.calculate.claims import broken_claim, claim, none_claimed, open_regimes, untold_names
 from formulasheet.calculate.regimes import SolvingPlan, other_regimes
 from formulasheet.calculate.result import Step
@@ -64,7 +71,7 @@ def choose(
         alone = [at_points(trial.values, formula.ranks, choice.shape, point) for trial in choice.trials]
         read = {name: value for values in alone for name, value in values.items() if name in known}
         trials = [follow_plan(formula, plan, read, wanted) for plan in plans]
-        raise _Choice(formula, trials, fixed).refusal(place(point, choice.shape), {*known}, wanted)
+        raise _Choice(formula, trials, fixed).refusal(index_text(point, choice.shape), {*known}, wanted)
     used = [(trial, np.asarray(choice.best == index)) for index, trial in enumerate(choice.trials)]
     pieces = [BatchPiece(trial, points) for trial, points in used if points.any()]
     if len(pieces) > 1:
@@ -75,6 +82,8 @@ def choose(
 
 @dataclass(frozen=True)
 class _Choice:
+    """Picks the best trial for each point of a batch, and explains why a point has no one answer."""
+
     formula: Formula
     trials: list[PlanTrial]
     fixed: int | None
@@ -88,7 +97,7 @@ class _Choice:
         """A row for each trial; the lower, the better."""
         rows = []
         for trial in self.trials:
-            replaceable = tuple(number for number in trial.plan.claims if self._regimes(number))
+            replaceable = trial.replaceable(self.fixed)
             cases = [~trial.is_solved | trial.fails(replaceable), trial.fails(), trial.is_open]
             rows.append(
                 np.broadcast_to(np.select(cases, [_UNUSABLE, _UNCLAIMED, _OPEN], _CLAIMED), self.shape)
@@ -116,11 +125,8 @@ class _Choice:
         has_several = (self.contends.sum(axis=0) > 1) | (self.contends & is_ambiguous).any(axis=0)
         return np.asarray(has_several | (self.grades.min(axis=0) == _UNUSABLE))
 
-    def _regimes(self, number: int) -> tuple[int, ...]:
-        return () if number == self.fixed else other_regimes(self.formula, number)
-
     def _is_another_answer(self, best: PlanTrial, other: PlanTrial) -> Mask:
-        """Where the two are other boundaries, or other regimes of which neither covers the answer of the other."""
+        """Where the two differ, and are either two boundaries or two regimes that exclude each other's result."""
         first, second = best.plan.route[-1], other.plan.route[-1]
         is_close = np.isclose(best.values[first.symbol], other.values[first.symbol], rtol=_SAME, atol=0)
         is_same = in_every_entry(is_close, self.formula.ranks.get(first.symbol, 0)) & ~other.is_ambiguous
@@ -129,7 +135,7 @@ class _Choice:
         return np.asarray(~is_same & ~self._covers(best, other) & ~self._covers(other, best))
 
     def _covers(self, trial: PlanTrial, other: PlanTrial) -> Mask:
-        """Where the conditions of a trial hold at what the other found. Those that both have are no difference."""
+        """Where the conditions of one trial hold at the other's values. Conditions that both share are skipped."""
         values = {**trial.values, **other.values}
         run_checks(self.formula, trial.plan, values)
         shared = [self.formula.when(number) for number in other.plan.claims]
@@ -162,12 +168,13 @@ class _Choice:
     def _none_usable(self, symbol: str, where: str, known: set[str]) -> SheetError:
         formula, reasons = self.formula, dict[int, str]()
         for trial in self.trials:
-            for number in filter(self._regimes, trial.plan.claims):
+            for number in trial.replaceable(self.fixed):
                 if trial.standings[number].fails:
                     reasons.setdefault(number, broken_claim(formula, number, trial.values, np.asarray(True)))
         if not reasons and (error := self.trials[0].error(where)):
             return error
-        for number in {other for failed in reasons for other in self._regimes(failed)}.difference(reasons):
+        others = {other for failed in reasons for other in other_regimes(formula, failed, self.fixed)}
+        for number in others.difference(reasons):
             reasons[number] = f"{claim(formula, number)}{self._obstacle(number, known, where)}"
         opening = f"no equation of {formula.id} gives {symbol}{where or ' here'}"
         return none_claimed(opening, (reasons[number] for number in sorted(reasons)))

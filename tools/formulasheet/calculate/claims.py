@@ -17,7 +17,7 @@ _SHOWN_CHOICES = 3
 
 
 def caption(formula: Formula, number: int) -> str:
-    """On one line."""
+    """An equation's title, on one line."""
     return " ".join(formula.captions[number - 1].split())
 
 

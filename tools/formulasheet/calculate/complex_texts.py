@@ -39,7 +39,11 @@ def complex_measurement(text: str, unit: Unit) -> tuple[Floats, Floats, NumberFo
         )
     if whole := _BRACKETED_POLAR.fullmatch(plain):
         value = read_complex(whole["value"], unit)
-        return unpacked(value), _doubts(value, whole["value"].partition("∠")[0], whole["u"], unit), CARTESIAN
+        return (
+            unpacked(value),
+            _uncertainties(value, whole["value"].partition("∠")[0], whole["u"], unit),
+            CARTESIAN,
+        )
     if "∠" in plain:
         size, _, angle = plain.partition("∠")
         if not ((written := parse_quantity(angle)).unit or written.u_unit):
@@ -66,10 +70,10 @@ def complex_measurement(text: str, unit: Unit) -> tuple[Floats, Floats, NumberFo
     else:  # The unit of the uncertainty may serve the value too.
         pairs = zip(parts, typed_parts(second) or (second, second), strict=True)
         value = complex(*(read_measurement(f"{part} ± {u}", unit)[0] for part, u in pairs))
-    return unpacked(value), _doubts(value, parts[0], second, unit), CARTESIAN
+    return unpacked(value), _uncertainties(value, parts[0], second, unit), CARTESIAN
 
 
-def _doubts(value: complex, beside: str, typed: str, unit: Unit) -> Floats:
+def _uncertainties(value: complex, beside: str, typed: str, unit: Unit) -> Floats:
     """The u of each part. It is in the unit of the quantity `beside` it, unless it has one; a % is of the modulus."""
     parts = typed_parts(typed) or (typed, typed)
     if typed.strip().endswith(("%", "percent", "‰", "ppm", "ppb")):

@@ -2,8 +2,9 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from formulasheet.equations.tree import Node
 from formulasheet.equations.values import evaluate, evaluate_ranked, is_approximated
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, first_few
+
+T = TypeVar("T")
 
 _NAMED_CAUSES = 12
 _JUMP_REACH = 4  # In standard uncertainties; about as far as the draws of Monte Carlo go.
@@ -73,45 +76,49 @@ class Crossings:
 
 
 def nearby_edges(solution: ExactSolution, uncertain: Mapping[str, Input]) -> Iterator[str]:
-    """Where there are no draws: a warning for each condition that fails when one input moves by twice its u."""
-    crossed: dict[int, dict[str, Mask]] = {}
+    """In place of Monte Carlo: a warning for each `when` and each jump that one input can pass within its u."""
+    for number, (points, inputs) in _gathered(_broken_claims(solution, uncertain)).items():
+        near = f"{claim(solution.formula, number)}, whose edge is within two standard uncertainties of"
+        yield point_warning(points, f"{near} an input", f"{near} {inputs}")
+    for part, (points, inputs) in _gathered(_passed_jumps(solution, uncertain)).items():
+        near = f"{to_text(part)} has a step within {_JUMP_REACH} standard uncertainties of"
+        yield point_warning(points, f"{near} an input, {_UNSEEN}", f"{near} {inputs}, {_UNSEEN}")
+
+
+def _broken_claims(
+    solution: ExactSolution, uncertain: Mapping[str, Input]
+) -> Iterator[tuple[int, str, Mask]]:
+    """An equation, an input, and the points at which moving that by twice its u breaks the equation's `when`."""
     for piece in solution.pieces:
         trial = piece.trial
         for name, value, label in _moved(solution, uncertain, 2) if trial.plan.claims else ():
-            moved = {**trial.values, name: value}
-            standings = follow_plan(solution.formula, trial.plan, moved, solution.wanted).standings
-            for number, each in standings.items():
-                if np.any(points := piece.points & trial.standings[number].holds & each.fails):
-                    causes = crossed.setdefault(number, {})
-                    causes[label] = points | causes.get(label, False)
-    for number, causes in crossed.items():
-        near = f"whose edge is within two standard uncertainties of {first_few(list(causes), _NAMED_CAUSES)}"
-        gist = (
-            f"{claim(solution.formula, number)}, whose edge is within two standard uncertainties of an input"
-        )
-        yield point_warning(
-            reduce(np.logical_or, causes.values()), gist, f"{claim(solution.formula, number)}, {near}"
-        )
-    yield from _nearby_jumps(solution, uncertain)
+            moved = follow_plan(solution.formula, trial.plan, {**trial.values, name: value}, solution.wanted)
+            for number, each in moved.standings.items():
+                yield number, label, piece.points & trial.standings[number].holds & each.fails
 
 
-def _nearby_jumps(solution: ExactSolution, uncertain: Mapping[str, Input]) -> Iterator[str]:
-    crossed: dict[Node, dict[str, Mask]] = {}
+def _passed_jumps(
+    solution: ExactSolution, uncertain: Mapping[str, Input]
+) -> Iterator[tuple[Node, str, Mask]]:
+    """A part that can jump, an input, and the points at which moving that passes a jump."""
     for piece in solution.pieces:
         jumps = _Jumps(piece.trial)
         for name, value, label in _moved(solution, uncertain, _JUMP_REACH) if jumps.marks else ():
             for part, passed in jumps.passed(retraced(piece.trial, {name: value})):
-                if np.any(points := piece.points & passed):
-                    causes = crossed.setdefault(part, {})
-                    causes[label] = points | causes.get(label, False)
-    for part, causes in crossed.items():
-        near = f"within {_JUMP_REACH} standard uncertainties of {first_few(list(causes), _NAMED_CAUSES)}"
-        gist = (
-            f"{to_text(part)} has a step within {_JUMP_REACH} standard uncertainties of an input, {_UNSEEN}"
-        )
-        yield point_warning(
-            reduce(np.logical_or, causes.values()), gist, f"{to_text(part)} has a step {near}, {_UNSEEN}"
-        )
+                yield part, label, piece.points & passed
+
+
+def _gathered(crossings: Iterable[tuple[T, str, Mask]]) -> dict[T, tuple[Mask, str]]:
+    """For each thing that is crossed anywhere: the points at which it is, and a list of the inputs that cross it."""
+    by_input: dict[T, dict[str, Mask]] = {}
+    for crossed, label, points in crossings:
+        if np.any(points):
+            causes = by_input.setdefault(crossed, {})
+            causes[label] = points | causes.get(label, False)
+    return {
+        crossed: (reduce(np.logical_or, causes.values()), first_few(list(causes), _NAMED_CAUSES))
+        for crossed, causes in by_input.items()
+    }
 
 
 def is_isolated(solution: ExactSolution, uncertain: Mapping[str, Input]) -> bool:

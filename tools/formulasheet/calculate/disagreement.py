@@ -11,7 +11,7 @@ from formulasheet.calculate.batches import (
     batch_shape,
     first_point,
     in_every_entry,
-    place,
+    index_text,
     point_warning,
 )
 from formulasheet.calculate.blocks import links_of_parts
@@ -45,9 +45,10 @@ _OF_THE_WHOLE = 1e-12
 def disagreements(
     formula: Formula, moves: Sequence[Move], piece: BatchPiece, known: Mapping[str, Floats]
 ) -> Iterator[str]:
-    """A warning for each equation that a step's value does not satisfy; an error where the inputs cannot be why.
+    """A warning for each other equation that a step's value does not satisfy.
 
-    They can if the gap is small, or if each equation has an input that the other lacks.
+    It raises if the inputs cannot explain the gap: that is, if the gap is wide and one of the two equations rests on
+    all the inputs of the other.
     """
     route = piece.trial.plan.route
     in_use = {number for move in route for number in move.equations}
@@ -55,39 +56,50 @@ def disagreements(
     for index, move in enumerate(route):
         if move.link.is_bound:
             continue
-        earlier = route[:index]
         values = {**known, **{each.symbol: piece.trial.values[each.symbol] for each in route[: index + 1]}}
         yield from _other_parts(formula, move, values, piece.points)
         for rival in _rivals(move.symbol, others, values.keys() - {move.symbol}):
-            seen, applies = _tried(formula, rival, moves, values)
-            off = piece.points & applies & ~satisfied((rival[-1].link,), seen, formula.ranks, _ROUNDING)
-            if off.any():
-                off = off & ~_is_method_error(
-                    formula, (*route[: index + 1], *rival[:-1]), rival[-1], {**values, **seen}
-                )
-            far = off & ~satisfied((rival[-1].link,), seen, formula.ranks, _TYPED_SHORT)
-            ours, theirs = (_sources(formula, earlier, each) for each in ((move,), rival))
-            is_nested = ours <= theirs or theirs <= ours
-            if "~=" in (move.link.relation, rival[-1].link.relation):
-                if not formula.when(rival[-1].equation):
-                    far = far & ~satisfied((rival[-1].link,), seen, formula.ranks, _ANOTHER_LAW)
-                if is_nested and far.any():
-                    text = _worded(formula, move, rival[-1], seen, far)
-                    remedy = "Choose with --equation N, or narrow the claims with `when`"
-                    gist = _gist(formula, move, rival[-1])
-                    yield point_warning(far, gist, f"{text}; the first is used. {remedy}")
-                continue
-            if is_nested and far.any():
-                remedy = "Choose one with --equation N, or add `when` to the record to say where each holds"
-                raise SheetError(_worded(formula, move, rival[-1], seen, far), remedy)
-            # After an approximation, exact equations may differ by its error.
-            if off.any() and all(each.link.relation == "=" for each in earlier):
-                advice = "add `when` to the record" if is_nested else "leave out an input"
-                text = _worded(formula, move, rival[-1], seen, off)
-                gist = _gist(formula, move, rival[-1])
-                yield point_warning(
-                    off, gist, f"{text}; the first is used. Choose with --equation N, or {advice}"
-                )
+            yield from _against_rival(formula, route[: index + 1], rival, moves, values, piece.points)
+
+
+def _against_rival(
+    formula: Formula,
+    route: Route,
+    rival_route: Route,
+    helpers: Sequence[Move],
+    values: Mapping[str, Floats],
+    points: Mask,
+) -> Iterator[str]:
+    """Compare two routes that end in the same symbol. The first was used, and gave the `values`."""
+    earlier, used, rival = route[:-1], route[-1], rival_route[-1]
+    seen, applies = _tried(formula, rival_route, helpers, values)
+
+    def is_off_by(share: float) -> Mask:
+        return ~satisfied((rival.link,), seen, formula.ranks, share)
+
+    def warning(marked: Mask, advice: str) -> str:
+        text = _worded(formula, used, rival, seen, marked)
+        remedy = f"Choose with --equation N, or {advice}"
+        return point_warning(marked, _gist(formula, used, rival), f"{text}; the first is used. {remedy}")
+
+    off = points & applies & is_off_by(_ROUNDING)
+    if off.any():
+        off = off & ~_is_method_error(formula, (*route, *rival_route[:-1]), rival, {**values, **seen})
+    far = off & is_off_by(_TYPED_SHORT)
+    ours, theirs = (_sources(formula, earlier, each) for each in ((used,), rival_route))
+    is_nested = ours <= theirs or theirs <= ours
+    if "~=" in (used.link.relation, rival.link.relation):
+        if not formula.when(rival.equation):
+            far = far & is_off_by(_ANOTHER_LAW)
+        if is_nested and far.any():
+            yield warning(far, "narrow the claims with `when`")
+        return
+    if is_nested and far.any():
+        remedy = "Choose one with --equation N, or add `when` to the record to say where each holds"
+        raise SheetError(_worded(formula, used, rival, seen, far), remedy)
+    # After an approximation, exact equations may differ by its error.
+    if off.any() and all(each.link.relation == "=" for each in earlier):
+        yield warning(off, "add `when` to the record" if is_nested else "leave out an input")
 
 
 def _gist(formula: Formula, used: Move, rival: Move) -> str:
@@ -96,7 +108,10 @@ def _gist(formula: Formula, used: Move, rival: Move) -> str:
 
 
 def _other_parts(formula: Formula, move: Move, values: Mapping[str, Floats], points: Mask) -> Iterator[str]:
-    """A symbol that was read off one block leaves the others to hold. It raises if no further input is to blame."""
+    """Where a symbol was read off one block of a matrix equation, check that the other blocks hold too.
+
+    It raises if one is far off and holds no symbol beyond those of the move.
+    """
     if move.part_of is None or move.link.relation != "=":
         return
 
@@ -113,7 +128,7 @@ def _other_parts(formula: Formula, move: Move, values: Mapping[str, Floats], poi
         off, far = (points & (gap > share * size) for share in (_ROUNDING, _TYPED_SHORT))
         is_refused = far.any() and {move.symbol, *move.needs}.issuperset(names(part))
         if off.any():
-            where = place(first_point(far if is_refused else off, off.shape), off.shape)
+            where = index_text(first_point(far if is_refused else off, off.shape), off.shape)
             text = (
                 f"{move.symbol} is one part of {to_text(move.part_of)}, "
                 f"whose sides differ{where} in the part {to_text(part.left)}"
@@ -176,7 +191,7 @@ def _sources(formula: Formula, earlier: Route, route: Route) -> set[str]:
 
 
 def _nearest_by(formula: Formula, rival: Move, there: Mapping[str, Floats]) -> str:
-    """What the rival gives for its symbol, nearest to the value that this has."""
+    """As text, the rival's value for its symbol that is nearest to the one that was used."""
     ours, unit = there[rival.symbol], formula.symbols[rival.symbol].unit
     try:
         found = attempt(formula, rival, there, EVERYWHERE, None)
@@ -195,7 +210,7 @@ def _worded(formula: Formula, used: Move, rival: Move, values: Mapping[str, Floa
     there = at_points(values, formula.ranks, shape, point)
     ours, theirs = there[used.symbol], _nearest_by(formula, rival, there)
     return (
-        f"two equations disagree on {used.symbol}{place(point, shape)}: "
+        f"two equations disagree on {used.symbol}{index_text(point, shape)}: "
         f"{equation_name(formula, used.equation)} gives {PLAIN.si_value(ours, unit)}, "
         f"and {equation_name(formula, rival.equation)} gives {theirs}"
     )

@@ -77,8 +77,8 @@ def jumps_in(root: Node | Link) -> Iterator[tuple[Node, Node]]:
     """
     for node in tree.walk(root, into=lambda part: not isinstance(part, tree.Binder)):
         match node:
-            case tree.Cases(values):
-                yield node, replace(node, values=tuple(map(tree.number, range(len(values)))))
+            case tree.Cases():
+                yield node, node.numbered()
             case tree.Call("floor" | "ceil" | "round" | "sign"):
                 yield node, node
             case tree.Call("mod", (value, period)):

@@ -52,7 +52,7 @@ def read_function(formula: Formula, symbol: Symbol, given: Any) -> Input | None:
 
 
 def _expression(formula: Formula, symbol: Symbol, text: str) -> Node | None:
-    """Symbols come before units, so '2 * t' is no two tonnes."""
+    """The text as an expression; None if it is a quantity. Symbols come before units: '2 * t' is not two tonnes."""
     try:
         node = read_expression(text, formula.symbols)
     except SheetError:
@@ -111,7 +111,9 @@ def _constant_functions(formula: Formula, inputs: Mapping[str, Input]) -> set[st
 
 @dataclass(frozen=True)
 class _Expander:
-    """`bodies` has the expression of each function that is `given`, or that the record defines.
+    """Rewrites a tree with the known functions put in, and their derivatives worked out.
+
+    `bodies` has the expression of each function that is `given`, or that the record defines.
 
     A defined one keeps its name at the point, so that its value can be an input or a result.
     """
@@ -159,7 +161,7 @@ class _Expander:
         return self.of(tree.substitute(body, dict(zip(node.parameters, node.arguments, strict=True))))
 
     def _derivative(self, node: tree.Derivative) -> Node:
-        """It stays unless its operand holds a function, and all that moves with the variable is known."""
+        """The derivative worked out, if its operand holds a function and all that moves with the variable is known."""
         formula, named = self.formula, tree.names(node.operand)
         functions = [formula.symbols[name] for name in named if formula.symbols[name].of]
         others = {name for each in functions for name in each.of} - {node.variable, *named}
@@ -218,7 +220,7 @@ class _Expander:
 
 
 def _renamed(node: Node, taken: set[str]) -> Node:
-    """A sum or an integral whose variable is none of those of the sums and integrals around it."""
+    """A sum or an integral gets a new variable if its own is `taken` by one around it."""
     if not isinstance(node, tree.Binder) or node.variable not in taken:
         return node
     inner = (part.variable for part in tree.walk(node) if isinstance(part, tree.Binder))

@@ -29,6 +29,8 @@ _KINDS = "Give a number, an array, a text such as '168 ± 0.5 mm', a Pint quanti
 
 
 class PintQuantity(Protocol):
+    """What we use of a Pint quantity, from any registry."""
+
     @property
     def magnitude(self) -> Any: ...
 
@@ -81,7 +83,7 @@ class Input:
 
 @dataclass(frozen=True, eq=False)
 class _Object:
-    """Equal to another only if it holds the very same object."""
+    """A hashable stand-in for an object, which compares by identity."""
 
     held: object
 
@@ -93,6 +95,8 @@ class _Object:
 
 
 class SympyExpression(Protocol):
+    """What tells a SymPy expression, without importing SymPy."""
+
     @property
     def free_symbols(self) -> Any: ...
 
@@ -103,7 +107,7 @@ Given: TypeAlias = (
 
 
 def read_given(given: Given, unit: AnyUnit) -> Input:
-    """A bare number is in `unit`."""
+    """Read any kind of value that a caller may give. A bare number is in `unit`."""
     if isinstance(given, Input):
         return given
     if isinstance(given, Result):

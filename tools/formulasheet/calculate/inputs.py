@@ -94,14 +94,17 @@ def read_inputs(formula: Formula, given: Mapping[str, Given]) -> dict[str, Input
         if symbol.name in inputs:
             raise SheetError(f"{symbol.name} is given twice", "Give it once")
         function = read_function(formula, symbol, each) if symbol.of else None
-        inputs[symbol.name] = function or read_input(symbol, each)
+        inputs[symbol.name] = function or _read_input(symbol, each)
     sizes_of(formula, values_of(inputs))
     _check_batch(formula, inputs)
     return inputs
 
 
 def with_lengths(formula: Formula, inputs: Mapping[str, Input], asked: str | None) -> dict[str, Input]:
-    """The inputs, with the length of an array for each symbol that is its size and is neither given nor sought."""
+    """The inputs, plus each size symbol that an array settles: n = 3, if x has shape [n] and 3 entries.
+
+    The symbol that is `asked` for is left out. A given size that an array contradicts is refused.
+    """
     found, sought = dict(inputs), asked and symbol_named(formula, asked).name
     for name, length in sizes_of(formula, values_of(inputs)).items() if formula.lengths else ():
         if name not in formula.lengths or name == sought:
@@ -115,8 +118,8 @@ def with_lengths(formula: Formula, inputs: Mapping[str, Input], asked: str | Non
     return found
 
 
-def read_input(symbol: Symbol, given: Given) -> Input:
-    """A bare number is in the symbol's unit."""
+def _read_input(symbol: Symbol, given: Given) -> Input:
+    """Read one input, and refuse a value that its symbol cannot have."""
     with about(symbol.name):
         found = read_given(given, symbol.unit)
         if found.form.is_complex and not symbol.is_complex:
@@ -132,8 +135,8 @@ def read_input(symbol: Symbol, given: Given) -> Input:
             raise SheetError("an uncertainty cannot be negative", remedy)
         if not symbol.is_complex and np.any((symbol.unit.offset != 0) & (found.value < 0)):
             raise SheetError("the temperature is below absolute zero", f"A bare number is in {symbol.unit}")
-    doubts = tuple(dict.fromkeys(spelling_warnings(symbol, given)))
-    return replace(found, warnings=doubts) if doubts else found
+    warnings = tuple(dict.fromkeys(spelling_warnings(symbol, given)))
+    return replace(found, warnings=warnings) if warnings else found
 
 
 def from_repeats(

@@ -173,9 +173,8 @@ def _cancels(link: Link, symbol: str) -> bool:
     )
     sizes = (n.arguments[0] for n in tree.walk(link) if isinstance(n, tree.Call) and n.function == "abs")
     has_kink = any(symbol in tree.names(each) and len(list(tree.terms(each))) > 1 for each in sizes)
-    if (
-        can_be_flat(link) or has_kink or any(inner_scopes)
-    ):  # It may matter elsewhere, or the trial may take too long.
+    # The symbol may then matter outside the values that are tried, or trying may take too long.
+    if can_be_flat(link) or has_kink or any(inner_scopes):
         return False
     rng = np.random.default_rng(0)
     values = {name: rng.uniform(0.1, 1.5, (24, 6 if name == symbol else 1)) for name in tree.names(link)}

@@ -40,8 +40,13 @@ def condition_names(formula: Formula, numbers: Iterable[int]) -> tuple[str, ...]
     return names_in(tuple(chain for number in numbers for chain in formula.when(number)))
 
 
-def other_regimes(formula: Formula, number: int) -> tuple[int, ...]:
-    """The equations that say the same kind of thing as this one, under another `when`."""
+def other_regimes(formula: Formula, number: int, fixed: int | None = None) -> tuple[int, ...]:
+    """The equations that say the same kind of thing as this one, under another `when`.
+
+    There are none if the caller has `fixed` this equation as the one to use.
+    """
+    if number == fixed:
+        return ()
     own, when = formula.equations[number - 1], formula.when(number)
     return tuple(
         other

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, in_every_entry
+from formulasheet.calculate.batches import Mask, in_any_entry, in_every_entry
 from formulasheet.calculate.candidates import needs_bounds, roots_of
 from formulasheet.calculate.plan import Move
-from formulasheet.calculate.regimes import SolvingPlan, other_regimes
-from formulasheet.calculate.roots import preferred_spans, scope
+from formulasheet.calculate.regimes import SolvingPlan
+from formulasheet.calculate.roots import preferred_spans, span_text
 from formulasheet.calculate.trials import PlanTrial, Wanted, follow_plan
 from formulasheet.calculate.verdicts import compared
 from formulasheet.equations.conditions import bounds_on
@@ -48,7 +48,7 @@ class Edge(NamedTuple):
 
     @property
     def relation(self) -> str:
-        """Of the values beside it that hold, to the edge."""
+        """How the values that hold relate to the edge: "<=" if they lie below it and on it."""
         if self.below == self.above:
             return "=" if self.on else "!="
         return ("<" if self.below else ">") + ("=" if self.on else "")
@@ -90,7 +90,10 @@ class Region:
 
 @dataclass(frozen=True)
 class Inequalities:
-    """The `plans` each end in a boundary of one symbol. `fixed` is the equation that the caller chose, if any."""
+    """The inequalities that bound one symbol, with the values of all the others.
+
+    The `plans` each end in a boundary of one symbol. `fixed` is the equation that the caller chose, if any.
+    """
 
     formula: Formula
     plans: Sequence[SolvingPlan]
@@ -98,22 +101,22 @@ class Inequalities:
     fixed: int | None
 
     def region(self, within: Span | None) -> Region | None:
-        """None if no inequality applies, or the inputs do not tell which, or a symbol on the way has no one value.
+        """Where they hold. Without `within`, this covers the usual span, or all values if boundaries lie beyond it.
 
-        Without `within`, it lies where the symbol's roots are sought, unless it has further boundaries elsewhere.
+        It is None if no inequality applies, if the inputs do not tell which does, or if a symbol on the way has no
+        single value.
         """
         trials = self._trials(np.ones(()))
-        is_told = all(not (trial.is_open & bool(self._replaceable(trial))) for trial in trials)
+        is_told = all(not (trial.is_open & bool(trial.replaceable(self.fixed))) for trial in trials)
         if not is_told or any(trial.is_ambiguous for trial in trials) or not any(t.is_solved for t in trials):
             return None
         usual = within or preferred_spans(self.formula, self.plans[0].route[-1])[0]
-        is_unclaimed = all(t.fails(self._replaceable(t)).all() for t in self._trials(grid_over(*usual)))
+        is_unclaimed = all(t.fails(t.replaceable(self.fixed)).all() for t in self._trials(grid_over(*usual)))
         if is_unclaimed or any(needs_bounds(plan.route[-1], usual) for plan in self.plans):
             return None
         found = self._region_in(usual)
-        if len(found.edges) > MOST_EDGES and math.isinf(
-            usual[1]
-        ):  # Far out, a wave turns between any two points.
+        # Far out, a wave turns between any two points of the grid.
+        if len(found.edges) > MOST_EDGES and math.isinf(usual[1]):
             cause = f"{self.symbol} has more than {MOST_EDGES} boundaries, and they may never end"
             raise SheetError(cause, "Choose some with --within LOW HIGH")
         if within or usual == EVERYWHERE or any(needs_bounds(p.route[-1], EVERYWHERE) for p in self.plans):
@@ -180,9 +183,6 @@ class Inequalities:
             follow_plan(self.formula, replace(p, route=p.route[:-1]), known, Wanted()) for p in self.plans
         ]
 
-    def _replaceable(self, trial: PlanTrial) -> tuple[int, ...]:
-        return tuple(n for n in trial.plan.claims if n != self.fixed and other_regimes(self.formula, n))
-
     def _truth(self, x: Floats, exactly: bool = False) -> tuple[Mask, Mask]:
         """Where every link that applies holds, and where the sides of one are equal but for rounding.
 
@@ -191,11 +191,11 @@ class Inequalities:
         judged = {plan.route[-1].link: np.zeros(x.shape, dtype=bool) for plan in self.plans}
         holds, is_even = np.ones(x.shape, dtype=bool), np.zeros(x.shape, dtype=bool)
         for trial, link in zip(self._trials(x), (plan.route[-1].link for plan in self.plans), strict=True):
-            applies = trial.is_solved & ~trial.fails(self._replaceable(trial)) & ~judged[link]
+            applies = trial.is_solved & ~trial.fails(trial.replaceable(self.fixed)) & ~judged[link]
             found = compared(link, {**self.known, **trial.values, self.symbol: x}, self.formula.ranks)
             is_doubtful = exactly & found.is_even & (found.gap != 0)
             holds = holds & (in_every_entry(found.holds & ~is_doubtful, found.rank) | ~applies)
-            is_even = is_even | (applies & ~in_every_entry(~found.is_even, found.rank))
+            is_even = is_even | (applies & in_any_entry(found.is_even, found.rank))
             judged[link] = judged[link] | applies
         return holds & np.any(list(judged.values()), axis=0), is_even
 
@@ -203,7 +203,7 @@ class Inequalities:
 def region_text(symbol: Symbol, region: Region, unit: Unit) -> str:
     """Such as '-0.09 ≤ x ≤ 0.11', 'x < 1 m or x ≥ 2 m', or 'every x above zero'."""
     if not region.edges:
-        return f"{'every' if region.is_all else 'no'} {symbol.name}{scope(symbol, region.span)}"
+        return f"{'every' if region.is_all else 'no'} {symbol.name}{span_text(symbol, region.span)}"
     pieces = list(region.pieces())
     texts = (_piece_text(symbol.name, *piece, partial(_edge_text, unit)) for piece in pieces[:_MOST_SHOWN])
     return " or ".join(texts) + (" and more" if len(pieces) > _MOST_SHOWN else "")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from formulasheet.calculate.batches import over_entries
 from formulasheet.calculate.candidates import retrace
 from formulasheet.calculate.complex_parts import NumberForm, unpacked
 from formulasheet.calculate.solution import ExactSolution
@@ -20,7 +21,7 @@ def replay(solution: ExactSolution, forms: Mapping[str, NumberForm], *drawn: Flo
         values[name] = draws.reshape(count, *(1,) * lacking, *draws.shape[1:])
     found: Floats = np.zeros(())
     for piece in solution.pieces:
-        points = piece.points.reshape(piece.points.shape + (1,) * ranks.get(solution.symbol, 0))
+        points = over_entries(piece.points, ranks.get(solution.symbol, 0))
         found = np.where(points, retraced(piece.trial, values)[solution.symbol], found)
     return unpacked(np.broadcast_to(found, (count, *solution.si.shape)))
 

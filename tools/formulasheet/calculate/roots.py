@@ -15,7 +15,7 @@ from formulasheet.calculate.batches import (
     batch_shape,
     first_point,
     in_every_entry,
-    place,
+    index_text,
 )
 from formulasheet.calculate.candidates import (
     GIVE_ENDS,
@@ -70,13 +70,13 @@ class Attempt:
         """What is wrong at the first point that has no single root. `where` names it, in place of its index."""
         formula, move, shape = self.formula, self.move, self.counts.shape
         point, symbol = first_point(self.counts != 1, shape), formula.symbols[move.symbol]
-        where = place(point, shape) if where is None else where
+        where = index_text(point, shape) if where is None else where
         inputs = {name: np.asarray(value) for name, value in self.step.inputs.items()}
         listed = at_points(inputs, formula.ranks, shape, [point])
         if self.intervals and len(roots := np.unique(self.roots[self.owners == point])):
             within = next((each for each in self.intervals if is_inside(roots, each).all()), EVERYWHERE)
             if (flat := is_flat(formula, move, listed, np.zeros(len(roots), np.intp), roots)).any():
-                near = show(symbol, roots[flat][flat.sum() // 2])
+                near = values_text(symbol, roots[flat][flat.sum() // 2])
                 cause = (
                     f"{move.symbol} has several roots{where}: a whole stretch of values fits, such as {near}"
                 )
@@ -139,7 +139,7 @@ def preferred_spans(formula: Formula, move: Move) -> list[Span]:
     return list(dict.fromkeys(filter(None, (formula.symbols[move.symbol].range, usual, EVERYWHERE))))
 
 
-def show(symbol: Symbol, *values: float, between: str = ", ", entry: Sequence[int] = ()) -> str:
+def values_text(symbol: Symbol, *values: float, between: str = ", ", entry: Sequence[int] = ()) -> str:
     """Values in SI, as a list that ends in the unit of the symbol, or of its entry."""
     unit = unit_at(symbol.unit, entry)
     return between.join(_number(unit.from_si(np.asarray(value))) for value in values) + PLAIN.suffix(unit)
@@ -174,7 +174,9 @@ def _sifted(owners: Indices, roots: Floats, sieve: Sieve) -> tuple[Indices, Floa
 
 
 def several_roots(symbol: Symbol, roots: Floats, within: Span, where: str = "") -> SheetError:
-    cause = f"{symbol.name} has several roots{scope(symbol, within)}{where}: {_listed_roots(symbol, roots)}"
+    cause = (
+        f"{symbol.name} has several roots{span_text(symbol, within)}{where}: {_listed_roots(symbol, roots)}"
+    )
     both = ", which bounds both its parts" if symbol.is_complex else ""
     return SheetError(cause, f"Choose one with --within LOW HIGH{both}")
 
@@ -186,7 +188,7 @@ def _no_root(
     if needs_bounds(move, within):
         cause = f"{symbol.name} is inside the integral of a wave, so it is sought only between two ends"
         return SheetError(cause, GIVE_ENDS)
-    cause = f"{symbol.name} has no root{scope(symbol, within)}{where}"
+    cause = f"{symbol.name} has no root{span_text(symbol, within)}{where}"
     elsewhere = _roots_anywhere(formula, move, values)
     if elsewhere is None:
         return SheetError(cause, "Check the inputs and their units, or look elsewhere with --within LOW HIGH")
@@ -210,7 +212,7 @@ def _no_root(
 
 
 def _roots_anywhere(formula: Formula, move: Move, values: Mapping[str, Floats]) -> Floats | None:
-    """None if it would take too long to look."""
+    """Every root at one point, whatever its size and sign. None if it would take too long to look."""
     try:
         return None if needs_bounds(move, EVERYWHERE) else roots_of(formula, move, values, 1, EVERYWHERE)[1]
     except SearchGivenUp:
@@ -219,11 +221,11 @@ def _roots_anywhere(formula: Formula, move: Move, values: Mapping[str, Floats]) 
 
 def _listed_roots(symbol: Symbol, roots: Floats) -> str:
     more = " and more" if len(roots) > _SHOWN_ROOTS else ""
-    return show(symbol, *np.sort(roots)[:_SHOWN_ROOTS]) + more
+    return values_text(symbol, *np.sort(roots)[:_SHOWN_ROOTS]) + more
 
 
-def scope(symbol: Symbol, within: Span) -> str:
+def span_text(symbol: Symbol, within: Span) -> str:
     """Such as ' above zero' or ' from 1 to 2 m'; empty for all values."""
     if within in (POSITIVE, EVERYWHERE):
         return " above zero" if within == POSITIVE else ""
-    return f" from {show(symbol, *within, between=' to ')}"
+    return f" from {values_text(symbol, *within, between=' to ')}"

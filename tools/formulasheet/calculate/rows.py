@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from formulasheet.calculate.answer import unused_warnings
+from formulasheet.calculate.answer import unused_warnings, verdict_warnings
 from formulasheet.calculate.batches import PointWarning, batch_shape
 from formulasheet.calculate.calculator import Ends, exact_result, read_interval
 from formulasheet.calculate.choice import RefusedPoints
@@ -40,7 +40,7 @@ from formulasheet.quantities.unit import parse_unit
 from formulasheet.tables.input_rows import InputRow
 
 _LARGEST_BATCH = 2_000  # A search for roots holds thousands of numbers for each row.
-_PIECES = 8  # Of a batch whose refusal names no points.
+_PIECES = 8  # A batch whose refusal names no points is cut into so many.
 _SIDES = {"<": "below", "<=": "up to", ">": "above", ">=": "from"}
 
 
@@ -192,15 +192,12 @@ class RowQuestion:
         self, rows: Sequence[InputRow], inputs: Mapping[str, Input]
     ) -> Iterator[tuple[int, RowOutcome]]:
         known = with_lengths(self.solver.formula, inputs, None)
-        verdicts, cautions = self.solver.verdicts(values_of(known), all_of_them=True)
-        if uncertain := [name for name, each in inputs.items() if each.is_uncertain]:
-            cautions.append(
-                f"whether an inequality holds takes no account of the ± of {', '.join(uncertain)}"
-            )
-        cautions += (warning for each in inputs.values() for warning in each.warnings)
-        holds, warnings = np.broadcast_to(all_hold(verdicts), len(rows)), _by_row(cautions, len(rows))
+        verdicts, warnings = self.solver.verdicts(values_of(known), all_of_them=True)
+        warnings += verdict_warnings(inputs)
+        warnings += (warning for each in inputs.values() for warning in each.warnings)
+        holds, by_row = np.broadcast_to(all_hold(verdicts), len(rows)), _by_row(warnings, len(rows))
         for index, row in enumerate(rows):
-            yield row.line, RowAnswer(bool(holds[index]), warnings=warnings[index])
+            yield row.line, RowAnswer(bool(holds[index]), warnings=by_row[index])
 
 
 def _remark(result: Result) -> str:

@@ -9,7 +9,10 @@ from formulasheet.uncertainty.sources import ErrorSource, Stated
 
 
 def linked_inputs(lineage: Lineage, names: Sequence[str], stated_now: Stated) -> tuple[str, ...]:
-    """The inputs, named in the order of the parents, that earlier results correlate with another or within."""
+    """The inputs that earlier results correlate with another input, or whose own entries they correlate.
+
+    `names` has one name for each of the lineage's parents, in their order.
+    """
     owners: dict[ErrorSource, set[str]] = {}
     linked = set()
     for name, parent in zip(names, lineage.parents, strict=True):
@@ -41,7 +44,7 @@ def _given_now(lineage: Lineage) -> list[ErrorSource]:
 
 
 def _look_alikes(calculations: Sequence[Sequence[ErrorSource]]) -> Iterator[str]:
-    """A text does not say which quantity it is, and nor does a distribution that described several inputs."""
+    """A warning wherever it had to be guessed whether inputs with the same numbers are one quantity or two."""
     alike: dict[Hashable, dict[ErrorSource, set[int]]] = {}
     first_seen: dict[ErrorSource, ErrorSource] = {}
     for number, sources in enumerate(calculations):

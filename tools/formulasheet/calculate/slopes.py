@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from formulasheet.calculate.batches import batch_shape
+from formulasheet.calculate.batches import batch_shape, over_entries
 from formulasheet.calculate.complex_parts import unpacked, without_noise
 from formulasheet.calculate.given import Input
 from formulasheet.calculate.inputs import entry_shape
@@ -28,9 +28,9 @@ _CHUNK_NUMBERS = 2**21  # So many numbers of one symbol's rates are held at a ti
 
 
 def slopes_by(solution: ExactSolution, name: str, given: Input) -> Floats:
-    """In SI. The axes are the batch's, then the result's, then the input's. An exact entry gets 0.
+    """The derivatives of the solution by one input, in SI. They are complex if the result is.
 
-    They are complex if the result is.
+    The axes are the batch's, then the result's, then the input's. An exact entry gets 0.
     """
     formula, shape = solution.formula, solution.si.shape
     entries, out_rank = entry_shape(formula, name, given), formula.ranks.get(solution.symbol, 0)
@@ -42,14 +42,12 @@ def slopes_by(solution: ExactSolution, name: str, given: Input) -> Floats:
     for piece in (piece for piece in solution.pieces if name in piece.trial.values):
         effect = partial(_rate_of_result, piece.trial, name)
         found = _by_entries(effect, given, entries, solution.si, out_rank, piece.trial.values)
-        np.copyto(
-            slopes, found, where=piece.points.reshape(piece.points.shape + (1,) * (out_rank + len(entries)))
-        )
+        np.copyto(slopes, found, where=over_entries(piece.points, out_rank + len(entries)))
     return slopes
 
 
 def slopes_of(node: Node, formula: Formula, values: Mapping[str, Floats], name: str, given: Input) -> Floats:
-    """The same for any expression, at these values."""
+    """As `slopes_by`, for any expression at these values."""
     value = evaluate(node, values, formula.ranks)
     out_rank = value.ndim - len(batch_shape(values, formula.ranks))
 

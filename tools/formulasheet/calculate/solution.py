@@ -6,10 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formulasheet.calculate.batches import BatchShape, Mask, at_every_point, in_every_entry, point_warning
+from formulasheet.calculate.batches import (
+    BatchShape,
+    Mask,
+    at_every_point,
+    in_any_entry,
+    in_every_entry,
+    over_entries,
+    point_warning,
+)
 from formulasheet.calculate.choice import BatchPiece
 from formulasheet.calculate.result import Step
-from formulasheet.calculate.roots import preferred_spans, show
+from formulasheet.calculate.roots import preferred_spans, values_text
 from formulasheet.calculate.trials import Wanted
 from formulasheet.equations.search import POSITIVE
 from formulasheet.equations.values import evaluate_ranked
@@ -25,7 +33,10 @@ _WHOLE = 1e-6  # A value this near a whole number counts as one.
 
 @dataclass(frozen=True)
 class ExactSolution:
-    """It has a piece for each regime that a batch touches, and none if it is just a constant's value."""
+    """A symbol's value at the inputs' best estimates, and how it was found.
+
+    It has a piece for each regime that a batch touches, and none if it is just a constant's value.
+    """
 
     formula: Formula
     symbol: str
@@ -54,7 +65,7 @@ class ExactSolution:
             for name, value in piece.trial.values.items():
                 rank = self.formula.ranks.get(name, 0)
                 if name == self.symbol or (name in found and len(self.pieces) > 1):
-                    points = piece.points.reshape(piece.points.shape + (1,) * rank)
+                    points = over_entries(piece.points, rank)
                     value = np.where(
                         points, at_every_point(value, rank, self.shape), values.get(name, np.nan)
                     )
@@ -98,23 +109,21 @@ def range_warnings(formula: Formula, values: Mapping[str, Floats]) -> Iterator[s
             subject, entry = first_marked(symbol, value, outside)
             if (count := int(outside.sum())) > 1:
                 subject += f", with {count - 1:,} more of its {value.size:,} values,"
-            fault = f"is outside its range, {show(symbol, *symbol.range, between=' to ', entry=entry)}"
+            fault = f"is outside its range, {values_text(symbol, *symbol.range, between=' to ', entry=entry)}"
             yield point_warning(
-                ~in_every_entry(~outside, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
+                in_any_entry(outside, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
             )
         if symbol.integer and (broken := np.abs(value - value.round()) > _WHOLE).any():
             subject, fault = first_marked(symbol, value, broken)[0], "is not a whole number"
             yield point_warning(
-                ~in_every_entry(~broken, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
+                in_any_entry(broken, len(symbol.shape)), f"{name} {fault}", f"{subject} {fault}"
             )
-        if (
-            symbol.value is not None
-            and not (same := np.isclose(value, symbol.value, rtol=1e-12, atol=0)).all()
-        ):
-            text = (
-                f"{name} is a constant, and the record has it as {PLAIN.si_value(symbol.value, symbol.unit)}"
-            )
-            yield point_warning(~in_every_entry(same, len(symbol.shape)), text)
+        if symbol.value is None:
+            continue
+        if (changed := ~np.isclose(value, symbol.value, rtol=1e-12, atol=0)).any():
+            own = PLAIN.si_value(symbol.value, symbol.unit)
+            text = f"{name} is a constant, and the record has it as {own}"
+            yield point_warning(in_any_entry(changed, len(symbol.shape)), text)
 
 
 def sign_warnings(solution: ExactSolution) -> Iterator[str]:
@@ -135,4 +144,4 @@ def first_marked(symbol: Symbol, value: Floats, marked: Mask) -> tuple[str, tupl
     """Such as 'x[2] = 3 m', and which entry that is."""
     index = tuple(np.argwhere(marked)[0].tolist())
     entry = index[len(index) - len(symbol.shape) :]
-    return f"{entry_name(symbol.name, entry)} = {show(symbol, value[index], entry=entry)}", entry
+    return f"{entry_name(symbol.name, entry)} = {values_text(symbol, value[index], entry=entry)}", entry

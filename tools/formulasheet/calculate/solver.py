@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from formulasheet.calculate.assumptions import assumption_warnings
-from formulasheet.calculate.batches import batch_shape
+from formulasheet.calculate.batches import Mask, batch_shape
 from formulasheet.calculate.choice import RefusedPoints, choose
 from formulasheet.calculate.claims import claim_warnings, missing_inputs
 from formulasheet.calculate.disagreement import disagreements
@@ -149,7 +149,7 @@ class Solver:
     def find(
         self, name: str, given: Mapping[str, Floats], within: Span | None, strict: bool
     ) -> ExactSolution:
-        """A symbol, by the equations claimed.
+        """Solve for a symbol, at each point by the equations that are claimed there.
 
         If `strict`, a regime with a root in the symbol's range comes before all others, and a refusal says what
         lies outside.
@@ -186,12 +186,11 @@ class Solver:
         in_use = {plan.route[-1].equation for plan in found}
         rest = (each for each in self.verdicts(given)[0] if each.equation in in_use)
         if region and not all(np.all(each.holds) for each in rest if name not in names(each.link)):
-            return replace(
-                region, edges=(), is_all=False
-            )  # Another link of a chain fails, whatever the symbol is.
+            # Another link of a chain fails, whatever the symbol is.
+            return replace(region, edges=(), is_all=False)
         return region
 
-    def cautions(self, solution: ExactSolution, given: Mapping[str, Floats]) -> list[str]:
+    def warnings(self, solution: ExactSolution, given: Mapping[str, Floats]) -> list[str]:
         """The warnings about a solution. It raises if another equation contradicts it."""
         formula, known = self.formula, self._known(given, solution.symbol)
         found = [*range_warnings(formula, solution.values), *sign_warnings(solution)]
@@ -199,9 +198,7 @@ class Solver:
         found += draft_warnings(formula)  # A constant's value takes no equation.
         for piece in solution.pieces:
             for number in (number for move in piece.trial.plan.route for number in move.equations):
-                found += untested_warnings(formula, self.tested, number, piece.trial.values, piece.points)
-                found += unfinished_warnings(formula, number)
-                found += conversion_warnings(formula, number)
+                found += self._equation_warnings(number, piece.trial.values, piece.points)
             found += disagreements(formula, self.moves, piece, known)
         return list(dict.fromkeys(found))
 
@@ -220,7 +217,7 @@ class Solver:
 
         With `all_of_them`, it raises if an inequality that applies lacks an input.
         """
-        formula, verdicts, cautions = self.formula, list[Verdict](), list[str]()
+        formula, verdicts, warnings = self.formula, list[Verdict](), list[str]()
         whole = replace(self, equations=dict(enumerate(formula.equations, 1)), moves=self.helpers)
         for number, link in inequalities(self.equations):
             have = {*given, *formula.constants, *self.unknowns(given)}
@@ -238,14 +235,18 @@ class Solver:
             values |= {each.symbol: each.si for each in found}
             read = (*names(link), *told, *(name for each in found for name in each.values))
             verdicts.append(verdict(formula, number, link, values, judged, read, found))
-            cautions += range_warnings(formula, {n: value for n, value in values.items() if n in read})
-            cautions += (caution for each in found for caution in self.cautions(each, given))
-            cautions += claim_warnings(formula, number, values, judged)
-            cautions += assumption_warnings(formula, values, judged)
-            cautions += untested_warnings(formula, self.tested, number, values, judged)
-            cautions += unfinished_warnings(formula, number)
-            cautions += conversion_warnings(formula, number)
-        return verdicts, list(dict.fromkeys(cautions))
+            warnings += range_warnings(formula, {n: value for n, value in values.items() if n in read})
+            warnings += (warning for each in found for warning in self.warnings(each, given))
+            warnings += claim_warnings(formula, number, values, judged)
+            warnings += assumption_warnings(formula, values, judged)
+            warnings += self._equation_warnings(number, values, judged)
+        return verdicts, list(dict.fromkeys(warnings))
+
+    def _equation_warnings(self, number: int, values: Mapping[str, Floats], used: Mask) -> Iterator[str]:
+        """Those that go with any use of an equation, to solve it or to judge it."""
+        yield from untested_warnings(self.formula, self.tested, number, values, used)
+        yield from unfinished_warnings(self.formula, number)
+        yield from conversion_warnings(self.formula, number)
 
     def _found(
         self, wanted: Sequence[str], given: Mapping[str, Floats], is_optional: bool

@@ -31,7 +31,7 @@ def provisos(formula: Formula, number: int) -> list[str]:
 
 
 def assumption(formula: Formula) -> str:
-    """Empty if the record assumes nothing."""
+    """What the record assumes, as LaTeX; empty if it assumes nothing."""
     return rf"\text{{assuming }} {formula.condition_latex(formula.assumes)}" if formula.assumes else ""
 
 

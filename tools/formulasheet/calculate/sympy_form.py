@@ -16,7 +16,7 @@ _REMEDY = "Use its `equations` or its `latex`"
 
 
 def sympy_form(formula: Formula) -> Any:
-    """That of its one equation, or a tuple with that of each."""
+    """The relation for a formula of one equation; for several, a tuple of them."""
     require_equations(formula)
     forms = []
     for number, equation in enumerate(formula.equations, 1):

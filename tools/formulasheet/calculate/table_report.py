@@ -32,19 +32,18 @@ class TableReport:
         self.faults = {line: each for line, each in sorted(outcomes.items()) if isinstance(each, Problem)}
 
     def as_csv(self) -> str:
-        """It has semicolons if the table has those, or decimal commas, as its user's spreadsheet then expects."""
+        """The table with its results. It has semicolons if the input has those or decimal commas."""
         table, headers = self._table, self._headers()
         width = max(len(row.cells) for row in table.rows)
         notes = {row.line: self._note(row) for row in table.rows}
-        has_notes = any(notes.values())
+        added_width = len(headers) + 1 if any(notes.values()) else len(headers)
         rows = []
         for row in table.rows:
-            added = (
-                [*headers, "note"] if row.is_header else [*self._figures(row, len(headers)), notes[row.line]]
-            )
             if row.is_header:
-                added = _apart_from(row.cells, added)
-            rows.append([*row.cells, *[""] * (width - len(row.cells)), *added[: len(headers) + has_notes]])
+                added = _apart_from(row.cells, [*headers, "note"])
+            else:
+                added = [*self._figures(row, len(headers)), notes[row.line]]
+            rows.append([*row.cells, *[""] * (width - len(row.cells)), *added[:added_width]])
         return csv_text(rows, ";" if (table.separator == ";" and width > 1) or table.decimal == "," else ",")
 
     def messages(self) -> Iterator[str]:
@@ -89,10 +88,8 @@ class TableReport:
             return [question.symbol + ("" if unit.text == "1" else f" ({unit.text})")]
         headers: list[str] = []
         for entry in np.ndindex(unpacked(value).shape):
-            label, text = (
-                form_of(value).label(question.symbol, entry),
-                unit_at(unit, entry[: np.ndim(value)]).text,
-            )
+            label = form_of(value).label(question.symbol, entry)
+            text = unit_at(unit, entry[: np.ndim(value)]).text
             names = [label, uncertainty_of(label)] if self._is_uncertain else [label]
             headers += (name if text == "1" else f"{name} ({text})" for name in names)
         return headers

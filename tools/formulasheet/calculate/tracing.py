@@ -23,7 +23,10 @@ from formulasheet.uncertainty.sources import ErrorSource, SourceEntry, Stated, e
 
 @dataclass(frozen=True)
 class Traced:
-    """The lineage of each uncertain input, and the correlations of one call by the names of inputs or entries."""
+    """Where the uncertainty of one call's inputs comes from.
+
+    The caller's `correlations` are by the names of inputs or entries. `stated` has the same by error source.
+    """
 
     lineages: Mapping[str, Lineage]
     correlations: Correlations
@@ -89,9 +92,8 @@ def _lineage(
     key: Hashable = given.token
     if given.token is None:
         key = (label, numbers, dimension)
-    elif (
-        uses[given.token] > 1
-    ):  # One distribution may describe several inputs of a call, which are independent.
+    elif uses[given.token] > 1:
+        # One distribution may describe several inputs of a call, which are independent.
         key = (label, given.token)
     source = ErrorSource(
         key, label, given.u > 0, given.distribution, given.dof, (numbers, dimension), given.token

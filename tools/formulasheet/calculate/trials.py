@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from formulasheet.calculate.batches import BatchShape, Mask, at_points, batch_shape, in_every_entry
-from formulasheet.calculate.regimes import SolvingPlan
+from formulasheet.calculate.regimes import SolvingPlan, other_regimes
 from formulasheet.calculate.result import Step
 from formulasheet.calculate.roots import Attempt, Sieve, attempt, preferred_spans
 from formulasheet.equations.conditions import links_of, satisfied
@@ -38,7 +38,7 @@ class Standing:
 
 
 def standing(formula: Formula, number: int, values: Mapping[str, Floats]) -> Standing:
-    """A relation cannot be told if one of its symbols is not among the values, or is NaN."""
+    """How an equation's `when` fares. A relation cannot be told if one of its symbols has no value, or is NaN."""
     faults, has_gaps = np.zeros((), dtype=np.intp), np.asarray(False)
     for link in links_of(formula.when(number)):
         if not values.keys() >= set(names(link)):
@@ -92,6 +92,10 @@ class PlanTrial:
     def is_open(self) -> Mask:
         return self._anywhere([each.is_open for each in self.standings.values()])
 
+    def replaceable(self, fixed: int | None) -> tuple[int, ...]:
+        """The equations in use for which another regime could stand in."""
+        return tuple(number for number in self.plan.claims if other_regimes(self.formula, number, fixed))
+
     def error(self, where: str | None = None) -> SheetError | None:
         """Why the first move with no single root has none. `where` names the point, in place of its index."""
         return next((each.error(where) for each in self.attempts if (each.counts != 1).any()), None)
@@ -105,7 +109,10 @@ class PlanTrial:
 
 @dataclass(frozen=True)
 class Wanted:
-    """Where the last root of a route must be: `within`, or else if `strict` in its range, or positive if none."""
+    """Where the last root of a route must lie.
+
+    That is `within`, if given. Otherwise, with `strict`, it is the first of the symbol's `preferred_spans`.
+    """
 
     within: Span | None = None
     strict: bool = False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point, place
+from formulasheet.calculate.batches import Mask, at_points, batch_shape, first_point, index_text
 from formulasheet.calculate.claims import broken_claim, none_claimed, open_regimes, untold_names
 from formulasheet.calculate.regimes import other_regimes
 from formulasheet.calculate.result import Verdict, plain
@@ -24,8 +24,11 @@ from formulasheet.records.formula import Formula
 
 
 def where_judged(formula: Formula, number: int, values: Mapping[str, Floats], fixed: int | None) -> Mask:
-    """Everywhere, unless the inequality has other regimes. Then every point needs one that is claimed there."""
-    others = () if number == fixed else other_regimes(formula, number)
+    """The points at which an inequality applies: all, unless it has other regimes.
+
+    If it has, this raises where none of them is claimed, or where the values do not tell which is.
+    """
+    others = other_regimes(formula, number, fixed)
     if not others:
         return np.asarray(True)
     standings = {each: standing(formula, each, values) for each in sorted((number, *others))}
@@ -39,7 +42,9 @@ def where_judged(formula: Formula, number: int, values: Mapping[str, Floats], fi
         point = first_point(unclaimed, shape)
         there = at_points(values, formula.ranks, shape, point)
         reasons = (broken_claim(formula, each, there, np.asarray(True)) for each in standings)
-        raise none_claimed(f"no inequality of {formula.id} applies{place(point, shape) or ' here'}", reasons)
+        raise none_claimed(
+            f"no inequality of {formula.id} applies{index_text(point, shape) or ' here'}", reasons
+        )
     return np.asarray(standings[number].holds | (standings[number].is_open & (holding == 0)))
 
 
@@ -53,7 +58,10 @@ class Sides(NamedTuple):
 
 
 def compared(link: Link, values: Mapping[str, Floats], ranks: Mapping[str, int]) -> Sides:
-    """On its limit, `<=` holds and `<` does not, however the numbers were rounded. Nor does what is undefined."""
+    """Compare the sides of an inequality.
+
+    If they are equal but for rounding, `<=` holds and `<` does not. If a side is undefined, neither holds.
+    """
     gap, rank, error = with_rounding(link.difference, values, ranks)
     is_even = np.isfinite(gap) & (np.abs(gap) <= error)
     holds = np.isfinite(gap) & COMPARE[link.relation](np.where(is_even, 0, gap), 0)
@@ -69,7 +77,7 @@ def verdict(
     read: tuple[str, ...],
     found: Sequence[ExactSolution],
 ) -> Verdict:
-    """`found` has the solutions by which some of the values were worked out."""
+    """Judge one inequality. `found` has the solutions by which some of the values were worked out."""
     left, right = (evaluate(side, values, formula.ranks) for side in link.sides)
     if np.any(judged & ~(np.isfinite(left) & np.isfinite(right))):
         why = inner_fault(formula, link, values)
@@ -90,10 +98,9 @@ def _in_full(
 ) -> tuple[Link, Mapping[str, Floats]]:
     """The link with the closed forms of earlier steps put in, so that their rounding counts too; and its values."""
     for solution in (each for each in found if len(each.pieces) == 1):
+        complex_names = solution.formula.complex_names
         for step in reversed(solution.steps):
-            if step.expression is not None and not is_complex(
-                step.expression, solution.formula.complex_names
-            ):
+            if step.expression is not None and not is_complex(step.expression, complex_names):
                 link = link.map(partial(substitute, values={step.symbol: step.expression}))
         values = {**solution.values, **values}
     return link, values
