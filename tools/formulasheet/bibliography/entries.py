@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from bibtexparser import model
 
 from formulasheet import limits
-from formulasheet.bibliography.layout import BROKEN, blocks_of, passed_over
+from formulasheet.bibliography.blocks import BROKEN, blocks_of, passed_over
 from formulasheet.bibliography.names import doubts_about_names, read_names
 from formulasheet.bibliography.plain_text import plain_text, verbatim
 from formulasheet.errors import Problem, SheetError, noting

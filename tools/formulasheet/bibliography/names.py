@@ -4,12 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from formulasheet.bibliography.plain_text import plain_text
+from formulasheet.bibliography.plain_text import BRACED, plain_text
 
 OTHERS = "et al."
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 #: A comma, or a word of a name. Braces hold words together, and so does an accent, as in "\v Cech".
-_WORD = re.compile(rf"[\s~]*,[\s~]*|(?:\\[A-Za-z]\s+|\\.|{_BRACED}|[^\s~,])+")
+_WORD = re.compile(rf"[\s~]*,[\s~]*|(?:\\[A-Za-z]\s+|\\.|{BRACED}|[^\s~,])+")
 _AND_OTHERS = re.compile(r",?\s*\{?\bet[\s~]+al\b\.?\}?\s*$")
 _SUFFIX = re.compile(r"[JS]n?r\.?|II|III|IV")
 #: Words that no person's name has.
@@ -30,7 +29,7 @@ def is_person(name: str) -> bool:
 
 
 def surname_of(name: str) -> str:
-    """An organisation keeps its whole name."""
+    """A person's surname, or an organisation's whole name."""
     return name if _OF_AN_ORGANISATION.search(name) else name.partition(",")[0].strip()
 
 

@@ -60,7 +60,8 @@ _JOURNALS = {
     "ssr": "Space Science Reviews",
     **{f"pr{part}": f"Physical Review {part.upper()}" for part in "abcde"},
 }
-_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
+#: A group in braces, nested up to four deep.
+BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _PRICES = re.compile(r"(?<!\\)\$(\d[^$\\^_{]*[\s(–-])\$(?=\d)")
 #: Commands that change only the look, the spacing or the sorting of what follows.
 _SILENT = re.compile(
@@ -82,7 +83,7 @@ def plain_text(value: str) -> str:
     """Accents, dashes and simple math become Unicode. A command that is not known stays as it was typed."""
     if value.startswith("\\") and value[1:] in _JOURNALS:
         return _JOURNALS[value[1:]]
-    value = re.sub(rf"\\(?:enquote|mkbibquote)\s*({_GROUP})", r"“\1”", _PRICES.sub(r"\\$\1\\$", value))
+    value = re.sub(rf"\\(?:enquote|mkbibquote)\s*({BRACED})", r"“\1”", _PRICES.sub(r"\\$\1\\$", value))
     value = re.sub(r"\\([A-Za-z]+)", lambda command: f"\\{_SYNONYMS.get(command[1], command[1])}", value)
     value = re.sub(r"&(?:#\d+|#x[0-9a-fA-F]+|[A-Za-z]+);", lambda entity: html.unescape(entity[0]), value)
     value = _ADDRESS.sub(_literal_address, _SILENT.sub("", value))
@@ -131,6 +132,8 @@ def _shifted(text: str, up: bool) -> str:
 
 
 class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    """pylatexenc's converter, made to keep the signs, fractions, scripts and unknown commands that it would drop."""
+
     def macro_node_to_text(self, node: LatexMacroNode) -> str:
         if node.macroname in _SIGNS:
             return _SIGNS[node.macroname]
@@ -140,10 +143,8 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
             return "/".join(part if part.isalnum() else f"({part})" for part in arguments)
         if name == "sqrt" and len(arguments) == 2:
             return f"{_shifted(arguments[0].strip('[]'), up=True)}√({arguments[1]})"
-        if (
-            re.fullmatch(r"cite.*|.*ref", name) and name != "href" and arguments
-        ):  # The library would write <cit.>.
-            return f"[{arguments[-1]}]"
+        if re.fullmatch(r"cite.*|.*ref", name) and name != "href" and arguments:
+            return f"[{arguments[-1]}]"  # The library would write <cit.>.
         if name == "overline" and arguments:
             return "".join(f"{letter}\u0305" for letter in arguments[0])
         if name.isalpha() and self.latex_context.get_macro_spec(name) is None:
@@ -155,7 +156,7 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
 
     def math_node_to_text(self, node: LatexMathNode) -> str:
         inside = "".join(part.latex_verbatim() for part in node.nodelist)
-        script = rf"(?<!\\)([_^])\s*({_GROUP}|\\[A-Za-z]+(?:{_GROUP})?|.)"
+        script = rf"(?<!\\)([_^])\s*({BRACED}|\\[A-Za-z]+(?:{BRACED})?|.)"
         # Math ignores the space after a command, but readers need it, as in "α + β".
         inside = re.sub(r"(\\[A-Za-z]+(?= [-+=<>])|\\(?:sin|cos|tan|log|ln|exp)) ", r"\1{} ", inside)
         marked = re.sub(script, lambda part: _shifted(self.latex_to_text(part[2]), part[1] == "^"), inside)

@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from formulasheet.equations.symbol_names import find_name
 from formulasheet.errors import SheetError, nearest_word
-from formulasheet.tables.cells import as_unit, is_missing, read_cell
-from formulasheet.tables.headers import ColumnNames, HeaderRow, is_bare_number
+from formulasheet.tables.cells import as_unit, is_bare_number, is_missing, read_cell
+from formulasheet.tables.headers import ColumnNames, HeaderRow
 from formulasheet.tables.layout import is_comment, is_units, unbracket, unmarked
 from formulasheet.tables.table import QUOTED_CHARACTERS, GridRow
 
@@ -81,7 +81,7 @@ class Account:
             run.rows.append(row)
         elif is_comment(cells[0]):
             self._pass(row, self._doubt_of_comment(cells, header))
-        elif _RULE.fullmatch("".join(cells)):
+        elif _is_rule(cells):
             self._pass(row)
         else:
             words = [cell for cell in header.under_symbols(cells) if not is_missing(cell)]
@@ -92,11 +92,9 @@ class Account:
             self._pass(row, "" if is_title else "it gives no symbol a value")
 
     def _is_units(self, cells: Sequence[str], header: HeaderRow) -> bool:
-        """For a row between the header and its data. Plain words there are units, so a misspelt one is an error."""
+        """Whether a row between the header and its data gives units. Any words count, so a misspelt unit is an error."""
         if not is_comment(cells[0]):
-            has_words = not all(map(is_missing, header.under_symbols(cells))) and not _RULE.fullmatch(
-                "".join(cells)
-            )
+            has_words = not all(map(is_missing, header.under_symbols(cells))) and not _is_rule(cells)
             return header.is_units(cells) or (has_words and not _is_data(cells, header))
         if not header.is_units(cells):
             return False
@@ -107,7 +105,7 @@ class Account:
         )
 
     def _doubt_above(self, row: GridRow, words: Sequence[str], header: HeaderRow) -> str:
-        """For a line above the first header. `words` is the nearest line above it that has no number."""
+        """The doubt about a line above the first header. `words` is the nearest earlier line with no number."""
         line, cells = row
         if is_comment(cells[0]) and not _is_data(cells, header):
             return self._doubt_of_comment(cells, header)
@@ -192,6 +190,11 @@ def _is_data(cells: Sequence[str], header: HeaderRow) -> bool:
     if re.match(r"#\d|# \d\S*$", label):
         return any(map(read_cell, values))
     return not re.match(r"(?:#+|//)\s|`", label) and _fills_columns(cells, header)
+
+
+def _is_rule(cells: Sequence[str]) -> bool:
+    """Whether a row only draws a line, as ---|--- does."""
+    return bool(_RULE.fullmatch("".join(cells)))
 
 
 def _is_idle(cell: str) -> bool:

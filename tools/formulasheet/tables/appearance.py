@@ -55,7 +55,7 @@ def require_small(rows: int, columns: int) -> None:
 
 
 def suffixes_by_style(formats: dict[int, str], used: list[int]) -> dict[int, Suffix | None]:
-    """By the number of a cell's style. `used` has the number of each style's format."""
+    """The suffix of each cell style, by the style's number. `used` has the number of each style's format."""
     return {style: suffix_of(formats.get(number, "")) for style, number in enumerate(used)}
 
 

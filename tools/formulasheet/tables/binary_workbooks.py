@@ -28,7 +28,7 @@ _SMALL_STREAM, _SMALL_SECTOR = 4096, 64
 
 
 def xls_appearances(data: bytes) -> list[Appearance]:
-    """That of each sheet, in order."""
+    """The appearance of each sheet, in order."""
     stream = _workbook_stream(data)
     formats, used, starts = dict(BUILT_IN_FORMATS), [], []
     has_unicode = unpack_from("<H", stream, 4)[0] >= _EXCEL_97
@@ -85,7 +85,7 @@ def _xls_records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _workbook_stream(data: bytes) -> bytes:
-    """An xls file is a small file system. Its tables say which sector of a stream follows which."""
+    """The workbook's records. An xls file is a small file system, whose tables chain the sectors of each stream."""
     size = 1 << min(unpack_from("<H", data, 30)[0], 12)
     directory_start, _, _, small_table_start, _, more, _ = unpack_from("<7I", data, 48)
     sectors = data[size:]
@@ -124,11 +124,10 @@ def _protected() -> SheetError:
 
 
 def xlsb_appearances(archive: Archive) -> list[Appearance]:
-    """That of each sheet, in order."""
+    """The appearance of each sheet, in order."""
     formats, used = dict(BUILT_IN_FORMATS), []
-    for kind, body in _xlsb_records(
-        archive.read("xl/styles.bin") if "xl/styles.bin" in archive.names else b""
-    ):
+    styles = archive.read("xl/styles.bin") if "xl/styles.bin" in archive.names else b""
+    for kind, body in _xlsb_records(styles):
         if kind == _XLSB_FORMAT:
             formats[unpack_from("<H", body)[0]] = _xlsb_text(body, 2)
         elif kind == _XLSB_STYLE:

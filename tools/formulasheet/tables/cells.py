@@ -105,6 +105,11 @@ def read_cell(text: str, decimal: str = ".") -> Cell | None:
     return Cell(value, number.rest) if math.isfinite(value) else None
 
 
+def is_bare_number(text: str) -> bool:
+    """Whether a cell is a number with no unit."""
+    return bool((number := read_cell(text)) and not number.unit)
+
+
 def _read_time(text: str) -> Cell | None:
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = clock.groups("0")

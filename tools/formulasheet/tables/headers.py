@@ -11,6 +11,7 @@ from formulasheet.tables.cells import (
     StoredNumber,
     UncertainNumber,
     as_unit,
+    is_bare_number,
     is_clock_format,
     is_missing,
     read_cell,
@@ -56,10 +57,6 @@ def is_time_format(unit: str) -> bool:
     return is_clock_format(unit) or bool(_HOURS_AND_MINUTES.fullmatch(unit))
 
 
-def is_bare_number(cell: str) -> bool:
-    return bool((number := read_cell(cell)) and not number.unit)
-
-
 def rows_of_names(rows: Sequence[GridRow], names: ColumnNames) -> list[HeaderRow]:
     """The rows that name a symbol and hold no number."""
     found: list[HeaderRow] = []
@@ -98,7 +95,7 @@ def find_headers(rows: Sequence[GridRow], names: ColumnNames) -> list[HeaderRow]
 
 
 def name_and_unit(cell: str, names: ColumnNames) -> tuple[str, str | None]:
-    """As `split_header`. But where `u(T)` is one of the names, its brackets hold no unit."""
+    """A header's name and unit, as `split_header` gives them. The brackets of a known `u(T)` hold no unit."""
     found = _UNCERTAINTY.fullmatch(cell)
     if found and (name := find_name(f"u({found['symbol']})", names)):
         return name, split_header(f"u{found['rest']}")[1]
@@ -122,6 +119,7 @@ def _is_label_mark(row: HeaderRow) -> bool:
 
 
 def _most(rows: Sequence[HeaderRow]) -> int:
+    """The most symbols that any of these rows names."""
     return max((len(row.symbols) for row in rows), default=0)
 
 
@@ -136,5 +134,5 @@ def _fits_next_numbers(header: HeaderRow, rows: Sequence[GridRow]) -> bool:
 
 
 def _most_numbers(header: HeaderRow, rows: Sequence[GridRow]) -> int:
-    """The most that any one row has under the symbols."""
+    """The most numbers that any one row has under the header's symbols."""
     return max(sum(bool(read_cell(cell)) for cell in header.under_symbols(cells)) for _, cells in rows)

@@ -10,11 +10,11 @@ from formulasheet.errors import Problem, SheetError, located, noting
 from formulasheet.files import WESTERN, read_bytes
 from formulasheet.tables.accounting import Account, RunOfRows
 from formulasheet.tables.cells import StoredNumber, TidiedText, whole_text
-from formulasheet.tables.conversion import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.headers import HOLDS, ColumnNames, HeaderRow
 from formulasheet.tables.known_values import chosen_table, require_stated_again, summary_rows, symbol_columns
 from formulasheet.tables.layout import is_comment, split_header
 from formulasheet.tables.parts import PartChoice, file_parts
+from formulasheet.tables.symbol_column import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.table import MAX_FILE_BYTES, GridRow
 from formulasheet.tables.text import LINE_BREAK
 from formulasheet.tables.uncertainties import uncertainty_of, values_and_uncertainties
@@ -53,7 +53,9 @@ class InputRow:
 
 @dataclass(frozen=True)
 class InputTable:
-    """`symbols` are those whose column is not empty, and `stated` has the units that their headers give.
+    """The rows of a table to calculate with, and how the table was written.
+
+    `symbols` are those whose column is not empty, and `stated` has the units that their headers give.
 
     `notices` are about the file, and about no one row.
     """

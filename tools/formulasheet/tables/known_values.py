@@ -11,16 +11,8 @@ from formulasheet import limits
 from formulasheet.errors import SheetError, located, nearest_word, suggest
 from formulasheet.files import WESTERN, read_bytes
 from formulasheet.tables.accounting import Account, PassedLine, RunOfRows
-from formulasheet.tables.cells import is_missing, read_cell
-from formulasheet.tables.conversion import SymbolColumn, table_mark, with_marks
-from formulasheet.tables.headers import (
-    ColumnNames,
-    HeaderRow,
-    find_headers,
-    is_bare_number,
-    name_and_unit,
-    rows_of_names,
-)
+from formulasheet.tables.cells import is_bare_number, is_missing, read_cell
+from formulasheet.tables.headers import ColumnNames, HeaderRow, find_headers, name_and_unit, rows_of_names
 from formulasheet.tables.layout import (
     HEAD_ROWS,
     find_layout,
@@ -31,13 +23,10 @@ from formulasheet.tables.layout import (
     unmarked,
 )
 from formulasheet.tables.parts import FilePart, PartChoice, file_parts, listed, named_part
+from formulasheet.tables.symbol_column import SymbolColumn, table_mark, with_marks
 from formulasheet.tables.table import MAX_COLUMNS, MAX_FILE_BYTES, Grid, GridRow, too_large
 from formulasheet.tables.text import SEPARATORS
-from formulasheet.tables.uncertainties import (
-    uncertainty_of,
-    values_and_uncertainties,
-    with_uncertain_numbers,
-)
+from formulasheet.tables.uncertainties import uncertainty_of, values_and_uncertainties, with_uncertain_numbers
 from formulasheet.tables.unit_columns import units_beside, with_unit
 
 _SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|Σ|mean|average|avg|median)\W*", re.IGNORECASE)

@@ -21,6 +21,8 @@ _UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{UNIT_WORD}(?:[ */·]{UNIT_WORD})*")
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a log's header and data are, and what stands above them."""
+
     headers: tuple[str, ...]  # one for each column; "" where there is none
     header_line: int | None
     preamble: tuple[str, ...]
@@ -28,7 +30,7 @@ class Layout:
 
 
 def says_simulated(text: str) -> bool:
-    """Whether a title, a comment or a header owns up to made data."""
+    """Whether a title, a comment or a header says that the data are simulated."""
     return bool(_SIMULATED.search(text))
 
 
@@ -49,7 +51,7 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 def find_layout(head: list[GridRow], separator: str) -> Layout:
     """Take the pattern that accounts for most numbers as the data's, and look above it for the header."""
-    if any(_filled(cells) > MAX_COLUMNS for _, cells in head):
+    if any(_width(cells) > MAX_COLUMNS for _, cells in head):
         raise too_large("the table", MAX_COLUMNS, "columns")
     patterns = [_numeric(cells) for _, cells in head]  # for each row, the columns that hold numbers
     counts = Counter(pattern for pattern in reversed(patterns) if pattern)
@@ -63,15 +65,15 @@ def find_layout(head: list[GridRow], separator: str) -> Layout:
     for index in range(first, like_usual[len(like_usual) // 10]):
         if first < index < first + 10 and _names_all(head[index][1], usual) and len(usual) > 1:
             first = next(later for later in like_usual if later > index)
-    width = max(_filled(head[index][1]) for index in like_usual if index >= first)
+    width = max(_width(head[index][1]) for index in like_usual if index >= first)
     found = _find_header(head[:first], usual, width)
-    if found is None or _may_hold_decimals(head[first:], _filled(head[found[0]][1]), width):
+    if found is None or _may_hold_decimals(head[first:], _width(head[found[0]][1]), width):
         _refuse_split_decimals(head, first, width, separator)
     if found is None:
         while first and patterns[first - 1] and _fits(head[first - 1][1], usual):
             first -= 1
         widths = Counter(len(cells) for _, cells in head[first:])
-        width = max(width, min(widths.most_common(1)[0][0], max(_filled(c) for _, c in head[first:])))
+        width = max(width, min(widths.most_common(1)[0][0], max(_width(c) for _, c in head[first:])))
         return Layout(("",) * width, None, _as_lines(head[:first]), first)
     top, bottom = found
     headers = unmarked(head[top][1])
@@ -79,7 +81,7 @@ def find_layout(head: list[GridRow], separator: str) -> Layout:
         units = unmarked(head[bottom][1]) + [""] * len(headers)
         pairs = zip(headers, units, strict=False)
         headers = [name if is_missing(unit) else f"{name} ({unbracket(unit)})" for name, unit in pairs]
-    width = max(width, _filled(headers))
+    width = max(width, _width(headers))
     start = bottom + 1
     comments = [row for row in head[start:first] if is_comment(row[1][0])]
     preamble = _as_lines(head[:top] + comments)
@@ -94,12 +96,12 @@ def _find_header(above: list[GridRow], usual: frozenset[int], width: int) -> tup
         named = sum(i < len(names) and bool(names[i]) and not read_cell(names[i]) for i in usual)
         below = above[index + 1][1] if index + 1 < len(above) else [""]
         # Above a table of one column, a wider row of names over as many numbers holds settings.
-        is_settings = len(usual) == width == 1 and len(_numeric(below)) == _filled(names) > 1
+        is_settings = len(usual) == width == 1 and len(_numeric(below)) == _width(names) > 1
         if 2 * named <= len(usual) or is_settings or names[0].lower().startswith("sep="):
             continue
         if not is_comment(cells[0]):
             plain.append((named, index))
-        elif _filled(names) == width and not cells[0].startswith("`"):
+        elif _width(names) == width and not cells[0].startswith("`"):
             commented.append((named, index))
     if not plain and not commented:
         return None
@@ -159,7 +161,7 @@ def unmarked(cells: Sequence[str]) -> list[str]:
     return [" ".join(cell.translate(_WIDE_BRACKETS).split()) for cell in bare]
 
 
-def _filled(cells: list[str]) -> int:
+def _width(cells: list[str]) -> int:
     """The width of a row, without the empty cells at its end."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
 

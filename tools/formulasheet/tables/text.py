@@ -8,7 +8,7 @@ from itertools import chain, islice, pairwise
 from formulasheet import limits
 from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark
-from formulasheet.tables.cells import is_missing, read_cell
+from formulasheet.tables.cells import is_bare_number, is_missing, read_cell
 from formulasheet.tables.layout import HEAD_ROWS, is_comment
 from formulasheet.tables.table import MAX_LINE_CHARACTERS, MAX_ROWS, Grid, GridRow, too_large
 
@@ -34,9 +34,8 @@ def text_grid(content: str, separator: str | None = None) -> Grid:
         raise too_large("the file", MAX_ROWS, "rows")
     lines = _lines(content)
     head = _join_quoted_breaks(list(islice(lines, HEAD_ROWS)))
-    if (
-        line_count <= limits.ROWS + HEAD_ROWS and '"' in content
-    ):  # A longer file is a log, and has no remarks.
+    # A longer file is a log, and has no remarks that run over several lines.
+    if line_count <= limits.ROWS + HEAD_ROWS and '"' in content:
         lines = _joined_when_reached(lines)
     stamped = 2 * sum(bool(_MONITOR_STAMP.match(text)) for _, text in head) > len(head)
     sample = [_MONITOR_STAMP.sub("", text, 1) for _, text in head if not is_comment(text)]
@@ -87,6 +86,7 @@ def _lines(content: str) -> Iterator[Line]:
 
 
 def _joined_when_reached(lines: Iterator[Line]) -> Iterator[Line]:
+    """`_join_quoted_breaks`, put off until a line is asked for. Many callers read only the head."""
     yield from _join_quoted_breaks(list(lines))
 
 
@@ -110,10 +110,7 @@ def _join_quoted_breaks(lines: list[Line]) -> list[Line]:
 
 
 def _has_number(text: str) -> bool:
-    return any(
-        (number := read_cell(cell)) and not number.unit
-        for cell in re.split(r"[,;|\t]| {2,}|(?<=\d) (?=\d)", text)
-    )
+    return any(map(is_bare_number, re.split(r"[,;|\t]| {2,}|(?<=\d) (?=\d)", text)))
 
 
 def _split(text: str, separator: str) -> list[str]:

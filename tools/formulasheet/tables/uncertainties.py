@@ -8,7 +8,7 @@ from formulasheet.errors import SheetError
 from formulasheet.quantities.reading import decimal_mark, read_measurement, read_uncertainty
 from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.cells import StoredNumber, UncertainNumber, is_missing
-from formulasheet.tables.conversion import SymbolColumn
+from formulasheet.tables.symbol_column import SymbolColumn
 from formulasheet.tables.table import QUOTED_CHARACTERS, GridRow
 
 NumbersByLine: TypeAlias = dict[int, dict[str, float]]
@@ -32,7 +32,7 @@ def with_uncertain_numbers(rows: Iterable[GridRow]) -> Iterator[GridRow]:
 def values_and_uncertainties(
     runs: Sequence[RunOfRows], columns: Sequence[SymbolColumn], u_columns: Sequence[SymbolColumn]
 ) -> tuple[NumbersByLine, NumbersByLine]:
-    """Each in SI, for every row of data."""
+    """The values and the uncertainties of every row of data, in SI."""
     values: NumbersByLine = {line: {} for run in runs for line, _ in run.rows}
     u: NumbersByLine = {line: {} for line in values}
     for column in columns:

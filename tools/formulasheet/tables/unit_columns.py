@@ -53,7 +53,7 @@ def unused_units(run: RunOfRows, names: ColumnNames) -> Iterator[Problem]:
 
 
 def _as_word_unit(text: str) -> Unit | None:
-    """A 1 is a unit too, but likelier a number."""
+    """The unit that a cell names. '1' counts as a number, and not as a unit."""
     return None if read_cell(text) else as_unit(text)
 
 

@@ -16,7 +16,7 @@ from formulasheet.errors import SheetError
 from formulasheet.tables.appearance import PERCENT, Appearance, Suffix
 from formulasheet.tables.archive import Archive
 from formulasheet.tables.binary_workbooks import xls_appearances, xlsb_appearances
-from formulasheet.tables.cells import StoredNumber, TidiedText, as_unit, read_cell
+from formulasheet.tables.cells import StoredNumber, TidiedText, as_unit, is_bare_number
 from formulasheet.tables.table import Grid, GridRow
 from formulasheet.tables.xml_workbooks import ods_appearances, require_small_xlsx, xlsx_appearance
 
@@ -115,7 +115,7 @@ def _shown_text(value: object, suffix: Suffix | None) -> str:
         return StoredNumber(_as_text(value))
     if isinstance(value, datetime) and value.year < _FIRST_REAL_YEAR:
         return f"{value:%d %b %Y %H.%M}"  # A duration that overran its format, and no moment to count from.
-    if isinstance(value, str) and suffix == PERCENT and (number := read_cell(value)) and not number.unit:
+    if isinstance(value, str) and suffix == PERCENT and is_bare_number(value):
         return f"{value} (text in a percent cell)"  # It shows no sign, and so may mean 0.05 or 0.05 %.
     if isinstance(value, str):
         return TidiedText(value)

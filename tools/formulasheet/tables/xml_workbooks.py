@@ -43,7 +43,7 @@ def related_members(archive: Archive, workbook: str) -> dict[str, str]:
 
 
 def xlsx_appearance(archive: Archive, index: int) -> Appearance:
-    """That of one sheet, counted from 0 in the workbook's order."""
+    """The appearance of one sheet, counted from 0 in the workbook's order."""
     workbook = list(_elements(archive, "xl/workbook.xml"))
     reference = [keys["id"] for tag, keys, _ in workbook if tag == "sheet"][index]
     suffixes = _xlsx_suffixes(archive)
@@ -78,7 +78,7 @@ def xlsx_appearance(archive: Archive, index: int) -> Appearance:
 
 
 def _xlsx_suffixes(archive: Archive) -> dict[int, Suffix | None]:
-    """By the number of a cell's style."""
+    """The suffix of each cell style, by the style's number."""
     formats, used = dict(BUILT_IN_FORMATS), []
     if "xl/styles.xml" in archive.names:
         for tag, _, element in _elements(archive, "xl/styles.xml"):
@@ -90,7 +90,7 @@ def _xlsx_suffixes(archive: Archive) -> dict[int, Suffix | None]:
 
 
 def ods_appearances(archive: Archive) -> list[Appearance]:
-    """That of each sheet, in order. The file says once how often a row or a cell is repeated."""
+    """The appearance of each sheet, in order. The file says once how often a row or a cell is repeated."""
     sheets, row = [Appearance()], 0
     for tag, keys, element in _elements(archive, "content.xml"):
         if tag == "table":

@@ -11,9 +11,17 @@ from formulasheet.quantities.reading import decimal_mark, read_quantity
 from formulasheet.quantities.unit import Unit, parse_unit, require_convertible, unit_beside
 from formulasheet.tables.accounting import RunOfRows
 from formulasheet.tables.appearance import NOT_CALCULATED
-from formulasheet.tables.cells import Cell, StoredNumber, as_unit, is_missing, read_cell, whole_text
+from formulasheet.tables.cells import (
+    Cell,
+    StoredNumber,
+    as_unit,
+    is_bare_number,
+    is_missing,
+    read_cell,
+    whole_text,
+)
 from formulasheet.tables.decimals import refuse_ambiguous, usual_mark
-from formulasheet.tables.headers import is_bare_number, is_time_format
+from formulasheet.tables.headers import is_time_format
 from formulasheet.tables.table import QUOTED_CHARACTERS
 
 _TWO_PART_TIME = re.compile(r"\d+:\d\d")
@@ -22,10 +30,11 @@ _HOUR = 3600
 
 @dataclass(frozen=True)
 class SymbolColumn:
-    """One symbol's filled cells under one header, by line. `own` is its unit, and `stated` the one on `line`.
+    """One symbol's filled cells under one header, by line.
 
-    `guard` is entered with the file and the line of each cell that is read. It may take in that cell's error.
-    `decimal` is the mark of the cells that were typed.
+    `own` is the symbol's unit, and `stated` the one that the table gives on `line`. `decimal` is the mark of the
+    cells that were typed. `guard` is entered with the file and the line of each cell that is read, and may catch
+    that cell's error.
     """
 
     name: str
@@ -38,7 +47,7 @@ class SymbolColumn:
     decimal: str = "."
 
     def unit(self) -> Unit | None:
-        """That of a bare number."""
+        """The unit of a bare number in this column."""
         if self.own is None or not self.stated or self._is_clock:
             return self.own
         with located(self.file, self.line):
@@ -47,7 +56,7 @@ class SymbolColumn:
         return unit
 
     def unit_on(self, line: int) -> Unit | None:
-        """That of a bare number which belongs to this line's value, as its uncertainty does."""
+        """The unit of a bare number that belongs to this line's value, such as its uncertainty."""
         cell, unit = self.cells[line], self.unit()
         number = self.read(cell)
         if unit is None or self.stated or ":" in cell or not (number and (given := as_unit(number.unit))):
@@ -172,7 +181,7 @@ def with_marks(columns: Sequence[SymbolColumn], usual: str | None) -> list[Symbo
 
 
 def _typed_cells(columns: Sequence[SymbolColumn]) -> dict[str, dict[int, str]]:
-    """By name and line."""
+    """The cells that were typed as text, and not stored as numbers, by symbol and line."""
     typed: dict[str, dict[int, str]] = {column.name: {} for column in columns}
     for column in columns:
         typed[column.name] |= {

@@ -21,7 +21,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def blocks_of(text: str) -> list[model.Block]:
-    """BibTeX allows line breaks before an entry's brace, and a backslash at the end of a value."""
+    """The blocks, after mending what only BibTeX allows: a line break before an entry's brace, or a final backslash."""
     text = _OPENING.sub(r"\1@\2\4\3", text)
     escaped = 0  # Braces that were opened with a backslash, and so are closed with one.
 
