@@ -4,10 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
+from formulasheet.pendulum.bench_summary import measurement_json, terminal_rows, verdict
 from formulasheet.pendulum.formulas import find_formulas
 from formulasheet.pendulum.measurement import measure
 from formulasheet.pendulum.record import read_record
-from formulasheet.pendulum.summary import SIMULATED, measurement_json, terminal_rows, verdict
+from formulasheet.pendulum.swing_summary import SIMULATED
 from formulasheet.quantities.formatting import aligned
 from formulasheet.verification.results import commit_of
 

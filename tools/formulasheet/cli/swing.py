@@ -41,8 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(questions, _next_command(arguments, questions), sep="\n", file=sys.stderr)
         return UNUSABLE_INPUT
     # SciPy and Matplotlib load only once the log has proved readable.
-    from formulasheet.pendulum.summary import SIMULATED, swing_json, swing_rows
     from formulasheet.pendulum.swing import analyse_log
+    from formulasheet.pendulum.swing_summary import SIMULATED, swing_json, swing_rows
     from formulasheet.quantities.formatting import aligned, counted
 
     swing = analyse_log(log, options)

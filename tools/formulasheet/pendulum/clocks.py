@@ -12,7 +12,7 @@ import numpy as np
 
 from formulasheet.errors import Problem, SheetError
 from formulasheet.pendulum import columns
-from formulasheet.pendulum.columns import TIME_NAME, TimeUnit, counts_up, label, listed, tokens, words
+from formulasheet.pendulum.columns import TIME_NAME, TimeUnit, counts_up, label, labels, tokens, words
 from formulasheet.pendulum.options import LogOptions
 from formulasheet.pendulum.questions import Question
 from formulasheet.quantities.arrays import Floats
@@ -134,11 +134,8 @@ def own_clocks(column: Column, clocks: list[Column], moving: list[Column]) -> li
         own += [clock for clock in shared if TIME_NAME.findall(words(clock.header)) != kind]
         clocks = [clock for clock in clocks if clock in own]
     is_repeated = len({re.sub(r"[\d\W_]", "", clock.header) for clock in clocks}) == 1
-    if (
-        len(clocks) > 1
-        and is_repeated
-        and all(after.number - before.number > 1 for before, after in pairwise(clocks))
-    ):
+    are_apart = all(after.number - before.number > 1 for before, after in pairwise(clocks))
+    if len(clocks) > 1 and is_repeated and are_apart:
         if all(other.number < clocks[-1].number for other in moving):  # Each run ends with its clock.
             return [clock for clock in clocks if clock.number > column.number][:1] or clocks
         return [clock for clock in clocks if clock.number < column.number][-1:] or clocks
@@ -174,7 +171,7 @@ def timebase(table: Table, clocks: list[Column], options: LogOptions) -> Timebas
     assert best.clock
     if not others:
         return best
-    rivals = listed([other.clock for other in others if other.clock])
+    rivals = labels([other.clock for other in others if other.clock])
     choice = ("time", str(best.clock.number))
     if all(_agree(best.seconds, other.seconds, options) for other in others):
         return replace(
@@ -183,7 +180,7 @@ def timebase(table: Table, clocks: list[Column], options: LogOptions) -> Timebas
     remedy = f"Choose with {options.name('time')}"
     if is_named:
         return replace(best, warnings=(*best.warnings, f"The time disagrees with {rivals}. {remedy}."))
-    problem = Problem(f"the time could be {listed(clocks)}, which disagree", remedy, line=table.header_line)
+    problem = Problem(f"the time could be {labels(clocks)}, which disagree", remedy, line=table.header_line)
     return replace(best, questions=(Question(problem, *choice), *best.questions))
 
 
@@ -260,7 +257,7 @@ def _step(clock: Column) -> float:
 
 
 def _roughness(seconds: Floats) -> tuple[float, bool]:
-    """Less for a clock that stamps each sample as it is taken, and then for one that starts near zero."""
+    """A key that sorts clocks: first those with even steps, and of those first one that starts near zero."""
     steps = _steps(seconds)
     unevenness = float(np.mean(np.abs(steps - np.median(steps))) / (abs(np.mean(steps)) or 1))
     return round(unevenness, 3), bool(np.nanmin(seconds) > _SINCE_1970[0])

@@ -12,8 +12,9 @@ from formulasheet.errors import SheetError, suggest
 from formulasheet.pendulum.options import SIGNALS, Signal, Wording
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.reading import scan_number
-from formulasheet.quantities.unit import Unit, parse_unit
+from formulasheet.quantities.unit import parse_unit
 from formulasheet.quantities.vocabulary import ANGLE_WORDS, TIME_WORDS
+from formulasheet.tables.cells import as_unit
 from formulasheet.tables.table import Column, Table
 
 _ANGLE = "|".join(ANGLE_WORDS.values())
@@ -57,6 +58,8 @@ class SignalUnit:
 
 
 class TimeUnit(NamedTuple):
+    """A unit of time as it is shown, and its size."""
+
     text: str
     seconds: float
 
@@ -86,18 +89,11 @@ def unit_places(column: Column) -> list[str]:
     places = ["".join(groups).strip() for groups in found]
     if column.unit and not column.header.endswith((")", "]")) and not places:
         last = words(column.unit.rpartition("/")[2])
-        is_path = TIME_NAME.search(last) or signal_named(last)  # such as joint_states/hinge/position
+        is_path = TIME_NAME.search(last) or signal_in(last)  # such as joint_states/hinge/position
         places = [] if is_path else [column.unit]
     elif column.unit and column.unit not in places:
         places.append(column.unit)
     return [place for place in places if place]
-
-
-def _parsed(text: str) -> Unit | None:
-    try:
-        return parse_unit(text)
-    except SheetError:
-        return None
 
 
 def time_unit(text: str) -> TimeUnit | None:
@@ -106,7 +102,7 @@ def time_unit(text: str) -> TimeUnit | None:
     for name, spellings in TIME_WORDS.items():
         if re.fullmatch(spellings, words(text)):
             return TimeUnit(name, parse_unit(name).scale)
-    unit = _parsed(text)
+    unit = as_unit(text)
     # Pint also takes 'as' for attoseconds and 'a' for years.
     is_time = unit and unit.dimension == parse_unit("s").dimension and 1e-12 <= unit.scale <= 86400
     return TimeUnit(text, unit.scale) if unit and is_time else None
@@ -122,12 +118,13 @@ def is_index(column: Column) -> bool:
     return bool(_INDEX_NAME.fullmatch(words(column.header)))
 
 
-def named_signal(column: Column) -> Signal | None:
+def signal_in_header(column: Column) -> Signal | None:
     is_path = column.unit and not unit_places(column)
-    return signal_named(column.header if is_path else column.name)
+    return signal_in(column.header if is_path else column.name)
 
 
-def signal_named(text: str) -> Signal | None:
+def signal_in(text: str) -> Signal | None:
+    """What the words of a name say is measured: 'rate' for 'Gyroscope x'."""
     name = words(text)
     if re.search(r"\bangle\b", name) and not re.search(r"\b(?:rate|dot|vel\w*|speed|acc\w*)\b", name):
         return "angle"
@@ -144,7 +141,7 @@ def header_unit(column: Column) -> SignalUnit | None:
     # A unit in brackets is final: `theta_rad (V)` is in volts. But `omega_rad/s` is not in seconds.
     if _BRACKETS.search(column.header):
         for place in reversed(plain):
-            if _OTHER_UNIT.fullmatch(words(place)) or (not place.isdigit() and _parsed(place)):
+            if _OTHER_UNIT.fullmatch(words(place)) or (not place.isdigit() and as_unit(place)):
                 return SignalUnit(place, None, _linear_signal(words(place)))
     # With a factor the user is asked, since the readings may or may not be multiplied already. And
     # "Released from 20 deg" is a title above one column, and says nothing of its unit.
@@ -189,7 +186,7 @@ def _whole_angle_unit(text: str) -> SignalUnit | None:
     plain = _SHORT_RATES.get(words(text), words(text))
     if plain == "rpm" or _ANGLE_UNIT.fullmatch(plain):
         return _angle_unit_within(plain)
-    unit = _parsed(text)
+    unit = as_unit(text)
     if unit and unit.angle == 1:
         for order, signal in enumerate(SIGNALS):
             if unit.dimension == parse_unit("s").dimension ** -order:
@@ -233,10 +230,10 @@ def named_column(table: Table, wanted: str, flag: str) -> Column:
             break
     if not found:
         hint = suggest(wanted, [column.header for column in table.columns])
-        remedy = f"{hint} There are {listed(table.columns)}".strip()
+        remedy = f"{hint} There are {labels(table.columns)}".strip()
         raise SheetError(f"{flag} '{wanted}' names no column", remedy)
     if len(found) > 1:
-        raise SheetError(f"{flag} '{wanted}' fits {listed(found)}", "Give the column's number")
+        raise SheetError(f"{flag} '{wanted}' fits {labels(found)}", "Give the column's number")
     if not found[0].has_numbers:
         remedy = f"Name another with {flag}"
         raise SheetError(f"{label(found[0])} holds no numbers", remedy, line=table.header_line)
@@ -249,5 +246,5 @@ def counts_up(column: Column) -> bool:
     return bool(np.sum(steps < 0) <= min(2, len(steps) // 20) and np.sum(steps > 0) > len(steps) / 50)
 
 
-def listed(columns: Sequence[Column]) -> str:
+def labels(columns: Sequence[Column]) -> str:
     return ", ".join(map(label, columns[:12])) + (", ..." if len(columns) > 12 else "")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from formulasheet.pendulum.free_swing import resolution_of
 from formulasheet.pendulum.lobes import FEWEST_CROSSINGS, CrossingFit, Lobes
 from formulasheet.pendulum.motion import SIGNIFICANT, MotionFit
 from formulasheet.pendulum.options import Wording
 from formulasheet.pendulum.readings import Readings
 from formulasheet.pendulum.regression import Measured
+from formulasheet.pendulum.sensor_faults import resolution_of
 from formulasheet.quantities.arrays import Floats
 from formulasheet.quantities.formatting import PLAIN, to_decimals
 

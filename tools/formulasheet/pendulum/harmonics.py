@@ -20,9 +20,8 @@ HIDDEN_NOISE = math.sqrt(8 / 3)
 _MOST_POINTS = 2**20
 _POINTS_A_CYCLE = 16
 _MOST_CYCLES = 200
-_FAINTEST_HALF = (
-    0.01  # of the trace's own line: sampling and counts can leave this much at half its frequency
-)
+#: Of the trace's own line. Sampling and counts can leave this much at half its frequency.
+_FAINTEST_HALF = 0.01
 _SHARE_OF_A_WITNESS = 0.2  # of its standard deviation
 _ABOVE_NOISE = 6  # times the median of the spectrum between its lines
 _DRIFT = 0.015  # of the amplitude: a level that moves less may be the sensor's own drift
@@ -82,7 +81,7 @@ def is_lopsided(trace: Readings, crossings: Floats) -> bool:
 
 
 def signs_of_doubling(logged: Readings, cleaned: Readings, crossings: Floats) -> Doubling:
-    """Look for them over the cycles between these crossings of the trace."""
+    """Look for signs that the trace swings twice in each period, over the cycles between these crossings."""
     cycles, edges = _bins(crossings)
     own = _means(cleaned.time, cleaned.values, edges)
     witnesses = ["it is higher on one side"] if _line_at_half(own, cycles) > _FAINTEST_HALF else []

@@ -133,6 +133,8 @@ PeriodLaw = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class CrossingFit:
+    """The period that the times of the crossings give, and how well they follow the law of the period."""
+
     period: Measured  # damped, at small amplitude
     free_law_period: float  # the same, if the data choose how the period depends on amplitude
     law_error: Measured  # the relative lengthening at the first lobe that the law does not explain

@@ -52,7 +52,7 @@ def read_log(path: Path, options: LogOptions, shown_as: str | None = None) -> Lo
     table = read_table(path, shown_as=file, code_pages=_CODE_PAGES, choice=choice)
     with located(file):
         table = clocks.with_joined_stamps(table)
-        rivals = _candidates(table, options, table.member or path.name)
+        rivals = _channels(table, options, table.member or path.name)
         best = rivals[0] if len(rivals) == 1 else _best(table, rivals, options)
         if not best.questions:
             return _log(table, best, options, file)
@@ -73,7 +73,7 @@ def _check(options: LogOptions) -> None:
         raise SheetError(cause, "Leave out one of them")
 
 
-def _candidates(table: Table, options: LogOptions, file_name: str) -> list[_Channel]:
+def _channels(table: Table, options: LogOptions, file_name: str) -> list[_Channel]:
     name = options.name
 
     def named(option: str, wanted: str | None) -> Column | None:
@@ -117,7 +117,7 @@ def _best(table: Table, rivals: list[_Channel], options: LogOptions) -> _Channel
             return None
 
     found = [rival.column for rival in rivals]
-    best, shown = rivals[0], columns.listed(found)
+    best, shown = rivals[0], columns.labels(found)
     if len(rivals) <= _MOST_RIVALS:
         traces = list(map(trace, rivals))
         if not any(traces):
@@ -133,7 +133,7 @@ def _best(table: Table, rivals: list[_Channel], options: LogOptions) -> _Channel
             ]
             return replace(best, passed_over="; ".join(others[:6]) + ("; ..." if len(others) > 6 else ""))
         if is_timed:
-            serious = [column for column, text in findings.items() if text != "barely moves"]
+            serious = [column for index, column in enumerate(found) if index not in picked.slight]
             shown = ", or ".join(f"{label(column)}, which {findings[column]}" for column in serious)
     remedy = f"Choose with {options.name('column')}"
     problem = Problem(f"the swing could be {shown}", remedy, line=table.header_line)
@@ -160,18 +160,18 @@ def _log(table: Table, best: _Channel, options: LogOptions, file: str) -> Log:
     return Log(trace, file, table.sha256, best.times.source, source, simulated, tuple(warnings))
 
 
-def _trace(table: Table, candidate: _Channel, name: Wording, warnings: list[str]) -> Readings:
-    column, time, unit = candidate.column, candidate.times.seconds, candidate.meaning.unit
+def _trace(table: Table, channel: _Channel, name: Wording, warnings: list[str]) -> Readings:
+    column, time, unit = channel.column, channel.times.seconds, channel.meaning.unit
     usable = (np.abs(time) < _LARGEST_VALUE) & (np.abs(column.values) < _LARGEST_VALUE)
     if usable.sum() < 12:
         cause = f"the log has {usable.sum()} usable rows, too few to hold the cycles of a swing"
         raise SheetError(cause, "Log for longer")
     # Only what is no angle can swing at twice the pendulum's frequency, which other columns would show.
-    others = () if unit.radians else candidate.beside[:_MOST_BESIDE]
+    others = () if unit.radians else channel.beside[:_MOST_BESIDE]
     readings = [each.values[usable] for each in (column, *others)]
     time, (values, *rest) = _rising(time[usable], readings, table.lines[usable], name, warnings)
     beside = tuple(zip(map(label, others), rest, strict=True))
-    return Readings(time, values, candidate.meaning.signal, unit, sensors.is_magnitude(column), beside)
+    return Readings(time, values, channel.meaning.signal, unit, sensors.is_magnitude(column), beside)
 
 
 def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
@@ -184,13 +184,11 @@ def _omissions(table: Table, clock: Column | None, column: Column) -> list[str]:
         )
         if skipped
     ]
-    if (
-        clock
-        and not clock.unreadable
-        and (untimed := np.isnan(clock.values) & ~np.isnan(column.values)).any()
-    ):
-        line = table.lines[np.argmax(untimed)]
-        found.append(f"Left out {untimed.sum()} reading(s) that have no time; the first is on line {line}.")
+    if clock and not clock.unreadable:
+        untimed = np.isnan(clock.values) & ~np.isnan(column.values)
+        if count := untimed.sum():
+            line = table.lines[np.argmax(untimed)]
+            found.append(f"Left out {count} reading(s) that have no time; the first is on line {line}.")
     steps = np.diff(table.lines)
     if clock is None and len(steps) and steps.max() > steps.min():
         line = table.lines[np.argmax(steps > steps.min())] + 1

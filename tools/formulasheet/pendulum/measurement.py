@@ -221,7 +221,7 @@ def _timing(formulas: Formulas, swing: Swing) -> Timing | None:
     cycles = math.floor(swing.cycles)
     u = formulas.solve(Role.TIMING, "delta_T", T=period, delta_t0=first, delta_tN=last, N=cycles).value
     best = None
-    if swing.decay.value > 3 * swing.decay.u:
+    if swing.decays:
         best = formulas.solve(Role.TIMING, "N_best", T=period, sigma=swing.decay.value).value
     return Timing(first, last, u / period, best)
 

@@ -18,10 +18,10 @@ from numpy.polynomial import chebyshev
 from scipy import optimize, special
 from scipy.interpolate import CubicHermiteSpline
 
-from formulasheet.pendulum.free_swing import resolution_of
 from formulasheet.pendulum.lobes import Lobes
 from formulasheet.pendulum.options import Signal
 from formulasheet.pendulum.regression import Measured, block_uncertainties, fit_linear, wander
+from formulasheet.pendulum.sensor_faults import resolution_of
 from formulasheet.quantities.arrays import Floats
 
 _STEPS = 32  # RK4 steps in a half swing
@@ -63,7 +63,7 @@ class Frame:
     omega: float  # a rate is in units of size × omega, and an acceleration of size × omega²
 
 
-def reading(motion: Motion, frame: Frame, time: Floats) -> Floats:
+def modelled_readings(motion: Motion, frame: Frame, time: Floats) -> Floats:
     """What the sensor would read at each time."""
     path = _path(motion, frame)
     phase = motion.omega * (time - motion.start)
@@ -140,6 +140,8 @@ def _half_swings(size: float, low: float, high: float, viscous: float, dry: floa
 
 @dataclass(frozen=True, eq=False)
 class MotionFit:
+    """The equation of motion as fitted to a swing, with the friction that it gives and how well it fits."""
+
     motion: Motion
     u: Motion  # 0 for what was not fitted
     viscous: Measured  # these three as in `motion`, but never negative
@@ -147,7 +149,7 @@ class MotionFit:
     drag: Measured
     frame: Frame
     rest: float
-    scale: float  # what a value of 1 from `reading` is in the log's unit
+    scale: float  # what a value of 1 from `modelled_readings` is in the log's unit
     span: tuple[float, float]
     misfit: float  # what the fit leaves unexplained apart from noise, as a share of the swing
     unexplained: float  # the relative change in period that the bearing may cause and that was not removed
@@ -155,7 +157,7 @@ class MotionFit:
 
     def curve(self, time: Floats) -> Floats:
         """The fitted readings, in the log's unit."""
-        return self.rest + self.scale * reading(self.motion, self.frame, time)
+        return self.rest + self.scale * modelled_readings(self.motion, self.frame, time)
 
 
 def fit_motion(
@@ -274,7 +276,7 @@ def _fit(
         return guess._replace(**{name: getattr(guess, name) + step * units[name] for name, step in changes})
 
     def residuals(steps: Floats) -> Floats:
-        return reading(moved(steps), frame, time) - observed
+        return modelled_readings(moved(steps), frame, time) - observed
 
     def jacobian(steps: Floats) -> Floats:
         here = residuals(steps)

@@ -29,7 +29,7 @@ FLAGS, KEYS = Wording(), Wording(as_flags=False)
 
 @dataclass(frozen=True)
 class LogOptions:
-    """The options themselves, and how to `name` one in a message."""
+    """How to read a log. `name` gives an option as its user would type it, for messages."""
 
     time: str | None = None
     time_unit: str | None = None

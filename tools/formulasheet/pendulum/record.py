@@ -19,18 +19,24 @@ VERSION = 1
 
 
 class _SiteKeys(Model):
+    """The table [site] as it is typed."""
+
     latitude: JsonValue
     height: JsonValue
     anomaly: str = "100 mGal"
 
 
 class _BalanceKeys(Model):
+    """The table [balance] as it is typed."""
+
     from_above: str
     from_below: str
     lever: str
 
 
 class _RunKeys(Model):
+    """The table [motor] as it is typed, and the keys that [swing] shares with it."""
+
     log: str
     time: JsonValue = None
     time_unit: str | None = None
@@ -44,10 +50,14 @@ class _RunKeys(Model):
 
 
 class _SwingKeys(_RunKeys):
+    """The table [swing] as it is typed."""
+
     clock: str = "0.01 %"
 
 
 class _ModelKeys(Model):
+    """The table [model] as it is typed."""
+
     file: str | None = None
     joint: str | None = None
     stiffness_uncertainty: str | None = None
@@ -57,6 +67,8 @@ class _ModelKeys(Model):
 
 
 class _BenchKeys(Model):
+    """A bench record as it is typed."""
+
     version: int
     title: str | None = None
     notes: str = ""

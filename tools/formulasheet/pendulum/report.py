@@ -11,7 +11,7 @@ import jinja2
 from formulasheet import __version__
 from formulasheet.errors import SheetError, legible
 from formulasheet.files import write_atomically
-from formulasheet.pendulum import summary
+from formulasheet.pendulum import bench_summary, swing_summary
 from formulasheet.pendulum.formulas import Role
 from formulasheet.pendulum.measurement import Measurement
 from formulasheet.pendulum.plot import is_free_for_plot, save_nearby, swing_plot
@@ -78,7 +78,8 @@ def _write(result: Measurement, page: Path, commit: str | None, sheet: str | Non
         commit=commit,
         sheet_commit=sheet,
         version=__version__,
-        summary=summary,
+        summary=bench_summary,
+        swing_summary=swing_summary,
         Role=Role,
     )
     images = [(plot, swing_plot(each.log, each.swing)) for each, plot in runs]

@@ -4,7 +4,7 @@ The user is asked only if the choice makes a difference.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,15 +24,16 @@ _SAME_DECAY = 0.1
 
 @dataclass(frozen=True)
 class Pick:
-    """The best rival, and for each rival what it showed."""
+    """The best rival, and for each rival what it showed. The `slight` ones barely move."""
 
     best: int
     findings: tuple[str, ...]
     is_settled: bool
+    slight: Collection[int] = ()
 
 
 def pick(traces: Sequence[Readings | None], options: LogOptions, *, of_one_sensor: bool) -> Pick:
-    """A trace is None if its column could not be read."""
+    """Time every trace, and take the most precise. A trace is None if its column could not be read."""
     swings = [_swing(trace, options) for trace in traces]
     timed = {index: swing for index, swing in enumerate(swings) if swing}
     if not timed:
@@ -40,7 +41,7 @@ def pick(traces: Sequence[Readings | None], options: LogOptions, *, of_one_senso
     slight = {
         index
         for index, trace in enumerate(traces)
-        if any(_share(trace, traces[other]) < _BARELY and _decays(swing) for other, swing in timed.items())
+        if any(_share(trace, traces[other]) < _BARELY and swing.decays for other, swing in timed.items())
     }
     serious = {index: swing for index, swing in timed.items() if index not in slight}
     least_u = min(swing.period.u for swing in serious.values())
@@ -58,7 +59,7 @@ def pick(traces: Sequence[Readings | None], options: LogOptions, *, of_one_senso
             is_settled &= (
                 traces[index] is not None and not 0.5 < _share(traces[index], traces[best]) < math.inf
             )
-    return Pick(best, tuple(findings), is_settled)
+    return Pick(best, tuple(findings), is_settled, slight)
 
 
 def _swing(trace: Readings | None, options: LogOptions) -> Swing | None:
@@ -79,10 +80,6 @@ def _share(trace: Readings | None, other: Readings | None) -> float:
 
 def _movement(trace: Readings) -> float:
     return float(np.ptp(np.quantile(trace.values, [0.001, 0.999]))) or 1e-300
-
-
-def _decays(swing: Swing) -> bool:
-    return swing.decay.value > 3 * swing.decay.u
 
 
 def _agree(one: Swing, other: Swing, of_one_sensor: bool) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from formulasheet.errors import Problem, SheetError
 from formulasheet.pendulum import columns
 from formulasheet.pendulum.clocks import is_time
-from formulasheet.pendulum.columns import SignalUnit, header_unit, label, named_signal, words
+from formulasheet.pendulum.columns import SignalUnit, header_unit, label, signal_in_header, words
 from formulasheet.pendulum.options import LogOptions, Signal
 from formulasheet.pendulum.questions import Question
 from formulasheet.quantities.formatting import PLAIN
@@ -102,8 +102,8 @@ def spread(column: Column) -> float:
 def _kind(column: Column) -> Signal | None:
     unit = header_unit(column)
     if unit is None:
-        return named_signal(column)
-    return unit.signal or named_signal(column) or ("angle" if unit.radians else None)
+        return signal_in_header(column)
+    return unit.signal or signal_in_header(column) or ("angle" if unit.radians else None)
 
 
 def _is_angular(column: Column) -> bool:
@@ -136,7 +136,7 @@ def meaning(column: Column, options: LogOptions, file_name: str) -> Meaning:
         remedy = f"Correct one, or give {name('unit')}"
         raise SheetError(f"{name('signal')} {options.signal} does not fit the unit {unit.text}", remedy)
     by_unit = next((each.signal for each in (unit, stated) if each and each.signal), None)
-    signal = options.signal or by_unit or named_signal(column) or "angle"
+    signal = options.signal or by_unit or signal_in_header(column) or "angle"
     if unit is None:
         is_needed = signal == "angle" and not options.spring
         questions = (_unit_question(column, options, file_name),) if is_needed else ()
@@ -158,7 +158,7 @@ def _unit_question(column: Column, options: LogOptions, file_name: str) -> Quest
     values = column.values[~np.isnan(column.values)]
     low, high = np.quantile(values, [0.005, 0.995])
     if _AXIS.fullmatch(words(column.header)):  # A phone names the sensor in the file's name only.
-        sensor = columns.signal_named(file_name)
+        sensor = columns.signal_in(file_name)
         guess = "rad/s" if sensor == "rate" else "m/s^2" if sensor == "acceleration" else "unknown"
         return Question(problem, "unit", guess)
     if columns.unit_places(column) or _AXIS.search(words(column.header)):  # `gz` may well be a rate.

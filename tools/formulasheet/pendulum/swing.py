@@ -10,7 +10,7 @@ import numpy as np
 from formulasheet.errors import SheetError, located
 from formulasheet.pendulum import harmonics
 from formulasheet.pendulum.doubts import NOTABLE_MISFIT, fit_doubts, law_doubts, unknown_amplitude
-from formulasheet.pendulum.free_swing import FEWEST_LOBES, clean, find_free_swing, resolution_of
+from formulasheet.pendulum.free_swing import FEWEST_LOBES, find_free_swing
 from formulasheet.pendulum.lobes import (
     Lobes,
     PeriodLaw,
@@ -24,6 +24,7 @@ from formulasheet.pendulum.motion import MOST_LOBES, SIGNIFICANT, MotionFit, fit
 from formulasheet.pendulum.options import FLAGS, LogOptions, Wording
 from formulasheet.pendulum.readings import Log, Readings
 from formulasheet.pendulum.regression import Measured
+from formulasheet.pendulum.sensor_faults import clean, resolution_of
 from formulasheet.quantities.arrays import Floats, Span
 from formulasheet.quantities.formatting import PLAIN
 
@@ -60,6 +61,11 @@ class Swing:
     fit: MotionFit
     lobes: Lobes
 
+    @property
+    def decays(self) -> bool:
+        """Whether the decay rate stands out of its uncertainty."""
+        return self.decay.value > SIGNIFICANT * self.decay.u
+
 
 def analyse_log(log: Log, options: LogOptions, law: PeriodLaw = pendulum_law) -> Swing:
     """`analyse_swing`, with the log's name on any refusal."""
@@ -85,9 +91,8 @@ def analyse_swing(
     if trace.unit.radians:
         swing = measure(cleaned)
     else:  # It may be any function of the swing, such as the reading of an accelerometer.
-        swing = _of_the_pendulum(
-            _measure_evened(cleaned, window, measure, name), trace, cleaned, spring, name
-        )
+        of_trace = _measure_evened(cleaned, window, measure, name)
+        swing = _of_the_pendulum(of_trace, trace, cleaned, spring, name)
     return replace(swing, warnings=(*warnings, *swing.warnings))
 
 
