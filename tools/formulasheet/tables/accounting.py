@@ -92,7 +92,7 @@ class Account:
             self._pass(row, "" if is_title else "it gives no symbol a value")
 
     def _is_units(self, cells: Sequence[str], header: HeaderRow) -> bool:
-        """Whether a row between the header and its data gives units. Any words count, so a misspelt unit is an error."""
+        """Whether a row between the header and its data gives units. Any words do, so a misspelt unit is an error."""
         if not is_comment(cells[0]):
             has_words = not all(map(is_missing, header.under_symbols(cells))) and not _is_rule(cells)
             return header.is_units(cells) or (has_words and not _is_data(cells, header))
