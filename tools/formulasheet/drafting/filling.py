@@ -7,7 +7,7 @@ from pathlib import Path
 
 from formulasheet.drafting.documents import Gloss
 from formulasheet.drafting.drafts import Draft, equation_table, fault_of, symbol_table
-from formulasheet.drafting.quantities import Constants
+from formulasheet.drafting.inline_quantities import Constants
 from formulasheet.drafting.reader.atoms import Unreadable, atoms_of
 from formulasheet.drafting.reader.spelling import key_of
 from formulasheet.drafting.reader.statements import ReadLine

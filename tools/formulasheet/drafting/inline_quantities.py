@@ -54,7 +54,7 @@ class Constants:
             return tree.Group(tree.Binary("/", tree.Binary("*", bare, tree.PI), tree.number(180)))
         text = to_text(node)
         name = next(
-            (name for name, value in self.values.items() if value == text and name[:5] == "given"), None
+            (name for name, value in self.values.items() if value == text and name.startswith("given")), None
         )
         if not name:
             name = unused_name("given", self.symbols, "_")

@@ -51,7 +51,7 @@ def _from_root(file: str, root: Path) -> str:
 def _transcript(
     lines: Sequence[str], glosses: Sequence[Gloss], words: set[str], shared: SharedSymbols
 ) -> Transcript:
-    """With the sheet's symbols, but for any that the prose calls something else, or that the lines give a new value."""
+    """Read the lines with the sheet's symbols, less any that the prose describes otherwise or the lines redefine."""
     known = {name: symbol for name, symbol in shared.declared.items() if symbol}
     likely = words | {
         word for word in defined_words(lines) if word.isupper() and word != "PV" and words.isdisjoint(word)
@@ -78,7 +78,7 @@ def _transcript(
 
 
 def _telling_words(meaning: str) -> set[str]:
-    """Their first letters, so that "gravity" is like "gravitational"."""
+    """The first five letters of each longer word, so that "gravity" is like "gravitational"."""
     return {word[:5] for word in re.findall(r"\w{4,}", meaning.lower())}
 
 

@@ -75,9 +75,8 @@ def shelve(root: Path, drafts: Sequence[Draft]) -> tuple[list[Shelved], list[str
             (root / record.file).unlink()
         shelved.append(Shelved(draft, id_, file, "renewed" if record else "new"))
     sources, kept = {digests_of(draft).file for draft in drafts}, set(earlier.values())
-    return shelved, [
-        each.file for each in existing if each.digests and each.digests.file in sources and each not in kept
-    ]
+    from_sources = (each for each in existing if each.digests and each.digests.file in sources)
+    return shelved, [each.file for each in from_sources if each not in kept]
 
 
 def accept(root: Path, shelved: Shelved) -> None:
@@ -150,7 +149,10 @@ def _matched(
 
 
 def _renew(root: Path, draft: Draft, record: ExistingRecord) -> Fate:
-    """An accepted record is written anew only for new math, or its check would be fitted to whatever the code does."""
+    """Write a record anew if that is due, and give its fate.
+
+    An accepted record is renewed only for new math. Otherwise its check would be fitted to whatever the code does.
+    """
     if not record.digests:
         return "taken"
     has_same_math = record.digests.latex == digests_of(draft).latex

@@ -22,6 +22,8 @@ _SOURCE = re.compile(r"^# From (.*?)(?:, cell \d+)?:\d+:\n((?:#     .*\n|#\n)*)"
 
 
 class Digests(NamedTuple):
+    """The three digests of a stamp that tell where a record's math is from."""
+
     file: str
     label: str
     latex: str
@@ -29,7 +31,10 @@ class Digests(NamedTuple):
 
 @dataclass(frozen=True)
 class ExistingRecord:
-    """One with no stamp has no `digests`. `source_file` and `latex` are what its comment still says."""
+    """A record that is in the sheet already.
+
+    One that has no stamp has no `digests`. `source_file` and `latex` are what its comment still says.
+    """
 
     id: str
     file: str
@@ -46,7 +51,7 @@ def digests_of(draft: Draft) -> Digests:
 
 
 def essence(latex: str) -> str:
-    """Without its spaces and labels."""
+    """The LaTeX without its spaces and labels."""
     return re.sub(r"\s|\\label\{[^{}]*\}", "", latex)
 
 

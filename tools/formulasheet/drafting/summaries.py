@@ -24,19 +24,26 @@ def draft_line(shelved: Shelved, id_width: int) -> str:
 
 
 def _what_was_read(draft: Draft) -> str:
-    constants = sum("value" in table for table in draft.symbols.values()) if not draft.equations else 0
-    read = [counted(len(draft.equations), "equation")] * bool(draft.equations)
-    read += [counted(constants, "constant")] * bool(constants)
-    read += [f"{len(draft.shown)} only shown ({draft.obstacles[0]})"] if draft.shown else []
-    return ", ".join(read + [f"{counted(len(set(draft.doubts)), 'reading')} to confirm"] * bool(draft.doubts))
+    read = []
+    if draft.equations:
+        read.append(counted(len(draft.equations), "equation"))
+    elif constants := sum("value" in table for table in draft.symbols.values()):
+        read.append(counted(constants, "constant"))
+    if draft.shown:
+        read.append(f"{len(draft.shown)} only shown ({draft.obstacles[0]})")
+    if draft.doubts:
+        read.append(f"{counted(len(set(draft.doubts)), 'reading')} to confirm")
+    return ", ".join(read)
 
 
 def _needs(draft: Draft) -> list[str]:
-    without_unit = [name for name, table in draft.symbols.items() if table["unit"] == "?"]
-    without_meaning = [name for name, table in draft.symbols.items() if table["meaning"] == UNKNOWN_MEANING]
-    needs = [f"units ({first_few(without_unit, _NAMES_SHOWN)})"] * bool(without_unit)
-    needs += ["meanings"] * bool(without_meaning)
-    needs += ["a check"] * bool(draft.symbols and not draft.checks)
+    needs = []
+    if without_unit := [name for name, table in draft.symbols.items() if table["unit"] == "?"]:
+        needs.append(f"units ({first_few(without_unit, _NAMES_SHOWN)})")
+    if any(table["meaning"] == UNKNOWN_MEANING for table in draft.symbols.values()):
+        needs.append("meanings")
+    if draft.symbols and not draft.checks:
+        needs.append("a check")
     return [f"needs {', '.join(needs)}"] if needs else []
 
 

@@ -61,7 +61,7 @@ class FindingsCollector:
 
     @property
     def macros(self) -> Macros:
-        """Those in force now."""
+        """The macros in force now."""
         return self._macros
 
     def define(self, name: str, macro: Macro | None) -> None:

@@ -62,7 +62,7 @@ class Gloss:
 
 
 def glosses_of(latex: str, macros: Macros, before: str, after: str) -> tuple[Gloss, ...]:
-    """From the prose on each side of a display, whose inline math is between dollars, for the symbols in it."""
+    """What the prose on each side of a display says of its symbols. The prose has its inline math between dollars."""
     found = [*_glosses_in(_following(after)), *_glosses_in(_preceding(before))]
     if not found:
         return ()
@@ -160,8 +160,7 @@ def _gloss(symbol: str, rest: str, unit_before: str) -> Iterator[Gloss]:
     )
     phrase = phrase[: len(_masked(phrase).partition(",")[0])]
     meaning = re.sub(rf"(?i)^{_ARTICLE} ", "", plain_text(re.sub(r"[*`]|(?<!\S)_|_(?!\S)", "", phrase)))
-    is_plain = re.fullmatch(r"[^\W\d_][^\\{}$=<>?\[\]]+", meaning) and meaning.count("(") == meaning.count(
-        ")"
-    )
+    is_balanced = meaning.count("(") == meaning.count(")")
+    is_plain = is_balanced and re.fullmatch(r"[^\W\d_][^\\{}$=<>?\[\]]+", meaning)
     if is_plain and len(meaning.split()) <= _MOST_WORDS and not _NO_NAME.search(meaning):
         yield Gloss(latex, meaning, unit)

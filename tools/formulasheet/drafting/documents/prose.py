@@ -84,6 +84,8 @@ def _runs_into_prose(latex: str) -> bool:
 
 
 class _ProseReader:
+    """Goes through one text, and hands its prose, math and definitions to the collector."""
+
     def __init__(self, text: str, first_line: int, collector: FindingsCollector) -> None:
         self.text, self.line, self.collector = text, first_line, collector
         self.position = 0

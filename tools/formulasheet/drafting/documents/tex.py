@@ -53,6 +53,8 @@ def read_tex(text: str, first_line: int, collector: FindingsCollector) -> None:
 
 @dataclass
 class _OpenMath:
+    """Math whose opener has been read, and whose closer has not."""
+
     opener: str
     closer: str
     line: int

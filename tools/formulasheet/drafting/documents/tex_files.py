@@ -10,7 +10,7 @@ TEX_ENDINGS = (".tex", ".ltx", ".sty", ".cls")
 
 
 class TexFiles:
-    """Finds and reads them. `open` lists the files that are being read, with the document first."""
+    """Finds and reads the files of one document. `open` lists those that are being read, the document first."""
 
     def __init__(self, document: Path) -> None:
         self.open = [document]

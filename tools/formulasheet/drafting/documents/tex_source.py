@@ -47,6 +47,8 @@ def _readable(text: str) -> str:
 
 @dataclass
 class _UnreadText:
+    """A file's text or a macro's, and how far it has been read."""
+
     text: str
     position: int = 0
 

@@ -137,7 +137,7 @@ class SymbolBinder:
 
     @cached_property
     def _names(self) -> dict[Origin, list[str]]:
-        """Those of each parameter and result. A function may return whichever of its parameters it is not given."""
+        """The names of each parameter and result. A function may return whichever parameter it is not given."""
         names = {origin: re.findall(r"\w+", self.described(origin).name) for origin in self.results}
         names = {
             origin: [name for name in own if name not in self.point.numeric] for origin, own in names.items()
@@ -149,7 +149,7 @@ class SymbolBinder:
         return {origin: [*own, *self.signs.get(origin, ())] for origin, own in names.items()}
 
     def _constant(self, name: str) -> Origin:
-        """The code's own. One that is near a usual constant of its name, but no rounding of it, is a misprint."""
+        """The code's constant of this name; or the usual one, if the code's is near it but no rounding of it."""
         own = self.subject.constants[name]
         usual = USUAL_CONSTANTS.get(name, (own,))[0]
         is_misprinted = math.isclose(own, usual, rel_tol=0.2) and not math.isclose(
@@ -181,11 +181,9 @@ class SymbolBinder:
         if len(names) != 1 or len(left) != 1 or names[0] in self.defined or self.unavailable(names):
             return {}
         last = {names[0]: Origin("parameter", (left[0],))}
-        return (
-            last | self._lengths([name for name in free if name not in bound], last)
-            if self.fits(names[0], last[names[0]])
-            else {}
-        )
+        if not self.fits(names[0], last[names[0]]):
+            return {}
+        return last | self._lengths([name for name in free if name not in bound], last)
 
     def unavailable(self, free: Sequence[str]) -> set[str]:
         """The symbols that name a parameter to which this example gives no number."""

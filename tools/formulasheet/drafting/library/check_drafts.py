@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from formulasheet.drafting.drafts import Draft, equation_table, symbol_table
+from formulasheet.drafting.inline_quantities import Constants
 from formulasheet.drafting.library.bindings import DENOMINATOR, Origin
-from formulasheet.drafting.library.comparing import Confrontation
+from formulasheet.drafting.library.confrontation import Confrontation
 from formulasheet.drafting.library.subject import is_list
-from formulasheet.drafting.quantities import Constants
 from formulasheet.drafting.reader.scope import UNKNOWN_MEANING
 from formulasheet.drafting.reader.statements import Statement
 from formulasheet.equations import tree
-from formulasheet.equations.conditions import names_in
 from formulasheet.equations.dimensions import UnitMismatch
 from formulasheet.equations.parser import parse_equation
 from formulasheet.equations.printers.text import to_text
@@ -28,7 +27,10 @@ _GUESSES = {"half": "{} / 2", "double": "2 * {}", "ratio": "{} / {}", "differenc
 
 
 class CheckedRecord:
-    """Without `has_units`, every unit is left unknown, and the formula takes the numbers that the function does."""
+    """Builds the equations, symbols and checks of a function's record.
+
+    Without `has_units`, every unit is left unknown, and the formula takes the numbers that the function does.
+    """
 
     def __init__(self, path: str, chosen: Sequence[Confrontation], has_units: bool) -> None:
         self.path, self.chosen, self.has_units = path, chosen, has_units
@@ -40,7 +42,7 @@ class CheckedRecord:
             ["each symbol stands for its number in the function's own unit"] if self.in_units else []
         )
         self.stated = list(dict.fromkeys(each.stated for one in chosen for each in one.claim.equalities))
-        names = (name for each in self.stated for name in (*tree.names(each.equation), *names_in(each.when)))
+        names = (name for each in self.stated for name in each.names)
         self.symbols = {name: self._symbol(name) for name in names}
         self._declare_other_parameters()
         self.guesses = {name: self._guess(name, o) for name, o in self.binding.items() if o.kind in _GUESSES}
@@ -80,7 +82,7 @@ class CheckedRecord:
         )
 
     def _declare_other_parameters(self) -> None:
-        """Those that a check varies, or a guess holds, and that the formula does not name."""
+        """Declare the parameters that a check varies or a guess holds, and that the formula does not name."""
         in_ratios = {origin.parameters[0] for origin in self.binding.values() if origin.kind == "numerator"}
         taken = {
             name: each.binder.point.arguments[name] for each in self.chosen for name in self._taken(each)
@@ -91,17 +93,15 @@ class CheckedRecord:
                     parameter if is_name(parameter) else "input", {*self.symbols, "pi", "j"}, "_"
                 )
                 symbol = Symbol(name, UNKNOWN_UNIT, "", "", shape=(len(value),) if is_list(value) else ())
-                self.inputs[parameter], self.symbols[name] = (
-                    name,
-                    self._described(symbol, Origin("parameter", (parameter,))),
-                )
+                self.inputs[parameter] = name
+                self.symbols[name] = self._described(symbol, Origin("parameter", (parameter,)))
 
     def _guess(self, name: str, origin: Origin) -> Statement:
         text = f"{name} = {_GUESSES[origin.kind].format(*(self.inputs[each] for each in origin.parameters))}"
         return Statement(parse_equation(text, self.symbols), remark="Not in the docstring, and guessed")
 
     def _infer_units(self) -> None:
-        """Those of the symbols that are worked out. In an equation `in_units` they are plain numbers."""
+        """Give a unit to each symbol that is worked out. In an equation `in_units` those are plain numbers."""
         worked_out = [name for name in self.symbols if name not in self.binding or name in self.guesses]
         worked_out = (
             [name for name in worked_out if name not in self.inputs.values()] if self.has_units else []

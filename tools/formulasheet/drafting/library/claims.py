@@ -40,7 +40,7 @@ class DocumentedClaim:
 
     @cached_property
     def sides(self) -> tuple[Node, ...]:
-        """Those of the main equality, with the definitions written out."""
+        """The sides of the main equality, with the definitions written out."""
         return tuple(map(self._written_out, self.main.equation.sides))
 
     @cached_property
@@ -77,22 +77,21 @@ class DocumentedClaim:
 
 
 def equalities_of(stated: Sequence[Statement], inline: Sequence[Statement]) -> list[Equality]:
-    """Each later side of a chain with its first. Where that is followed by a lone symbol, with that one too."""
+    """The chains, cut into pairs of sides.
+
+    The first side, and each side that is a lone symbol, is paired with every later one: a = b + c = d gives
+    a = b + c and a = d. A last lone symbol is also paired with a first side that is none.
+    """
     found = []
     for chain, each in enumerate((*stated, *inline)):
         sides = each.equation.sides
         firsts = [place for place, side in enumerate(sides) if not place or isinstance(side, tree.Name)]
         for first, later in itertools.product(firsts, range(len(sides))):
-            if later > first or (
-                first == len(sides) - 1 and later == 0 and not isinstance(sides[0], tree.Name)
-            ):
+            is_reversed = first == len(sides) - 1 and later == 0 and not isinstance(sides[0], tree.Name)
+            if later > first or is_reversed:
                 relation = each.equation.link(*sorted((first, later))).relation
                 equation = Equation((sides[first], sides[later]), (relation,))
-                if (
-                    not tree.has_derivative(equation)
-                    and not equation.is_bound
-                    and not has_nested_integrals(equation)
-                ):
+                if not (tree.has_derivative(equation) or equation.is_bound or has_nested_integrals(equation)):
                     found.append(Equality(replace(each, equation=equation), chain, chain >= len(stated)))
     return found
 
@@ -133,16 +132,12 @@ def claims_of(
             yield DocumentedClaim(main, chosen)
             return
         for way in alternatives.get(name, ()):
-            needed = [used for each in way for used in _names(each) if used != name]
+            needed = [used for each in way for used in each.stated.names if used != name]
             if name not in _reached(needed, chosen):
                 yield from ways_from([*waiting, *needed], {**chosen, name: way}, left)
         yield from ways_from(waiting, chosen, left | {name})
 
-    return list(itertools.islice(ways_from(_names(main), {}, frozenset()), _MOST_WAYS))
-
-
-def _names(equality: Equality) -> list[str]:
-    return [*tree.names(equality.equation), *names_in(equality.stated.when)]
+    return list(itertools.islice(ways_from(main.stated.names, {}, frozenset()), _MOST_WAYS))
 
 
 def _reached(names: Sequence[str], definitions: Mapping[str, tuple[Equality, ...]]) -> list[str]:
@@ -150,6 +145,6 @@ def _reached(names: Sequence[str], definitions: Mapping[str, tuple[Equality, ...
     reached = list(names)
     for name in reached:  # The list grows as it is read.
         reached += [
-            used for each in definitions.get(name, ()) for used in _names(each) if used not in reached
+            used for each in definitions.get(name, ()) for used in each.stated.names if used not in reached
         ]
     return reached

@@ -41,7 +41,7 @@ class Confrontation:
 
     @cached_property
     def values(self) -> dict[str, Floats]:
-        """Each symbol's, at the probes at which the equality is claimed."""
+        """Each symbol's values, at the probes at which the equality is claimed."""
         values = {
             name: value_of(self.binder, own, self.probes, self.in_units) for name, own in self.binding.items()
         }
@@ -61,7 +61,7 @@ class Confrontation:
 
     @cached_property
     def numbers(self) -> list[tree.Number]:
-        """Each that was printed. One in a definition is the same object wherever that is written out."""
+        """Each number that was printed. One in a definition is the same object wherever that is written out."""
         nodes = (node for side in self.trees for node in tree.walk(side))
         return list({id(node): node for node in nodes if isinstance(node, tree.Number)}.values())
 
@@ -78,7 +78,7 @@ class Confrontation:
         return bool(len(self.values[self.results[0]]))
 
     def sides(self, changed: Mapping[int, float]) -> tuple[Floats, Floats]:
-        """With other values for some of the `numbers`, by their places."""
+        """The values of the two sides, with some of the `numbers` changed. Those are given by their places."""
         others = {id(self.numbers[place]): tree.number(value) for place, value in changed.items()}
         trees = [
             tree.transform(side, lambda node: others.get(id(node), node)) if others else side
@@ -131,7 +131,7 @@ class Confrontation:
 
     @cached_property
     def misprints(self) -> list[tuple[tree.Number, float]]:
-        """Each number with another value of which it would agree. A 1, as in 1/x, is seldom the one."""
+        """Each number that could be changed to make the claim agree, and to what. A 1, as in 1/x, is left out."""
         found = [] if self.claim.is_slow else digits.misprints(self.sides, self.numbers, self.closeness.gap)
         return [(number, value) for number, value in found if number.value != 1]
 
@@ -142,7 +142,7 @@ class Confrontation:
 
     @cached_property
     def units_agree(self) -> bool | None:
-        """By the documented units. None where one is not known."""
+        """Whether the documented units fit the claim. None if one of them is not known."""
         units = {name: self.binder.unit(name, origin) for name, origin in self.binding.items()}
         if any(unit.is_unknown for unit in units.values()):
             return None
@@ -187,7 +187,7 @@ def ways_to_count(binder: SymbolBinder) -> list[bool]:
 
 
 def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> list[Confrontation]:
-    """In each way of counting that could be meant. There is none if the equality is not claimed there.
+    """A confrontation for each choice of units that could be meant. There is none if the equality is not claimed there.
 
     A law whose units agree, and which has no number to convert them, is meant in SI. Code that puts km/h or °C into it
     as they are is wrong.
@@ -195,12 +195,8 @@ def confront(claim: DocumentedClaim, binder: SymbolBinder, binding: Binding) -> 
     probes = binder.prober.around(parameters_in(binding))
     try:
         found = [Confrontation(claim, binder, binding, each, probes) for each in ways_to_count(binder)]
-        if (
-            found[1:]
-            and found[0].has_only_plain_numbers
-            and found[0].units_agree
-            and not _counts_turns(found[0])
-        ):
+        in_si = found[0]
+        if found[1:] and in_si.has_only_plain_numbers and in_si.units_agree and not _counts_turns(in_si):
             del found[1]
         return [each for each in found if each.is_claimed and _is_telling(each)]
     except (SheetError, ValueError):  # Its shapes do not fit the example's lists.
@@ -223,9 +219,10 @@ def _is_telling(confrontation: Confrontation) -> bool:
 
 
 def narrowed(wide: Confrontation) -> Confrontation:
-    """Functions often clamp an input, or change their method, beyond a range that the docstring gives in words.
+    """The same on a smaller neighbourhood, if it agrees only there.
 
-    A formula with conditions of its own says where it holds, and is held to that.
+    Functions often clamp an input, or change their method, beyond a range that the docstring gives in words.
+    A formula with conditions of its own says where it holds, and is not narrowed.
     """
     has_cases = any(isinstance(node, tree.Cases) for side in wide.trees for node in tree.walk(side))
     if wide.gaps[0] > digits.SAME_NUMBERS or wide.closeness.agrees or wide.claim.when or has_cases:

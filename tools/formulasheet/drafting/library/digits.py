@@ -33,7 +33,10 @@ _USUAL_FACTORS = {
 
 @dataclass(frozen=True)
 class Closeness:
-    """`gap` is the greatest relative difference of the sides. `why` says how the `tolerance` follows."""
+    """How near a formula comes to the code, and how near it must.
+
+    `gap` is the greatest relative difference of the sides. `why` says how the `tolerance` follows.
+    """
 
     gap: float
     tolerance: float
@@ -47,14 +50,14 @@ class Closeness:
 
 
 def gaps(left: Floats, right: Floats) -> Floats:
-    """Relative to the larger side, with a sign. It is 2 where a side is undefined."""
+    """The signed difference of the sides, relative to the larger. It is 2 where a side is undefined."""
     with np.errstate(all="ignore"):
         relative = np.where(left == right, 0, (left - right) / np.maximum(np.abs(left), np.abs(right)))
     return np.where(np.isfinite(relative), relative, 2)
 
 
 def closeness(sides: SidesWith, numbers: Sequence[Number]) -> Closeness:
-    """A number may be off by half of its last digit, but only if that accounts for the whole gap.
+    """How near the sides are. A number may be off by half of its last digit, if that explains the whole gap.
 
     The sum of all such halves would often allow several percent, and hide a misprint among them.
     """
@@ -87,7 +90,7 @@ def closeness(sides: SidesWith, numbers: Sequence[Number]) -> Closeness:
 
 
 def by_rounded_results(returned: Floats, sides: tuple[Floats, Floats], scale: float) -> Closeness | None:
-    """Where the code rounds what it has `returned`, and that explains the gap. `scale` takes that to the sides."""
+    """The closeness, if the gap comes from the code rounding what it `returned`. `scale` converts that to the sides."""
     gap, difference = float(np.abs(gaps(*sides)).max()), np.abs(sides[0] - sides[1]).max()
     if len(set(returned)) < 4:  # So few may be round by chance.
         return None
@@ -115,7 +118,7 @@ def _why_the_same(gap: float) -> str:
 
 
 def _half_of_last_digit(text: str) -> float | None:
-    """None for a number that is as likely to be exact: one digit, a whole one of two, or a multiple of 1/4."""
+    """Such as 0.005 for '1.23'. None for what may well be exact: one digit, or two that make a multiple of 1/4."""
     number = Decimal(text) if "." in text else Decimal(text).normalize()
     _, digits, exponent = number.as_tuple()
     is_simple = len(digits) <= 2 and (
@@ -178,7 +181,7 @@ def factor_text(factor: float) -> str:
 
 
 def misprints(sides: SidesWith, numbers: Sequence[Number], gap: float) -> list[tuple[Number, float]]:
-    """Each number with another value of which the formula would agree, and that value."""
+    """Each number that could be changed to make the formula agree, and to what."""
     if len(sides({})[0]) <= 2:  # One number can be fitted to any one point.
         return []
     fits = (

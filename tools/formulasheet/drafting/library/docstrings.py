@@ -20,9 +20,8 @@ _FIELD = re.compile(r"(?m)^:(param|arg|type|returns?|rtype)\b([^:\n]*):([^\n]*\n
 _TYPES = re.compile(
     r"(?i)(?:\w+\.)*(?:float\d*|int|bool|str|numeric|scalar|number|complex|tuple|list|\w*array\w*)"
 )
-_SIGNATURES = re.compile(
-    r"\A(?:\s*\w+\(.*\)(?: -> .*)?\n)+"
-)  # A compiled function's docstring starts with one.
+#: A compiled function's docstring starts with its signatures.
+_SIGNATURES = re.compile(r"\A(?:\s*\w+\(.*\)(?: -> .*)?\n)+")
 _INLINE_MATH = re.compile(r":math:`([^`]*)`|\$([^$]+)\$")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\](?!_)")
 _PURE = ("", "-", "–", "dimensionless", "unitless", "none")
@@ -41,6 +40,8 @@ class Described:
 
 @dataclass(frozen=True)
 class Description:
+    """What a docstring says of its function: a summary, the parameters and the results."""
+
     summary: str
     parameters: dict[str, Described]
     results: tuple[Described, ...]
@@ -57,7 +58,7 @@ def description_of(docstring: str) -> Description:
     }
     results = (*_section(docstring, _GIVEN), *_fields(docstring, is_result=True))
     paragraph = re.split(r"\n\s*\n|\.\. math|\$\$", _SIGNATURES.sub("", docstring).strip())[0]
-    return Description(_first_sentence(paragraph), parameters, results, docstring)
+    return Description(_plain_sentence(paragraph), parameters, results, docstring)
 
 
 def _section(docstring: str, heading: str) -> Iterator[Described]:
@@ -88,7 +89,7 @@ def _fields(docstring: str, is_result: bool) -> Iterator[Described]:
 
 
 def _entry(docstring: str, key: str) -> Described:
-    """By the last line that starts with the key, as that of a list does. A key may hold a unit: 'depth [m]'."""
+    """A dict's entry, as the last line that starts with its key describes it. A key may hold a unit: 'depth [m]'."""
     lines = re.findall(rf"""(?m)^[ \t]*(?:[-*+] +)?[`'"]*{re.escape(key)}[`'"]* *(?::| -+ )(.*)""", docstring)
     name = re.sub(r"\W+", "_", _BRACKETED.sub("", key)).strip("_")
     described = _described(name, "", lines[-1] if lines else "")
@@ -96,7 +97,7 @@ def _entry(docstring: str, key: str) -> Described:
 
 
 def _described(name: str, kind: str, text: str) -> Described:
-    text = _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", " ".join(text.split()))
+    text = _with_dollars(" ".join(text.split()))
     unit = _bracketed_unit(text) or _bracketed_unit(kind, in_type=True)
     # Only math at the start, or set off by commas or brackets, is the sign of this quantity itself.
     signs = tuple(
@@ -105,13 +106,13 @@ def _described(name: str, kind: str, text: str) -> Described:
             _BRACKETED.sub("[]", text),
         )
     )
-    sentence = _first_sentence(_BRACKETED.sub("", text) if unit else text, as_typed=True)
+    sentence = _first_sentence(_BRACKETED.sub("", text) if unit else text)
     if not unit:
         sentence, stated = split_off_unit(sentence, name)
         unit = declared_unit(stated or "?")
     is_whole = bool(re.search(r"\b(int|integer|bool)\b", kind)) and "float" not in kind
     return Described(
-        name, _first_sentence(sentence), unit, is_whole, tuple(first or second for first, second in signs)
+        name, _plain_sentence(sentence), unit, is_whole, tuple(first or second for first, second in signs)
     )
 
 
@@ -133,14 +134,17 @@ def _bracketed_unit(text: str, in_type: bool = False) -> Unit | None:
     return None
 
 
-def _first_sentence(text: str, as_typed: bool = False) -> str:
-    sentence = re.split(r"(?<=[\w)\]$]{2})\.(?: |$)", " ".join(text.split()))[0].strip(" ,.;:")
-    if as_typed:
-        return sentence
-    sentence = re.sub(
-        r"(?<=\])_|\s*\(\$[^$]*\$\)",
-        "",
-        _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", sentence),
-    )
+def _with_dollars(text: str) -> str:
+    """With $x$ in place of :math:`x`."""
+    return _INLINE_MATH.sub(lambda found: f"${found[1] or found[2]}$", text)
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=[\w)\]$]{2})\.(?: |$)", " ".join(text.split()))[0].strip(" ,.;:")
+
+
+def _plain_sentence(text: str) -> str:
+    """The first sentence, without markup, and with its math as plain text."""
+    sentence = re.sub(r"(?<=\])_|\s*\(\$[^$]*\$\)", "", _with_dollars(_first_sentence(text)))
     sentence = re.sub(r"\$[^$]*\$", lambda math: plain_text(math[0]), sentence)
     return re.sub(r":\w+:|`", "", sentence).strip(" ,.;:")

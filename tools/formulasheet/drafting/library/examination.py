@@ -10,9 +10,9 @@ import numpy as np
 from formulasheet.drafting.documents import Findings, Gloss
 from formulasheet.drafting.library.bindings import Binding, Origin, SymbolBinder
 from formulasheet.drafting.library.claims import DocumentedClaim, Equality, claims_of, heads_of
-from formulasheet.drafting.library.comparing import Confrontation, confront, narrowed
+from formulasheet.drafting.library.confrontation import Confrontation, confront, narrowed
 from formulasheet.drafting.library.docstring_math import DocstringMath, reading_of
-from formulasheet.drafting.library.guessing import guessed
+from formulasheet.drafting.library.guesses import guessed
 from formulasheet.drafting.library.names import Likeness
 from formulasheet.drafting.library.probing import Prober
 from formulasheet.drafting.library.selection import is_sure, remoteness, selected
@@ -31,7 +31,10 @@ _MOST_SWITCHES = 4
 
 @dataclass(frozen=True)
 class Examination:
-    """The confrontations to write as checks. `unbound` are the symbols for want of which there is none."""
+    """What came of holding one docstring against its function.
+
+    `chosen` are the confrontations to write as checks. If there are none, `unbound` has the symbols to blame.
+    """
 
     reading: DocstringMath
     chosen: tuple[Confrontation, ...] = ()
@@ -47,7 +50,7 @@ class Examination:
 
 
 def examine(findings: Findings, subject: Subject, points: Sequence[WorkingPoint]) -> Examination:
-    """With the usual reading of each doubt, unless it takes the other of one to agree with the code."""
+    """Examine with the usual reading of each doubt. If that disagrees, try the other reading of one doubt at a time."""
     probers = [Prober(subject, point) for point in points]
     glosses = [gloss for display in findings.displays for gloss in display.glosses]
 
@@ -66,7 +69,7 @@ def examine(findings: Findings, subject: Subject, points: Sequence[WorkingPoint]
 
 
 def _binder(reading: DocstringMath, prober: Prober, glosses: Sequence[Gloss]) -> SymbolBinder:
-    """With the signs that the descriptions give, and those of "where w is the load", if a parameter is called that."""
+    """A binder that knows the symbols which the prose gives to each parameter, as in "where w is the load"."""
     symbols = reading.transcript.symbols
     defined = {found[0] for each in reading.equalities if (found := each.equation.definition)}
     binder = SymbolBinder(prober, symbols, defined, {})
@@ -95,9 +98,8 @@ def _key(latex: str) -> str:
 def _beside_switches(equalities: Sequence[Equality], binder: SymbolBinder) -> list[WorkingPoint]:
     """For each condition on a parameter itself, the first example with that moved to the other side."""
     cases = (node for each in equalities for node in tree.walk(each.equation) if isinstance(node, tree.Cases))
-    links = [link for each in equalities for link in links_of(each.stated.when)] + [
-        link for node in cases for link in node.links
-    ]
+    links = [link for each in equalities for link in links_of(each.stated.when)]
+    links += (link for node in cases for link in node.links)
     bound = binder.by_name(list(binder.symbols), Likeness.SUBSCRIPT)
     parameters = {name: origin.parameters[0] for name, origin in bound.items() if origin.kind == "parameter"}
     values = {
@@ -111,9 +113,8 @@ def _beside_switches(equalities: Sequence[Equality], binder: SymbolBinder) -> li
             switch = evaluate(other, values)
             if np.isfinite(switch).all() and np.isrealobj(switch) and not switch.ndim:
                 has_unit = isinstance(other, tree.Number) and other.unit
-                switches[
-                    parameters[inner.name], unit.from_si(float(switch)) if has_unit else float(switch)
-                ] = None
+                as_passed = unit.from_si(float(switch)) if has_unit else float(switch)
+                switches[parameters[inner.name], as_passed] = None
     found = (beside_switch(binder.subject, binder.point, *each) for each in list(switches)[:_MOST_SWITCHES])
     return list(filter(None, found))
 
@@ -130,7 +131,7 @@ def _examined(reading: DocstringMath, binders: Sequence[SymbolBinder]) -> Examin
 
 
 def _best(main: Equality, equalities: Sequence[Equality], binder: SymbolBinder) -> Confrontation | None:
-    """One that agrees, or else the likeliest of those that do not."""
+    """A confrontation that agrees, or else the likeliest of those that do not."""
     given = binder.by_name(list(binder.symbols), Likeness.SAME)
     claims = claims_of(main, equalities, given)
     heads = heads_of(equalities)
@@ -150,7 +151,7 @@ def _best(main: Equality, equalities: Sequence[Equality], binder: SymbolBinder) 
 
 
 def _named(claim: DocumentedClaim, heads: Sequence[str], binder: SymbolBinder) -> Iterator[Binding]:
-    """By the names. Results that no name tells are the symbols that the docstring leads up to, in their order."""
+    """The binding that the names suggest, if complete. Unnamed results are the `heads`, in their order."""
     if any(binder.symbols[name].of for name in claim.free):
         return
     binding = binder.by_name(claim.free, Likeness.STEM)

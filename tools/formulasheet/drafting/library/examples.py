@@ -16,6 +16,8 @@ _AS_IT_IS = ("array", "asarray", "float", "float64")
 
 
 class ExampleCall(NamedTuple):
+    """The values with which one example calls the function."""
+
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
 

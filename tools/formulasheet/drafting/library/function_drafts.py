@@ -29,7 +29,10 @@ _LONGEST_TITLE = 120
 
 @dataclass(frozen=True)
 class FunctionDraft:
-    """`hint` is what may explain a disagreement, or why the draft has no check."""
+    """A function's draft, and what the report says of it.
+
+    `hint` is what may explain a disagreement, or why the draft has no check.
+    """
 
     draft: Draft
     hint: str = ""
@@ -68,7 +71,7 @@ def unchecked_draft(
             dimensions_of(symbols).of_equation(each.equation)
         has_units = True
     glosses = [
-        Gloss(symbols[name].latex, each.meaning or each.name, each.unit.text * has_units)
+        Gloss(symbols[name].latex, each.meaning or each.name, each.unit.text if has_units else "")
         for name, each in found.items()
     ]
     draft = filled_draft(blank, transcript, glosses, root, SharedSymbols())

@@ -16,7 +16,13 @@ from formulasheet.drafting.library.bindings import (
     parameters_in,
 )
 from formulasheet.drafting.library.claims import DocumentedClaim
-from formulasheet.drafting.library.comparing import Confrontation, confront, narrowed, value_of, ways_to_count
+from formulasheet.drafting.library.confrontation import (
+    Confrontation,
+    confront,
+    narrowed,
+    value_of,
+    ways_to_count,
+)
 from formulasheet.drafting.library.names import Likeness
 from formulasheet.drafting.library.subject import is_number
 from formulasheet.equations.values import evaluate
@@ -116,10 +122,8 @@ def _derived(binder: SymbolBinder, name: str) -> list[Origin]:
 
 def _near(claim: DocumentedClaim, binder: SymbolBinder, bindings: Sequence[Binding]) -> list[Binding]:
     """Those with which the sides nearly agree at the working point, the nearest first. All are tried in one batch."""
-    probes, origins = (
-        binder.prober.around(()),
-        {origin for binding in bindings for origin in binding.values()},
-    )
+    probes = binder.prober.around(())
+    origins = {origin for binding in bindings for origin in binding.values()}
     gaps = np.full(len(bindings), np.inf)
     for in_units in ways_to_count(binder):
         by_origin = {origin: value_of(binder, origin, probes, in_units)[0] for origin in origins}

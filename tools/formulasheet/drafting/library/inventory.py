@@ -35,7 +35,10 @@ class Documented:
 
 @dataclass(frozen=True)
 class Inventory:
-    """`unimported` has each module of the library that could not be imported, with the reason."""
+    """A library's functions that have displayed math.
+
+    `unimported` has each module of the library that could not be imported, with the reason.
+    """
 
     functions: tuple[Documented, ...]
     unimported: tuple[str, ...]
@@ -54,13 +57,11 @@ def take_inventory(progress: Progress, root: Path, name: str) -> Inventory:
         for module_name, module in list(_modules(progress, name, top, unimported)):
             for attribute, function in _public_functions(module_name, module):
                 key = id(inspect.unwrap(function))
-                is_at_home = (getattr(function, "__module__", ""), function.__name__) == (
-                    module_name,
-                    attribute,
-                )
-                if (key not in found or is_at_home) and (
-                    documented := _documented(module_name, attribute, function)
-                ):
+                home = getattr(function, "__module__", "")
+                is_at_home = home == module_name and function.__name__ == attribute
+                if key in found and not is_at_home:
+                    continue
+                if documented := _documented(module_name, attribute, function):
                     found[key] = documented
     # Vectorised and compiled copies of a function share its name and its docstring.
     distinct = {(each.name, each.docstring): each for each in reversed(found.values())}

@@ -71,7 +71,7 @@ def _is_abbreviated(stem: str, subscript: str, name: str) -> bool:
 
 
 def matches(symbols: Collection[str], names: Mapping[T, Sequence[str]], up_to: Likeness) -> dict[str, T]:
-    """Each symbol that is likest to one thing, where that thing is likest to it too. A thing may have several names."""
+    """Pair symbols with things by name, the surest first. A tie pairs nothing. A thing may have several names."""
     scores = {
         (symbol, thing): min((likeness(symbol, name) for name in own if name), default=Likeness.NONE)
         for symbol in symbols

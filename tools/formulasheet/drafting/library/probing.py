@@ -30,12 +30,14 @@ class Neighbourhood:
 
 @dataclass(frozen=True)
 class Prober:
+    """Calls a function around one working point, and keeps what it found."""
+
     subject: Subject
     point: WorkingPoint
     _probed: dict[object, Neighbourhood] = field(default_factory=dict)
 
     def around(self, used: Collection[str], reach: float = WIDE) -> Neighbourhood:
-        """As far as the function has values. It varies what the formula has `used`, and what the example passes."""
+        """The widest neighbourhood in which the function has values, varying what is `used` or the example passes."""
         point = self.point
         scalars = {name: value for name, value in point.numeric.items() if is_number(value)}
         passed = {name for name in point.passed if scalars.get(name) and name not in point.whole}

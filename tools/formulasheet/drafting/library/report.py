@@ -57,7 +57,8 @@ def report(outcomes: Sequence[FunctionOutcome]) -> Iterator[str]:
         group = [
             each for each in outcomes if each.disagrees and each.function.is_only_a_factor == is_only_a_factor
         ]
-        yield from [f"\n{heading} ({len(group)}):"] if group else []
+        if group:
+            yield f"\n{heading} ({len(group)}):"
         yield from (line for each in group for line in _disagreement(each))
     outdated = [each for each in outcomes if each.shelved.fate == "outdated"]
     yield from _listed("Changed in the docstring, and not in the record", list(map(_outdated, outdated)))
@@ -65,16 +66,13 @@ def report(outcomes: Sequence[FunctionOutcome]) -> Iterator[str]:
 
 def tally(outcomes: Sequence[FunctionOutcome]) -> str:
     agreeing = [each for each in outcomes if each.agrees]
-    reserved, disagreeing = (
-        sum(bool(each.function.reservations) for each in agreeing),
-        sum(each.disagrees for each in outcomes),
-    )
+    disagreeing = sum(each.disagrees for each in outcomes)
+    reserved = sum(bool(each.function.reservations) for each in agreeing)
+    proviso = f" ({reserved} with a reservation)" if reserved else ""
     fates = fates_text([each.shelved for each in outcomes])
     return (
         f"{counted(len(outcomes), 'function')} with displayed math ({fates}): "
-        f"{len(agreeing) + disagreeing} judged, {len(agreeing)} agree"
-        + f" ({reserved} with a reservation)" * bool(reserved)
-        + f", {disagreeing} disagree"
+        f"{len(agreeing) + disagreeing} judged, {len(agreeing)} agree{proviso}, {disagreeing} disagree"
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from formulasheet.drafting.library.bindings import Origin
 from formulasheet.drafting.library.claims import Equality
-from formulasheet.drafting.library.comparing import Confrontation
+from formulasheet.drafting.library.confrontation import Confrontation
 from formulasheet.drafting.library.names import Likeness, likeness
 from formulasheet.drafting.library.subject import is_list
 

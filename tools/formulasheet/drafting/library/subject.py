@@ -57,7 +57,10 @@ def is_list(value: Any) -> bool:
 
 @dataclass
 class Subject:
-    """`on_call` is told before each call, so that a hang can be cut short."""
+    """The function that is examined, with its description.
+
+    `on_call` is told before each call, so that a hang can be cut short.
+    """
 
     function: Callable[..., Any]
     description: Description

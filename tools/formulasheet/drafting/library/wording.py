@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from formulasheet.drafting.library import digits
 from formulasheet.drafting.library.bindings import Origin
-from formulasheet.drafting.library.comparing import Confrontation
+from formulasheet.drafting.library.confrontation import Confrontation
 from formulasheet.drafting.library.examination import Examination
 from formulasheet.drafting.library.names import Likeness
 from formulasheet.drafting.library.probing import NARROW
@@ -12,6 +12,7 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.quantities.formatting import PLAIN, first_few, listed
 
 _COARSE = 0.01
+_MADE_UP = "the point is made up, for want of an example"
 
 
 def bindings_to_confirm(confrontation: Confrontation) -> Iterator[str]:
@@ -50,16 +51,13 @@ def _guesses(confrontation: Confrontation) -> list[str]:
 
 def reservations(examination: Examination) -> list[str]:
     """Why an agreement says less than it seems to."""
-    found = [
-        doubt.text
-        for doubt in examination.reading.transcript.doubts
-        if doubt.key == examination.otherwise != ""
-    ]
+    doubts = examination.reading.transcript.doubts if examination.otherwise else []
+    found = [doubt.text for doubt in doubts if doubt.key == examination.otherwise]
     for each in examination.chosen:
         binder = each.binder
         found += _guesses(each)
         if binder.point.is_made_up:
-            found.append("the point is made up, for want of an example")
+            found.append(_MADE_UP)
         if each.closeness.tolerance > _COARSE:
             found.append(f"its digits pin it only to {PLAIN.share(each.closeness.tolerance)}")
         if each.is_narrowed:
@@ -82,7 +80,7 @@ def reservations(examination: Examination) -> list[str]:
 
 
 def why_unchecked(examination: Examination, mishap: str) -> str:
-    """`mishap` is why the function has no working point, if it has none."""
+    """Why a draft gets no check. `mishap` is why the function has no working point, if it has none."""
     lines = examination.reading.lines
     if not any(line.stated for line in lines):
         return f"none of its math could be read ({lines[0].obstacle if lines else 'it is empty'})"
@@ -135,5 +133,5 @@ def hint(differing: Confrontation) -> str:
         hints.append(f"the code also depends on {listed(differing.absent)}")
     hints += _guesses(differing)
     if differing.binder.point.is_made_up:
-        hints.append("the point is made up, for want of an example")
+        hints.append(_MADE_UP)
     return "; ".join(hints)

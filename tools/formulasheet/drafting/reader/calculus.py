@@ -92,11 +92,17 @@ def _is_variable(scope: Scope, row: Atoms) -> bool:
     return (len(row) == 1 and is_letters(row[0])) or bool(found and found.length == len(row))
 
 
+def _without_upright_d(atom: Atom) -> Atom | None:
+    """The x of \\mathrm{dx}, which is one word; None for any other atom."""
+    if atom.kind != "word" or atom.style != "upright" or not atom.text.startswith("d"):
+        return None
+    return replace(atom, text=atom.text[1:], kind="word" if len(atom.text) > 2 else "letter")
+
+
 def _differential(scope: Scope, row: Atoms) -> tuple[Atoms, int] | None:
     """The variable of the dx that starts this row, and how many atoms the two take."""
     first = row[0] if row else Atom("sign")
-    if first.kind == "word" and first.style == "upright" and first.text.startswith("d"):
-        rest = replace(first, text=first.text[1:], kind="word" if len(first.text) > 2 else "letter")
+    if rest := _without_upright_d(first):
         return (rest,), 1
     if first.text.strip() != "d" or first.has_scripts or not is_letters(first) or len(row) < 2:
         return None
@@ -164,8 +170,7 @@ def _order(above: Atoms) -> int:
 
 def _after_d(row: Atoms) -> tuple[Atom, Atoms] | None:
     """The d or ∂ that starts this row, and the rest."""
-    if row and row[0].kind == "word" and row[0].style == "upright" and row[0].text.startswith("d"):
-        rest = replace(row[0], text=row[0].text[1:], kind="word" if len(row[0].text) > 2 else "letter")
+    if row and (rest := _without_upright_d(row[0])):
         return Atom("letter", "d", style="upright"), (rest, *row[1:])
     is_d = row and row[0].text.strip() in ("d", "∂") and not row[0].below and row[0].style != "bold"
     return (row[0], row[1:]) if is_d else None

@@ -11,6 +11,8 @@ END = Atom("sign", "the end")
 
 
 class Cursor(ABC):
+    """A place in a row of atoms. `Expression` supplies the abstract methods, so that its parts need not import it."""
+
     def __init__(self, row: Atoms, scope: Scope, is_side: bool = False) -> None:
         self.row, self.scope, self.is_side, self.place = row, scope, is_side, 0
 

@@ -42,7 +42,7 @@ def are_indices(scope: Scope, places: list[Atoms]) -> bool:
 
 
 def entry_of(cursor: Cursor, array: Node, places: list[Atoms]) -> Node:
-    """A letter that is neither a symbol, a size nor in a sum stands for every index."""
+    """The entry at these places. A letter that is no symbol, no size and in no sum stands for every index."""
     scope, vocabulary = cursor.scope, cursor.scope.vocabulary
     for atom in (atom for place in places for atom in place if vocabulary.is_complete):
         key = key_of((atom,))

@@ -44,7 +44,7 @@ _RATES = ("k", "ω", "π", "n", "m")
 _AROUND_ARGUMENTS = ("()", "[]", "{}")
 
 
-def names_function(cursor: Cursor, steps: int = 0) -> bool:
+def _names_function(cursor: Cursor, steps: int = 0) -> bool:
     """Whether the atom so many steps ahead is the name of a function."""
     atom, after = cursor.ahead(steps), cursor.ahead(steps + 1)
     name = atom.text.strip()
@@ -68,7 +68,7 @@ def function(cursor: Cursor) -> Node | None:
     found = declared_at(cursor.scope, cursor.rest)
     if found and found.length > 1:
         return None
-    if names_function(cursor):
+    if _names_function(cursor):
         return _named(cursor)
     return None if found else _lettered(cursor)
 
@@ -167,7 +167,7 @@ def _arguments(cursor: Cursor, head: Atom) -> tuple[tuple[Node, ...], Atoms]:
     elif _could_go_on(cursor) and not scope.takes((*cursor.since(start), cursor.next), "a product", whole):
         factors.append(cursor.factor())
     argument = product(scope, factors)
-    if cursor.next.is_sign("/") and not names_function(cursor, 1):
+    if cursor.next.is_sign("/") and not _names_function(cursor, 1):
         shown = (*cursor.since(start), *cursor.rest[:2])
         if not scope.vocabulary.is_complete and not scope.takes(
             shown, "a quotient", f"{head.text} of a quotient"

@@ -24,9 +24,8 @@ def product(scope: Scope, factors: list[Node]) -> Node:
 def times(scope: Scope, left: Node, right: Node) -> Node:
     first, second = len(scope.shape(left)), len(scope.shape(right))
     is_inner_product = not first and isinstance(left, tree.Binary) and left.operator == "@"
-    if (
-        is_inner_product and second and not scope.vocabulary.is_complete
-    ):  # Else the Q of xᵀQx could be a vector.
+    # Without this refusal, the Q of xᵀQx could pass for a vector.
+    if is_inner_product and second and not scope.vocabulary.is_complete:
         raise Unreadable("three vectors stand side by side")
     if not first or not second:
         return tree.Binary("*", left, right)

@@ -42,6 +42,7 @@ class Vocabulary:
     #: Runs of letters that probably do, such as a KE that stands by itself in the prose.
     likely_words: Collection[str] = ()
     #: Whether `symbols` has all that there are, so that any other sign has its usual meaning, as Φ(z) has.
+    #: `import` never knows that. The tests that read our own typeset equations back set it.
     is_complete: bool = False
     #: The keys of the doubts for which to take the other reading.
     otherwise: Collection[str] = ()

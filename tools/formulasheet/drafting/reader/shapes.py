@@ -15,14 +15,13 @@ _MOST_SIZES = 3
 
 
 def ways_to_shape(scope: Scope, row: Atoms) -> Iterator[dict[str, Shape]]:
-    """By the keys of the symbols, from what a pass has seen of them."""
+    """Each way to give shapes to the new symbols, by their keys, from what a pass has seen of them."""
     keys = list(scope.arrays)
     if not keys:
         yield {}
         return
-    if (
-        scope.has_plain_matrix
-    ):  # Then the other capitals are matrices too. A side by itself takes the shape of the rest.
+    if scope.has_plain_matrix:
+        # The other capitals are matrices too. A side by itself takes the shape of the rest.
         lone = set(map(key_of, split_at(row, *RELATIONS)))
         keys += [key for key in scope.names if is_capital(key) and key not in (*keys, *lone, "I")]
     hatted = [key for key in scope.names if key.startswith("ˆ") and key not in keys]

@@ -87,7 +87,7 @@ def _latex(atom: Atom) -> str:
 
 
 def key_of(row: Atoms, is_script: bool = False) -> str:
-    """The same for two spellings of one symbol. Upright and slanted letters count as one, and bold ones apart."""
+    """A key that is the same for all spellings of one symbol. Upright and slanted count as one, and bold as another."""
     key = ""
     for atom in row:
         if key and atom.gap and not is_script:

@@ -11,7 +11,7 @@ from formulasheet.drafting.reader.scope import Doubt, Scope
 from formulasheet.drafting.reader.slips import with_missing_braces
 from formulasheet.drafting.reader.spelling import latex_of
 from formulasheet.equations import tree
-from formulasheet.equations.conditions import Condition
+from formulasheet.equations.conditions import Condition, names_in
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.size_limits import check_size
 from formulasheet.equations.tree import Equation, Node
@@ -25,6 +25,11 @@ class Statement:
     equation: Equation
     when: Condition = ()
     remark: str = ""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The symbols of the equation, and then those of its conditions. One may occur in both."""
+        return (*tree.names(self.equation), *names_in(self.when))
 
 
 @dataclass(frozen=True)

@@ -199,7 +199,7 @@ def _applied(cursor: Cursor, name: tree.Name, shown: Atoms) -> Node:
 
 
 def _function(cursor: Cursor, symbol: Symbol, shown: Atoms) -> Node:
-    """If it is not yet known to be a function, that is noted for the next pass."""
+    """The symbol applied to the brackets that follow. If it is not yet a function, the next pass makes it one."""
     scope, (brackets,) = cursor.scope, cursor.take()
     arguments = split_at(brackets.parts[0], ",", ";")
     if not symbol.of:

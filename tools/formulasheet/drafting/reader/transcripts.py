@@ -9,7 +9,7 @@ from formulasheet.drafting.reader.atoms import Atoms, Unreadable, all_atoms, ato
 from formulasheet.drafting.reader.constants import imaginary_units
 from formulasheet.drafting.reader.letters import is_letters
 from formulasheet.drafting.reader.scope import Doubt, Habits, Scope, Vocabulary
-from formulasheet.drafting.reader.shaping import ways_to_shape
+from formulasheet.drafting.reader.shapes import ways_to_shape
 from formulasheet.drafting.reader.statements import ReadLine, Statement, read_line, why_unread
 from formulasheet.equations import tree
 from formulasheet.equations.complex_numbers import is_complex
