@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from formulasheet.calculate.complex_parts import form_of, unpacked
 from formulasheet.calculate.given import Given, Input
 from formulasheet.calculate.inputs import (
     read_inputs,
@@ -17,10 +18,9 @@ from formulasheet.calculate.inputs import (
     with_lengths,
 )
 from formulasheet.calculate.method_errors import error_of, with_error_warning
-from formulasheet.calculate.parts import form_of, unpacked
 from formulasheet.calculate.plan import inequalities
 from formulasheet.calculate.propagate import Settings, propagate
-from formulasheet.calculate.region_text import region_text
+from formulasheet.calculate.regions import region_text
 from formulasheet.calculate.result import Propagation, Result, all_hold, plain
 from formulasheet.calculate.solution import ExactSolution
 from formulasheet.calculate.solver import Solver
@@ -189,7 +189,7 @@ def exact_result(
         unit=symbol.unit.text,
         relation=solution.relation,
         warnings=(
-            *solver.cautions(solution, values),
+            *solver.warnings(solution, values),
             *cautions,
             *(w for i in used.values() for w in i.warnings),
         ),
