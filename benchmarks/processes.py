@@ -11,16 +11,17 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Measured:
-    """`megabytes` is the peak resident memory of the largest process that took part."""
+    """`megabytes` is the peak resident memory of the largest process that took part, or 0 if it is not known."""
 
     seconds: float
-    megabytes: float
+    megabytes: float = 0
     printed: str = ""
 
     def reported(self) -> Any:
@@ -28,16 +29,25 @@ class Measured:
         return json.loads(self.printed.splitlines()[-1])
 
     def __str__(self) -> str:
-        return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.3g} s" + (f", {self.megabytes:.0f} MB" if self.megabytes else "")
 
 
-def python(*arguments: str | Path, status: int = 0) -> Measured:
-    """Run Python as a user has it: with bytecode cached, and no limit on a library's threads."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+def users_environment() -> dict[str, str]:
+    """Python as a user has it: with bytecode cached, and no limit on a library's threads."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+def python(*arguments: str | Path, status: int = 0, cores: int | None = None) -> Measured:
+    """Run Python. With `cores`, it and all that it starts are held to so many, which needs Linux."""
+    held = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores]) if cores else None
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         began = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, *arguments], stdout=output, stderr=output, env=environment
+            [sys.executable, *arguments],
+            stdout=output,
+            stderr=output,
+            env=users_environment(),
+            preexec_fn=held,
         )
         _, code, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began

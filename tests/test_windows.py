@@ -15,7 +15,7 @@ from formulasheet.cli import main, streams, terminal, verify
 from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.naming import is_portable
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from formulasheet.running import pool, reads
 from formulasheet.verification import messages
 from formulasheet.verification.results import read_results

@@ -115,7 +115,7 @@ def test_the_last_pages_stay_when_no_new_ones_can_be_built(session, root, write_
     assert (status, "<math" in page) == (200, True)
     assert "mkdocs.yml:" in troubles_in(page) and "earlier run" in troubles_in(page)
 
-    monkeypatch.setattr(preview, "verify", lambda *_: 1 / 0)
+    monkeypatch.setattr(preview, "verify", lambda *_, **__: 1 / 0)
     session.refresh()
     assert "ZeroDivisionError" in troubles_in(get(session.url, "/")[1])
     (root / "formulas/b.toml").unlink()

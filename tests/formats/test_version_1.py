@@ -9,7 +9,7 @@ import pytest
 
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.pendulum.record import read_record
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from formulasheet.verification.results import read_results
 from formulasheet.verification.run import verify
 

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from formulasheet.errors import SheetError
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 
 SYMBOLS = """
 [symbols]

@@ -8,7 +8,8 @@ import pytest
 from matplotlib.image import imread, imsave
 
 from formulasheet.publish.pdf.document import sheet_pdf
-from formulasheet.publish.site.publishing import publish, site_files
+from formulasheet.publish.site.content import site_files
+from formulasheet.publish.site.publishing import publish
 
 CAPTION = 'A <b>wheel</b> & its "radius"'
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20" onload="alert(1)">

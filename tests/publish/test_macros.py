@@ -2,7 +2,7 @@
 
 import json
 
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from sheets import along_x, record, rows
 
 PROSE = """\

@@ -10,7 +10,7 @@ import pytest
 from formulasheet.judge.results import CheckResult, Flaw, FormulaResult, PartResult, Planted
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.marks import extents
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from formulasheet.verification.results import Results
 from regime_records import claimed, formula_of, record_of
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from sheets import OHM, OHM_ROWS, check, record
 
 A4_TEXT_WIDTH = 688  # In CSS pixels, inside margins of 14 mm.

@@ -158,8 +158,8 @@ def test_brackets_grow_with_a_matrix():
 
 
 def test_the_bytes_are_repeatable_and_compiled_only_after_a_change(sheet_with, monkeypatch):
-    compiled, compile_ = [], pdf._compiled
-    monkeypatch.setattr(pdf, "_compiled", lambda *given: compiled.append(given) or compile_(*given))
+    compiled, workers = [], pdf.Workers
+    monkeypatch.setattr(pdf, "Workers", lambda jobs: compiled.append(jobs) or workers(jobs))
     sheet = sheet_with()
     first = pdf.sheet_pdf(sheet, results_of(sheet))
     assert first.startswith(b"%PDF") and b"/CreationDate" not in first

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from formulasheet.publish.pdf.document import sheet_content
-from formulasheet.publish.site.publishing import site_files
+from formulasheet.publish.site.content import site_files
 from sheets import OHM, check
 
 TABLE = "I,V,u(V)\n1,4.01,0.02\n2,7.98,0.02\n3,12.02,0.02\n4,15.99,0.02\n"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from formulasheet.publish.site import publishing
+from formulasheet.publish.site import swapping
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def folders(tmp_path):
 
 @pytest.fixture
 def no_exchange(monkeypatch):
-    monkeypatch.setattr(publishing, "_exchange", lambda *_: False)
+    monkeypatch.setattr(swapping, "_exchange", lambda *_: False)
 
 
 def names(folder):
@@ -26,14 +26,14 @@ def names(folder):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot exchange two folders")
 def test_the_folders_change_places_in_one_step(folders):
     new, place = folders
-    if not publishing._exchange(new, place):
+    if not swapping._exchange(new, place):
         pytest.skip("this file system cannot exchange two folders")
     assert (names(place), names(new)) == (["new.txt"], ["html.txt"])
 
 
 def test_two_steps_leave_only_the_new_folder(folders, no_exchange):
     new, place = folders
-    publishing.swap_in(new, place)
+    swapping.swap_in(new, place)
     assert (names(place), names(place.parent)) == (["new.txt"], ["html"])
 
 
@@ -48,14 +48,14 @@ def test_an_interruption_between_the_two_steps_puts_the_old_folder_back(folders,
 
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        publishing.swap_in(new, place)
+        swapping.swap_in(new, place)
     assert names(place) == ["html.txt"]
 
 
 def test_a_kill_between_the_two_steps_is_undone_by_the_next_run(folders):
     _, place = folders
     place.rename(place.with_name(".html.old"))
-    publishing.recover(place)
+    swapping.recover(place)
     assert names(place) == ["html.txt"]
 
 
@@ -64,5 +64,5 @@ def test_a_linked_folder_is_replaced_and_not_emptied(folders, no_exchange):
     new, sources = folders
     link = sources.with_name("link")
     link.symlink_to(sources)
-    publishing.swap_in(new, link)
+    swapping.swap_in(new, link)
     assert (names(link), names(sources)) == (["new.txt"], ["html.txt"])

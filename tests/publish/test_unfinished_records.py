@@ -9,7 +9,8 @@ from formulasheet.cli import main
 from formulasheet.errors import SheetError
 from formulasheet.publish.calculator.exports import exports
 from formulasheet.publish.pdf.document import sheet_content
-from formulasheet.publish.site.publishing import publish, site_files
+from formulasheet.publish.site.content import site_files
+from formulasheet.publish.site.publishing import publish
 from formulasheet.verification.run import Options
 from sheets import OHM, OHM_ROWS, check, record
 

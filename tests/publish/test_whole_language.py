@@ -22,7 +22,7 @@ def seen(verified, monkeypatch):
     """The text of a formula's page and report, with no white space. Calculators and exports have their own tests."""
     sheet, results = verified
     for part in ("calculator_html", "exports_html"):
-        monkeypatch.setattr(f"formulasheet.publish.pages.formula.{part}", lambda *_: "")
+        monkeypatch.setattr(f"formulasheet.publish.calculator.tools.{part}", lambda *_: "")
 
     def text(id_):
         body = "".join(page.body for page in formula_pages(sheet, sheet[id_], results.by_id()[id_], results))

@@ -7,11 +7,12 @@ import re
 import secrets
 import socketserver
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from formulasheet.authoring.starting import render_template
 from formulasheet.errors import SheetError
@@ -34,13 +35,31 @@ class Trouble:
 
 @dataclass(frozen=True)
 class State:
-    """What the server shows. A page reloads when `version` changes. Stale pages are those of an earlier run."""
+    """What the server shows. A page reloads when its version changes. Stale pages are those of an earlier run.
+
+    `newer` has files, by address, that take the place of those in the folder `pages`.
+    """
 
     pages: Path | None = None
     troubles: tuple[Trouble, ...] = ()
     is_stale: bool = False
     is_busy: bool = False
+    newer: Mapping[str, bytes] = field(default_factory=dict)
     version: str = field(default_factory=lambda: secrets.token_hex(8))
+    kept_versions: Mapping[str, str] = field(default_factory=dict)
+
+    def file_at(self, address: str) -> bytes | None:
+        return self.newer.get(address) or (_read_inside(self.pages, address) if self.pages else None)
+
+    def version_of(self, address: str) -> str:
+        return self.kept_versions.get(address, self.version)
+
+    def followed_by(self, later: "State", has_same_assets: bool) -> "State":
+        """The later state, in which a newer page that is as it was does not reload under its reader."""
+        if not has_same_assets or self.is_stale or later.troubles != self.troubles:
+            return later
+        same = (address for address, content in self.newer.items() if later.file_at(address) == content)
+        return replace(later, kept_versions=dict.fromkeys(same, self.version))
 
 
 class PreviewServer(socketserver.ThreadingTCPServer):
@@ -76,12 +95,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         # The state is read before the file, so that a page is never older than the version that it carries.
         state = self.server.state
-        path = unquote(self.path.partition("?")[0])
+        path, _, query = map(unquote, self.path.partition("?"))
         # Against DNS rebinding: another site could point its own name at this address, and read the sheet.
         if not re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", self.headers.get("Host", HOST).lower()):
             self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.url}".encode())
         elif path == STATE_PATH:
-            answer = json.dumps({"version": state.version, "busy": state.is_busy})
+            answer = json.dumps({"version": state.version_of(query), "busy": state.is_busy})
             self._send(HTTPStatus.OK, "application/json", answer.encode())
         else:
             self._send_file(path + "index.html" if path.endswith("/") else path, state)
@@ -89,14 +108,18 @@ class _Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def _send_file(self, path: str, state: State) -> None:
-        content = _read_inside(state.pages, path) if state.pages else None
+        address = path.lstrip("/")
+        content = state.file_at(address)
         suffix = Path(path).suffix
         if content is not None and suffix != ".html":
             self._send(HTTPStatus.OK, _TYPES.get(suffix) or mimetypes.guess_type(path)[0], content)
             return
         found = content is not None or path == "/index.html"
         page = content.decode(errors="replace") if content else render_template("no-page.html", state=state)
-        banner = render_template("banner.html", state=state, state_path=STATE_PATH)
+        state_path = f"{STATE_PATH}?{quote(address)}"
+        banner = render_template(
+            "banner.html", state=state, state_path=state_path, version=state.version_of(address)
+        )
         body = re.search(r"<body\b[^>]*>", page)
         place = body.end() if body else len(page)
         content = (page[:place] + banner + page[place:]).encode(errors="backslashreplace")
@@ -112,9 +135,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
 
 
-def _read_inside(folder: Path, path: str) -> bytes | None:
+def _read_inside(folder: Path, address: str) -> bytes | None:
     try:
-        file = (folder / path.lstrip("/")).resolve()
+        file = (folder / address).resolve()
         return file.read_bytes() if file.is_relative_to(folder.resolve()) else None
     except (OSError, ValueError):
         return None

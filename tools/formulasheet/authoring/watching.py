@@ -5,10 +5,10 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from formulasheet.authoring.file_events import changed_paths
+from formulasheet.loading.layout import is_record_file
 from formulasheet.running.data_files import LITTER, data_files
 from formulasheet.running.fingerprints import stamp
 from formulasheet.running.lookups import Answers, Lookup
@@ -21,16 +21,29 @@ _SITE_SOURCE = re.compile(r".*\.(ya?ml|toml|py|css|js|html)|docs/.*\.(png|jpe?g|
 _RESTLESS_RUNS = 3
 
 
-def saves(root: Path, stop: threading.Event, watchlist: Answers) -> Iterator[list[str]]:
+def saves(
+    root: Path, stop: threading.Event, watchlist: Answers, record_saved: threading.Event | None = None
+) -> Iterator[list[str]]:
     """An empty list once the watch has begun, and then the files of each save, as paths from the root if inside it.
 
     What is saved while the caller works on one list comes in the next. That work may add to `watchlist`.
+    `record_saved` is set as soon as a record is known to be in the next list.
     """
-    with changed_paths(root, stop, partial(_may_matter, root)) as batches:
+    record_saved = record_saved or threading.Event()
+
+    def matters(path: Path) -> bool:
+        if not _may_matter(root, path):
+            return False
+        if is_record_file(path.relative_to(root).as_posix()):
+            record_saved.set()
+        return True
+
+    with changed_paths(root, stop, matters) as batches:
         dependencies = _Dependencies(root, watchlist)
         yield []
         changed = dependencies.changed_during_run()
         for batch in batches:
+            record_saved.clear()
             saved = {path.relative_to(root).as_posix() for path in batch}
             changed |= set(filter(_is_source, saved)) | dependencies.changed(was_saved=bool(saved))
             if changed:

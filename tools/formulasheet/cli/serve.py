@@ -35,22 +35,28 @@ def run(arguments: argparse.Namespace) -> int:
         terminal.line(f"Previewing {root} at {session.url} (Ctrl-C stops it)")
         if arguments.open:
             threading.Thread(target=webbrowser.open, args=(session.url,), daemon=True).start()
-        for files in saves(root, threading.Event(), session.watchlist):
+        for files in saves(root, threading.Event(), session.watchlist, session.record_saved):
             if files:
                 terminal.line(f"\nChanged: {textwrap.shorten(', '.join(files), 200, placeholder=' ...')}")
-            _refresh(session, terminal, is_first=not files)
+            _refresh(session, terminal, files)
     return 0
 
 
-def _refresh(session: Session, terminal: Terminal, is_first: bool) -> None:
+def _refresh(session: Session, terminal: Terminal, files: list[str]) -> None:
+    """`files` are those that were saved. There are none at the start."""
+
     def report(formula: Formula, result: FormulaResult) -> None:
         terminal.result(formula, result)
-        worded = brief_details if result.draft and is_first else details
+        worded = brief_details if result.draft and not files else details
         if text := worded(formula, result):
             terminal.line(textwrap.indent(text, "    "))
 
     began = time.monotonic()
+    if session.show_saved(files, report):
+        terminal.line(f"Shown in {since(began)}. Bringing the other pages up to date.")
     refreshed = session.refresh(report)
+    if refreshed is None:  # The next save is waiting.
+        return
     for trouble in refreshed.troubles:
         if not trouble.id:
             terminal.line(f"{trouble.heading}:\n{textwrap.indent(trouble.text, '    ')}")

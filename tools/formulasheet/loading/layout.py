@@ -28,12 +28,18 @@ def sheet_root(folder: os.PathLike[str] | str | None) -> Path:
     return root
 
 
+def is_record_file(file: str) -> bool:
+    """Whether a path from the root is a record's. Hidden files, such as editors' locks, are none."""
+    is_hidden = "/." in file or file.rpartition("/")[2].startswith("~")
+    is_toml = file.startswith("formulas/") and file.lower().endswith(".toml")
+    return is_toml and not is_hidden and file not in (SOURCES_FILE, SHEET_FILE)
+
+
 def record_files(root: Path) -> list[str]:
-    """Every record, as a path from the root. Hidden files, such as editors' locks, are left out."""
+    """Every record, as a path from the root."""
     files = []
     for folder, subfolders, names in os.walk(root / "formulas", followlinks=True):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         prefix = Path(folder).relative_to(root).as_posix()
-        visible = (name for name in names if name[0] not in ".~")
-        files += [f"{prefix}/{name}" for name in visible if name.lower().endswith(".toml")]
-    return sorted(set(files) - {SOURCES_FILE, SHEET_FILE})
+        files += [f"{prefix}/{name}" for name in names]
+    return sorted(filter(is_record_file, files))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from formulasheet.evidence import CheckRecord
+from formulasheet.interruption import give_way
 from formulasheet.loading.checks import SweepRecord, read_check, read_sweep
 from formulasheet.loading.shared_symbols import SharedSymbols
 from formulasheet.loading.statement import StatementRecord, part_of, read_statement
@@ -38,4 +39,5 @@ def read_formula(
 
         return read_each("checks", read_check), read_each("sweeps", read_sweep)
 
+    give_way()
     return read_statement(document, document.salvage(Record, document.data), source_keys, shared, read_checks)

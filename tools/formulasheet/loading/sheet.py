@@ -3,7 +3,7 @@
 import graphlib
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,9 +39,14 @@ def load_for(root: Path, ids: Collection[str]) -> Sheet:
     return sheet
 
 
-def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[Problem]]:
-    """The sheet without its faulty records, and their problems. Those of drafts are in its `faulty_drafts` instead."""
-    root = sheet_root(root)
+def load_usable_part(
+    root: os.PathLike[str] | str | None, unchanged: Iterable[Formula] = ()
+) -> tuple[Sheet, list[Problem]]:
+    """The sheet without its faulty records, and their problems. Those of drafts are in its `faulty_drafts` instead.
+
+    The records of the formulas that are `unchanged` since the last load are not read again.
+    """
+    root, kept = sheet_root(root), {formula.file: formula for formula in unchanged}
     problems: list[Problem] = []
     documents = {}
     optional = [name for name in (SOURCES_FILE, SHEET_FILE) if (root / name).exists()]
@@ -50,7 +55,7 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
         with noting(problems):
             require_legible(file)
             size = limits.SOURCES_BYTES if file == SOURCES_FILE else limits.RECORD_BYTES
-            document = Document(root / file, file, size)
+            document = kept[file].document if file in kept else Document(root / file, file, size)
             if (
                 file not in optional
                 and file.lower() in (SOURCES_FILE, SHEET_FILE)
@@ -71,7 +76,10 @@ def load_usable_part(root: os.PathLike[str] | str | None) -> tuple[Sheet, list[P
     records.sort(key=is_draft)  # Of two that claim one ID, the draft gives way.
     ids = _claim_ids(records)
     shared = SharedSymbols.read(sheet_file)
-    read = [read_formula(each, root, None if unreadable_sources else keys, shared) for each in records]
+    read = [
+        kept.get(each.file) or read_formula(each, root, None if unreadable_sources else keys, shared)
+        for each in records
+    ]
     claimed = Counter((str(document.data.get("id")).lower(), is_draft(document)) for document in records)
     formulas = {each.id: each for each in read if each and claimed[each.id.lower(), each.is_draft] == 1}
     drafts = {draft.id for draft in faulty} - ids.keys() | {id_ for id_ in ids if is_draft(ids[id_])}

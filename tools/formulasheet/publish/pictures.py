@@ -1,7 +1,7 @@
 """Pictures and other attached files as the site serves them. Records and lessons both publish them here."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 from markdown_it.token import Token
 
 from formulasheet.errors import SheetError
+from formulasheet.interruption import give_way
 from formulasheet.markup.markdown import links, parsed
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.verification.addresses import Destination, SiteMap
@@ -41,6 +42,7 @@ def _has_size(attributes: dict[str, str]) -> bool:
 
 def parsed_notes(sheet: Sheet, formula: Formula) -> list[Token]:
     """The notes, with a `destination` in the meta of each link and picture that leads somewhere in the site."""
+    give_way()
     tokens, site = parsed(formula.notes, sheet.macros), SiteMap(sheet)
     for token, attribute, _ in links(tokens):
         with suppress(SheetError):  # It has been reported as a misprint.
@@ -86,9 +88,9 @@ def figure_of(sheet: Sheet, formula: Formula) -> ShownFigure | None:
     return None
 
 
-def attached_files(sheet: Sheet) -> dict[str, bytes]:
-    """What the records show or link to, by its path in the site."""
-    files = {file for formula in sheet.formulas.values() for file in _attachments(sheet, formula)}
+def attached_files(sheet: Sheet, formulas: Iterable[Formula]) -> dict[str, bytes]:
+    """What these records show or link to, by its path in the site."""
+    files = {file for formula in formulas for file in _attachments(sheet, formula)}
     return {file.address: served(file.name, file.content()) for file in files}
 
 

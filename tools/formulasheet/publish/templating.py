@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from formulasheet.calculate.statement import counted_in
+from formulasheet.interruption import give_way
 from formulasheet.judge.measured.mark import Phrase, second_marks
 from formulasheet.judge.results import SECOND_MARK, resolution_text
 from formulasheet.publish.marks import extents, is_uncrossed_bound, planted_counts
@@ -23,6 +24,7 @@ from formulasheet.verification.addresses import citation_anchor
 
 
 def render(template: str | Template, /, **context: object) -> Markup:
+    give_way()
     return Markup(_environment().get_template(template).render(context))
 
 

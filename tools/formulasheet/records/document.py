@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from formulasheet import limits
 from formulasheet.errors import Problem, SheetError, in_order, nearest_word, suggest
 from formulasheet.files import read_text
+from formulasheet.interruption import give_way
 from formulasheet.records.toml import KeyPath, key_lines, parse_toml, swallowed_backslash
 
 
@@ -39,6 +40,7 @@ class Document:
     """A TOML file and the problems found in it so far."""
 
     def __init__(self, path: Path, shown_as: str, max_bytes: int = limits.RECORD_BYTES) -> None:
+        give_way()
         self.file = shown_as
         self.data, self.text = parse_toml(read_text(path, shown_as, max_bytes), shown_as)
         self.problems: list[Problem] = []

@@ -15,10 +15,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar
 
 from formulasheet.errors import Failure
+from formulasheet.interruption import give_way
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.running import watchlist
 from formulasheet.running.fingerprints import ENGINE, library_path
@@ -41,10 +42,18 @@ _ENVIRONMENT = {
     "MPLBACKEND": "Agg",
 }
 _LOG_TAIL_BYTES = 8_000
+_WAKE_SECONDS = 0.02
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def outcome_of(future: Future[T]) -> T:
+    """Wait for a task, unless more urgent work comes first."""
+    while not wait([future], _WAKE_SECONDS).done:
+        give_way()
+    return future.result()
 
 
 class Workers:

@@ -6,7 +6,7 @@ What depends on a text alone is cached, so that a cached run loads no parser. Fi
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
@@ -40,23 +40,22 @@ _Proofs: TypeAlias = tuple[list[tuple[str, str, int]], list[tuple[str, bool, int
 class Proofreader:
     """`code` is a digest of the engine's code."""
 
-    def __init__(self, sheet: Sheet, formulas: Sequence[Formula], cache: Cache, code: str) -> None:
+    def __init__(self, sheet: Sheet, cache: Cache, code: str) -> None:
         self._sheet, self._cache, self._code = sheet, cache, code
         # A draft's page is only in the preview, where it may link to other drafts.
         self._map, self._preview_map = SiteMap(sheet.without_drafts()), SiteMap(sheet)
-        documents = [formula.document for formula in formulas]
-        texts = [(document.file, document.text) for document in documents]
-        self._readings: dict[str, _Proofs] = self._remembered(
-            texts, lambda: {document.file: _reading(document, sheet.macros) for document in documents}
-        )
 
     def of_record(self, formula: Formula) -> list[Flaw]:
-        found, links = self._readings[formula.file]
+        document = formula.document
+        found, links = self._remembered(
+            ["record", document.text], partial(_reading, document, self._sheet.macros)
+        )
         misprints = [Flaw(cause=cause, remedy=remedy, line=line) for cause, remedy, line in found]
         look_ups: list[tuple[Callable[[], object], int]] = [
             (partial(self._follow, formula, address, is_picture), line) for address, is_picture, line in links
         ]
-        look_ups.append((partial(figure_file, self._sheet, formula), formula.document.line("figure", "file")))
+        if formula.figure:
+            look_ups.append((partial(figure_file, self._sheet, formula), document.line("figure", "file")))
         for look_up, line in look_ups:
             try:
                 look_up()

@@ -1,6 +1,7 @@
 """Verifying the formulas of a sheet. Workers gather evidence ahead while this process judges in order."""
 
 import graphlib
+import importlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from formulasheet.evidence.function import read_settings
 from formulasheet.evidence.landmarks import landmarks_of
 from formulasheet.evidence.measurement import MeasuredRows
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Proof, Request
+from formulasheet.interruption import give_way
 from formulasheet.judge.inheritance import as_derived
 from formulasheet.judge.measured.validation import try_measurement
 from formulasheet.judge.results import Flaw, FormulaResult
@@ -25,7 +27,7 @@ from formulasheet.running import watchlist
 from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.pool import Workers, available_cores
-from formulasheet.running.process import Progress
+from formulasheet.running.process import IMPORT_SECONDS, Progress
 from formulasheet.verification.commits import commit_of, date_of
 from formulasheet.verification.freshness import bases_of
 from formulasheet.verification.proofreading import Proofreader
@@ -139,8 +141,9 @@ def verify(
     with Workers(options.jobs or available_cores()) as workers, Workers(1) as own_prover:
         run = _Run(sheet, options, environment, cache, workers, prover or own_prover)
         started = [run.start(formula) for formula in formulas]
-        proofreader = Proofreader(sheet, formulas, cache, run.judging_code)
+        proofreader = Proofreader(sheet, cache, run.judging_code)
         for done, formula in enumerate(formulas):
+            give_way()
             on_start(formula, done, len(formulas))
             result = run.finish(started.pop(0))  # Popped, so that its evidence is freed once it is judged.
             if formula.id in options.ids or not options.ids:
@@ -208,6 +211,7 @@ class _Run:
                 return check.method.start(self.laboratory, request)
             return None
 
+        give_way()
         sweeps = [sweep.check for sweep in formula.sweeps]
         return _Gathering(formula, list(map(gather, formula.checks)), list(map(gather, sweeps)))
 
@@ -290,6 +294,19 @@ class _Run:
             return replace(trial, counts=False, notices=(*trial.notices, notice))
         premises = [(self.sheet[id_], self.results[id_]) for id_ in ids]
         return as_derived(trial, formula, check, premises, check.method.stand_ins) if ids else trial
+
+
+def prepare_prover(prover: Workers, sheet: Sheet) -> None:
+    """Have it import SymPy now, if the sheet has proofs, so that the next one need not wait for that."""
+    if any(
+        isinstance(check.method, Proof) for formula in sheet.formulas.values() for check in formula.checks
+    ):
+        prover.submit(_import_proofs, timeout=IMPORT_SECONDS)
+
+
+def _import_proofs(_: Progress) -> bool:
+    importlib.import_module("formulasheet.judge.proofs")
+    return True
 
 
 def _prove_in_worker(

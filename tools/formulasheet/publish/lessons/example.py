@@ -18,7 +18,7 @@ from formulasheet.running.cache import Cache, Outputs
 from formulasheet.running.fingerprints import Environment, digest
 from formulasheet.running.importing import import_file, inside_sheet
 from formulasheet.running.known_units import recall_units
-from formulasheet.running.pool import Workers, available_cores
+from formulasheet.running.pool import Workers, available_cores, outcome_of
 from formulasheet.running.process import Progress
 from formulasheet.running.reads import Reads
 
@@ -131,7 +131,7 @@ def started_examples(
     def finish() -> ExampleValues:
         problems = []
         for file, future in running.items():
-            outcome = future.result()
+            outcome = outcome_of(future)
             if isinstance(outcome, Failure):
                 problems.append(Problem(f"the worked example {outcome.error}", "Mend it", file, 1))
             elif outcome.problems:

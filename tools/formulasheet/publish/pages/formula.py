@@ -10,8 +10,7 @@ from markupsafe import Markup
 from formulasheet.errors import SheetError
 from formulasheet.files import is_device
 from formulasheet.judge.results import FormulaResult
-from formulasheet.publish.calculator.exports import exports_html
-from formulasheet.publish.calculator.form import calculator_html
+from formulasheet.publish.calculator.tools import ToolMaker, tools_of
 from formulasheet.publish.figures.evidence import sweep_figure, sweep_label
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.check_view import check_views
@@ -31,7 +30,9 @@ def _uses(sheet: Sheet, formula: Formula) -> tuple[str, ...]:
     return tuple(id_ for id_ in ids if id_ != formula.id and id_ in sheet.formulas)
 
 
-def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Results) -> list[Page]:
+def formula_pages(
+    sheet: Sheet, formula: Formula, result: FormulaResult, run: Results, tools: ToolMaker = tools_of
+) -> list[Page]:
     """Its page, with the formulas that it `uses`, and its reports if it has checks."""
     if formula.id == "README":
         cause = "the site builders give a page named README another address"
@@ -42,7 +43,7 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
         raise SheetError(cause, remedy, formula.file, formula.document.line("id"))
     views = check_views(sheet, formula, result)
     shared = {"sheet": sheet, "formula": formula, "result": result, "views": views}
-    is_usable = result.status != "failed"
+    calculator, exports = ("", "") if result.status == "failed" else tools(formula, result.tested_by_equation)
     body = render(
         "formula.html",
         **shared,
@@ -53,8 +54,8 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
             (sweep, swept, sweep_label(formula, sweep), partial(sweep_figure, formula, sweep))
             for sweep, swept in zip(formula.sweeps, result.sweeps, strict=False)
         ],
-        calculator=calculator_html(formula, result.tested_by_equation) if is_usable else "",
-        exports=exports_html(formula, result.tested_by_equation) if is_usable else "",
+        calculator=calculator,
+        exports=exports,
         sources=render("source-list.html", sheet=sheet, sources=cited(sheet, formula.sources), top="../"),
     )
     pages = [Page(f"formulas/{formula.id}.md", f"{formula.id} {formula.title}", body, _uses(sheet, formula))]
@@ -65,22 +66,25 @@ def formula_pages(sheet: Sheet, formula: Formula, result: FormulaResult, run: Re
     return pages
 
 
-def with_related(sheet: Sheet, pages: Mapping[str, Page], lessons: Sequence[Page]) -> list[Page]:
-    """End the page of each formula, given by ID, with what it uses and is used by."""
-    used_by: defaultdict[str, list[Formula]] = defaultdict(list)
-    taught_in: defaultdict[str, list[Page]] = defaultdict(list)
-    for user, page in pages.items():
-        for id_ in page.uses:
-            used_by[id_].append(sheet.formulas[user])
-    for lesson in lessons:
-        for id_ in dict.fromkeys(lesson.uses):
-            taught_in[id_].append(lesson)
+class Relations:
+    """Which formulas and lessons use each formula. `uses` gives, by ID, the IDs that each formula's page uses."""
 
-    def related(id_: str) -> str:
-        uses = [sheet.formulas[other] for other in pages[id_].uses]
-        return render("related.html", uses=uses, used_by=used_by[id_], lessons=taught_in[id_])
+    def __init__(self, sheet: Sheet, uses: Mapping[str, Sequence[str]], lessons: Sequence[Page]) -> None:
+        self._sheet = sheet
+        self._used_by: defaultdict[str, list[Formula]] = defaultdict(list)
+        self._taught_in: defaultdict[str, list[Page]] = defaultdict(list)
+        for user, formula in sheet.formulas.items():
+            for id_ in uses.get(user, ()):
+                self._used_by[id_].append(formula)
+        for lesson in lessons:
+            for id_ in dict.fromkeys(lesson.uses):
+                self._taught_in[id_].append(lesson)
 
-    return [replace(page, body=f"{page.body}\n{related(id_)}") for id_, page in pages.items()]
+    def added_to(self, page: Page, id_: str) -> Page:
+        """A formula's page, ending with what it uses and is used by."""
+        uses = [self._sheet.formulas[other] for other in page.uses]
+        related = render("related.html", uses=uses, used_by=self._used_by[id_], lessons=self._taught_in[id_])
+        return replace(page, body=f"{page.body}\n{related}")
 
 
 def cited(sheet: Sheet, citations: Iterable[Citation]) -> list[tuple[Reference, Citation]]:

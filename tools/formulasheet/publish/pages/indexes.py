@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from formulasheet.interruption import give_way
 from formulasheet.judge.results import MARKS
 from formulasheet.publish.page import Page
 from formulasheet.publish.pages.formula import formula_entry
@@ -48,6 +49,7 @@ def _symbols(sheet: Sheet) -> list[tuple[tuple[str, str, str, str], list[str]]]:
     """Each name with its LaTeX, meaning and unit, and the IDs of the formulas that use it so."""
     found = defaultdict(list)
     for formula in sheet.formulas.values():
+        give_way()
         for view in symbol_views(formula):
             found[view.symbol.name, view.latex, view.symbol.meaning, view.unit].append(formula.id)
     return sorted(found.items(), key=lambda item: (item[0][0].casefold(), item[0]))

@@ -1,23 +1,23 @@
 """The sheet as a two-column PDF. Typst, which the extra `pdf` installs, sets it from plain data with sheet.typ."""
 
 import json
-import re
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode
 
+from formulasheet import limits
 from formulasheet.calculate.statement import counted_in
 from formulasheet.equations.conditions import Condition
-from formulasheet.errors import SheetError
+from formulasheet.errors import Failure, SheetError
 from formulasheet.files import read_bytes
 from formulasheet.judge.measured.mark import second_marks
 from formulasheet.judge.results import FormulaResult
 from formulasheet.publish.marks import extents
+from formulasheet.publish.pdf import typesetting
 from formulasheet.publish.pdf.mathematics import Piece, mathematics
 from formulasheet.publish.pictures import destination_of, figure_of, parsed_notes
 from formulasheet.publish.reading_aids import explained_signs
@@ -26,15 +26,14 @@ from formulasheet.publish.symbol_view import SymbolView, symbol_views, unit_grid
 from formulasheet.quantities.formatting import TEXT
 from formulasheet.records.formula import Formula, Sheet
 from formulasheet.records.models import Citation
-from formulasheet.running.fingerprints import digest
-from formulasheet.running.sealed import remembered
+from formulasheet.running.fingerprints import content_digest, digest
+from formulasheet.running.pool import Workers, outcome_of
+from formulasheet.running.sealed import load, store
 from formulasheet.verification.attachments import picture_format
 from formulasheet.verification.results import Results
 
 CACHE_FILE = "build/cache/sheet.pdf.cache"
 _TEMPLATE = Path(__file__).with_name("sheet.typ")
-#: Typst's own fonts have Latin, Greek, Cyrillic and mathematics. Other scripts need the computer's.
-_OTHER_SCRIPTS = re.compile("[\u0530-\u1cff\u2e80-\uffff\U0001f000-\U0003ffff]")
 _DEEPEST = 7  # Typst limits nested calls, so what lies deeper loses its layout and keeps its text.
 _KINDS = {
     "paragraph": "paragraph",
@@ -52,14 +51,43 @@ def can_print() -> bool:
 
 def sheet_pdf(sheet: Sheet, results: Results) -> bytes | None:
     """The PDF, or None where Typst is not installed. It is cached, as the same content gives the same bytes."""
+    with started_pdf(sheet, results) as finish:
+        return finish()
+
+
+@contextmanager
+def started_pdf(sheet: Sheet, results: Results) -> Iterator[Callable[[], bytes | None]]:
+    """The PDF is set during the block. Its function waits for that, and gives what `sheet_pdf` does."""
     if not can_print():
-        return None
+        yield lambda: None
+        return
     template, data = _TEMPLATE.read_bytes(), sheet_content(sheet, results)
     content = json.dumps(data, ensure_ascii=False)
     pieces = [[entry["figure"], entry["notes"]] for module in data["modules"] for entry in module["formulas"]]
-    pictures = {name: read_bytes(sheet.root / name, name) for name in _pictures_in(pieces)}
-    key = digest(template, content, metadata.version("typst"), *pictures.values())
-    return remembered(sheet.root / CACHE_FILE, key, lambda: _compiled(template, content, pictures))
+    pictures = {name: _picture(sheet, name) for name in _pictures_in(pieces)}
+    code = content_digest(typesetting.__file__)
+    file, key = sheet.root / CACHE_FILE, digest(code, template, content, metadata.version("typst"), pictures)
+    if kept := load(file, key):
+        yield lambda: kept
+        return
+
+    def finish() -> bytes:
+        pdf = outcome_of(task)
+        if isinstance(pdf, Failure):
+            raise SheetError.of(pdf.problems) if pdf.problems else typesetting.refusal(pdf.error)
+        store(file, key, pdf)
+        return pdf
+
+    with Workers(1) as workers:
+        task = workers.submit(
+            typesetting.compiled, template, content, pictures, timeout=limits.TIMEOUT_SECONDS
+        )
+        yield finish
+
+
+def _picture(sheet: Sheet, name: str) -> typesetting.Picture:
+    content = read_bytes(sheet.root / name, name)
+    return typesetting.Picture(picture_format(content, Path(name).suffix.lower()), content)
 
 
 def _pictures_in(piece: object) -> Iterator[str]:
@@ -69,44 +97,6 @@ def _pictures_in(piece: object) -> Iterator[str]:
         case [*parts]:
             for part in parts:
                 yield from _pictures_in(part)
-
-
-def _compiled(template: bytes, content: str, pictures: Mapping[str, bytes]) -> bytes:
-    import typst
-
-    # Typst reads only below its root, so a picture cannot bring in another file of this computer.
-    with tempfile.TemporaryDirectory() as root:
-        files = _usable(pictures, Path(root))
-        inputs = {"sheet": content, "pictures": json.dumps(files)}
-        own_fonts = not _OTHER_SCRIPTS.search(content)
-        try:
-            return _typeset(template, root, inputs, own_fonts)
-        except typst.TypstError as error:
-            remedy = "Report this; without typst, the site is built with no PDF"
-            raise SheetError(f"Typst cannot set the PDF ({error.message})", remedy) from None
-
-
-def _typeset(source: bytes, root: str, inputs: dict[str, str], own_fonts: bool) -> bytes:
-    import typst
-
-    folder: Any = root  # Typst's stubs ask for the type of the source here.
-    pdf = typst.compile(source, root=folder, format="pdf", sys_inputs=inputs, ignore_system_fonts=own_fonts)
-    assert isinstance(pdf, bytes)
-    return pdf
-
-
-def _usable(pictures: Mapping[str, bytes], root: Path) -> dict[str, str]:
-    """Write the pictures into the folder, and give the file of each that Typst can set."""
-    import typst
-
-    files = {}
-    for number, (name, content) in enumerate(pictures.items()):
-        file = f"/{number}.{picture_format(content, Path(name).suffix.lower())}"
-        (root / file[1:]).write_bytes(content)
-        with suppress(typst.TypstError):
-            _typeset(f'#image("{file}")'.encode(), str(root), {}, own_fonts=True)
-            files[name] = file
-    return files
 
 
 def sheet_content(sheet: Sheet, results: Results) -> dict[str, Any]:

@@ -1,107 +1,89 @@
-"""Running MkDocs on the pages, with the sheet's own mkdocs.yml laid over ours."""
+"""Running MkDocs, on all the pages or on a few."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from formulasheet import limits
 from formulasheet.errors import SheetError
-from formulasheet.files import read_text
-from formulasheet.publish.page import theme_text
+from formulasheet.publish.page import Page, to_markdown
+from formulasheet.publish.site.settings import REMEDY, SiteSettings, line_of
 from formulasheet.records.formula import Sheet
+from formulasheet.running import watchlist
 
-_OURS = Path(__file__).with_name("mkdocs.yml")
-_REMEDY = "Mend mkdocs.yml, or remove it to use the default settings"
-_LISTS_THAT_ADD_UP = ("extra_css", "extra_javascript", "markdown_extensions", "plugins", "polyfills")
+if TYPE_CHECKING:
+    from mkdocs.config.defaults import MkDocsConfig
+
+
+def write_file(folder: Path, path: str, content: bytes) -> None:
+    (folder / path).parent.mkdir(parents=True, exist_ok=True)
+    (folder / path).write_bytes(content)
 
 
 def build_site(sheet: Sheet, pages: Path, site: Path) -> None:
-    """Whatever the sheet's mkdocs.yml says, read only `pages` and write only `site`."""
+    config, settings = _settings_of(sheet)
+    if settings.adds_code:
+        watchlist.report_unknown_grounds()
+    _run(sheet, config, settings.for_folders(pages, site), is_whole=True)
+
+
+def can_build_some_pages(sheet: Sheet) -> bool:
+    """Whether a page that is built alone comes out as it does in the whole site."""
+    return not _settings_of(sheet)[1].adds_code
+
+
+def build_some_pages(
+    sheet: Sheet, pages: Sequence[Page], others: Mapping[str, Page], scratch: Path
+) -> dict[str, bytes]:
+    """The HTML of `pages`, by address. The navigation takes its titles from `others`, which are by path."""
+    config, settings = _settings_of(sheet)
+    listed = [others[path] for path in ("index.md", *settings.pages_in_navigation()) if path in others]
+    for page in (*listed, *pages):
+        write_file(scratch / "pages", page.path, to_markdown(page).encode())
+    _run(sheet, config, settings.for_folders(scratch / "pages", scratch / "html"), is_whole=False)
+    built = (scratch / "html" / page.address for page in pages)
+    return {page.address: file.read_bytes() for page, file in zip(pages, built, strict=True) if file.exists()}
+
+
+def _settings_of(sheet: Sheet) -> tuple["MkDocsConfig", SiteSettings]:
+    """An empty configuration, and what to fill it with."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    from mkdocs.commands.build import build
     from mkdocs.config.defaults import MkDocsConfig
-    from mkdocs.exceptions import MkDocsException
     from mkdocs.utils.yaml import get_yaml_loader
 
-    from formulasheet.publish.site.raw_blocks import RawBlocks
-
     config = MkDocsConfig(config_file_path=str(sheet.root.absolute() / "mkdocs.yml"))
-    loader = get_yaml_loader(config=config)
-    settings = _merged({"site_name": theme_text(sheet.title), **_read(_OURS, loader)}, _own(sheet, loader))
-    settings |= {"docs_dir": str(pages), "site_dir": str(site), "use_directory_urls": False}
-    settings["nav"] = _without_missing(settings["nav"], pages)
+    return config, SiteSettings(sheet, get_yaml_loader(config=config))
+
+
+def _run(sheet: Sheet, config: "MkDocsConfig", settings: dict[str, Any], is_whole: bool) -> None:
+    from mkdocs.commands.build import build
+    from mkdocs.exceptions import MkDocsException
+
+    from formulasheet.publish.site.plugins import OnlyPages, Pace, RawBlocks
+
     try:
         config.load_dict(settings)
         errors, _ = config.validate()
         if errors:
             name, error = errors[0]
             cause = f"'{name}': {' '.join(str(error).split())}"
-            raise SheetError(cause, _REMEDY, "mkdocs.yml", _line(sheet.root / "mkdocs.yml", name))
+            raise SheetError(cause, REMEDY, "mkdocs.yml", line_of(sheet.root / "mkdocs.yml", name))
+        if config.theme.custom_dir:
+            _report_folder(Path(config.theme.custom_dir))
         config.plugins["formulasheet-raw-blocks"] = RawBlocks()
+        config.plugins["formulasheet-pace"] = Pace()
+        if not is_whole:
+            config.plugins["formulasheet-only-pages"] = OnlyPages()
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)
         finally:
             config.plugins.on_shutdown()
     except MkDocsException as error:
-        raise SheetError(f"MkDocs stopped: {error.message}", _REMEDY, "mkdocs.yml", 1) from None
+        raise SheetError(f"MkDocs stopped: {error.message}", REMEDY, "mkdocs.yml", 1) from None
 
 
-def _own(sheet: Sheet, loader: type) -> dict[str, Any]:
-    file = sheet.root / "mkdocs.yml"
-    settings = _read(file, loader) if file.exists() else {}
-    if isinstance(settings.get("theme"), str):
-        settings["theme"] = {"name": settings["theme"]}
-    return {key: value for key, value in settings.items() if value is not None}
-
-
-def _read(file: Path, loader: type, heirs: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """A file's settings, laid over those of the file that it INHERITs. `heirs` are the files that led here."""
-    import yaml
-
-    try:
-        settings = yaml.load(read_text(file, file.name, limits.RECORD_BYTES), loader) or {}
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"this is not valid YAML ({getattr(error, 'problem', None) or error})"
-        raise SheetError(cause, _REMEDY, file.name, mark.line + 1 if mark else 1) from None
-    if not isinstance(settings, dict):
-        raise SheetError("this is not a list of 'key: value' settings", _REMEDY, file.name, 1)
-    if "INHERIT" not in settings:
-        return settings
-    parent = (file.parent / str(settings.pop("INHERIT"))).resolve()
-    if parent in heirs:
-        raise SheetError("the file inherits from itself", _REMEDY, file.name, _line(file, "INHERIT"))
-    return _merged(_read(parent, loader, (*heirs, parent)), settings)
-
-
-def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in over.items():
-        ours = base.get(key)
-        if isinstance(ours, dict) and isinstance(value, dict):
-            value = _merged(ours, value)
-        elif key in _LISTS_THAT_ADD_UP and isinstance(ours, list) and isinstance(value, list | dict):
-            theirs = value if isinstance(value, list) else [{name: value[name] or {}} for name in value]
-            value = list({_name(entry): entry for entry in (*ours, *theirs)}.values())
-        merged[key] = value
-    return merged
-
-
-def _name(entry: object) -> str:
-    """The name of a listed plugin, extension or script, which may be written with options."""
-    if isinstance(entry, dict):
-        entry = entry.get("path") or next(iter(entry), "")
-    return str(entry).removeprefix("material/")
-
-
-def _without_missing(nav: Any, pages: Path) -> Any:
-    """The navigation, less its entry for lessons.md if the sheet has no lessons and so no such page."""
-    if (pages / "lessons.md").exists() or not isinstance(nav, list):
-        return nav
-    return [item for item in nav if "lessons.md" not in (item.values() if isinstance(item, dict) else [item])]
-
-
-def _line(file: Path, key: str) -> int:
-    lines = read_text(file, file.name, limits.RECORD_BYTES).splitlines() if file.exists() else []
-    return next((number for number, line in enumerate(lines, 1) if line.startswith(f"{key}:")), 1)
+def _report_folder(top: Path) -> None:
+    for folder, _, names in os.walk(top, followlinks=True):
+        for path in (Path(folder), *(Path(folder, name) for name in names)):
+            watchlist.report_content(path)

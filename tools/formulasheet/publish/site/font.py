@@ -21,9 +21,9 @@ _ALWAYS = {
 }
 
 
-def font_files(pages: Iterable[str], cache: Path) -> dict[str, bytes]:
-    """The font, cut down to the characters in these pages, its accents and its licence, by their paths in the site."""
-    used = {ord(character) for page in pages for character in set(page)}
+def font_files(texts: Iterable[str], cache: Path) -> dict[str, bytes]:
+    """The font, cut down to the characters in these texts, its accents and its licence, by their paths in the site."""
+    used = {ord(character) for text in texts for character in set(text)}
     characters = sorted(_ALWAYS | used)
     whole = _package_file("ziamath", "fonts/STIXTwoMath-Regular.ttf")
     recipe = [content_digest(file) for file in (whole, __file__, glyphs.__file__)]

@@ -8,6 +8,7 @@ import numpy as np
 from formulasheet.equations.conditions import Condition
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.tree import Equation
+from formulasheet.interruption import give_way
 from formulasheet.judge.results import FormulaResult
 from formulasheet.markup.markdown import with_macros_written_out
 from formulasheet.publish.pictures import figure_of
@@ -42,6 +43,7 @@ def sheet_json(sheet: Sheet, results: Results) -> str:
 
 
 def _formula(sheet: Sheet, formula: Formula, result: FormulaResult) -> dict[str, Any]:
+    give_way()
     figure = figure_of(sheet, formula)
     return {
         "id": formula.id,
