@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -41,8 +42,8 @@ why = "The rows have twelve digits."
 def write_sheet(root: Path, count: int) -> Path:
     rng = random.Random(count)
     for number in range(count):
-        (side, function), c = FORMS[number % len(FORMS)], 2 + (number + 1) / 1024
-        points = [(rng.uniform(2, 9), rng.uniform(1, 4), rng.uniform(0.5, 3)) for _ in range(5)]
+        (side, function), c = FORMS[number % len(FORMS)], _coefficient(number)
+        points = [_point(rng) for _ in range(5)]
         rows = ", ".join(
             f"{{ v = {v}, a = {a}, t = {t}, x = {function(c, v, a, t):.12g} }}" for v, a, t in points
         )
@@ -53,3 +54,24 @@ def write_sheet(root: Path, count: int) -> Path:
         '[generated]\ntitle = "Made up for timing"\n', encoding="utf-8"
     )
     return root
+
+
+def write_table_sheet(root: Path, row_count: int) -> Path:
+    """Two formulas: G0, whose rows are in a file, and G1."""
+    write_sheet(root, 2)
+    rng, (_, function), c = random.Random(row_count), FORMS[0], _coefficient(0)
+    points = (_point(rng) for _ in range(row_count))
+    lines = (f"{v},{a},{t},{function(c, v, a, t):.12g}\n" for v, a, t in points)
+    (root / "formulas/module-0/table.csv").write_text("v,a,t,x\n" + "".join(lines), encoding="utf-8")
+    record = root / "formulas/module-0/0.toml"
+    text = re.sub(r"(?m)^rows = .*", 'rows = "table.csv"', record.read_text(encoding="utf-8"))
+    record.write_text(text, encoding="utf-8")
+    return root
+
+
+def _coefficient(number: int) -> float:
+    return 2 + (number + 1) / 1024
+
+
+def _point(rng: random.Random) -> tuple[float, float, float]:
+    return rng.uniform(2, 9), rng.uniform(1, 4), rng.uniform(0.5, 3)

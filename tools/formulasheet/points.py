@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -56,9 +56,9 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Evidence:
-    """All the points of one check. `digest` changes whenever they do."""
+    """All the points of one check. They may be gone through many times. `digest` changes whenever they do."""
 
-    points: tuple[Point, ...]
+    points: Iterable[Point]
     digest: str
     cached: bool = False
     provenance: Provenance | None = None

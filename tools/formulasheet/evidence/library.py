@@ -135,7 +135,7 @@ class LibraryCall(Calling):
         nodes = (node for equation in formula.equations for node in tree.walk(equation))
         calls = [node for node in nodes if isinstance(node, tree.Call)]
         for symbol in (each for each in self.returns if each and each.name in formula.symbols):
-            exchange = exchange_of(self.all_arguments, symbol, evidence.points)
+            exchange = exchange_of(self.all_arguments, symbol, tuple(evidence.points))
             absolute = check.absolute / (symbol.unit.scale if symbol.unit else 1)
             if step := last_step(exchange, calls, check.tolerance, absolute):
                 yield Problem(

@@ -14,7 +14,8 @@ from formulasheet.equations.tokens import is_name
 from formulasheet.errors import SheetError
 from formulasheet.evidence.means import REAL_READINGS, SIMULATED_READINGS
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
-from formulasheet.evidence.rows import Row, RowKeys, Rows, limit_rows, rows_in_file
+from formulasheet.evidence.row_columns import Row
+from formulasheet.evidence.rows import RowKeys, Rows, limit_rows, rows_in_file
 from formulasheet.judge.measured.observations import SPARE_ROWS, Margin, Observations, RivalLaw
 from formulasheet.points import Evidence, Provenance
 from formulasheet.quantities.arrays import Floats
@@ -244,7 +245,7 @@ def _uncertainties(
         declared = np.abs(each_row[name].of(column)) if name in each_row else np.full(len(rows), np.nan)
         found[name] = np.array([row.u.get(name, usual) for row, usual in zip(rows, declared, strict=True)])
         if not (is_given := found[name] > 0).all():
-            row = rows[is_given.argmin()]
+            row = rows[int(is_given.argmin())]
             if found[name][is_given.argmin()] == 0:
                 raise _refusal(source, row, *_zero_uncertainty(name))
             remedy = "Add it, or declare one for all rows in 'uncertainty'"

@@ -1,8 +1,11 @@
 """`rows`: known values of the symbols, from the record or from a table file."""
 
+import hashlib
+import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +16,8 @@ from formulasheet import limits
 from formulasheet.errors import SheetError, located
 from formulasheet.evidence.means import KNOWN_VALUES
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
+from formulasheet.evidence.row_columns import Row, RowColumns
+from formulasheet.files import read_bytes
 from formulasheet.points import Evidence, Point, Provenance
 from formulasheet.quantities.arrays import Value, as_numbers
 from formulasheet.quantities.formatting import first_few
@@ -21,13 +26,17 @@ from formulasheet.quantities.unit import Unit
 from formulasheet.records.document import Model
 from formulasheet.records.formula import CheckTable
 from formulasheet.records.symbols import Symbol, declared_name, read_value
-from formulasheet.running.fingerprints import digest
+from formulasheet.running.fingerprints import Environment, digest
+from formulasheet.running.sealed import load, store
 from formulasheet.tables.accounting import PassedLine
 from formulasheet.tables.headers import HOLDS
 from formulasheet.tables.known_values import read_known_values
 from formulasheet.tables.parts import PartChoice
+from formulasheet.tables.table import MAX_FILE_BYTES
 
 _MOST_LINES = 10
+CACHE_FOLDER = "build/cache/tables"
+_LEAST_CACHED_BYTES = 10_000  # A smaller table is read sooner than its key is made.
 
 
 def _rows(value: Any) -> Any:
@@ -48,24 +57,13 @@ class RowKeys(Model):
 
 
 @dataclass(frozen=True)
-class Row:
-    """Values in SI, and whether an inequality holds there, if the row says. Only a measured row has `u`."""
-
-    values: Mapping[str, Value]
-    holds: bool | None
-    label: str
-    u: Mapping[str, float] = field(default_factory=dict)
-    line: int | None = None
-
-
-@dataclass(frozen=True)
 class Rows(Experiment):
     """A table of known values. `file` is empty where the rows stand in the record.
 
     The other fields are those of `KnownValues`: where in the file the rows are, and what else it holds.
     """
 
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     file: str = ""
     part: str = ""
     passed: tuple[PassedLine, ...] = ()
@@ -89,8 +87,8 @@ class Rows(Experiment):
         {% for row in method.rows[:view.MOST_LISTED] %}
         <li>{{ view.point(row.values) }}{{ {true: ": holds", false: ": does not hold", none: ""}[row.holds] }}</li>
         {% endfor %}
-        {% set more = method.rows[view.MOST_LISTED:] | length %}
-        {% if more %}<li>and {{ more }} more</li>{% endif %}
+        {% set more = (method.rows | length) - view.MOST_LISTED %}
+        {% if more > 0 %}<li>and {{ more }} more</li>{% endif %}
         {% if method.text_columns %}<li>Columns taken as labels: {{ method.text_columns | join(", ") }}</li>{% endif %}
         {% for each in method.passed %}
         <li>Line {{ each.line }} gives no values: <code>{{ each.text }}</code></li>
@@ -117,7 +115,18 @@ class Rows(Experiment):
         return [KNOWN_VALUES]
 
     def start(self, laboratory: Laboratory, request: Request) -> Pending:
-        return lambda: Evidence(tuple(map(_as_point, self.rows)), digest(self))
+        rows = self.rows.digest if isinstance(self.rows, RowColumns) else self.rows
+        return lambda: Evidence(_Points(self.rows), digest(rows, replace(self, rows=())))
+
+
+@dataclass(frozen=True)
+class _Points(Iterable[Point]):
+    """They are made only if the judge needs them."""
+
+    rows: Sequence[Row]
+
+    def __iter__(self) -> Iterator[Point]:
+        return map(_as_point, self.rows)
 
 
 def _as_point(row: Row) -> Point:
@@ -170,11 +179,41 @@ def rows_in_file(keys: RowKeys, table: CheckTable, is_measured: bool = False) ->
             cause = "'table' has no effect on rows in the record"
             table.document.report((*table.path, "table"), cause, "Remove it")
         return None
-    symbols, file = table.symbols, _find(keys.rows, table.root, table.document.file)
+    file = _find(keys.rows, table.root, table.document.file)
+    read = partial(_read_file, file, keys.table, table, is_measured)
+    content = read_bytes(table.root / file, file, MAX_FILE_BYTES)
+    if len(content) < _LEAST_CACHED_BYTES or not (table.root / "build").is_dir():
+        return read()
+    sha256, units = hashlib.sha256(content).hexdigest(), {n: s and s.unit for n, s in table.symbols.items()}
+    shapes = [symbol and symbol.shape for symbol in table.symbols.values()]
+    key = digest(Environment().whole_digest(), file, sha256, keys.table, is_measured, repr(units), shapes)
+    place = table.root / CACHE_FOLDER / digest(table.document.file, table.path)
+    if stored := load(place, key):
+        return _unpacked(stored)
+    rows = read()
+    if rows.sha256 == sha256:  # It has not been saved meanwhile.
+        store(place, key, _packed(rows))
+    return rows
+
+
+def _packed(rows: Rows) -> bytes:
+    assert isinstance(rows.rows, RowColumns)
+    return json.dumps(asdict(replace(rows, rows=()))).encode() + b"\n" + rows.rows.packed
+
+
+def _unpacked(stored: bytes) -> Rows:
+    header, _, columns = stored.partition(b"\n")
+    fields: dict[str, Any] = {
+        name: tuple(x) if isinstance(x, list) else x for name, x in json.loads(header).items()
+    }
+    passed = tuple(PassedLine(**each) for each in fields["passed"])
+    return replace(Rows(**fields), rows=RowColumns(columns), passed=passed)
+
+
+def _read_file(file: str, part: str | None, table: CheckTable, is_measured: bool) -> Rows:
+    symbols = table.symbols
     units = {name: _scalar_unit(symbol) for name, symbol in symbols.items()}
-    known = read_known_values(
-        table.root / file, file, units, PartChoice(keys.table, 'table = "NAME"'), is_measured
-    )
+    known = read_known_values(table.root / file, file, units, PartChoice(part, 'table = "NAME"'), is_measured)
     with located(file, known.header_line):
         limit_rows(len(known.rows))
         for name in dict.fromkeys(name for values in known.rows.values() for name in values):
@@ -183,16 +222,11 @@ def rows_in_file(keys: RowKeys, table: CheckTable, is_measured: bool = False) ->
                 raise SheetError(
                     f"{name} is no scalar, so a column cannot give it", "Write these rows in the record"
                 )
-    rows = []
     for line, values in known.rows.items():
-        holds = values.pop(HOLDS, None)
-        if holds not in (None, 0, 1):
+        if (holds := values.get(HOLDS)) not in (None, 0, 1):
             raise SheetError(f"'holds' cannot be {holds}", "Give true or false", file, line)
-        rows.append(
-            Row(values, None if holds is None else bool(holds), f"{file}:{line}", known.u[line], line)
-        )
     return Rows(
-        tuple(rows),
+        RowColumns.of(file, known.rows, known.u),
         file,
         known.part,
         known.passed,

@@ -96,7 +96,8 @@ def try_evidence(formula: Formula, check: Check, evidence: Evidence | Failure) -
 
 
 def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
-    batches, ignored = stack(formula, evidence.points)
+    points = tuple(evidence.points)
+    batches, ignored = stack(formula, points)
     by_batch = [list(judge_batch(batch, check)) for batch in batches]
     judged = tuple(link for links in by_batch for link in links)
     if any(batch.denies for batch in batches) and not any(each.is_bound for each in formula.equations):
@@ -129,7 +130,7 @@ def _trial(formula: Formula, check: Check, evidence: Evidence) -> Trial:
     compared = {(link.number, pair) for link in judged if link.number for pair in link.pairs}
     compared |= {(number, (0, 1)) for link in judged for number in link.rests_on if number != link.number}
     about_it = tuple(f"'{check.title}' {notice}" for notice in notices)
-    assumed = dict.fromkeys(f"assumed: {text}" for point in evidence.points for text in point.assumed)
+    assumed = dict.fromkeys(f"assumed: {text}" for point in points for text in point.assumed)
     return Trial(result, check.is_independent, compared, judged, notices=(*about_it, *assumed))
 
 
