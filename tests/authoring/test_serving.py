@@ -261,3 +261,92 @@ def test_a_broken_file_of_the_whole_sheet_is_reported_over_its_pages(session, wr
         status, page = get(session.url, "/formulas/A.html")
         assert (status, len(troubles)) == (200, files != whole)
         assert "A book" in page if files == whole else f"formulas/{file}:" in troubles_in(page)
+
+
+def built_pages(session, root, *addresses):
+    """Each page as it is served before and after the refresh that follows a save."""
+    first = [session._server.state.file_at(address) for address in addresses]
+    assert session.refresh().troubles == session._server.state.troubles
+    return first, [(root / "build/preview" / address).read_bytes() for address in addresses]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    ["", "nav: [index.md, formulas/A.md, {More: [formulas/B.md]}]\ntheme: {features: [navigation.footer]}"],
+)
+def test_a_saved_record_is_shown_first_as_the_whole_site_will_show_it(session, root, write_sheet, settings):
+    mentions = record("B", check=ROWS).replace("[symbols]", 'notes = "See A."\n        [symbols]')
+    write_sheet(
+        {"formulas/b.toml": mentions, "site/a.md": "# Squares\n\n@formula(A)", "mkdocs.yml": settings}
+    )
+    session.refresh()
+    for files in (
+        {"formulas/a.toml": record("A", "y = x * x").replace("Area", "Surface")},
+        {"formulas/a.toml": record("A", "y = 2 * x^2")},
+        {"formulas/c.toml": record("C", check='follows_from = "B"'), "formulas/a.toml": record("A")},
+    ):
+        write_sheet(files)
+        before, ids = get(session.url, "/formulas/A.html")[1], [file[-6].upper() for file in files]
+        assert session.show_saved(list(files))
+        troubles = session._server.state.troubles
+        assert [trouble.id for trouble in troubles] == (["A"] if "2 *" in files["formulas/a.toml"] else [])
+        assert get(session.url, "/formulas/A.html")[1] != before
+        addresses = [f"{folder}/{id_}.html" for id_ in ids for folder in ("formulas", "reports")]
+        first, later = built_pages(session, root, *addresses)
+        assert first == later and session._server.state.troubles == troubles
+
+
+def test_a_page_that_was_shown_first_does_not_reload_again(session, write_sheet):
+    def versions():
+        pages = ("formulas/A.html", "index.html")
+        return [json.loads(get(session.url, f"{STATE_PATH}?{page}")[1])["version"] for page in pages]
+
+    session.refresh()
+    write_sheet({"formulas/a.toml": record("A", "y = x * x")})
+    before = versions()
+    session.show_saved(["formulas/a.toml"])
+    first = versions()
+    session.refresh()
+    later = versions()
+    assert before[0] != first[0] == later[0] and later[0] in get(session.url, "/formulas/A.html")[1]
+    assert first[1] != later[1]
+
+
+def test_a_faulty_record_is_reported_first_and_its_mending_restores_what_rests_on_it(session, write_sheet):
+    write_sheet({"formulas/c.toml": record("C", check='follows_from = "B"')})
+    session.refresh()
+    write_sheet({"formulas/b.toml": "id = "})
+    assert session.show_saved(["formulas/b.toml"])
+    assert "formulas/b.toml:1:" in troubles_in(get(session.url, "/")[1])
+    write_sheet({"formulas/b.toml": record("B", "y = 2 * x^2", ROWS)})
+    assert session.show_saved(["formulas/b.toml"])
+    assert [trouble.id for trouble in session._server.state.troubles] == ["B", "C"]
+
+
+@pytest.mark.parametrize(
+    ("before", "saved"),
+    [
+        ({}, ["formulas/a.toml", "checks/square.py"]),
+        ({}, ["formulas/sheet.toml"]),
+        ({"mkdocs.yml": "hooks: [hook.py]", "hook.py": ""}, ["formulas/a.toml"]),
+    ],
+)
+def test_nothing_is_shown_first_where_it_could_differ(session, write_sheet, before, saved):
+    write_sheet(before)
+    session.refresh()
+    assert not session.show_saved(saved)
+
+
+def test_a_refresh_gives_way_to_a_saved_record_and_the_next_is_whole(session, root, write_sheet, stop):
+    watched = saves(root, stop, {}, session.record_saved)
+    assert next(watched) == []
+    session.refresh()
+    for title in ("First", "Second"):
+        write_sheet({"formulas/b.toml": record("B", check=ROWS).replace("Area", title)})
+        assert session.record_saved.wait(60) and session.refresh() is None
+        assert session.show_saved(next(watched))
+        assert title in get(session.url, "/formulas/B.html")[1] and title not in get(session.url, "/")[1]
+    watched.close()
+    session.record_saved.clear()  # A save's last event may have come late.
+    assert session.refresh().troubles == ()
+    assert "Second" in get(session.url, "/")[1] and not list((root / "build").glob(".preview*"))

@@ -9,7 +9,7 @@ import pytest
 
 from formulasheet.cli import main
 from regime_records import BUCKLING, FRICTION, PIPE, record_of
-from sheets import record
+from sheets import OHM, OHM_ROWS, check, record
 
 
 @pytest.fixture
@@ -302,3 +302,18 @@ def test_complex_values_and_functions_are_typed_and_shown(run, write_sheet):
     found = json.loads(run(f"{line} --json", root)[1])["Y"]
     assert found["value"] == {"re": 6, "im": 8}
     assert found["u"] == pytest.approx({"re": 0.2 / math.sqrt(3), "im": 0.4 / math.sqrt(3)})
+
+
+def test_the_nearest_roots_outside_the_bounds_are_named(run, write_sheet):
+    product = " * ".join(f"(x - {root})" for root in range(1, 8))
+    root = write_sheet({"formulas/a.toml": record(f"y = {product}", y="1", x="1")})
+    assert "outside there: 2, 3, 4, 5, 6, 7 and more" in run("X1 y=0 --for x --within 8 9", root)[2]
+
+
+def test_a_failure_is_among_the_warnings_of_the_json(run, write_sheet, capsys):
+    root = write_sheet({"formulas/a.toml": OHM.replace("I * R", "2 * I * R") + check(OHM_ROWS)})
+    assert main(["verify", "--no-site", "--root", str(root)]) == 1
+    capsys.readouterr()
+    _, out, err = run("E1 I=2 R=3 --json", root)
+    assert json.loads(out)["V"]["warnings"] == ["E1 failed its checks, and may be wrong"]
+    assert err.count("failed its checks") == 1

@@ -174,9 +174,7 @@ def _sifted(owners: Indices, roots: Floats, sieve: Sieve) -> tuple[Indices, Floa
 
 
 def several_roots(symbol: Symbol, roots: Floats, within: Span, where: str = "") -> SheetError:
-    cause = (
-        f"{symbol.name} has several roots{span_text(symbol, within)}{where}: {_listed_roots(symbol, roots)}"
-    )
+    cause = f"{symbol.name} has several roots{span_text(symbol, within)}{where}: {_listed_roots(symbol, np.sort(roots))}"
     both = ", which bounds both its parts" if symbol.is_complex else ""
     return SheetError(cause, f"Choose one with --within LOW HIGH{both}")
 
@@ -206,7 +204,7 @@ def _no_root(
         kind = "" if symbol.is_complex else "real "
         return SheetError(f"{cause}: no {kind}value fits {to_text(move.link)}", remedy)
     nearest = elsewhere[np.argsort(np.abs(elsewhere - np.clip(elsewhere.real, *within)))]
-    cause = f"{cause}; outside there: {_listed_roots(symbol, nearest[: _SHOWN_ROOTS + 1])}"
+    cause = f"{cause}; outside there: {_listed_roots(symbol, nearest)}"
     remedy = "Check the inputs and their units, or look there with --within LOW HIGH"
     return SheetError(cause, remedy)
 
@@ -220,8 +218,9 @@ def _roots_anywhere(formula: Formula, move: Move, values: Mapping[str, Floats]) 
 
 
 def _listed_roots(symbol: Symbol, roots: Floats) -> str:
+    """The first few of them, in ascending order."""
     more = " and more" if len(roots) > _SHOWN_ROOTS else ""
-    return values_text(symbol, *np.sort(roots)[:_SHOWN_ROOTS]) + more
+    return values_text(symbol, *np.sort(roots[:_SHOWN_ROOTS])) + more
 
 
 def span_text(symbol: Symbol, within: Span) -> str:

@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from formulasheet.calculate.answer import answer, as_json, as_text
@@ -87,7 +88,8 @@ def _calculate(root: Path, arguments: argparse.Namespace) -> int:
     given = dict(_assignments(arguments.inputs, "NAME=VALUE"))
     verified = last_run(root)
     tested = verified.tested(formula)
-    for warning in _failure_warnings(root, formula) if verified.has_failed(formula.id) else ():
+    failures = _failure_warnings(root, formula) if verified.has_failed(formula.id) else []
+    for warning in failures:
         print(f"Warning: {warning}.", file=sys.stderr)
     if arguments.table:
         from formulasheet.cli.eval_table import run_on_table
@@ -110,6 +112,8 @@ def _calculate(root: Path, arguments: argparse.Namespace) -> int:
         draws=arguments.draws,
         seed=arguments.seed,
     )
+    results = tuple(replace(result, warnings=(*failures, *result.warnings)) for result in found.results)
+    found = replace(found, results=results)
     print(json.dumps(as_json(found), indent=2) if arguments.json else as_text(found), flush=True)
     for warning in found.warnings:
         print(f"Warning: {warning}.", file=sys.stderr)

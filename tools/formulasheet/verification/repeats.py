@@ -93,9 +93,13 @@ def as_cached(sheet: Sheet, results: Results) -> Results:
 def _surroundings(root: Path) -> str:
     """A digest of all that a run depends on, other than the files that it reads and what its checks look up."""
     names = (file_names(root), record_files(root), lesson_files(root))
-    day = (datetime.now(UTC).date(), os.environ.get("SOURCE_DATE_EPOCH"))  # MkDocs dates the sitemap.
+    day = (_today(), os.environ.get("SOURCE_DATE_EPOCH"))  # MkDocs dates the sitemap.
     installation = (Environment().whole_digest(), library_path())
     return digest(root, names, data_files(root), commit_of(root), installation, day)
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()
 
 
 def _stamps(folder: Path) -> Iterator[tuple[str, str]]:

@@ -91,7 +91,7 @@ class Misfit:
         left, right, *terms = (self._column(node, values) for node in (*self.law.sides, *self._terms))
         size = np.max(np.abs([left, right, *terms]), axis=0)
         variance = self.rows.model_error.of(size) ** 2
-        for name in u.keys() & self._slopes.keys():
+        for name in sorted(u.keys() & self._slopes.keys()):
             variance = variance + (self._column(self._slopes[name], values) * u[name]) ** 2
         return Residuals(left, right, size, np.sqrt(variance))
 
