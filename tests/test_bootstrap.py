@@ -79,6 +79,7 @@ def test_sets_up_from_the_pins_inside_the_checkout_and_recovers(checkout):
     offline = verify(checkout)
     assert offline.returncode == 2
     assert "Dependencies are missing or too old: tiny-dep." in offline.stderr
+    assert "ERROR: " in offline.stderr
     assert "pip failed" in offline.stderr and "Traceback" not in offline.stderr
 
     for version in ("2.1", "3"):
@@ -88,6 +89,8 @@ def test_sets_up_from_the_pins_inside_the_checkout_and_recovers(checkout):
     (packages / "mine.py").touch()
     first = verify(checkout, "F1", "--set", "a=b c", PIP_USER="1")
     assert (first.returncode, first.stdout) == (7, f"2.1|verify|--root|{checkout}|F1|--set|a=b c\n")
+    assert len(first.stderr.splitlines()) == 4 and "Successfully installed" not in first.stderr
+    assert "Successfully installed" in (checkout / "build/venv.log").read_text(errors="replace")
     assert list(packages.glob("__pycache__/tiny_dep.*.pyc")) and (packages / "mine.py").exists()
     assert not list((checkout.parent / "outside").iterdir())
 

@@ -20,6 +20,8 @@ PINS = "constraints.txt"
 CANNOT_START = 2
 
 _BUILD_BACKEND = "hatchling"
+_LOG = "build/venv.log"
+_LOG_LINES_SHOWN = 8
 _REQUIREMENT = re.compile(
     r"(?P<name>[\w.-]+)(?:>=(?P<oldest>[\d.]+))?(?:,?<[\d.]+)?(?:; sys_platform != '(?P<not_on>\w+)')?"
 )
@@ -34,10 +36,10 @@ def run(module: str, arguments: Sequence[str], extra: str | None = None) -> None
     try:
         python = find_python(CHECKOUT, extra)
     except (SetupError, OSError) as error:
-        print(f"Cannot set up .venv: {error}", file=sys.stderr)
+        _say(f"Cannot set up .venv: {error}")
         raise SystemExit(CANNOT_START) from None
     except KeyboardInterrupt:
-        print("Interrupted. Run the command again to finish setting up.", file=sys.stderr)
+        _say("Interrupted. Run the command again to finish setting up.")
         raise SystemExit(130) from None
     # Child processes must import this checkout's engine, and matplotlib must not cache in the home folder.
     paths = (str(CHECKOUT / "tools"), os.environ.get("PYTHONPATH"))
@@ -63,9 +65,10 @@ def find_python(checkout: Path, extra: str | None) -> Path | None:
     if _lacking_in(venv, wanted):
         with _one_at_a_time(checkout / "build" / "venv.lock"):
             if lacking := _lacking_in(venv, wanted):
-                print(f"Dependencies are missing or too old: {', '.join(lacking)}.", file=sys.stderr)
-                print(f"Setting up {venv} with the versions in {PINS}.", file=sys.stderr, flush=True)
+                _say(f"Dependencies are missing or too old: {', '.join(lacking)}.")
+                _say(f"Setting up {venv} with the versions in {PINS}.")
                 _set_up(checkout, wanted)
+                _say("The environment is ready.")
         return _python_of(venv)
     return None if inside else _python_of(venv)
 
@@ -103,6 +106,10 @@ def shortfall(wanted: Mapping[str, str], present: Mapping[str, str]) -> list[str
         for name, oldest in wanted.items()
         if name not in present or _release(present[name]) < _release(oldest)
     ]
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def _normal(name: str) -> str:
@@ -150,22 +157,25 @@ def _set_up(checkout: Path, wanted: Mapping[str, str]) -> None:
     scratch = checkout / "build" / "venv-scratch"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
+    log = checkout / _LOG
+    log.write_bytes(b"")
     elsewhere = ("PYTHONPATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT")
     environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
     # pip asks any rustc for its version, and rustup then writes its settings to the home folder.
     inside = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "RUSTUP_HOME"), str(scratch))
     environment.update(inside, PYTHONDONTWRITEBYTECODE="1")
 
-    def succeeds(*words: str, quietly: bool = False) -> bool:
-        output = subprocess.DEVNULL if quietly else sys.stderr
+    def succeeds(*words: str) -> bool:
         command = [str(_python_of(venv)), "-P", *words]
-        try:
-            return subprocess.call(command, cwd=checkout, env=environment, stdout=output, stderr=output) == 0
-        except OSError:
-            return False
+        with log.open("ab") as output:
+            try:
+                status = subprocess.call(command, cwd=checkout, env=environment, stdout=output, stderr=output)
+            except OSError:
+                return False
+        return status == 0
 
     try:
-        if not (_has_python(venv) and succeeds("-c", "", quietly=True)):
+        if not (_has_python(venv) and succeeds("-c", "")):
             if venv.is_symlink() or venv.is_file():
                 raise SetupError(f"{venv} is no folder of the checkout, and no environment. Remove it.")
             builder.create(venv, clear=True, symlinks=os.name != "nt")
@@ -173,22 +183,18 @@ def _set_up(checkout: Path, wanted: Mapping[str, str]) -> None:
             for record in folder.glob("*.dist-info"):
                 if not _is_whole(record):
                     shutil.rmtree(record)
-        if "pip" not in installed(_package_folders(venv)) and not succeeds("-m", "ensurepip", quietly=True):
+        if "pip" not in installed(_package_folders(venv)) and not succeeds("-m", "ensurepip"):
             raise SetupError("this Python cannot install pip. On Debian or Ubuntu, install python3-venv.")
-        pip = (
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--no-cache-dir",
-            "--disable-pip-version-check",
-            "--no-user",
-        )
+        pip = ("-m", "pip", "install", "--no-cache-dir", "--disable-pip-version-check", "--no-user")
+        _say(f"Installing, which may take a few minutes. pip reports to {_LOG}.")
         if not (
             succeeds(*pip, "--compile", "--constraint", PINS, _BUILD_BACKEND, *wanted)
             and succeeds(*pip, "--no-deps", "--no-build-isolation", "--editable", ".")
         ):
-            raise SetupError("pip failed, as it says above. Check the network and the disk, then run again.")
+            _say("\n".join(log.read_text(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]))
+            raise SetupError(
+                f"pip failed, as it says above and in {_LOG}. Check the network and the disk, then run again."
+            )
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
