@@ -174,7 +174,8 @@ def _sifted(owners: Indices, roots: Floats, sieve: Sieve) -> tuple[Indices, Floa
 
 
 def several_roots(symbol: Symbol, roots: Floats, within: Span, where: str = "") -> SheetError:
-    cause = f"{symbol.name} has several roots{span_text(symbol, within)}{where}: {_listed_roots(symbol, np.sort(roots))}"
+    listed = _listed_roots(symbol, np.sort(roots))
+    cause = f"{symbol.name} has several roots{span_text(symbol, within)}{where}: {listed}"
     both = ", which bounds both its parts" if symbol.is_complex else ""
     return SheetError(cause, f"Choose one with --within LOW HIGH{both}")
 
