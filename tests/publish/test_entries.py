@@ -46,7 +46,9 @@ FILES = {
 @pytest.fixture(scope="module")
 def site(make_sheet, tmp_path_factory):
     """A preview, since a sheet with a failed formula is not published."""
-    return preview(*make_sheet(FILES), tmp_path_factory.mktemp("entries") / "preview")
+    folder = tmp_path_factory.mktemp("entries") / "preview"
+    preview(*make_sheet(FILES), folder)
+    return folder
 
 
 @pytest.fixture

@@ -129,6 +129,7 @@ def test_a_kill_during_the_build_leaves_the_last_site_and_needs_no_repair(make_s
 
 def test_a_preview_shows_a_failed_run_and_publishes_nothing(make_sheet, tmp_path):
     sheet, results = make_sheet({"formulas/ohm.toml": OHM.replace("I * R", "2 * I * R")})
-    page = (preview(sheet, results, tmp_path / "shown") / "formulas/E1.html").read_text(encoding="utf-8")
+    preview(sheet, results, tmp_path / "shown")
+    page = (tmp_path / "shown/formulas/E1.html").read_text(encoding="utf-8")
     assert "✗ failed" in page
     assert [path.name for path in (sheet.root / "build").iterdir()] == ["cache"]
