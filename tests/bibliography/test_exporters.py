@@ -7,8 +7,8 @@ import pytest
 from formulasheet.bibliography.entries import doubts_about, read_entries, source_of
 from formulasheet.bibliography.export import bibtex
 from formulasheet.bibliography.merging import import_sources
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.errors import SheetError
+from formulasheet.markup.plain_text import plain_text
 from formulasheet.publish.reference import Reference
 
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formulasheet.bibliography.merging import import_sources
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.cli import main
 from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_sheet
+from formulasheet.markup.plain_text import plain_text
 
 RECORD = 'id = "A"\ntitle = "A"\nequations = ["a = a"]\n[symbols]\na = { unit = "1", meaning = "a" }\n'
 ZOTERO = r"""

@@ -15,9 +15,9 @@ from bibtexparser import model
 from formulasheet import limits
 from formulasheet.bibliography.blocks import BROKEN, blocks_of, passed_over
 from formulasheet.bibliography.names import doubts_about_names, read_names
-from formulasheet.bibliography.plain_text import plain_text, verbatim
 from formulasheet.errors import Problem, SheetError, noting
 from formulasheet.files import decode, read_bytes
+from formulasheet.markup.plain_text import plain_text, verbatim
 from formulasheet.naming import numbered, unused_name
 from formulasheet.records.models import Source
 

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from formulasheet.bibliography.plain_text import BRACED, plain_text
+from formulasheet.markup.plain_text import BRACED, plain_text
 
 OTHERS = "et al."
 #: A comma, or a word of a name. Braces hold words together, and so does an accent, as in "\v Cech".

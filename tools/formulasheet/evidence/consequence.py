@@ -23,7 +23,7 @@ from formulasheet.records.models import Texts, TypedQuantity
 from formulasheet.records.symbols import Symbol
 
 if TYPE_CHECKING:
-    from formulasheet.judge.proofs import Known
+    from formulasheet.judge.known import Known
 
 #: The premises' symbols that the formula lacks. Those of one name and one dimension are one unknown.
 _Eliminated = dict[tuple[str, Dimension], Any]
@@ -76,14 +76,15 @@ class Consequence(Proof):
 
     def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
         from formulasheet.equations.printers.symbolic import to_sympy
-        from formulasheet.judge import proofs
+        from formulasheet.judge.known import Known, unknowns_of
+        from formulasheet.judge.premises import solve_together
         from formulasheet.judge.reach import Reach
 
         listed = ", ".join(self.ids)
         for name in self.substitute:
             if not any(name in premise.symbols for premise in premises):
                 raise SheetError(f"none of {listed} has a symbol '{name}'", "Mend substitute")
-        symbols = proofs.unknowns_of(formula)
+        symbols = unknowns_of(formula)
         approximate = not any("=" in equation.relations for equation in formula.equations_for(check).values())
         equalities = []
         objections: list[Problem] = []
@@ -100,31 +101,31 @@ class Consequence(Proof):
             link for link in links_of(formula.assumes) if link.relation == "=" and formula.is_scalar(link)
         )
         equalities += [(to_sympy(link.left, symbols), to_sympy(link.right, symbols)) for link in assumed]
-        solutions = proofs.solve_together(equalities, formula, set(symbols.values()))
+        solutions = solve_together(equalities, formula, set(symbols.values()))
         if not solutions:
             raise SheetError(f"{listed} have no solution together", "Check substitute and the ranges")
         solved = {name for name, symbol in symbols.items() if any(symbol in each for each in solutions)}
         reductions = [operator.methodcaller("subs", solution) for solution in solutions]
-        return proofs.Known(symbols, solved, reductions, objections)
+        return Known(symbols, solved, reductions, objections)
 
     def _meaning(
         self, theirs: Symbol, formula: Formula, symbols: Mapping[str, Any], eliminated: _Eliminated
     ) -> Any:
         """What a premise's symbol stands for here. One that this formula lacks is a new unknown."""
-        from formulasheet.judge import proofs
+        from formulasheet.judge.known import exact, unknown_for
 
         if theirs.shape or isinstance(theirs.unit, MixedUnit):
             return None  # No link that holds it is used.
         if theirs.name in self.substitute:
             node = self.substitute[theirs.name]
-            dimension, value = formula.dimensions.of(node), proofs.exact(node, symbols)
+            dimension, value = formula.dimensions.of(node), exact(node, symbols)
         elif theirs.name in symbols and theirs.value is None:
             dimension, value = formula.symbols[theirs.name].unit.dimension, symbols[theirs.name]
         elif theirs.value is not None:
-            return proofs.unknown_for(theirs)
+            return unknown_for(theirs)
         else:
             name = unused_name(theirs.name, [unknown.name for unknown in eliminated.values()], "_")
-            unknown = proofs.unknown_for(replace(theirs, name=name))
+            unknown = unknown_for(replace(theirs, name=name))
             return eliminated.setdefault((theirs.name, theirs.unit.dimension), unknown)
         are_known = not theirs.unit.is_unknown and (
             theirs.name in self.substitute or theirs.name not in formula.unknown_units

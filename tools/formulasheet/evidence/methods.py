@@ -25,7 +25,7 @@ from formulasheet.running.landmarks import Landmarks
 from formulasheet.running.pool import Workers
 
 if TYPE_CHECKING:
-    from formulasheet.judge.proofs import Known
+    from formulasheet.judge.known import Known
     from formulasheet.judge.trial import Trial
 
 #: Call it to get the evidence. It waits if a worker is still busy with it.

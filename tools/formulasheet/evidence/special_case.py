@@ -23,7 +23,7 @@ from formulasheet.records.models import Texts, TypedQuantity
 from formulasheet.records.symbols import Declared, declared_name
 
 if TYPE_CHECKING:
-    from formulasheet.judge.proofs import Known
+    from formulasheet.judge.known import Known
 
 
 class SpecialCaseKeys(Model):
@@ -75,31 +75,32 @@ class SpecialCase(Proof):
         return cls(given, limit, dict(gives))
 
     def known(self, formula: Formula, check: Check, premises: Sequence[Formula]) -> Known:
-        from formulasheet.judge import proofs
+        from formulasheet.judge.known import Known, exact, limit, unknowns_of
+        from formulasheet.judge.proofs import follows_at_once
 
         # A constant that the case sets is no longer one: the speed of light may tend to infinity.
-        symbols = proofs.unknowns_of(formula, freed={*self.given, *self.limit, *self.gives})
+        symbols = unknowns_of(formula, freed={*self.given, *self.limit, *self.gives})
         stated = {**self.gives, **self.given}
-        values = {symbols[name]: proofs.exact(node, symbols) for name, node in stated.items()}
+        values = {symbols[name]: exact(node, symbols) for name, node in stated.items()}
         settled = partial(_substituted, values)
 
         def reduced(side: Any) -> Any:
             side = settled(side)
             for name, node in self.limit.items():
-                target = settled(proofs.exact(node, symbols))
-                side = proofs.limit(side, symbols[name], target, formula.symbols[name].range)
+                target = settled(exact(node, symbols))
+                side = limit(side, symbols[name], target, formula.symbols[name].range)
             return side
 
         used = {name for equation in formula.equations_for(check).values() for name in names(equation)}
         objections = []
         claimed = {symbols[name]: values[symbols[name]] for name in self.gives}
-        without_the_case = proofs.Known(symbols, set(self.gives), [partial(_substituted, claimed)])
+        without_the_case = Known(symbols, set(self.gives), [partial(_substituted, claimed)])
         # A definition has no inputs to set, and `gives` states its value anew.
-        if used - formula.constants.keys() and proofs.follows_at_once(formula, check, without_the_case):
+        if used - formula.constants.keys() and follows_at_once(formula, check, without_the_case):
             cause = "has a gives that needs no special case, so it only states the formula again"
             remedy = "Name a case with given or limit, and say what is known there by another route"
             objections.append(Problem(cause, remedy))
-        return proofs.Known(symbols, set(self.gives), [reduced], objections, self._covers(formula))
+        return Known(symbols, set(self.gives), [reduced], objections, self._covers(formula))
 
     def _covers(self, formula: Formula) -> dict[str, Span]:
         """A symbol that the case leaves free is covered over its range, and one that it sets at that value."""

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.drafting.documents.glosses import INTERRUPTION, Gloss, glosses_of
 from formulasheet.errors import Problem
 from formulasheet.markup.definitions import Macro, Macros, expanded
+from formulasheet.markup.plain_text import plain_text
 from formulasheet.markup.scanner import LatexFault
 
 #: What is left of a display that only defines macros or loads an extension.

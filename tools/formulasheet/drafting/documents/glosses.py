@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.drafting.documents.stated_units import split_off_unit
 from formulasheet.markup.definitions import Macros, expanded
+from formulasheet.markup.plain_text import plain_text
 from formulasheet.markup.scanner import LatexFault
 
 #: Stands in the prose for a heading or for code, across which nothing is said of a display.

@@ -2,9 +2,9 @@
 
 import re
 
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.errors import SheetError
 from formulasheet.markup import siunitx
+from formulasheet.markup.plain_text import plain_text
 from formulasheet.markup.scanner import LatexScanner
 from formulasheet.quantities.unit import parse_unit
 

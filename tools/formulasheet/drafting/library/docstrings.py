@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from formulasheet.bibliography.plain_text import plain_text
 from formulasheet.drafting.documents.stated_units import split_off_unit
 from formulasheet.errors import SheetError
+from formulasheet.markup.plain_text import plain_text
 from formulasheet.quantities.unit import UNKNOWN_UNIT, Unit, declared_unit, parse_unit
 
 _TAKEN = r"(?:other |keyword )?(?:parameters|params|args|arguments)"

@@ -1,4 +1,4 @@
-"""A BibTeX value, with its LaTeX and publishers' leftover HTML, as plain Unicode text."""
+"""LaTeX's prose as plain Unicode text. A BibTeX value may also hold its publisher's leftover HTML."""
 
 import html
 import logging
