@@ -1,9 +1,10 @@
-"""Timing whole processes side by side. POSIX only."""
+"""Timing whole processes side by side. Linux only."""
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def users_environment() -> dict[str, str]:
 
 
 def python(*arguments: str | Path, status: int = 0, cores: int | None = None) -> Measured:
-    """Run Python. With `cores`, it and all that it starts are held to so many, which needs Linux."""
+    """Run Python. With `cores`, it and all that it starts are held to so many."""
     held = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores]) if cores else None
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         began = time.perf_counter()
@@ -56,7 +57,30 @@ def python(*arguments: str | Path, status: int = 0, cores: int | None = None) ->
         printed = output.read()
     if process.returncode != status:
         raise SystemExit(f"{arguments} exited with {process.returncode}:\n{printed[-3000:]}")
-    return Measured(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
+    return Measured(seconds, usage.ru_maxrss / 2**10, printed)
+
+
+def peak_of_all(*arguments: str | Path) -> float:
+    """The most megabytes that Python and all that it starts hold at once. Looking takes time, so it is not timed."""
+    command, peak = [sys.executable, *arguments], 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=users_environment()) as process:
+        while process.poll() is None:
+            peak = max(peak, _kilobytes(process.pid))
+            time.sleep(0.05)
+    assert process.returncode == 0
+    return peak / 2**10
+
+
+def _kilobytes(pid: int) -> int:
+    """Of a process and its descendants. A page that several share is divided among them."""
+    try:
+        own = re.search(r"(?m)^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+        children = [
+            each for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()
+        ]
+    except OSError:  # It has just ended.
+        return 0
+    return (int(own[1]) if own else 0) + sum(_kilobytes(int(child)) for child in children)
 
 
 def side_by_side(works: Mapping[str, Callable[[], Measured]], repeats: int) -> dict[str, Measured]:

@@ -1,6 +1,6 @@
 """F9.03's spread by one library, in a process of its own: `spread_of_inertia.py LIBRARY DRAWS`.
 
-DRAWS may be 'accurate', for a relative standard error of 1e-4. Imports and a small first call are not timed.
+DRAWS may be 'accurate', for a relative standard error of 1e-4.
 """
 
 from __future__ import annotations
@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import math
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -78,8 +77,5 @@ def with_metrolopy(draws: int | None) -> tuple[float, float]:
 LIBRARIES = {"formulasheet": ours, "NumPy": plain_numpy, "suncal": with_suncal, "MetroloPy": with_metrolopy}
 
 if __name__ == "__main__":
-    work = LIBRARIES[sys.argv[1]]
-    work(1000)
-    began = time.perf_counter()
-    found, error = work(None if sys.argv[2] == "accurate" else int(float(sys.argv[2])))
-    print(json.dumps({"seconds": time.perf_counter() - began, "spread": found, "error": error / found}))
+    found, error = LIBRARIES[sys.argv[1]](None if sys.argv[2] == "accurate" else int(float(sys.argv[2])))
+    print(json.dumps({"spread": found, "error": error / found}))
