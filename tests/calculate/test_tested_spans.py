@@ -1,6 +1,7 @@
 """`eval` and the API warn outside what the last `verify` tested."""
 
 import os
+import re
 
 import pytest
 
@@ -9,8 +10,11 @@ from formulasheet.calculate.calculator import Calculator
 from formulasheet.cli import main
 from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.layout import RESULTS_FILE
+from formulasheet.loading.sheet import load_sheet
+from formulasheet.verification.freshness import bases_of
 from formulasheet.verification.results import Results, write_results
 from regime_records import BUCKLING, FRICTION, formula_of, record_of
+from sheets import OHM, OHM_ROWS, check
 
 SPANS = [{"Re": (100, 2000)}, {"Re": (1e4, 8e4)}]
 BEYOND = "equation 2 (Smooth pipe, turbulent) was tested only from 10000 to 80000, not at Re = 5000"
@@ -22,7 +26,8 @@ def verified(write_sheet):
     result = FormulaResult(
         id="X1", file="formulas/x.toml", status="checked", units_ok=True, tested_by_equation=SPANS
     )
-    write_results(root, Results(environment={}, formulas=[result]))
+    bases = bases_of(load_sheet(root), {"X1": result})
+    write_results(root, Results(environment={}, formulas=[result], bases=bases))
     return root
 
 
@@ -39,9 +44,25 @@ def test_eval_and_the_api_warn_by_the_spans_of_the_equation_in_use(verified, cap
 
 
 def test_spans_from_before_an_edit_of_the_record_are_not_used(verified, capsys):
+    record = verified / "formulas/x.toml"
+    record.write_text(FRICTION.replace("64", "16"), encoding="utf-8")
+    os.utime(record, (0, 0))  # As when an older file is moved into its place.
+    assert warnings_of_eval(verified, capsys, 5000) == ""
+
+
+def test_a_record_that_is_saved_as_it_was_keeps_its_spans(verified, capsys):
     later = (verified / RESULTS_FILE).stat().st_mtime + 5
     os.utime(verified / "formulas/x.toml", (later, later))
-    assert warnings_of_eval(verified, capsys, 5000) == ""
+    assert warnings_of_eval(verified, capsys, 5000) == f"Warning: {BEYOND}.\n"
+
+
+def test_eval_finds_the_spans_of_a_record_that_takes_symbols_and_macros_from_its_sheet(write_sheet, capsys):
+    header = "[macros]\nvolt = 'U'\n[symbols]\nR = { unit = 'ohm', meaning = 'resistance' }\n"
+    record = re.sub(r"(?m)^R = .*\n", "", OHM) + check(OHM_ROWS)
+    root = str(write_sheet({"formulas/x.toml": record, "formulas/sheet.toml": header}))
+    assert main(["verify", "--no-site", "--root", root]) == 0
+    assert main(["eval", "E1", "I=1", "R=1e9", "--root", root]) == 0
+    assert "was tested only" in capsys.readouterr().err
 
 
 def test_damaged_results_stop_no_calculation(verified, capsys):

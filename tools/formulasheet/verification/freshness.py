@@ -25,7 +25,8 @@ def bases_of(sheet: Sheet, judged: Mapping[str, FormulaResult]) -> dict[str, Bas
     for id_ in judged:
         formulas = _with_premises(sheet, sheet[id_])
         files = sorted({file for each in formulas for file in _files_used(each, judged[each.id])})
-        bases[id_] = Basis(files=files, digest=_digest_of(formulas, files, digests))
+        record = digest(sheet[id_].as_typed)
+        bases[id_] = Basis(files=files, digest=_digest_of(formulas, files, digests), record=record)
     return bases
 
 

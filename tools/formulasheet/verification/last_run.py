@@ -5,41 +5,43 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from formulasheet.loading.layout import RESULTS_FILE, SHEET_FILE
+from formulasheet.loading.layout import RESULTS_FILE
 from formulasheet.quantities.arrays import Span
 from formulasheet.records.formula import Formula
 from formulasheet.records.models import Status
+from formulasheet.running.fingerprints import digest
 
 
 class StoredVerdict(BaseModel):
     """A part of a `FormulaResult`."""
 
     id: str
-    file: str
     status: Status
     tested_by_equation: list[dict[str, Span]] = []
+
+
+class _StoredBasis(BaseModel):
+    record: str = ""
 
 
 class _StoredRun(BaseModel):
     schema_version: int = Field(default=1, alias="schema", le=1)
     formulas: list[StoredVerdict]
+    bases: dict[str, _StoredBasis] = {}
 
 
 class LastRun(NamedTuple):
-    """The verdicts of the last `verify`, by ID, and when they were written."""
+    """The verdicts of the last `verify`, and the digests of the records that it judged, by ID."""
 
-    root: Path
     verdicts: dict[str, StoredVerdict]
-    written: int
+    records: dict[str, str]
 
     def tested(self, formula: Formula) -> list[dict[str, Span]]:
-        """For each equation, the span of each input in the evidence; none if the record has been saved since."""
+        """For each equation, the span of each input in the evidence; none if the record has changed since."""
         verdict = self.verdicts.get(formula.id)
-        if verdict is None or verdict.file != formula.file:
+        if verdict is None or self.records.get(formula.id) != digest(formula.as_typed):
             return []
-        files = [formula.file, SHEET_FILE] if formula.shared_symbols else [formula.file]
-        is_current = all((self.root / file).stat().st_mtime_ns <= self.written for file in files)
-        return verdict.tested_by_equation if is_current else []
+        return verdict.tested_by_equation
 
     def has_failed(self, id_: str) -> bool:
         """Whether it did so then. `freshness.py` tells whether that still holds."""
@@ -47,9 +49,9 @@ class LastRun(NamedTuple):
 
 
 def last_run(root: Path) -> LastRun:
-    path = root / RESULTS_FILE
     try:
-        written, run = path.stat().st_mtime_ns, _StoredRun.model_validate_json(path.read_bytes())
+        run = _StoredRun.model_validate_json((root / RESULTS_FILE).read_bytes())
     except (OSError, ValidationError):  # Calculating needs no results.
-        return LastRun(root, {}, 0)
-    return LastRun(root, {verdict.id: verdict for verdict in run.formulas}, written)
+        return LastRun({}, {})
+    records = {id_: basis.record for id_, basis in run.bases.items()}
+    return LastRun({verdict.id: verdict for verdict in run.formulas}, records)

@@ -32,10 +32,14 @@ class UnusableDraft(Stored):
 
 
 class Basis(Stored):
-    """What a verdict rests on: the files that its checks used, and a digest of those and of the records."""
+    """What a verdict rests on: the files that its checks used, and a digest of those and of the records.
+
+    `record` is a digest of the formula's own record alone.
+    """
 
     files: list[str]
     digest: str
+    record: str = ""
 
 
 class Results(Stored):
