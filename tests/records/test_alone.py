@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from formulasheet.cli import main
 from formulasheet.errors import SheetError
+from formulasheet.evidence import CheckRecord
 from formulasheet.files import observing_reads
-from formulasheet.loading.alone import load_alone
+from formulasheet.loading.alone import KEYS_OF_EVIDENCE, load_alone
+from formulasheet.loading.checks import SweepRecord
 from formulasheet.loading.sheet import load_sheet
 from sheets import OHM, OHM_ROWS, check
 
@@ -17,7 +20,7 @@ def test_each_formula_of_the_first_sheet_is_as_it_is_in_the_whole(repository):
     sheet = load_sheet(repository)
     for formula in list(sheet.formulas.values())[::4]:
         alone = load_alone(repository, formula.id)
-        assert repr(alone) == repr(replace(formula, checks=(), sweeps=()))
+        assert repr(replace(alone, checks=(), sweeps=())) == repr(replace(formula, checks=(), sweeps=()))
         assert alone.as_typed == formula.as_typed
 
 
@@ -51,6 +54,48 @@ def test_what_could_change_the_answer_is_refused(write_sheet, files, message):
     root = write_sheet({"formulas/a.toml": OHM} | files)
     with pytest.raises(SheetError, match=message):
         load_alone(root, "E1")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        check(f"{OHM_ROWS}\nV = {{ unit = 'mV' }}"),
+        check(f"{OHM_ROWS}\nwhen = 'I < 1'"),
+        check(f"{OHM_ROWS}\nassume = ['I < 1']"),
+        check(f"{OHM_ROWS}\nequations = ['V = 2 * I * R']"),
+        check(f"{OHM_ROWS}\nequations = 'V = 2 * I * R'"),
+        check("[[checks.rows]]\nV = 6\nI = 2\nR = 3\nassumes = ['I < 1']"),
+        check(OHM_ROWS) + "\n[[sweeps]]\ntolerance = 1",
+        "[checks]\nassumes = ['I < 1']",
+    ],
+)
+def test_a_line_that_has_landed_in_the_evidence_is_refused_as_verify_refuses_it(write_sheet, ending):
+    root = write_sheet({"formulas/a.toml": OHM + ending})
+    with pytest.raises(SheetError) as whole:
+        load_sheet(root)
+    with pytest.raises(SheetError) as alone:
+        load_alone(root, "E1")
+    assert str(alone.value) == str(whole.value)
+
+
+def test_a_misplaced_symbol_is_refused_even_if_a_check_has_a_key_of_its_name(write_sheet):
+    header = "[symbols]\ngoal = { unit = '1', meaning = 'a factor', value = 1 }"
+    record = OHM.replace("I * R", "goal * I * R") + check(f"{OHM_ROWS}\ngoal = {{ value = 2 }}")
+    with pytest.raises(SheetError, match="goal"):
+        load_alone(write_sheet({"formulas/a.toml": record, "formulas/sheet.toml": header}), "E1")
+
+
+def test_the_keys_of_evidence_are_those_of_its_models():
+    assert {"checks": {*CheckRecord.model_fields}, "sweeps": {*SweepRecord.model_fields}} == KEYS_OF_EVIDENCE
+
+
+def test_eval_gives_no_number_without_a_warning_once_a_failed_formula_has_lost_its_table(write_sheet, capsys):
+    record = OHM.replace("I * R", "2 * I * R") + check('rows = "a.csv"')
+    root = write_sheet({"formulas/a.toml": record, "formulas/a.csv": "V,I,R\n6,2,3"})
+    assert main(["verify", "--root", str(root)]) == 1
+    (root / "formulas/a.csv").unlink()
+    assert main(["eval", "E1", "I=2", "R=3", "--root", str(root)]) == 2
+    assert "there is no file 'a.csv'" in capsys.readouterr().err
 
 
 def test_a_calculation_with_a_budget_imports_no_heavy_library_the_second_time(write_sheet):

@@ -122,10 +122,10 @@ def _calculate(root: Path, arguments: argparse.Namespace) -> int:
 
 def _failure_warnings(root: Path, formula: Formula) -> list[str]:
     """Whether the failure still stands depends on the checks and the premises, so the whole sheet is read."""
-    from formulasheet.loading.sheet import load_usable_part
+    from formulasheet.loading.sheet import load_for
     from formulasheet.verification.freshness import current_statuses
 
-    sheet, _ = load_usable_part(root)
+    sheet = load_for(root, [formula.id])
     return failure_warnings(formula, current_statuses(sheet).get(formula.id))
 
 

@@ -1,5 +1,7 @@
 """Reading one record to calculate with. That needs neither its checks nor the other records."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from formulasheet import limits
@@ -7,11 +9,47 @@ from formulasheet.errors import SheetError
 from formulasheet.files import read_bytes
 from formulasheet.loading.layout import record_files
 from formulasheet.loading.shared_symbols import load_shared
-from formulasheet.loading.statement import StatementRecord, part_of, read_statement
-from formulasheet.records.document import TOP_LEVEL_KEYS, Document
+from formulasheet.loading.statement import StatementRecord, read_statement
+from formulasheet.records.document import Document
 from formulasheet.records.formula import Formula
 
-_OF_EVIDENCE = ("checks", "sweeps")
+#: The keys of each kind of table. The models that declare them are slow to import; a test holds the two together.
+KEYS_OF_EVIDENCE = {
+    "checks": {
+        *("title", "kind", "tolerance", "absolute", "why", "goal", "limits", "equations", "timeout"),
+        *(
+            "vary",
+            "points",
+            "samples",
+            "run",
+            "settings",
+            "call",
+            "arguments",
+            "keywords",
+            "returns",
+            "entries",
+        ),
+        *("rows", "table", "uncertainty", "shared_uncertainty", "common", "fit", "model_error", "rivals"),
+        *("simulated", "given", "limit", "gives", "follows_from", "substitute"),
+    },
+    "sweeps": {
+        *(
+            "title",
+            "run",
+            "over",
+            "range",
+            "unit",
+            "meaning",
+            "steps",
+            "at",
+            "equations",
+            "settings",
+            "timeout",
+        ),
+    },
+}
+#: Below a header such as [checks.settings] or [[checks.rows]], any key may be meant to stand there.
+_INNER_HEADER = re.compile(r"""^[ \t]*\[+[ \t"']*(checks|sweeps)[ \t"']*\.""", re.MULTILINE)
 
 
 def load_alone(root: Path, id_: str) -> Formula:
@@ -30,11 +68,12 @@ def _plainly_usable(root: Path, id_: str) -> Formula | None:
     except SheetError:
         return None
     claims = [document for document in mentions if str(document.data.get("id")).lower() == id_.lower()]
-    if len(claims) != 1 or claims[0].data["id"] != id_ or _has_misplaced_key(claims[0]):
+    if len(claims) != 1 or claims[0].data["id"] != id_:
         return None
     (document,) = claims
-    stated = {key: value for key, value in document.data.items() if key not in _OF_EVIDENCE}
-    return read_statement(document, document.salvage(StatementRecord, stated), None, shared)
+    stated = {key: value for key, value in document.data.items() if key not in KEYS_OF_EVIDENCE}
+    formula = read_statement(document, document.salvage(StatementRecord, stated), None, shared)
+    return None if formula is None or _may_have_misplaced_key(document, formula.symbols) else formula
 
 
 def _mentions(root: Path, file: str, id_: str) -> bool:
@@ -43,8 +82,18 @@ def _mentions(root: Path, file: str, id_: str) -> bool:
     return id_.isascii() and id_.lower().encode() in content.replace(b"\0", b"").lower()
 
 
-def _has_misplaced_key(document: Document) -> bool:
-    """Such as an `assumes` that was typed below [[checks]], where it would go unheeded."""
-    tables = [table for key in _OF_EVIDENCE for table in part_of(document, key, list)]
-    keys = {key for table in tables if isinstance(table, dict) for key in table}
-    return not keys.isdisjoint({*TOP_LEVEL_KEYS} - {"equations"})
+def _may_have_misplaced_key(document: Document, symbols: Collection[str]) -> bool:
+    """Such as an `assumes` or a symbol that was typed below [[checks]], where it would go unheeded."""
+    for name, known in KEYS_OF_EVIDENCE.items():
+        tables = document.data.get(name, [])
+        if not isinstance(tables, list) or not all(_is_plain(each, known - {*symbols}) for each in tables):
+            return True
+    return bool(_INNER_HEADER.search(document.text))
+
+
+def _is_plain(table: object, known: set[str]) -> bool:
+    """Whether it has only known keys, and gives its `equations` by number."""
+    if not isinstance(table, dict) or not table.keys() <= known:
+        return False
+    numbers = table.get("equations", [])
+    return all(isinstance(each, int) for each in (numbers if isinstance(numbers, list) else [numbers]))
