@@ -188,6 +188,31 @@ def test_whatever_a_check_or_an_example_read_is_watched(session, root, write_she
         assert next(watched) == [file]
 
 
+def test_whatever_a_record_or_a_lesson_names_is_watched(session, root, write_sheet, stop):
+    table = "x,y\n2,4\n3,9\n9,81\n"
+    linking = record("B", check='rows = "b.out"').replace(
+        "[symbols]", 'notes = "[M](../m.pdf)"\n        [symbols]'
+    )
+    named = {"a.txt": table, "formulas/b.out": table, "m.pdf": "%PDF", "notes/a.md": "# A"}
+    write_sheet({"formulas/a.toml": record("A", check='rows = "a.txt"'), "formulas/b.toml": linking, **named})
+    (root / "site").mkdir()
+    (root / "site/a.md").symlink_to("../notes/a.md")
+    watched = saves(root, stop, session.watchlist)
+    assert next(watched) == []
+    assert session.refresh().troubles == ()
+    for file in named:
+        write_sheet({file: "other"})
+        assert file in next(watched)
+
+
+def test_an_edited_hook_is_loaded_again(session, write_sheet):
+    for mark in ("first", "and second"):
+        hook = f"def on_post_page(output, **_):\n    return output + '{mark}'"
+        write_sheet({"mkdocs.yml": "hooks: [hook.py]", "hook.py": hook})
+        session.refresh()
+        assert get(session.url, "/")[1].endswith(mark)
+
+
 def test_the_file_that_a_failing_check_missed_is_watched(session, root, write_sheet, stop):
     write_sheet({"checks/square.py": SQUARE.replace("x * x", "x * x * float(open('../new/gain').read())")})
     watched = saves(root, stop, session.watchlist)

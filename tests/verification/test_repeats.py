@@ -127,13 +127,79 @@ def test_whatever_could_change_a_verdict_is_noticed(run, write_sheet, monkeypatc
         {"formulas/power.toml": "draft = true\n" + POWER, "checks/power.py": CODE + "1 / 0"},
         {"mkdocs.yml": "hooks: [hook.py]", "hook.py": ""},
         {"mkdocs.yml": "site_name: !ENV [NAME, Mine]"},
+        {"mkdocs.yml": "nav: [index.md, nope.md]"},
     ],
-    ids=["a program", "a draft's check fails", "a hook", "a variable in the settings"],
+    ids=["a program", "a draft's check fails", "a hook", "a variable in the settings", "a warning"],
 )
 def test_a_run_that_rests_on_the_unknown_is_not_repeated(run, write_sheet, files):
     root = write_sheet({file: text for file, text in FILES.items() if not file.startswith("site/")} | files)
     words = [] if "mkdocs.yml" in files else ["--no-site"]
     assert [run(root, *words)[:2] for _ in range(2)] == [(0, False)] * 2
+
+
+def relink(link, target):
+    link.unlink(missing_ok=True)
+    link.symlink_to(target)
+
+
+def test_a_link_that_leads_to_another_table_is_noticed(run, write_sheet):
+    good = FILES["formulas/ohm.csv"]
+    tables = {"formulas/1.log": good, "formulas/2.log": good.replace("45", "46")}
+    root = write_sheet({"formulas/ohm.toml": OHM + check('rows = "latest.log"'), **tables})
+    relink(root / "formulas/latest.log", "1.log")
+    assert [run(root, "--no-site")[:2] for _ in range(2)] == [(0, False), (0, True)]
+    relink(root / "formulas/latest.log", "2.log")
+    assert run(root, "--no-site")[0] == 1
+
+
+def test_a_link_that_leads_to_another_picture_or_other_settings_is_noticed(run, write_sheet):
+    files = {
+        "formulas/ohm.toml": OHM + check(OHM_ROWS),
+        "site/a.md": "# A",
+        "mkdocs.yml": "INHERIT: ../base.yml",
+    }
+    for number in (1, 2):
+        files |= {f"docs/{number}.svg": SVG.format(number), f"../{number}.yml": f"site_name: No{number}"}
+    root = write_sheet(files)
+    relink(root / "site/f.svg", "../docs/1.svg")
+    relink(root / "../base.yml", "1.yml")
+    assert run(root)[0] == 0
+    before = (root / "build/html/lessons/f.svg").read_bytes()
+    relink(root / "site/f.svg", "../docs/2.svg")
+    assert run(root)[0] == 0 and (root / "build/html/lessons/f.svg").read_bytes() != before
+    relink(root / "../base.yml", "2.yml")
+    assert run(root)[0] == 0 and "No2" in (root / "build/html/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("record", "new"),
+    [
+        ("draft = true\n" + OHM + check('rows = "new.log"'), {"new.log": FILES["formulas/ohm.csv"]}),
+        (OHM + check('rows = "ohm.log"'), {"formulas/ohm.log": ""}),
+        ('notes = "![A](../dist/f.svg)"\n' + OHM + check(OHM_ROWS), {"dist/f.svg": SVG.format(1)}),
+    ],
+    ids=["a draft's table", "a second table of that name", "a picture"],
+)
+def test_a_file_that_was_looked_for_is_noticed_under_any_name(run, write_sheet, record, new):
+    other = OHM.replace("E1", "E2") + check(OHM_ROWS)
+    root = write_sheet(
+        {"formulas/a.toml": record, "formulas/b.toml": other, "ohm.log": FILES["formulas/ohm.csv"]}
+    )
+    assert run(root, "--no-site")[0] == 0
+    status, is_repeat, printed = run(root, "--no-site")
+    assert (status, is_repeat) == (0, True)
+    write_sheet(new)
+    _, is_repeat, now = run(root, "--no-site")
+    assert not is_repeat and now != printed
+
+
+def test_a_failure_that_only_no_cache_shows_is_not_undone_by_the_next_run(run, write_sheet):
+    unseen = "import ctypes\nassert not ctypes.CDLL(None).getenv(b'RIG_OFF')\n"
+    root = write_sheet(FILES | {"checks/power.py": unseen + CODE})
+    assert run(root, "--no-site")[0] == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RIG_OFF", "1")
+        assert [run(root, "--no-site", *words)[0] for words in ([], ["--no-cache"], [])] == [0, 1, 1]
 
 
 def test_after_a_series_of_edits_the_site_is_that_of_a_build_from_nothing(run, write_sheet, tmp_path):

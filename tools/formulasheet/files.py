@@ -76,7 +76,7 @@ def observing_reads(observer: Callable[[Path], None]) -> Iterator[None]:
 
 
 def announce_read(path: Path) -> None:
-    """Call it before an author's file is read in any other way than with `read_bytes`."""
+    """Call it before an author's file is looked for, has its links resolved, or is read without `read_bytes`."""
     for observer in _observers:
         observer(path)
 

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -42,6 +43,8 @@ def changed_paths(
 
     If the system has lost events, the batch has the root itself.
     """
+    # A folder that is renamed is watched twice over, which does no harm.
+    warnings.filterwarnings("ignore", "Callback with id .* already exists", RuntimeWarning)
     is_polled = os.environ.get(POLLING, "").lower() not in ("", "false", "disable", "disabled")
     observer, collector = PollingObserver(timeout=0.3) if is_polled else Observer(), _Collector(matters)
     observer.schedule(collector, root, recursive=True, event_filter=_CHANGES, follow_symlink=True)

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from formulasheet.authoring.preview_server import PreviewServer, State, Trouble
+from formulasheet.authoring.watching import watch_read
 from formulasheet.errors import Problem, SheetError
-from formulasheet.files import build_lock
+from formulasheet.files import build_lock, observing_reads
 from formulasheet.interruption import GaveWay, giving_way_to
 from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.layout import is_record_file, sheet_root
@@ -62,7 +63,7 @@ class Session:
 
     def __init__(self, root: Path, server: PreviewServer, options: Options, prover: Workers) -> None:
         self.url = server.url
-        self.watchlist: Answers = {}  # The paths that checks and worked examples have looked up so far.
+        self.watchlist: Answers = {}  # The paths that the runs have looked up so far.
         self.record_saved = threading.Event()  # While it is set, a refresh gives way as soon as it can.
         self._root = root
         self._server = server
@@ -80,11 +81,7 @@ class Session:
         if is_quick and judged and self._outline:
             self._server.state = replace(self._server.state, is_busy=True)
             # The refresh that follows meets the same fault, and reports it.
-            with (
-                suppress(Exception),
-                build_lock(sheet_root(self._root)),
-                collecting(Watchlist(self.watchlist)),
-            ):
+            with suppress(Exception), self._running():
                 self._show_saved(files, *judged, self._outline, on_news)
         self._has_shown_saved = self._judged is not None
         return self._has_shown_saved
@@ -120,7 +117,7 @@ class Session:
         follows_up, self._has_shown_saved = self._has_shown_saved, False
         self._judged = self._judged if follows_up else None
         try:
-            with build_lock(sheet_root(self._root)), collecting(Watchlist(self.watchlist)):
+            with self._running():
                 with giving_way_to(self.record_saved if follows_up else None):
                     sheet, problems = load_usable_part(self._root)
                     troubles += _unusable(sheet, problems)
@@ -143,6 +140,14 @@ class Session:
         else:
             server.state = server.state.followed_by(State(pages, tuple(troubles)), assets == _assets(pages))
         return Refreshed(results, tuple(troubles))
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Have build/ to oneself, and add what the block looks up to the watchlist."""
+        root = sheet_root(self._root)
+        on_read = partial(watch_read, root, self.watchlist)
+        with build_lock(root), collecting(Watchlist(self.watchlist)), observing_reads(on_read):
+            yield
 
     def _verified(self, sheet: Sheet, options: Options, on_news: NewsReader) -> Results:
         return verify(sheet, options, partial(self._report, sheet, on_news=on_news), prover=self._prover)

@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from formulasheet.authoring.file_events import changed_paths
@@ -51,6 +52,16 @@ def saves(
                 changed = dependencies.changed_during_run()
 
 
+def watch_read(root: Path, watchlist: Answers, path: Path) -> None:
+    """Add a file that the engine reads to the watchlist, unless a save of it is noticed by its name alone."""
+    with suppress(ValueError):  # It lies outside the sheet, or no file can have that name.
+        is_link = Path(os.path.realpath(path)) != path
+        if not is_link and _may_matter(root, path) and _is_source(path.relative_to(root).as_posix()):
+            return
+    lookup = Lookup("content", str(path))
+    watchlist[lookup] = lookup.answer()
+
+
 def _may_matter(root: Path, path: Path) -> bool:
     inside = path.relative_to(root)
     if not inside.parts or inside.parts[0] == "build" or any(map(LITTER.fullmatch, inside.parts)):
@@ -63,7 +74,7 @@ def _is_source(file: str) -> bool:
 
 
 class _Dependencies:
-    """What cached results rest on: the sheet's data, and the paths that checks looked up, wherever those are."""
+    """What cached results rest on: the sheet's data, and the paths that a run looked up, wherever those are."""
 
     def __init__(self, root: Path, watchlist: Answers) -> None:
         self._root = root

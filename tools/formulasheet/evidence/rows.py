@@ -17,7 +17,7 @@ from formulasheet.errors import SheetError, located
 from formulasheet.evidence.means import KNOWN_VALUES
 from formulasheet.evidence.methods import Experiment, Laboratory, Pending, Request
 from formulasheet.evidence.row_columns import Row, RowColumns
-from formulasheet.files import read_bytes
+from formulasheet.files import announce_read, read_bytes
 from formulasheet.points import Evidence, Point, Provenance
 from formulasheet.quantities.arrays import Value, as_numbers
 from formulasheet.quantities.formatting import first_few
@@ -159,7 +159,9 @@ def limit_rows(count: int) -> None:
 def _find(name: str, root: Path, record: str) -> str:
     """The table's path from the root. It lies beside the record, in checks/ or at the root."""
     name = name.replace("\\", "/")
-    places = (folder / name for folder in ((root / record).parent, root / "checks", root))
+    places = [folder / name for folder in ((root / record).parent, root / "checks", root)]
+    for place in places:
+        announce_read(place)
     # For an impossible name, such as one that is too long, os.path.isfile is False where Path.is_file raises.
     found = list(dict.fromkeys(place.resolve() for place in places if os.path.isfile(place)))  # noqa: PTH113
     if not found:

@@ -24,7 +24,7 @@ _KEEP_UNUSED_SECONDS = 24 * 3600
 
 
 class Cache:
-    """Bytes by key. With `read` off, every entry is a miss, and is written anew."""
+    """Bytes by key. With `read` off, an entry that is asked for is deleted, so that none outlives a failure."""
 
     def __init__(self, folder: Path, read: bool = True) -> None:
         self._folder = folder
@@ -33,7 +33,11 @@ class Cache:
 
     def get(self, key: str) -> bytes | None:
         self._used.add(key)
-        return load(self._folder / key, key) if self._read else None
+        if self._read:
+            return load(self._folder / key, key)
+        with contextlib.suppress(OSError):
+            (self._folder / key).unlink()
+        return None
 
     def put(self, key: str, content: bytes) -> None:
         self._used.add(key)

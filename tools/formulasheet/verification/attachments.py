@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from formulasheet.errors import SheetError, suggest
-from formulasheet.files import read_bytes
+from formulasheet.files import announce_read, read_bytes
 from formulasheet.records.formula import Formula, Sheet
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
@@ -70,6 +70,7 @@ def figure_file(sheet: Sheet, formula: Formula) -> Attachment | None:
 def checked(sheet: Sheet, file: Attachment, what: str, is_picture: bool) -> Attachment:
     """`what` is the start of any problem's cause."""
     parts, suffix = file.name.split("/"), posixpath.splitext(file.name)[1].lower()
+    announce_read(file.path)
     if parts[0] in ("", "..") or "\0" in file.name or not _is_inside(file.path, sheet.root, parts[0]):
         remedy = "Copy the file into it" + ("" if is_picture else ", or give an https address")
         raise SheetError(f"{what} leads out of the sheet", remedy)

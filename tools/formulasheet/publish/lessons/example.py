@@ -164,4 +164,5 @@ def _answer(sheet: Sheet, tested: Mapping[str, TestedSpans], id_: str | None) ->
     """A digest of what an example gets when it asks for this formula, or with None for the list of them."""
     if id_ is None:
         return digest(list(sheet.formulas))
-    return digest(sheet[id_].as_typed if id_ in sheet.formulas else False, tested.get(id_, ()))
+    formula = sheet.formulas.get(id_)
+    return digest(formula and (formula.file, formula.as_typed), tested.get(id_, ()))

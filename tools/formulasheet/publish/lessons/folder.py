@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from formulasheet.errors import Problem, SheetError, in_order, noting, require_legible, suggest
-from formulasheet.files import read_bytes, read_text
+from formulasheet.files import announce_read, read_bytes, read_text
 from formulasheet.publish.lessons.example import ByName, started_examples
 from formulasheet.publish.lessons.lesson import Hyperlink, Lesson, LessonReader
 from formulasheet.publish.lessons.values import Values
@@ -80,6 +80,7 @@ def _files(
 
 def _within(sheet: Sheet, name: str) -> Path:
     """The path of a file of site/. A symbolic link out of the sheet is refused, lest it publish another file."""
+    announce_read(sheet.root / "site" / name)
     path = Path(os.path.realpath(sheet.root / "site" / name))  # Unlike `resolve`, it bears a link to itself.
     if not path.is_relative_to(sheet.root) and not path.is_relative_to((sheet.root / "site").resolve()):
         remedy = "Copy the file here"

@@ -1,7 +1,9 @@
 """Running MkDocs, on all the pages or on a few."""
 
+import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +26,35 @@ def build_site(sheet: Sheet, pages: Path, site: Path) -> None:
     config, settings = _settings_of(sheet)
     if settings.adds_code:
         watchlist.report_unknown_grounds()
-    _run(sheet, config, settings.for_folders(pages, site), is_whole=True)
+        _forget_hooks()
+    with _printing_warnings():
+        _run(sheet, config, settings.for_folders(pages, site), is_whole=True)
+
+
+def _forget_hooks() -> None:
+    """MkDocs loads a hook once in a process, so a preview would miss an edit."""
+    from mkdocs.config.config_options import Hooks
+
+    Hooks._load_hook.cache_clear()
+
+
+class _WarningPrinter(logging.StreamHandler):  # type: ignore[type-arg]
+    """A run that drew a warning is not repeated, since a repeat would leave the warning out."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        watchlist.report_unknown_grounds()
+        super().emit(record)
+
+
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    logger, printer = logging.getLogger("mkdocs"), _WarningPrinter()
+    printer.setLevel(logging.WARNING)
+    logger.addHandler(printer)
+    try:
+        yield
+    finally:
+        logger.removeHandler(printer)
 
 
 def can_build_some_pages(sheet: Sheet) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from formulasheet import limits
 from formulasheet.errors import SheetError
-from formulasheet.files import read_text
+from formulasheet.files import announce_read, read_text
 from formulasheet.publish.page import theme_text
 from formulasheet.records.formula import Sheet
 from formulasheet.running import watchlist
@@ -75,7 +75,9 @@ def _read(file: Path, loader: type, heirs: tuple[Path, ...] = ()) -> dict[str, A
         raise SheetError("this is not a list of 'key: value' settings", REMEDY, file.name, 1)
     if "INHERIT" not in settings:
         return settings
-    parent = (file.parent / str(settings.pop("INHERIT"))).resolve()
+    named = file.parent / str(settings.pop("INHERIT"))
+    announce_read(named)
+    parent = named.resolve()
     if parent in heirs:
         raise SheetError("the file inherits from itself", REMEDY, file.name, line_of(file, "INHERIT"))
     return _merged(_read(parent, loader, (*heirs, parent)), settings)
