@@ -1,11 +1,12 @@
 """Fixtures that every part of the suite may use."""
 
 import shutil
-import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from sheets import write_files
 
 pytest_plugins = ["site_fixtures"]
 
@@ -44,12 +45,4 @@ def shared_data():
 @pytest.fixture
 def write_sheet(tmp_path):
     """Write {path: text} into a temporary sheet, and return its root. Call it again to edit files."""
-
-    def write(files):
-        for name, content in files.items():
-            path = tmp_path / "sheet" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
-        return tmp_path / "sheet"
-
-    return write
+    return lambda files: write_files(tmp_path / "sheet", files)

@@ -1,4 +1,4 @@
-"""Small sheets for tests, and ways to verify them in this process."""
+"""Small sheets for tests, and ways to write, copy and verify them in this process."""
 
 import textwrap
 
@@ -41,6 +41,15 @@ def record(equations, *checks, id="X1", top="", **symbols):
             f'{name} = {{ unit = "{unit}", meaning = "{name}"{"".join(f", {key}" for key in more)} }}'
         )
     return "\n".join(lines) + "\n" + "".join(checks)
+
+
+def write_files(root, files):
+    """Write {path: text or bytes} under a folder, and return the folder. Texts are dedented."""
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+    return root
 
 
 def results_of(root, **options):

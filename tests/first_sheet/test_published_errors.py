@@ -2,7 +2,7 @@
 
 import pytest
 
-from sheets import check, record, results_of
+from sheets import check, record, results_of, write_files
 
 CODE = """
 import math
@@ -99,14 +99,11 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    root = tmp_path_factory.mktemp("published")
-    for folder in ("formulas", "checks"):
-        (root / folder).mkdir()
-    (root / "checks/c.py").write_text(CODE)
+    files = {"checks/c.py": CODE}
     for name, (wrong, right, checks, symbols) in CASES.items():
         for id_, equation in ((f"{name}-wrong", wrong), (name, right)):
-            (root / f"formulas/{id_}.toml").write_text(record(equation, checks, id=id_, **symbols))
-    return results_of(root)
+            files[f"formulas/{id_}.toml"] = record(equation, checks, id=id_, **symbols)
+    return results_of(write_files(tmp_path_factory.mktemp("published"), files))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -12,6 +12,7 @@ from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.site.font import font_files
 from formulasheet.verification.run import Options, verify
 from regime_records import formula_of
+from sheets import write_files
 
 
 @pytest.fixture(scope="session")
@@ -28,10 +29,7 @@ def make_sheet(tmp_path_factory):
     def make(files):
         root = tmp_path_factory.mktemp("sheet")
         shutil.copytree(cache, root / "build" / "cache")
-        for name, content in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_text(content, encoding="utf-8")
-        sheet = load_sheet(root)
+        sheet = load_sheet(write_files(root, files))
         return sheet, verify(sheet, Options(jobs=1))
 
     return make

@@ -9,7 +9,7 @@ import pytest
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.run import Options, verify
 from programs import required_program
-from sheets import OHM, OHM_ROWS, check, measurement, result_of
+from sheets import OHM, OHM_ROWS, check, measurement, result_of, write_files
 
 RIG = """
 import mujoco
@@ -110,10 +110,7 @@ def runs(tmp_path_factory):
         "data/model.xml": '<mujoco><include file="part.xml"/></mujoco>',
         "data/part.xml": "<mujoco><worldbody/></mujoco>",
     }
-    root = tmp_path_factory.mktemp("sheet")
-    for name, text in files.items():
-        (root / name).parent.mkdir(exist_ok=True)
-        (root / name).write_text(text, encoding="utf-8")
+    root = write_files(tmp_path_factory.mktemp("sheet"), files)
     return [{each.title: each for each in result_of(root, jobs=1).checks} for _ in range(2)]
 
 
