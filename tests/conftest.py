@@ -1,12 +1,11 @@
 """Fixtures that every part of the suite may use."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sheets import write_files
+from sheets import copy_stored_sheet, write_files
 
 pytest_plugins = ["site_fixtures"]
 
@@ -27,10 +26,7 @@ def repository():
 @pytest.fixture(scope="session")
 def frozen_sheet(tmp_path_factory):
     """The root of the small sheet that the engine's tests run on. They share it, so none may edit it."""
-    # Stored as formulas/, the records would be collected as tests.
-    root = shutil.copytree(ROOT / "tests" / "frozen-sheet", tmp_path_factory.mktemp("frozen") / "sheet")
-    (root / "records").rename(root / "formulas")
-    return root
+    return copy_stored_sheet(ROOT / "tests" / "frozen-sheet", tmp_path_factory.mktemp("frozen") / "sheet")
 
 
 @pytest.fixture(scope="session")

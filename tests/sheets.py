@@ -1,5 +1,6 @@
 """Small sheets for tests, and ways to write, copy and verify them in this process."""
 
+import shutil
 import textwrap
 
 from formulasheet.loading.sheet import load_sheet
@@ -50,6 +51,28 @@ def write_files(root, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
     return root
+
+
+def copy_records_and_checks(sheet, root):
+    """Copy a sheet's formulas/ and checks/ into a folder, and return the folder."""
+    for folder in ("formulas", "checks"):
+        shutil.copytree(sheet / folder, root / folder, dirs_exist_ok=True)
+    return root
+
+
+def copy_stored_sheet(stored, root):
+    """Make a sheet of one that is stored under tests/. As formulas/, its records/ would be collected as tests."""
+    shutil.copytree(stored, root)
+    (root / "records").rename(root / "formulas")
+    return root
+
+
+def edit(file, old, new):
+    """Replace a text that the file must hold, and return the file's new bytes."""
+    text = file.read_text(encoding="utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new), encoding="utf-8")
+    return file.read_bytes()
 
 
 def results_of(root, **options):

@@ -1,7 +1,6 @@
 """The example sheet of many fields keeps its marks, and so does the starter."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from formulasheet.cli import main
+from sheets import copy_records_and_checks
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "other-fields"
 
@@ -24,8 +24,7 @@ def run(sheet: Path, *arguments: str) -> str:
 
 
 def test_the_sheet_verifies_strictly_and_calculates_in_celsius(tmp_path: Path) -> None:
-    for folder in "formulas", "checks":
-        shutil.copytree(EXAMPLE / folder, tmp_path / folder)
+    copy_records_and_checks(EXAMPLE, tmp_path)
 
     run(tmp_path, "verify", "--strict", "--no-site")
     formulas = json.loads((tmp_path / "build" / "results.json").read_text(encoding="utf-8"))["formulas"]

@@ -3,12 +3,12 @@
 import doctest
 import re
 import shlex
-import shutil
 
 import pytest
 
 import formulasheet
 from formulasheet.cli import main
+from sheets import copy_records_and_checks
 
 SAMPLED = re.compile(r".*(Monte Carlo|Shortest|Standard errors).*")
 
@@ -25,8 +25,7 @@ def without_sampled_numbers(text):
 @pytest.fixture
 def in_first_sheet(repository, tmp_path, monkeypatch):
     """Work in a copy that has no results, since those of the last `verify` add warnings."""
-    for folder in ("formulas", "checks"):
-        shutil.copytree(repository / folder, tmp_path / folder)
+    copy_records_and_checks(repository, tmp_path)
     monkeypatch.chdir(tmp_path)
 
 

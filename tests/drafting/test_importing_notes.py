@@ -8,6 +8,7 @@ import pytest
 import formulasheet
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_usable_part
+from sheets import edit
 
 NOTES = r"""\documentclass{article}
 \newcommand{\vel}[1]{v_{#1}}
@@ -44,13 +45,6 @@ def imported(folder, text, name="notes.md", *options):
 
 def equations(records):
     return {id_: record.get("equations") for id_, record in records.items()}
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-    return path.read_bytes()
 
 
 def test_every_display_becomes_a_draft_that_loads_and_calculates(folder, capsys):

@@ -10,6 +10,7 @@ import pytest
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.run import Options, verify
+from sheets import edit
 
 ARMS = ["F10.01", "F10.02", "F10.03", "F10.04"]
 BRANCHED = Path(__file__).with_name("branched.urdf")
@@ -24,12 +25,6 @@ def run(root, *arguments):
     status = main(["verify", *map(str, arguments), "--root", str(root), "--no-site", "--jobs", "1"])
     results = json.loads((root / "build" / "results.json").read_text(encoding="utf-8"))
     return status, {formula["id"]: formula for formula in results["formulas"]}
-
-
-def edit(file, old, new):
-    text = file.read_text(encoding="utf-8")
-    assert old in text
-    file.write_text(text.replace(old, new), encoding="utf-8")
 
 
 def test_all_earn_the_mark_and_the_displayed_equations_are_the_ones_judged(root):

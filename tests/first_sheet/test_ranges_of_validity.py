@@ -1,7 +1,6 @@
 """The sweeps find where each approximation reaches 0.1 % and 1 %, as its record's notes say."""
 
 import math
-import shutil
 
 import pytest
 from pytest import approx
@@ -10,15 +9,14 @@ import pendulum
 import rig
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.run import Options, verify
+from sheets import copy_records_and_checks
 
 DEGREE = math.pi / 180
 
 
 @pytest.fixture(scope="module")
 def results(repository, tmp_path_factory):
-    root = tmp_path_factory.mktemp("sheet")
-    for folder in ("formulas", "checks"):
-        shutil.copytree(repository / folder, root / folder)
+    root = copy_records_and_checks(repository, tmp_path_factory.mktemp("sheet"))
     found = verify(load_sheet(root), Options(ids=("F1.01", "F6.07", "F6.09", "F8.03"), jobs=1))
     return {formula.id: formula for formula in found.formulas}
 

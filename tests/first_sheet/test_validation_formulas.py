@@ -10,7 +10,7 @@ import gravity
 from formulasheet import load
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_sheet
-from sheets import results_of
+from sheets import edit, results_of
 
 
 @pytest.fixture(scope="module")
@@ -155,9 +155,9 @@ def test_the_nearest_wrong_values_exit_1_and_leave_the_site_as_it_was(
     root, results, tmp_path, file, right, wrong
 ):
     shutil.copytree(root, tmp_path, dirs_exist_ok=True)
-    site, record = tmp_path / "build/html", tmp_path / f"formulas/{file}.toml"
+    site = tmp_path / "build/html"
     site.mkdir()
     (site / "index.html").write_text("published")
-    record.write_text(record.read_text(encoding="utf-8").replace(right, wrong), encoding="utf-8")
+    edit(tmp_path / f"formulas/{file}.toml", right, wrong)
     assert main(["verify", "--root", str(tmp_path)]) == 1
     assert [(path.name, path.read_text()) for path in site.iterdir()] == [("index.html", "published")]

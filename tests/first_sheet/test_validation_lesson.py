@@ -12,6 +12,7 @@ import pytest
 from formulasheet import simulate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.lessons.directives import read_page
+from sheets import copy_records_and_checks
 
 MODEL = "checks/models/pendulum.xml"
 
@@ -21,9 +22,7 @@ def lesson_with(repository, tmp_path_factory, pages_of):
     """The lesson's HTML, and its model, in a copy of the sheet where only the bob's mass is edited."""
 
     def build(mass):
-        root = tmp_path_factory.mktemp("lesson")
-        for folder in ("formulas", "checks"):
-            shutil.copytree(repository / folder, root / folder)
+        root = copy_records_and_checks(repository, tmp_path_factory.mktemp("lesson"))
         (root / "site").mkdir()
         for file in (repository / "site").glob("validation.*"):
             shutil.copy(file, root / "site")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -12,16 +11,14 @@ from formulasheet.pendulum.record import read_record
 from formulasheet.publish.site.content import site_files
 from formulasheet.verification.results import read_results
 from formulasheet.verification.run import verify
+from sheets import copy_stored_sheet
 
 STORED = Path(__file__).with_name("version-1")
 
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
-    # Stored as formulas/, the records would be collected as tests.
-    root = shutil.copytree(STORED, tmp_path_factory.mktemp("format") / "sheet")
-    (root / "records").rename(root / "formulas")
-    return root
+    return copy_stored_sheet(STORED, tmp_path_factory.mktemp("format") / "sheet")
 
 
 def holds(whole, part):

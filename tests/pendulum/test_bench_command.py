@@ -9,7 +9,7 @@ import pytest
 
 from formulasheet.cli import main
 from programs import required_program
-from sheets import OHM
+from sheets import OHM, copy_records_and_checks
 
 STIFFNESS, INERTIA, ROTOR = 0.344028728, 0.0058208, 2.5e-4  # at 40° N and 100 m
 MOTOR = ("[motor]", "[model]")
@@ -116,8 +116,7 @@ def test_a_model_given_as_values_in_other_units(folder, bench):
 def test_the_sheets_own_formulas_are_applied(folder, bench, repository, tmp_path):
     record = edit(folder)
     before = bench(record)
-    for name in ("formulas", "checks"):
-        shutil.copytree(repository / name, tmp_path / name)
+    copy_records_and_checks(repository, tmp_path)
     changes = {
         "validation/agreement.toml": ("<= 2 * sqrt", "<= 4 * sqrt"),
         "validation/inertia-budget.toml": ("(delta_L / L_s)^2", "(3 * delta_L / L_s)^2"),
@@ -214,8 +213,7 @@ def test_a_sheet_whose_ids_mean_something_else_is_passed_over(folder, bench, rep
     assert bench(record) == alone
     assert "no usable F6.09, F9.01, F9.02" in bench(record, "--root", str(tmp_path), status=2)
 
-    for name in ("formulas", "checks"):
-        shutil.copytree(repository / name, tmp_path / name, dirs_exist_ok=True)
+    copy_records_and_checks(repository, tmp_path)
     (tmp_path / "formulas" / "validation" / "static-balance.toml").unlink()
     assert bench(record) == alone
 
