@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from formulasheet.loading.sheet import load_sheet
 from sheets import copy_stored_sheet, write_files
 
 pytest_plugins = ["site_fixtures"]
@@ -21,6 +22,24 @@ settings.load_profile("seeded")
 def repository():
     """The checkout, which is also the first sheet. Tests never write into it."""
     return ROOT
+
+
+@pytest.fixture(scope="session")
+def first_sheet():
+    """The first sheet, loaded."""
+    return load_sheet(ROOT)
+
+
+@pytest.fixture(scope="session")
+def example_sheet():
+    """The example sheet of other fields, loaded."""
+    return load_sheet(ROOT / "examples" / "other-fields")
+
+
+@pytest.fixture(params=["first_sheet", "example_sheet"])
+def our_sheet(request):
+    """A test that uses this runs on each of those two."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,10 @@
 """A plausible misprint of each construct in the example sheet fails, against that sheet's own evidence."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
-from formulasheet.loading.sheet import load_sheet
 from sheets import result_of
-
-EXAMPLE = Path(__file__).parents[1] / "examples" / "other-fields"
 
 #: The record, its text, and the misprint. The units still agree, so only the evidence can tell.
 MISPRINTS = {
@@ -68,16 +64,15 @@ UNIT_MISPRINTS = {
 
 
 @pytest.fixture(scope="module")
-def misprinted(tmp_path_factory):
+def misprinted(example_sheet, tmp_path_factory):
     """Verify one record with a misprint, alone in a sheet whose cache of evidence all these tests share."""
     root = tmp_path_factory.mktemp("misprints")
-    shutil.copytree(EXAMPLE / "checks", root / "checks")
+    shutil.copytree(example_sheet.root / "checks", root / "checks")
     (root / "formulas").mkdir()
-    shutil.copy(EXAMPLE / "formulas" / "sources.toml", root / "formulas")
-    sheet = load_sheet(EXAMPLE)
+    shutil.copy(example_sheet.root / "formulas" / "sources.toml", root / "formulas")
 
     def result(id_, right, wrong):
-        text = sheet[id_].document.text
+        text = example_sheet[id_].document.text
         assert text.count(right) == 1
         (root / "formulas" / "record.toml").write_text(text.replace(right, wrong), encoding="utf-8")
         return result_of(root, jobs=1)

@@ -10,8 +10,6 @@ import pytest
 from formulasheet.cli import main
 from sheets import copy_records_and_checks
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "other-fields"
-
 
 def run(sheet: Path, *arguments: str) -> str:
     done = subprocess.run(
@@ -23,8 +21,8 @@ def run(sheet: Path, *arguments: str) -> str:
     return done.stdout
 
 
-def test_the_sheet_verifies_strictly_and_calculates_in_celsius(tmp_path: Path) -> None:
-    copy_records_and_checks(EXAMPLE, tmp_path)
+def test_the_sheet_verifies_strictly_and_calculates_in_celsius(example_sheet, tmp_path):
+    copy_records_and_checks(example_sheet.root, tmp_path)
 
     run(tmp_path, "verify", "--strict", "--no-site")
     formulas = json.loads((tmp_path / "build" / "results.json").read_text(encoding="utf-8"))["formulas"]

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from formulasheet.cli import main
-from formulasheet.loading.sheet import load_sheet
 from papers import compiled
 from regime_records import claimed, record_of
 from sheets import OHM, OHM_ROWS, check, record
@@ -37,11 +36,10 @@ def export(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
-@pytest.mark.parametrize("folder", [".", "examples/other-fields"])
-def test_every_formula_of_our_sheets_compiles_everywhere(repository, tmp_path, export, folder, engine):
-    status, _, err = export(repository / folder)
+def test_every_formula_of_our_sheets_compiles_everywhere(our_sheet, tmp_path, export, engine):
+    status, _, err = export(our_sheet.root)
     assert status == 0 and "lack" not in err and "not plain math" not in err
-    formulas, body = load_sheet(repository / folder).formulas, []
+    formulas, body = our_sheet.formulas, []
     for id_, formula in formulas.items():
         whole, last = rf"\formula{{{id_}}}", rf"\formula[{len(formula.equations)}]{{{id_}}}"
         body += [rf"Next \begin{{equation}}{whole}\end{{equation}} \[{last}\] ${last}$ {whole}"]

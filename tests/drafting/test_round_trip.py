@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 import random_equations
 from formulasheet.drafting.reader.scope import Vocabulary
@@ -14,7 +13,6 @@ from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.printers.typeset_symbols import TypesetSymbols
 from formulasheet.equations.symbol_names import symbol_latex
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.records.meaning import read_equation, units_of
 
 SIZES = {"n": 4, "m": 2, "N": 5}
@@ -45,10 +43,9 @@ def values_for(formula, generator):
     return {name: value(symbol) for name, symbol in formula.symbols.items()}
 
 
-@pytest.mark.parametrize("root", [".", "examples/other-fields"])
-def test_every_equation_of_our_sheets(repository, root):
+def test_every_equation_of_our_sheets(our_sheet):
     generator, compared = np.random.default_rng(0), 0
-    for formula in load_sheet(repository / root).formulas.values():
+    for formula in our_sheet.formulas.values():
         for equation in formula.equations:
             again = read_back(formula, equation)
             assert again.relations == equation.relations

@@ -5,8 +5,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from formulasheet.loading.sheet import load_sheet
-
 
 @pytest.fixture
 def kit(repository, monkeypatch):
@@ -15,18 +13,19 @@ def kit(repository, monkeypatch):
     return importlib.import_module("drawings.kit")
 
 
-def test_the_committed_figures_are_what_the_code_draws(kit, repository):
-    sheet, folder = load_sheet(repository), repository / "formulas"
+def test_the_committed_figures_are_what_the_code_draws(kit, repository, first_sheet):
+    folder = repository / "formulas"
     drawn = {
-        f"{name}.svg": kit.finding.drawn(sheet, name, draw).svg() for name, draw in kit.finding.drawers()
+        f"{name}.svg": kit.finding.drawn(first_sheet, name, draw).svg()
+        for name, draw in kit.finding.drawers()
     }
     stored = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.svg")}
     stale = sorted(name for name in drawn | stored if drawn.get(name) != stored.get(name))
     assert drawn and not stale, "Run python drawings/draw.py"
 
 
-def test_each_drawing_is_its_own_records_figure(repository):
-    formulas = load_sheet(repository).formulas.values()
+def test_each_drawing_is_its_own_records_figure(repository, first_sheet):
+    formulas = first_sheet.formulas.values()
     named = {repository / each.file: each.figure.file for each in formulas if each.figure}
     assert named == {path.with_suffix(".toml"): path.name for path in repository.glob("formulas/*/*.svg")}
 

@@ -2,14 +2,12 @@
 
 import html
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from formulasheet.equations import tree
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.templating import render, template_of
 from formulasheet.quantities.mixed import parse_any_unit
 
@@ -17,9 +15,9 @@ TABLE = template_of('{% import "symbol-list.html" as symbols %}{{ symbols.table(
 NUMBER = r"-?\d[\d.]*(?:e-?\d+)?"
 
 
-@pytest.fixture(scope="module", params=[".", "examples/other-fields"])
-def formulas(request, repository):
-    return load_sheet(repository / Path(request.param)).formulas.values()
+@pytest.fixture
+def formulas(our_sheet):
+    return our_sheet.formulas.values()
 
 
 def text_of(markup):

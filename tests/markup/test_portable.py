@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Element
 
 import pytest
 
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.markup import signs
 from formulasheet.markup.alphabets import ALPHABETS
 from formulasheet.markup.characters import COMMANDS
@@ -41,10 +40,9 @@ def outline(element):
     return [(element.tag, parts if is_one_row else [outline(child) for child in element])]
 
 
-@pytest.mark.parametrize("folder", [".", "examples/other-fields"])
-def test_every_equation_reads_back_as_the_same_math(repository, folder):
+def test_every_equation_reads_back_as_the_same_math(our_sheet):
     compared = 0
-    for formula in load_sheet(repository / folder).formulas.values():
+    for formula in our_sheet.formulas.values():
         for latex in map(formula.latex, formula.equations):
             if "°" not in latex and r"\mathbb{1}" not in latex:  # These are drawn from other signs.
                 assert outline(read_latex(LatexWriter().math(latex))) == outline(read_latex(latex)), latex

@@ -9,13 +9,11 @@ import pytest
 from formulasheet.errors import SheetError
 from formulasheet.files import observing_reads
 from formulasheet.loading.alone import load_alone
-from formulasheet.loading.sheet import load_sheet
 from sheets import OHM, OHM_ROWS, check
 
 
-def test_each_formula_of_the_first_sheet_is_as_it_is_in_the_whole(repository):
-    sheet = load_sheet(repository)
-    for formula in list(sheet.formulas.values())[::4]:
+def test_each_formula_of_the_first_sheet_is_as_it_is_in_the_whole(repository, first_sheet):
+    for formula in list(first_sheet.formulas.values())[::4]:
         alone = load_alone(repository, formula.id)
         assert repr(alone) == repr(replace(formula, checks=(), sweeps=()))
         assert alone.as_typed == formula.as_typed
