@@ -28,6 +28,11 @@ def sheet(root):
 
 
 @pytest.fixture(scope="module")
+def records(root):
+    return load_sheet(root)
+
+
+@pytest.fixture(scope="module")
 def results(root):
     return results_of(root, jobs=1)
 
@@ -38,8 +43,8 @@ def test_each_is_checked_to_one_percent_with_no_notice(results, id_):
     assert results[id_].resolution <= 0.01
 
 
-def test_every_equation_has_a_caption_of_its_own(root):
-    for formula in load_sheet(root).formulas.values():
+def test_every_equation_has_a_caption_of_its_own(records):
+    for formula in records.formulas.values():
         assert len(set(filter(None, formula.captions))) == len(formula.equations)
 
 
@@ -76,8 +81,8 @@ def test_inputs_far_from_the_bench_are_solved_for(sheet, id_, symbol, inputs, kn
         assert sheet[id_].solve(symbol, inputs).si == approx(known)
 
 
-def test_the_example_stages_of_rk4_give_mujocos_step_of_the_example_spring(root, sheet):
-    symbols = load_sheet(root)["F1.06"].symbols
+def test_the_example_stages_of_rk4_give_mujocos_step_of_the_example_spring(records, sheet):
+    symbols = records["F1.06"].symbols
     given = {name: symbols[name].example for name in ("y_n", "h", "k_1", "k_2", "k_3", "k_4")}
     step = integrators.one_step("RK4", *given["y_n"], given["h"], symbols["omega"].example)
     # The stages are typed to 5e-8, and the step is 0.002.
@@ -138,9 +143,9 @@ def springs(state):
         ("F1.06", 1, springs(rk4_state)),
     ],
 )
-def test_an_approximation_is_within_its_tolerance_wherever_it_is_claimed(root, id_, number, draw):
+def test_an_approximation_is_within_its_tolerance_wherever_it_is_claimed(records, id_, number, draw):
     """Far more points than a check can simulate. The worst also comes near the tolerance, so none is slack."""
-    formula = load_sheet(root)[id_]
+    formula = records[id_]
     values = {name: np.asarray(value) for name, value in draw(np.random.default_rng(0)).items()}
     claimed = satisfied((*formula.when(number), *formula.assumes), values, {})
     left, right = (evaluate(side, values, {})[claimed] for side in formula.equations[number - 1].sides)

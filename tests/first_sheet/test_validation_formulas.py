@@ -19,6 +19,11 @@ def root(copy_sheet, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def sheet(root):
+    return load(root)
+
+
+@pytest.fixture(scope="module")
 def results(root):
     return results_of(root)
 
@@ -42,8 +47,8 @@ def test_all_eight_are_checked_with_nothing_excused_by_the_kinds_of_evidence_pro
         ("F9.06", "T", {"N_best": 1.108857552878545, "sigma": 0.05}, 20),
     ],
 )
-def test_a_real_input_far_from_the_reference_pendulum_is_not_refused(root, id_, symbol, inputs, expected):
-    result = load(root)[id_].solve(symbol, inputs)
+def test_a_real_input_far_from_the_reference_pendulum_is_not_refused(sheet, id_, symbol, inputs, expected):
+    result = sheet[id_].solve(symbol, inputs)
     assert (result.si, result.warnings) == (pytest.approx(expected), ())
 
 
@@ -60,9 +65,9 @@ WIDE_ERRORS = {"I": 1, "m_read": 1, "L_s": 1, "T": 1, "g": 10, "delta_m": 0, "de
         ("F9.05", "t_peak", {"A": 1, "delta_theta": 0.0015, "omega": 7.7}, "claimed only where"),
     ],
 )
-def test_beyond_a_claim_there_is_a_warning_and_still_an_answer_for_bench(root, id_, symbol, inputs, warning):
+def test_beyond_a_claim_there_is_a_warning_and_still_an_answer_for_bench(sheet, id_, symbol, inputs, warning):
     with pytest.warns(UserWarning, match=warning):
-        load(root)[id_].solve(symbol, inputs)
+        sheet[id_].solve(symbol, inputs)
 
 
 @pytest.mark.parametrize(

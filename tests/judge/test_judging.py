@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from formulasheet import Estimate
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.run import Options, select
-from sheets import OHM, OHM_ROWS, check, record, result_of
+from sheets import OHM, OHM_ROWS, check, record, result_of, write_files
 
 ANY = 'run = "c.py:f"\n'
 
@@ -206,13 +206,12 @@ def test_a_change_of_units_changes_no_verdict(tmp_path_factory, length, time, sp
             a=f"{length}/{time}^2",
         )
         root = tmp_path_factory.mktemp("units")
-        (root / "formulas").mkdir()
-        (root / "formulas/a.toml").write_text(text)
-        result = result_of(root)
+        result = result_of(write_files(root, {"formulas/a.toml": text}))
         return result.status, result.planted.total, result.planted.survivors
 
-    assert outcome(length, time) == outcome("m", "s")
-    assert outcome("m", "s")[0] == ("failed" if off else "checked" if speed else "weak")
+    in_si = outcome("m", "s")
+    assert outcome(length, time) == in_si
+    assert in_si[0] == ("failed" if off else "checked" if speed else "weak")
 
 
 def test_what_a_check_is_given_or_returns_to_no_purpose_is_pointed_out(judge):

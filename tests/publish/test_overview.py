@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -153,15 +154,16 @@ def small_sheet(make_sheet):
     )
 
 
-@pytest.fixture
-def open_page(small_sheet, bare_page):
-    """A page of the small sheet, with some fields of its run replaced."""
+@pytest.fixture(scope="module")
+def files_of(small_sheet):
+    """The files of the small sheet's site, with some fields of its run replaced."""
     sheet, results = small_sheet
+    return cache(lambda **run: site_files(sheet, results.model_copy(update=run)))
 
-    def open_(path, **run):
-        return bare_page(site_files(sheet, results.model_copy(update=run))[path].decode())
 
-    return open_
+@pytest.fixture
+def open_page(files_of, bare_page):
+    return lambda path, **run: bare_page(files_of(**run)[path].decode())
 
 
 @pytest.mark.parametrize(
