@@ -1,6 +1,5 @@
 """Whoever takes the numbers of a table of symbols to a pocket calculator gets the right answer."""
 
-import html
 import re
 
 import numpy as np
@@ -10,6 +9,7 @@ from formulasheet.equations import tree
 from formulasheet.equations.values import evaluate
 from formulasheet.publish.templating import render, template_of
 from formulasheet.quantities.mixed import parse_any_unit
+from page_text import without_tags
 
 TABLE = template_of('{% import "symbol-list.html" as symbols %}{{ symbols.table(formula) }}')
 NUMBER = r"-?\d[\d.]*(?:e-?\d+)?"
@@ -21,7 +21,7 @@ def formulas(our_sheet):
 
 
 def text_of(markup):
-    return html.unescape(re.sub("<[^>]*>", "", markup)).replace("−", "-")
+    return without_tags(markup).replace("−", "-")
 
 
 def numbers_in(cell, like):

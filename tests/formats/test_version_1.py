@@ -1,7 +1,6 @@
 """Files of format 1 open, whole, in every release. Never edit version-1/: a later format gets a folder of its own."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from formulasheet.pendulum.record import read_record
 from formulasheet.publish.site.content import site_files
 from formulasheet.verification.results import read_results
 from formulasheet.verification.run import verify
+from page_text import without_tags
 from sheets import copy_stored_sheet
 
 STORED = Path(__file__).with_name("version-1")
@@ -41,7 +41,7 @@ def test_records_sources_and_lessons(root):
     assert (distance.status, len(distance.planted.excused), distance.checks[0].points) == ("checked", 1, 4)
     assert distance.sweeps[0].curves[0].reaches["1 %"] == pytest.approx(0.005)
     assert all(sheet.sources["whole"].model_dump().values())
-    lesson = " ".join(re.sub(r"<[^>]*>", "", site_files(sheet, results)["lessons/fall.md"].decode()).split())
+    lesson = without_tags(site_files(sheet, results)["lessons/fall.md"])
     for shown in ("After 3 s, V1.01 gives 7500 cm", "§1, eq. 2", "It speeds up.", "Every field of a source"):
         assert shown in lesson
 

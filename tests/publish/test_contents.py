@@ -1,6 +1,5 @@
 """What the pages say about formulas of every status, and checks of every sort."""
 
-import html
 import json
 import re
 
@@ -8,6 +7,7 @@ import pytest
 
 from formulasheet.errors import SheetError
 from formulasheet.publish.site.content import site_files
+from page_text import without_tags
 
 SYMBOLS = """
 [symbols]
@@ -67,10 +67,7 @@ def files(make_sheet):
 
 @pytest.fixture
 def read(files):
-    def text_of(path):
-        return " ".join(html.unescape(re.sub("<[^>]*>", "", files[path].decode())).split())
-
-    return text_of
+    return lambda path: without_tags(files[path])
 
 
 def test_a_formulas_page_shows_its_evidence_and_sources(read):

@@ -1,6 +1,5 @@
 """What the pages show with an equation and with its mark. The results are made up, so that each field is known."""
 
-import html
 import json
 import math
 import re
@@ -12,6 +11,7 @@ from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.marks import extents
 from formulasheet.publish.site.content import site_files
 from formulasheet.verification.results import Results
+from page_text import without_tags
 from regime_records import claimed, formula_of, record_of
 
 CHECKS = """
@@ -76,48 +76,47 @@ def files(site):
     return site(FULL)
 
 
-def text_of(page):
-    return " ".join(html.unescape(re.sub("<[^>]*>", "", page.decode())).split())
-
-
 @pytest.mark.parametrize("path", WITH_THE_EQUATIONS)
 def test_captions_conditions_and_assumptions_go_wherever_the_equations_do(files, path):
-    assert re.search(r"Exact <b>always</b>.*Small angles, where A<10°.*Assumes L>0", text_of(files[path]))
+    assert re.search(
+        r"Exact <b>always</b>.*Small angles, where A<10°.*Assumes L>0", without_tags(files[path])
+    )
 
 
 @pytest.mark.parametrize("path", WITH_THE_EQUATIONS)
 def test_the_mark_comes_with_its_resolution_its_spans_and_its_notices(files, path):
-    page = text_of(files[path])
+    page = without_tags(files[path])
     assert "✓ 2/2 checked, to 0.9 %" in page
     assert "L tested from 100 to 2000 mm; A from 1° to 80° in (1), from 1° to 10° in (2)" in page
     assert "Note: L and A never vary <apart>." in page
 
 
 def test_the_report_gives_each_parts_figure(files):
-    report = text_of(files["reports/X1.md"])
+    report = without_tags(files["reports/X1.md"])
     assert "(1)0.9 %termL (2)2 × 10−9number2 no change up to 100 % is caughtconstantc" in report
     assert b"X1.html#resolution" in files["formulas/X1.md"]
 
 
 def test_what_only_the_units_catch_is_counted_apart(files):
-    assert "19 of 20 planted errors were caught by the checks. The units alone caught 10 more." in text_of(
-        files["formulas/X1.md"]
+    assert (
+        "19 of 20 planted errors were caught by the checks. The units alone caught 10 more."
+        in without_tags(files["formulas/X1.md"])
     )
-    assert "19 of 20 planted errors caught by checks 10 more by the units alone" in text_of(
+    assert "19 of 20 planted errors caught by checks 10 more by the units alone" in without_tags(
         files["evidence.md"]
     )
 
 
 def test_a_proof_that_only_agreed_is_not_called_proved_or_passed(files):
     for path in ("formulas/X1.md", "reports/X1.md"):
-        page = text_of(files[path])
+        page = without_tags(files[path])
         assert "○ not proved" in page and "agrees where tried, but was not proved" in page
         assert "Proved symbolically" not in page and page.count("✓ passed") == 1
-    assert "not proved" in text_of(files["evidence.md"])
+    assert "not proved" in without_tags(files["evidence.md"])
 
 
 def test_the_acceptance_rule_is_the_judges(files):
-    report = text_of(files["reports/X1.md"])
+    report = without_tags(files["reports/X1.md"])
     rules = [
         "at most a few roundings",
         "pooled",
@@ -132,12 +131,12 @@ def test_flaws_stand_with_a_weak_mark_wherever_it_is_shown(site):
     flaw = Flaw(cause="no evidence has a negative <A>", remedy="Add some", line=3)
     files = site(BARE.model_copy(update={"status": "weak", "flaws": [flaw]}))
     for path in (*WITH_THE_EQUATIONS, "evidence.md"):
-        assert "No mark, because no evidence has a negative <A>. Add some." in text_of(files[path]), path
+        assert "No mark, because no evidence has a negative <A>. Add some." in without_tags(files[path]), path
 
 
 def test_results_without_the_newer_fields_still_render(site):
     files = site(BARE)
-    assert "✓ 2/2 checked " in text_of(files["formulas/X1.md"])
+    assert "✓ 2/2 checked " in without_tags(files["formulas/X1.md"])
     assert not any(
         b"fs-tested" in files[path] or b'"resolution"' in files[path] for path in WITH_THE_EQUATIONS
     )

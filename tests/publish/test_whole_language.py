@@ -1,14 +1,13 @@
 """What the pages, the PDF and sheet.json show of sums, complex values, mixed units and the like."""
 
-import html
 import json
-import re
 
 import pytest
 
 from formulasheet.publish.pages.formula import formula_pages
 from formulasheet.publish.pdf.document import sheet_content, sheet_pdf
 from formulasheet.publish.site.sheet_json import sheet_json
+from page_text import without_tags
 from whole_language import FILES
 
 
@@ -26,7 +25,7 @@ def seen(verified, monkeypatch):
 
     def text(id_):
         body = "".join(page.body for page in formula_pages(sheet, sheet[id_], results.by_id()[id_], results))
-        return "".join(html.unescape(re.sub("<[^>]*>", "", body)).split())
+        return without_tags(body).replace(" ", "")
 
     return text
 
