@@ -10,7 +10,6 @@ import subprocess
 import sys
 
 import numpy as np
-import openpyxl
 import pytest
 
 import formulasheet
@@ -18,6 +17,7 @@ from formulasheet.calculate import rows as calculating
 from formulasheet.cli import main
 from regime_records import claimed, record_of
 from sheets import OHM, OHM_ROWS, check
+from spreadsheets import as_xlsx, workbook_of
 
 REGIMES = record_of(
     claimed("y = 2 * x * a", "x < 1", "Low"),
@@ -39,17 +39,6 @@ def run(write_sheet, capsys, monkeypatch):
         return status, list(csv.reader(io.StringIO(out, newline=""), delimiter=separator)), err.splitlines()
 
     return run
-
-
-def workbook(**sheets):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(stream)
-    return stream.getvalue()
 
 
 def test_the_result_follows_the_columns_as_they_were(run):
@@ -159,7 +148,7 @@ def test_many_rows_take_few_solutions_and_few_messages(run, monkeypatch):
     assert len(run("V,R\n1,1\n" + "".join(f"1,{n}x!\n" for n in range(500)))[2]) == 12
 
 
-def test_rows_outside_the_tested_span_are_told(run, write_sheet, capsys):
+def test_rows_outside_the_tested_span_are_told(write_sheet, capsys):
     record = (
         OHM
         + '[[checks]]\ntitle = "T"\nkind = "reference"\nrows = [{V = 6, I = 2, R = 3}, {V = 27, I = 3, R = 9}]'
@@ -247,12 +236,9 @@ def test_units_that_stand_beside_no_symbol_are_pointed_out(run):
 
 
 def test_a_round_percentage_of_a_workbook_is_passed_on_as_it_is_shown(run):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["I", "R", "load"])
-    book.active.append([2, 3, 0.5])
+    book = workbook_of({"Sheet": [["I", "R", "load"], [2, 3, 0.5]]})
     book.active["C2"].number_format = "0%"
-    book.save(stream)
-    assert run(stream.getvalue())[1][1] == ["2", "3", "50 %", "6"]
+    assert run(as_xlsx(book))[1][1] == ["2", "3", "50 %", "6"]
 
 
 def test_a_formula_that_failed_draws_a_warning(run, write_sheet, capsys):
@@ -268,7 +254,7 @@ def test_a_formula_that_failed_draws_a_warning(run, write_sheet, capsys):
 
 def test_a_worksheet_is_chosen_and_its_cells_pass_through(run):
     first = [["id", "I", "R", "day", "remark"], ["007", 2, 3.5, datetime.date(2024, 1, 5), "a  b\nc"]]
-    data = workbook(May=first, June=[["I", "R"], [1, 2]])
+    data = as_xlsx(workbook_of({"May": first, "June": [["I", "R"], [1, 2]]}))
     status, rows, err = run(data)
     assert (status, rows) == (2, []) and "Choose one with --worksheet NAME" in err[0]
     assert run(data, "--worksheet may")[1][1] == ["007", "2", "3.5", "2024-01-05", "a  b\nc", "7"]

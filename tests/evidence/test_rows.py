@@ -1,12 +1,12 @@
 """A table's rows reach the judge, and what does not reach it is reported."""
 
-import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.messages import details
 from sheets import check, record, result_of
+from spreadsheets import workbook_of
 
 RIGHT = "".join(f"{x},{2 * x}\n" for x in range(3, 43))
 
@@ -21,12 +21,10 @@ def sheet(write_sheet):
 
 
 def save(path, number_format="General", **worksheets):
-    book = openpyxl.Workbook()
-    for name, rows in worksheets.items():
-        worksheet = book.create_sheet(name)
-        for row in rows:
-            worksheet.append(row)
-            for cell in worksheet[worksheet.max_row]:
+    book = workbook_of({"Sheet": [], **worksheets})
+    for name in worksheets:
+        for row in book[name]:
+            for cell in row:
                 cell.number_format = number_format
     book.save(path)
 

@@ -1,13 +1,13 @@
 import zipfile
 from pathlib import Path
 
-import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
 from formulasheet.tables import archive
 from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
+from spreadsheets import workbook_of
 
 WORKBOOKS = Path(__file__).parent / "workbooks"
 GYROSCOPE = '"Time (s)";"Gyroscope z (rad/s)"\n0,000000E+00;1,500000E+00\n2,000000E-02;-2,500000E-01\n'
@@ -61,11 +61,8 @@ def test_a_zip_of_several_tables_asks_which(pack):
 
 
 def test_a_workbook_of_several_tables_names_those_that_were_not_read(tmp_path):
-    book = openpyxl.Workbook()
-    for name, length in {"Run 1": 3, "Run 2": 4, "Old": 9}.items():
-        sheet = book.create_sheet(name)
-        for number in range(length):
-            sheet.append([number, length])
+    lengths = {"Sheet": 0, "Run 1": 3, "Run 2": 4, "Old": 9}
+    book = workbook_of({name: [[n, length] for n in range(length)] for name, length in lengths.items()})
     book["Old"].sheet_state = "hidden"
     book.save(tmp_path / "runs.xlsx")
     table = read_table(tmp_path / "runs.xlsx")

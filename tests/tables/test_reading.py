@@ -2,7 +2,6 @@ import datetime
 import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
@@ -11,6 +10,7 @@ from formulasheet.tables import archive, reading, text
 from formulasheet.tables.known_values import read_known_values
 from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
+from spreadsheets import workbook_of
 
 TIMES = [0.0, 0.01, 0.02, 0.03]
 ANGLES = [1.5, -1.25, 1000.5, 2.0]
@@ -168,13 +168,9 @@ def test_a_long_file_reads_the_same_across_blocks(read):
 
 
 def save_workbook(path, rows, far_cell=None):
-    book = openpyxl.Workbook()
-    book.active.append(["Notes", 3])
-    sheet = book.create_sheet("Run 1")
-    for row in rows:
-        sheet.append(row)
+    book = workbook_of({"Sheet": [["Notes", 3]], "Run 1": rows})
     if far_cell:
-        sheet[far_cell] = 1
+        book["Run 1"][far_cell] = 1
     book.save(path)
     return path
 

@@ -8,7 +8,6 @@ import random
 import zipfile
 from pathlib import Path
 
-import openpyxl
 import pytest
 
 from formulasheet.errors import SheetError
@@ -18,6 +17,7 @@ from formulasheet.tables.appearance import PERCENT, Suffix, suffix_of
 from formulasheet.tables.known_values import read_known_values
 from formulasheet.tables.parts import PartChoice
 from formulasheet.tables.reading import read_table
+from spreadsheets import workbook_of
 
 WORKBOOKS = Path(__file__).parent / "workbooks"
 NAMES = {name: parse_unit(unit) for name, unit in {"p": "%", "f": "1", "t": "s", "x": "m", "y": "m"}.items()}
@@ -42,11 +42,7 @@ def read(path, name=None):
 @pytest.fixture
 def save(tmp_path):
     def save(*worksheets, **formats):
-        book = openpyxl.Workbook()
-        for number, rows in enumerate(worksheets):
-            sheet = book.create_sheet(f"Run {number}") if number else book.active
-            for row in rows:
-                sheet.append(row)
+        book = workbook_of({f"Run {n}" if n else "Sheet": rows for n, rows in enumerate(worksheets)})
         for cell, number_format in formats.items():
             book.active[cell].number_format = number_format
         book.save(tmp_path / "book.xlsx")
