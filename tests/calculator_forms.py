@@ -6,6 +6,7 @@ import pytest
 
 from browser_values import as_array
 from formulasheet.calculate.calculator import Calculator
+from regime_records import record_of
 
 PASTE = """(input, text) => {
   const clipboardData = new DataTransfer();
@@ -16,15 +17,8 @@ PASTE = """(input, text) => {
 
 def record(*equations, assumes=(), **symbols):
     """Each symbol is given by its unit, followed by any other keys."""
-    lines = ['id = "X1"', 'title = "Any"', f"assumes = {json.dumps(assumes)}"]
-    lines += [
-        f"equations = [{', '.join(each if each[0] == '{' else json.dumps(each) for each in equations)}]"
-    ]
-    lines += [
-        "[symbols]",
-        *(f'{name} = {{ meaning = "the {name}", unit = {keys} }}' for name, keys in symbols.items()),
-    ]
-    return "\n".join(lines)
+    tables = {name: f"unit = {keys}" for name, keys in symbols.items()}
+    return record_of(*equations, assumes=assumes, **tables)
 
 
 AGREEMENT = record(
@@ -36,13 +30,17 @@ AGREEMENT = record(
 ).replace("the u_", "standard uncertainty of ")
 
 
+def part(page, name, symbol=None):
+    row = f'[data-symbol="{symbol}"] ' if symbol else ""
+    return page.locator(f'.calculator {row}[data-part="{name}"]')
+
+
 class Form:
     def __init__(self, page, formula):
         self.page, self.python = page, Calculator(formula)
 
     def part(self, name, symbol=None):
-        row = f'[data-symbol="{symbol}"] ' if symbol else ""
-        return self.page.locator(f'.calculator {row}[data-part="{name}"]')
+        return part(self.page, name, symbol)
 
     def entry(self, label):
         return self.page.get_by_role("textbox", name=label, exact=True)

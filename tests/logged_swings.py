@@ -58,3 +58,7 @@ def clock(start=0.0, stop=10.0, rate=100):
 def table(header, *columns, separator=",", digits=".6f"):
     rows = (separator.join(format(cell, digits) for cell in row) for row in zip(*columns, strict=True))
     return "\n".join([header, *rows] if header else rows) + "\n"
+
+
+def warns(swing, words):
+    return any(words in warning for warning in swing.warnings)

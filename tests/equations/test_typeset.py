@@ -24,10 +24,10 @@ from formulasheet.equations.tree import (
     without_groups,
 )
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.records.meaning import read_equation
 from print_reader import read
+from regime_records import formula_of
 from sheets import record
 
 VALUES = {"a": 1.3, "b": 0.7, "c": 2.9}
@@ -93,7 +93,7 @@ def test_a_name_gets_its_usual_sign(name, shown):
 )
 def test_a_compound_sign_gets_the_brackets_that_its_place_needs(write_sheet, sign, side, shown):
     text = record(f"y = {side}", y="1", a="1", x=f"1; latex = '{sign}'")
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     assert formula.latex(formula.equations[0].sides[1]) == shown
 
 
@@ -127,7 +127,7 @@ def typeset(write_sheet, equation, **symbols):
     text = record(
         f"{equation} = {equation}", **{name: f"1{more and '; ' + more}" for name, more in symbols.items()}
     )
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     return formula.latex(formula.equations[0].sides[1])
 
 
@@ -226,7 +226,7 @@ def drawn(random, kind, depth, indices=""):
 def test_every_construct_reads_back_as_the_value_of_its_tree(write_sheet, seed):
     symbols = dict.fromkeys([*VALUES, "t"], "1") | {"f": "1; of = ['t']", "w": "1; shape = ['n']"}
     symbols |= {name: f"1; shape = {list(np.shape(value))}" for name, value in ARRAYS.items()}
-    formula = load_sheet(write_sheet({"formulas/a.toml": record("a = b", **symbols)}))["X1"]
+    formula = formula_of(write_sheet, record("a = b", **symbols))
     values = VALUES | {name: np.array(value) for name, value in ARRAYS.items()} | {"t": 0.4, "w": np.ones(3)}
     on_paper = VALUES | {name: np.reshape(value, (3, -1)) for name, value in ARRAYS.items()}
     on_paper |= {"t": 0.4, "n": 3, "f": lambda t: 1 + t / 3}

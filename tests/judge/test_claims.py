@@ -6,6 +6,7 @@ import pytest
 
 from formulasheet.errors import SheetError
 from formulasheet.loading.sheet import load_sheet
+from regime_records import formula_of
 from sheets import along_x, check, record, rows
 
 RUN = 'run = "c.py:f"\ntolerance = 1e-12\n'
@@ -103,7 +104,7 @@ def test_conditions_and_captions_are_read_as_people_type_them(write_sheet):
     text = record(
         [{"is": "y = L * A", "when": when, "title": "Arc"}, "y = y"], y="m", L="m", A="deg", T="degC"
     )
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     assert formula.captions == ("Arc", "") and formula.when(2) == ()
     assert [chain.sides[1].value for chain in formula.when(1)[:2]] == pytest.approx(
         [math.radians(10), 268.15]

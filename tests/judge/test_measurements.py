@@ -11,6 +11,7 @@ from formulasheet.judge.measured.laws import laws_of
 from formulasheet.judge.results import FormulaResult
 from formulasheet.loading.sheet import load_sheet
 from formulasheet.verification.messages import details, measured_text
+from regime_records import formula_of
 from sheets import OHM, OHM_ROWS, measurement, record, result_of
 
 #: Amplitudes in degrees and periods in seconds, from the log of Kaheman et al., arXiv:2205.06231.
@@ -281,7 +282,7 @@ def simulated_tables(write_sheet, keys, count):
     text = record(
         "y = a * exp(b * x)", measurement(truth, keys), x="1", y="1", a="1; example = 2", b="1; example = 0.5"
     )
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     rows = formula.checks[0].method.observations
     (law,) = laws_of(formula, formula.checks[0], rows)
     rng, fits = np.random.default_rng(0), []

@@ -7,9 +7,9 @@ from expressions import declared, value_of
 from formulasheet import SheetError
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.mathml import can_typeset
 from formulasheet.records.meaning import dimensions_of, read_equation
+from regime_records import formula_of
 from sheets import check, record
 
 RUN = check('run = "c.py:f"\ntolerance = 1e-9', kind="simulation")
@@ -175,6 +175,6 @@ def test_a_held_symbol_must_belong_to_the_state(verified):
 )
 def test_it_is_typeset_as_in_print(write_sheet, equation, shown):
     text = record(equation, r="1; shape = [2]", T="1", V="1", S='1; of = ["T", "V"]')
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     assert formula.latex(formula.equations[0]) == shown
     assert can_typeset(shown)

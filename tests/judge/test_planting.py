@@ -4,14 +4,14 @@ from formulasheet.equations.parser import parse_equation
 from formulasheet.equations.values import evaluate
 from formulasheet.judge.planting import plant
 from formulasheet.judge.probes import Probes
-from formulasheet.loading.sheet import load_sheet
+from regime_records import formula_of
 from sheets import check, record, result_of, rows
 
 
 @pytest.fixture
 def planted(write_sheet):
     def texts(equation, **symbols):
-        formula = load_sheet(write_sheet({"formulas/a.toml": record(equation, **symbols)}))["X1"]
+        formula = formula_of(write_sheet, record(equation, **symbols))
         return {error.text: error.breaks_units for error in plant(formula, Probes(formula))}
 
     return texts

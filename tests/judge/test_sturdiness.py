@@ -11,7 +11,7 @@ from formulasheet import limits
 from formulasheet.judge import catching, trial
 from formulasheet.judge.planting import plant
 from formulasheet.judge.probes import Probes
-from formulasheet.loading.sheet import load_sheet
+from regime_records import formula_of
 from sheets import OHM, OHM_ROWS, along_x, check, record, results_of, rows
 
 RUN = 'run = "c.py:f"\n'
@@ -154,7 +154,7 @@ def long_sum(count):
 
 def test_the_number_of_planted_errors_is_in_proportion_to_the_equation(write_sheet):
     def planted(count):
-        formula = load_sheet(write_sheet({"formulas/a.toml": long_sum(count)}))["X1"]
+        formula = formula_of(write_sheet, long_sum(count))
         return len(plant(formula, Probes(formula)))
 
     assert planted(60) < 3.2 * planted(20)
@@ -169,7 +169,7 @@ def test_many_equal_inputs_get_one_piece_of_advice(verified, monkeypatch):
 def test_a_large_matrix_is_probed_as_a_small_one(write_sheet):
     vector = "1; shape = [1000]"
     text = record("y = A @ x + b", y=vector, x=vector, b=vector, A="1; shape = [1000, 1000]")
-    formula = load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+    formula = formula_of(write_sheet, text)
     tracemalloc.start()
     planted = plant(formula, Probes(formula))
     _, peak = tracemalloc.get_traced_memory()

@@ -192,9 +192,7 @@ def test_a_sheet_publishes_the_report_and_the_users_text_stays_text(folder, benc
     record = edit(
         folder, ('"A simulated bench run"', f"'{hostile}'"), ('notes = "The', f"notes = '{hostile}' # ")
     )
-    ohm = 'id = "E1"\ntitle = "Same"\nequations = ["a = b"]\n[symbols]\n'
-    ohm += 'a = { unit = "m", meaning = "one" }\nb = { unit = "m", meaning = "other" }\n'
-    root = write_sheet({"formulas/same.toml": ohm})
+    root = write_sheet({"formulas/ohm.toml": OHM})
     bench(record, "--report", str(root / "site" / "my run.md"))
     assert main(["verify", "--root", str(root)]) == 0
     page = (root / "build" / "html" / "lessons" / "my run.html").read_text(encoding="utf-8")

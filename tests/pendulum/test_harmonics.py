@@ -6,7 +6,7 @@ import pytest
 from formulasheet.pendulum.log import read_log
 from formulasheet.pendulum.options import LogOptions
 from formulasheet.pendulum.swing import analyse_log
-from logged_swings import OMEGA, clock, motion, table
+from logged_swings import OMEGA, clock, motion, table, warns
 
 TIME = clock(0, 10, 100)
 ANGLE, RATE = motion(TIME, 35, sigma=0.05)
@@ -43,10 +43,6 @@ def assert_times_the_pendulum(found):
     assert found.mean_period.value == pytest.approx(2 * np.mean(np.diff(inside)), rel=1.3e-3)
 
 
-def says(found, words):
-    return any(words in warning for warning in found.warnings)
-
-
 @pytest.mark.parametrize("place", [0.3, 0.96])
 @pytest.mark.parametrize("tilt", [0, 3, 10, 25, 45, 65, 80, 88, 90])
 def test_one_axis_at_any_tilt_gives_the_pendulums_period(swing, tilt, place):
@@ -59,20 +55,20 @@ def test_a_lopsided_axis_is_timed_over_the_whole_log_and_says_so(swing):
     found = swing(AXES, *accelerometer(3), NOISE[2], column="2")
     assert_times_the_pendulum(found)
     assert found.cycles >= 11
-    assert says(found, "lopsided")
+    assert warns(found, "lopsided")
 
 
 @pytest.mark.parametrize("column", [None, "3"])
 def test_the_axis_along_the_rod_is_not_taken_at_its_word(swing, column):
     found = swing(AXES, *accelerometer(3), NOISE[2], column=column)
     assert_times_the_pendulum(found)
-    assert says(found, "half the pendulum's period") == (found.viscous is None)
+    assert warns(found, "half the pendulum's period") == (found.viscous is None)
 
 
 def test_another_axis_shows_the_period_where_the_level_does_not(swing):
     across, along = accelerometer(0, place=0.5)  # Here the mean of the axis along the rod stays at g.
     assert_times_the_pendulum(swing(AXES, across, along, NOISE[2], column="3"))
-    assert says(swing("t (s),a (m/s^2)", along), "may be half the period")
+    assert warns(swing("t (s),a (m/s^2)", along), "may be half the period")
 
 
 @pytest.mark.parametrize(
@@ -88,11 +84,11 @@ def test_what_peaks_twice_a_period_gives_the_whole_period(swing, header, beside,
     found = swing(header, beside, values, column="3")
     assert_times_the_pendulum(found)
     assert found.decay.value == pytest.approx(0.05, rel=0.15)
-    assert says(found, "half the pendulum's period")
+    assert warns(found, "half the pendulum's period")
 
 
 def test_a_height_alone_is_warned_of(swing):
-    assert says(swing("t,y (m)", -np.cos(ANGLE)), "may be half the period")
+    assert warns(swing("t,y (m)", -np.cos(ANGLE)), "may be half the period")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +103,7 @@ def test_a_height_alone_is_warned_of(swing):
 def test_what_swings_once_a_period_is_left_alone(swing, header, values, given):
     found = swing(header, values, **given)
     assert_times_the_pendulum(found)
-    assert not says(found, "half the p")
+    assert not warns(found, "half the p")
 
 
 def test_a_slower_pendulum_beside_it_doubles_nothing(swing):

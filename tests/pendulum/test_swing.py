@@ -7,7 +7,7 @@ from formulasheet.errors import SheetError
 from formulasheet.pendulum.columns import SignalUnit
 from formulasheet.pendulum.readings import Readings
 from formulasheet.pendulum.swing import analyse_swing
-from logged_swings import COUNT, OMEGA, PERIOD, clock, motion
+from logged_swings import COUNT, OMEGA, PERIOD, clock, motion, warns
 
 TIME = clock(-4, 10)
 ANGLE, RATE = motion(TIME)
@@ -21,10 +21,6 @@ def counted(angle):
 
 def analyse(values, time=TIME, signal="angle", radians=1.0, **options):
     return analyse_swing(Readings(time, values, signal, SignalUnit("units", radians)), **options)
-
-
-def warns(swing, words):
-    return any(words in warning for warning in swing.warnings)
 
 
 AROUND = {

@@ -7,6 +7,7 @@ import random
 import pytest
 
 import random_equations
+from calculator_forms import part
 from formulasheet import SheetError
 from formulasheet.calculate.calculator import Calculator
 from formulasheet.calculate.solver import Solver
@@ -21,6 +22,7 @@ from formulasheet.publish.calculator.form import calculator_html
 from formulasheet.publish.calculator.ways import HOLDS, ways
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.reading import split_quantity
+from regime_records import formula_of
 from typed_numbers import NO_NUMBERS, NUMBERS
 
 TRANSPLANT = """(html) => document.body.replaceChildren(
@@ -52,11 +54,6 @@ DRIVE = """(ways) => ways.map(([target, key]) => {
 @pytest.fixture(scope="module")
 def sheet(frozen_sheet):
     return load_sheet(frozen_sheet)
-
-
-def part(page, name, symbol=None):
-    row = f'[data-symbol="{symbol}"] ' if symbol else ""
-    return page.locator(f'.calculator {row}[data-part="{name}"]')
 
 
 def compare_every_way(page, formula):
@@ -93,9 +90,8 @@ def period(bare_page, sheet):
 
 def test_every_calculator_on_the_built_site_matches_python(sheet, frozen_site, bare_page):
     page = bare_page()
-    page.evaluate(
-        "void (history.replaceState = () => {})"
-    )  # Thousands of calls; the next test makes real ones.
+    # The address would be rewritten thousands of times. Other tests look at it.
+    page.evaluate("void (history.replaceState = () => {})")
     for formula in sheet.formulas.values():
         if formula.shapes or formula.is_definition:
             continue
@@ -205,7 +201,7 @@ AWKWARD = """
 
 
 def test_awkward_names_temperatures_and_roots_match_python(write_sheet, bare_page):
-    formula = load_sheet(write_sheet({"formulas/x.toml": AWKWARD}))["X1"]
+    formula = formula_of(write_sheet, AWKWARD)
     page = bare_page(calculator_html(formula))
     assert page.locator("img").count() == 0
     assert '</script><img src=x> "quoted" {{ 1 }}' in part(page, "target").inner_text()
@@ -289,7 +285,7 @@ def test_units_on_offer_never_mix_kinds_of_quantity(write_sheet):
     symbols = "\n".join(f'{name} = {{ unit = "{unit}", meaning = "it" }}' for name, unit in units.items())
     equation = "f + w = sqrt(a) * E / M * T / Delta_T * R / R"
     record = f'id = "X1"\ntitle = "Units"\nequations = ["{equation}"]\n[symbols]\n{symbols}'
-    formula = load_sheet(write_sheet({"formulas/x.toml": record}))["X1"]
+    formula = formula_of(write_sheet, record)
     offered = {name: {unit.text for unit in unit_choices(symbol)} for name, symbol in formula.symbols.items()}
     assert not offered["f"] & offered["w"] and not offered["E"] & offered["M"]
     assert {"kHz", "rpm", "kJ", "lbf ft", "degC", "kohm"} <= set.union(*offered.values())

@@ -8,20 +8,9 @@ import yaml
 
 from formulasheet.errors import SheetError
 from formulasheet.publish.site.publishing import preview, publish
+from sheets import OHM, OHM_ROWS, check
 
-OHM = """
-id = "E1"
-title = "Ohm's law"
-equations = ["V = I * R"]
-[symbols]
-V = { unit = "V", meaning = "voltage" }
-I = { unit = "A", meaning = "current", example = 2 }
-R = { unit = "ohm", meaning = "resistance", example = 3 }
-[[checks]]
-title = "A table"
-kind = "reference"
-rows = [{ V = 6, I = 2, R = 3 }, { V = 35, I = 5, R = 7 }]
-"""
+RECORD = OHM + check(OHM_ROWS)
 
 
 def contents(folder):
@@ -30,7 +19,7 @@ def contents(folder):
 
 @pytest.fixture(scope="module")
 def plain(make_sheet):
-    sheet, results = make_sheet({"formulas/ohm.toml": OHM})
+    sheet, results = make_sheet({"formulas/ohm.toml": RECORD})
     return sheet, results, contents(publish(sheet, results))
 
 
@@ -74,7 +63,7 @@ copyright: Ours
 extra_css: [assets/print.css]
 plugins: {search: {lang: en}}
 """
-    files = {"formulas/ohm.toml": OHM, "site/kept.txt": "kept", "base.yml": settings}
+    files = {"formulas/ohm.toml": RECORD, "site/kept.txt": "kept", "base.yml": settings}
     sheet, results = make_sheet(files | {"mkdocs.yml": "\ufeffINHERIT: base.yml\r\n"})
     site = publish(sheet, results)
     page = (site / "formulas/E1.html").read_text(encoding="utf-8")
@@ -111,7 +100,7 @@ def test_a_full_disk_leaves_the_last_site_and_no_draft(plain, configure):
 
 def test_a_kill_during_the_build_leaves_the_last_site_and_needs_no_repair(make_sheet):
     sheet, results = make_sheet(
-        {"formulas/ohm.toml": OHM, "hook.py": "import os\ndef on_post_page(*_, **__): os._exit(9)"}
+        {"formulas/ohm.toml": RECORD, "hook.py": "import os\ndef on_post_page(*_, **__): os._exit(9)"}
     )
     site = publish(sheet, results)
     (site / "formulas" / "withdrawn.html").touch()
@@ -128,7 +117,7 @@ def test_a_kill_during_the_build_leaves_the_last_site_and_needs_no_repair(make_s
 
 
 def test_a_preview_shows_a_failed_run_and_publishes_nothing(make_sheet, tmp_path):
-    sheet, results = make_sheet({"formulas/ohm.toml": OHM.replace("I * R", "2 * I * R")})
+    sheet, results = make_sheet({"formulas/ohm.toml": RECORD.replace("I * R", "2 * I * R")})
     preview(sheet, results, tmp_path / "shown")
     page = (tmp_path / "shown/formulas/E1.html").read_text(encoding="utf-8")
     assert "✗ failed" in page

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from formulasheet import SheetError
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.quantities.arrays import for_json, from_json
 from formulasheet.quantities.complex_reading import read_complex
 from formulasheet.quantities.formatting import PLAIN
 from formulasheet.quantities.mixed import parse_any_unit
 from formulasheet.quantities.unit import parse_unit
+from regime_records import formula_of
 from sheets import record
 
 OHM = parse_unit("ohm")
@@ -58,7 +58,7 @@ def test_what_is_shown_can_be_typed_and_stored():
 
 def symbol(write_sheet, unit, more=""):
     text = record("y = 1", y="1", A="UNIT" + more).replace('"UNIT"', unit)
-    return load_sheet(write_sheet({"formulas/a.toml": text}))["X1"].symbols["A"]
+    return formula_of(write_sheet, text).symbols["A"]
 
 
 def test_an_entry_has_its_rows_unit_over_its_columns(write_sheet):

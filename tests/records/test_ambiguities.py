@@ -7,7 +7,7 @@ import pytest
 from formulasheet import SheetError
 from formulasheet.equations.printers.text import to_text
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
+from regime_records import formula_of
 from sheets import record
 
 GAS = {"W": "J", "V": "m^3", "V_1": "m^3", "V_2": "m^3", "E": "J", "p": "Pa"}
@@ -19,7 +19,7 @@ ANGLE = {"y": "1", "a": "deg", "b": "deg", "f": '1; of = ["a"]', "T": "degC", "U
 def load(write_sheet):
     def loaded(equations, symbols):
         text = record(equations, **symbols).replace("'ON'", "true")
-        return load_sheet(write_sheet({"formulas/a.toml": text}))["X1"]
+        return formula_of(write_sheet, text)
 
     return loaded
 

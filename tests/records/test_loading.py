@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import formulasheet
 from formulasheet import SheetError
 from formulasheet.loading.sheet import load_sheet, load_usable_part
+from regime_records import formula_of
 from sheets import OHM, check, record
 
 ROWS = check("rows = [{ V = 6, I = 2, R = 3 }]")
@@ -241,7 +242,7 @@ def test_a_temperature_difference_is_never_read_as_a_temperature(write_sheet):
 def test_a_line_of_notes_may_start_like_a_command_that_stands_in_single_quotes(write_sheet):
     notes = 'notes = """Here\nu is a speed."""'
     text = record("nu = u", top=notes, nu="m/s; latex = '\\nu'", u="m/s")
-    assert load_sheet(write_sheet({"formulas/a.toml": text}))["X1"].notes == "Here\nu is a speed."
+    assert formula_of(write_sheet, text).notes == "Here\nu is a speed."
 
 
 def test_a_sweep_over_a_temperature_difference_refuses_a_temperature(write_sheet):
