@@ -9,6 +9,7 @@ import pytest
 
 from formulasheet.cli import main
 from formulasheet.running import pool
+from formulasheet.running.fingerprints import ENGINE
 from sheets import OHM, check, result_of, results_of
 
 GOOD = "def good(I, R):\n    return {'V': I * R}\n"
@@ -54,7 +55,7 @@ def test_a_check_that_raises_crashes_or_hangs_fails_alone_and_names_its_point(wr
         assert (results[name].status, failed.point) == ("failed", {"I": 4, "R": 3}), name
     for name in ("raises", "segfaults", "hangs", "hangs_in_c"):
         traceback = results[name].checks[0].traceback
-        assert f"in {name}" in traceback and "c.py" in traceback and "worker.py" not in traceback
+        assert f"in {name}" in traceback and "c.py" in traceback and str(ENGINE) not in traceback
 
 
 def test_where_workers_do_not_fork_a_crash_or_a_hang_fails_alone_too(write_sheet, monkeypatch):
