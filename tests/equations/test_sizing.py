@@ -89,7 +89,7 @@ def test_a_refusal_points_to_what_was_meant(text, words):
 
 
 @pytest.mark.parametrize("name", ["j", "sum", "re", "eye", "gamma", "inf", "mean", "cases", "dot"])
-def test_a_declared_symbol_wins_over_a_new_name(name):
+def test_a_declared_symbol_wins_over_a_built_in_name(name):
     assert value_of(f"2 * {name}", **{name: 4.0}) == 8
     with pytest.raises(SheetError, match="is a symbol, not a function"):
         value_of(f"{name}(2)", **{name: 4.0})

@@ -110,7 +110,7 @@ def test_the_two_marks_are_apart(write_sheet):
     assert not result_of(write_sheet({"formulas/a.toml": both.replace("V = 45", "V = 46")})).validated
 
 
-def test_results_from_before_the_second_mark_open():
+def test_results_that_say_nothing_of_measurements_open():
     check = {"title": "A", "kind": "reference", "passed": True}
     stored = {"id": "A", "file": "a.toml", "status": "checked", "units_ok": True, "checks": [check]}
     assert not FormulaResult.model_validate(stored).validated

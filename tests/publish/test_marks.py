@@ -134,7 +134,7 @@ def test_flaws_stand_with_a_weak_mark_wherever_it_is_shown(site):
         assert "No mark, because no evidence has a negative <A>. Add some." in without_tags(files[path]), path
 
 
-def test_results_without_the_newer_fields_still_render(site):
+def test_results_without_the_optional_fields_render(site):
     files = site(BARE)
     assert "✓ 2/2 checked " in without_tags(files["formulas/X1.md"])
     assert not any(
