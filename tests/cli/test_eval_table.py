@@ -327,7 +327,7 @@ def test_the_output_is_utf8_whatever_the_streams_encoding(write_sheet):
     assert printed.stdout.decode().splitlines()[1] == "2,3,Ωμέγα ± 李,6"
 
 
-def test_the_options_of_a_table_make_no_abbreviation_ambiguous(write_sheet, capsys):
+def test_triangular_and_within_can_be_shortened_to_one_letter(write_sheet, capsys):
     start = [
         "eval",
         "E1",
