@@ -1,11 +1,12 @@
 """Fixtures that every part of the suite may use."""
 
-import shutil
-import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from formulasheet.loading.sheet import load_sheet
+from sheets import copy_stored_sheet, write_files
 
 pytest_plugins = ["site_fixtures"]
 
@@ -24,12 +25,27 @@ def repository():
 
 
 @pytest.fixture(scope="session")
+def first_sheet():
+    """The first sheet, loaded."""
+    return load_sheet(ROOT)
+
+
+@pytest.fixture(scope="session")
+def example_sheet():
+    """The example sheet of other fields, loaded."""
+    return load_sheet(ROOT / "examples" / "other-fields")
+
+
+@pytest.fixture(params=["first_sheet", "example_sheet"])
+def our_sheet(request):
+    """A test that uses this runs on each of those two."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
 def frozen_sheet(tmp_path_factory):
     """The root of the small sheet that the engine's tests run on. They share it, so none may edit it."""
-    # Stored as formulas/, the records would be collected as tests.
-    root = shutil.copytree(ROOT / "tests" / "frozen-sheet", tmp_path_factory.mktemp("frozen") / "sheet")
-    (root / "records").rename(root / "formulas")
-    return root
+    return copy_stored_sheet(ROOT / "tests" / "frozen-sheet", tmp_path_factory.mktemp("frozen") / "sheet")
 
 
 @pytest.fixture(scope="session")
@@ -44,12 +60,4 @@ def shared_data():
 @pytest.fixture
 def write_sheet(tmp_path):
     """Write {path: text} into a temporary sheet, and return its root. Call it again to edit files."""
-
-    def write(files):
-        for name, content in files.items():
-            path = tmp_path / "sheet" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
-        return tmp_path / "sheet"
-
-    return write
+    return lambda files: write_files(tmp_path / "sheet", files)

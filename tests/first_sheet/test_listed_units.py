@@ -1,29 +1,27 @@
 """Whoever takes the numbers of a table of symbols to a pocket calculator gets the right answer."""
 
-import html
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from formulasheet.equations import tree
 from formulasheet.equations.values import evaluate
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.templating import render, template_of
 from formulasheet.quantities.mixed import parse_any_unit
+from page_text import without_tags
 
 TABLE = template_of('{% import "symbol-list.html" as symbols %}{{ symbols.table(formula) }}')
 NUMBER = r"-?\d[\d.]*(?:e-?\d+)?"
 
 
-@pytest.fixture(scope="module", params=[".", "examples/other-fields"])
-def formulas(request, repository):
-    return load_sheet(repository / Path(request.param)).formulas.values()
+@pytest.fixture
+def formulas(our_sheet):
+    return our_sheet.formulas.values()
 
 
 def text_of(markup):
-    return html.unescape(re.sub("<[^>]*>", "", markup)).replace("−", "-")
+    return without_tags(markup).replace("−", "-")
 
 
 def numbers_in(cell, like):

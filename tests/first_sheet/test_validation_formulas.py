@@ -10,12 +10,17 @@ import gravity
 from formulasheet import load
 from formulasheet.cli import main
 from formulasheet.loading.sheet import load_sheet
-from sheets import results_of
+from sheets import edit, results_of
 
 
 @pytest.fixture(scope="module")
 def root(copy_sheet, tmp_path_factory):
     return copy_sheet(tmp_path_factory.mktemp("validation"), *(f"F9.0{number}" for number in range(1, 9)))
+
+
+@pytest.fixture(scope="module")
+def sheet(root):
+    return load(root)
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +47,8 @@ def test_all_eight_are_checked_with_nothing_excused_by_the_kinds_of_evidence_pro
         ("F9.06", "T", {"N_best": 1.108857552878545, "sigma": 0.05}, 20),
     ],
 )
-def test_a_real_input_far_from_the_reference_pendulum_is_not_refused(root, id_, symbol, inputs, expected):
-    result = load(root)[id_].solve(symbol, inputs)
+def test_a_real_input_far_from_the_reference_pendulum_is_not_refused(sheet, id_, symbol, inputs, expected):
+    result = sheet[id_].solve(symbol, inputs)
     assert (result.si, result.warnings) == (pytest.approx(expected), ())
 
 
@@ -60,9 +65,9 @@ WIDE_ERRORS = {"I": 1, "m_read": 1, "L_s": 1, "T": 1, "g": 10, "delta_m": 0, "de
         ("F9.05", "t_peak", {"A": 1, "delta_theta": 0.0015, "omega": 7.7}, "claimed only where"),
     ],
 )
-def test_beyond_a_claim_there_is_a_warning_and_still_an_answer_for_bench(root, id_, symbol, inputs, warning):
+def test_beyond_a_claim_there_is_a_warning_and_still_an_answer_for_bench(sheet, id_, symbol, inputs, warning):
     with pytest.warns(UserWarning, match=warning):
-        load(root)[id_].solve(symbol, inputs)
+        sheet[id_].solve(symbol, inputs)
 
 
 @pytest.mark.parametrize(
@@ -155,9 +160,9 @@ def test_the_nearest_wrong_values_exit_1_and_leave_the_site_as_it_was(
     root, results, tmp_path, file, right, wrong
 ):
     shutil.copytree(root, tmp_path, dirs_exist_ok=True)
-    site, record = tmp_path / "build/html", tmp_path / f"formulas/{file}.toml"
+    site = tmp_path / "build/html"
     site.mkdir()
     (site / "index.html").write_text("published")
-    record.write_text(record.read_text(encoding="utf-8").replace(right, wrong), encoding="utf-8")
+    edit(tmp_path / f"formulas/{file}.toml", right, wrong)
     assert main(["verify", "--root", str(tmp_path)]) == 1
     assert [(path.name, path.read_text()) for path in site.iterdir()] == [("index.html", "published")]
