@@ -53,6 +53,12 @@ def write_files(root, files):
     return root
 
 
+def contents(root):
+    """The bytes of every file under a folder, by its path from there."""
+    files = (path for path in root.rglob("*") if path.is_file())
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+
+
 def copy_records_and_checks(sheet, root):
     """Copy a sheet's formulas/ and checks/ into a folder, and return the folder."""
     for folder in ("formulas", "checks"):

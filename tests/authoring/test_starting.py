@@ -9,14 +9,9 @@ from formulasheet.authoring import starting
 from formulasheet.cli import main
 from formulasheet.files import FIRST_SHEET_PARTS, first_sheet
 from formulasheet.loading.sheet import load_sheet
+from sheets import contents
 
 COMMIT = "0123abcd" * 5
-
-
-def contents(root):
-    return {
-        path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()
-    }
 
 
 def from_git(url, **more):

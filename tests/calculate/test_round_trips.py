@@ -4,7 +4,6 @@ import math
 from contextlib import suppress
 
 import numpy as np
-import pytest
 
 from formulasheet import SheetError
 from formulasheet.calculate.roots import attempt
@@ -13,7 +12,6 @@ from formulasheet.equations.derivative import ONE, ZERO, derivative
 from formulasheet.equations.rounding import with_rounding
 from formulasheet.equations.tree import functions_in, names
 from formulasheet.equations.values import evaluate, is_approximated, method_error
-from formulasheet.loading.sheet import load_sheet
 from formulasheet.publish.calculator.starting import starting_values
 
 POINTS = 4
@@ -71,9 +69,8 @@ def interval(formula, move, true):
     return stated if stated and stated[0] <= true.real <= stated[1] else (-math.inf, math.inf)
 
 
-@pytest.mark.parametrize("folder", [".", "examples/other-fields"])
-def test_the_value_that_produced_a_result_is_among_its_roots(repository, folder):
-    rng, formulas = np.random.default_rng(0), load_sheet(repository / folder).formulas.values()
+def test_the_value_that_produced_a_result_is_among_its_roots(our_sheet):
+    rng, formulas = np.random.default_rng(0), our_sheet.formulas.values()
     tried = set()
     for formula, move, values in (way for each in formulas for way in ways_back(each, rng)):
         true, allowed = values[move.symbol].item(), allowance(formula, move, values)

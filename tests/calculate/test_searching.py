@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-import formulasheet
 from formulasheet import SheetError
+from formulasheet.calculate.calculator import Calculator
 from jump_roots import JUMP_ROOTS
 from solved_cases import ROOTS_BESIDE_NOISE, rk4_steps
 
@@ -67,11 +67,8 @@ def test_rounding_makes_no_roots(pure, side, y, roots):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("count", [1e3, 1e6, 1e8, 1e10, 1e12])
-def test_a_large_power_hides_no_root_and_shows_no_false_digit(repository, count):
-    rk4, inputs = (
-        formulasheet.load(repository)["F1.06"],
-        {"E_0": 1, "E_N": 0.999, "N": count, "omega": 7.691246},
-    )
+def test_a_large_power_hides_no_root_and_shows_no_false_digit(first_sheet, count):
+    rk4, inputs = Calculator(first_sheet["F1.06"]), {"E_0": 1, "E_N": 0.999, "N": count, "omega": 7.691246}
     with pytest.raises(SheetError, match=r"several roots above zero: 0\.0\d+, 0\.367746\d s"):
         rk4.evaluate("h", **inputs)
     for true, within in zip(rk4_steps(count), [(1e-4, 0.1), (0.1, 1)], strict=True):

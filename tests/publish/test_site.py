@@ -8,13 +8,9 @@ import yaml
 
 from formulasheet.errors import SheetError
 from formulasheet.publish.site.publishing import preview, publish
-from sheets import OHM, OHM_ROWS, check
+from sheets import OHM, OHM_ROWS, check, contents
 
 RECORD = OHM + check(OHM_ROWS)
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")

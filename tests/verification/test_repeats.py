@@ -12,7 +12,7 @@ import pytest
 from formulasheet.cli import main
 from formulasheet.cli import verify as command
 from formulasheet.verification import repeats
-from sheets import OHM, OHM_ROWS, check
+from sheets import OHM, OHM_ROWS, check, contents
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="{}"/></svg>'
 POWER = """\
@@ -68,10 +68,6 @@ def run(capsys, monkeypatch):
         return status, not loads, re.sub(r" in [\d.]+ s", "", capsys.readouterr().out)
 
     return run
-
-
-def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def test_a_repeat_prints_and_writes_what_a_cached_run_does(run, frozen_sheet, tmp_path):
