@@ -27,12 +27,12 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 class _Collector(events.FileSystemEventHandler):
     def __init__(self, matters: Callable[[Path], bool]) -> None:
         self.matters = matters
-        self.paths = SimpleQueue[Path]()
+        self.paths = SimpleQueue[tuple[Path, float]]()  # Each with the time of its event.
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for name in filter(None, (event.src_path, event.dest_path)):
             if self.matters(path := Path(os.fsdecode(name))) or isinstance(event, events.EventsLostEvent):
-                self.paths.put(path)
+                self.paths.put((path, time.monotonic()))
 
 
 @contextmanager
@@ -56,10 +56,14 @@ def changed_paths(
         observer.join()
 
 
-def _batches(paths: SimpleQueue[Path], stop: threading.Event) -> Iterator[set[Path]]:
+def _batches(paths: SimpleQueue[tuple[Path, float]], stop: threading.Event) -> Iterator[set[Path]]:
+    """A batch ends with a quiet spell after its last event. That may have passed while the caller was busy."""
     while not stop.is_set():
         batch, deadline = set[Path](), time.monotonic() + _LONGEST_BATCH_SECONDS
+        wait = _WAKE_SECONDS
         with suppress(Empty):
             while time.monotonic() < deadline:
-                batch.add(paths.get(timeout=_QUIET_SECONDS if batch else _WAKE_SECONDS))
+                path, when = paths.get(timeout=wait)
+                batch.add(path)
+                wait = max(0, when + _QUIET_SECONDS - time.monotonic())
         yield batch

@@ -124,7 +124,7 @@ def _check_premises(formulas: Mapping[str, Formula], ids: set[str]) -> None:
                     path = ("checks", check.number - 1, check.method.key)
                     remedy = suggest(premise, ids, "Add it")
                     formula.document.report(path, f"no formula has the ID '{premise}'", remedy)
-    graph = {id_: formula.premises for id_, formula in formulas.items()}
+    graph = {id_: formula.premises for id_, formula in formulas.items() if formula.premises}
     while circle := _circle_in(graph):
         cause = f"formulas follow from each other in a circle: {', '.join(circle)}"
         formulas[circle[0]].document.report(("checks",), cause, "Check one of them in another way")
