@@ -23,9 +23,7 @@ def lost_sums(
 ) -> Iterator[tuple[tree.Iterated, Mask]]:
     """Each endless sum, and the points at which it is lost."""
     for node in tree.walk(link):
-        if not isinstance(node, tree.Iterated) or tree.unbound(node):
-            continue
-        if not any(map(tree.is_infinite, node.limits)):
+        if not isinstance(node, tree.Iterated) or not tree.is_endless(node) or tree.unbound(node):
             continue
         start = next((limit for limit in node.limits if not tree.is_infinite(limit)), tree.number(0))
         reach = tree.number(_FIRST_TERMS - 1)

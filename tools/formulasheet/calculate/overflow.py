@@ -14,8 +14,7 @@ def without_overflow(slope: Node) -> Node:
     """The slope, with 0 where the quotient rule's (x / y) * (dy / y) would be 0 times ∞ / ∞ in such a tail."""
 
     def in_tail(node: Node) -> Node:
-        is_endless_sum = isinstance(node, tree.Iterated) and any(map(tree.is_infinite, node.limits))
-        if isinstance(node, tree.Binder) and (is_endless_sum or isinstance(node, tree.Integral)):
+        if isinstance(node, tree.Binder) and (tree.is_endless(node) or isinstance(node, tree.Integral)):
             return replace(node, body=tree.transform(node.body, _guarded))
         return node
 

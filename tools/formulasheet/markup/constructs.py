@@ -15,9 +15,7 @@ _STROKE = "\u0338"
 
 
 def scripted(base: Element, below: list[Element], above: list[Element], placing: str) -> Element:
-    """The base with its subscripts and superscripts. `placing` is \\limits, \
-    olimits or ''.
-    """
+    """The base with its subscripts and superscripts. `placing` is \\limits, \\nolimits or ''."""
     if not below and not above:
         return base
     for token in (token for script in above for token in script.iter("mi") if token.text in _PRIMES):
