@@ -145,7 +145,7 @@ class Session:
     def _running(self) -> Iterator[None]:
         """Have build/ to oneself, and add what the block looks up to the watchlist."""
         root = sheet_root(self._root)
-        on_read = partial(watch_read, root, self.watchlist)
+        on_read = partial(watch_read, root)
         with build_lock(root), collecting(Watchlist(self.watchlist)), observing_reads(on_read):
             yield
 

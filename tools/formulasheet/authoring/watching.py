@@ -13,6 +13,7 @@ from formulasheet.loading.layout import is_record_file
 from formulasheet.running.data_files import LITTER, data_files
 from formulasheet.running.fingerprints import stamp
 from formulasheet.running.lookups import Answers, Lookup
+from formulasheet.running.watchlist import report_paths
 
 _POLL_SECONDS = 1
 _SHEET_FOLDERS = ("formulas", "checks", "site")
@@ -52,14 +53,14 @@ def saves(
                 changed = dependencies.changed_during_run()
 
 
-def watch_read(root: Path, watchlist: Answers, path: Path) -> None:
+def watch_read(root: Path, path: Path) -> None:
     """Add a file that the engine reads to the watchlist, unless a save of it is noticed by its name alone."""
     with suppress(ValueError):  # It lies outside the sheet, or no file can have that name.
         is_link = Path(os.path.realpath(path)) != path
         if not is_link and _may_matter(root, path) and _is_source(path.relative_to(root).as_posix()):
             return
     lookup = Lookup("content", str(path))
-    watchlist[lookup] = lookup.answer()
+    report_paths({lookup: lookup.answer()})
 
 
 def _may_matter(root: Path, path: Path) -> bool:

@@ -10,7 +10,7 @@ from formulasheet.running.lookups import Answers, Lookup
 
 @dataclass
 class Watchlist:
-    """`paths` are those that checks and worked examples looked up, even if they failed.
+    """`paths` are those that a preview must watch, such as the ones that a check looked up, even if it failed.
 
     If `is_complete`, the run's outcome holds for as long as every lookup of `grounds` gives the same answer.
     """
