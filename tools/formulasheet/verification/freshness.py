@@ -13,6 +13,7 @@ from formulasheet.loading.layout import RESULTS_FILE
 from formulasheet.records.formula import Formula, Method, Sheet
 from formulasheet.records.models import Status
 from formulasheet.running.fingerprints import content_digest, digest
+from formulasheet.verification.last_run import record_digest
 from formulasheet.verification.results import Basis, read_results
 
 #: The digest of a file, by its path from the sheet's root.
@@ -25,7 +26,7 @@ def bases_of(sheet: Sheet, judged: Mapping[str, FormulaResult]) -> dict[str, Bas
     for id_ in judged:
         formulas = _with_premises(sheet, sheet[id_])
         files = sorted({file for each in formulas for file in _files_used(each, judged[each.id])})
-        record = digest(sheet[id_].as_typed)
+        record = record_digest(sheet[id_])
         bases[id_] = Basis(files=files, digest=_digest_of(formulas, files, digests), record=record)
     return bases
 

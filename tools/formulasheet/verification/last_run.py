@@ -39,13 +39,18 @@ class LastRun(NamedTuple):
     def tested(self, formula: Formula) -> list[dict[str, Span]]:
         """For each equation, the span of each input in the evidence; none if the record has changed since."""
         verdict = self.verdicts.get(formula.id)
-        if verdict is None or self.records.get(formula.id) != digest(formula.as_typed):
+        if verdict is None or self.records.get(formula.id) != record_digest(formula):
             return []
         return verdict.tested_by_equation
 
     def has_failed(self, id_: str) -> bool:
         """Whether it did so then. `freshness.py` tells whether that still holds."""
         return id_ in self.verdicts and self.verdicts[id_].status == "failed"
+
+
+def record_digest(formula: Formula) -> str:
+    """What a run stores of a record, to tell later whether it has changed."""
+    return digest(formula.as_typed)
 
 
 def last_run(root: Path) -> LastRun:
