@@ -21,6 +21,8 @@ def test_each_formula_of_the_first_sheet_is_as_it_is_in_the_whole(repository, fi
         alone = load_alone(repository, formula.id)
         assert repr(replace(alone, checks=(), sweeps=())) == repr(replace(formula, checks=(), sweeps=()))
         assert alone.as_typed == formula.as_typed
+        is_read_whole = "[checks." in formula.document.text
+        assert bool(alone.checks or alone.sweeps) == is_read_whole, formula.id
 
 
 def test_a_table_is_not_opened(write_sheet):

@@ -16,38 +16,15 @@ from formulasheet.records.formula import Formula
 #: The keys of each kind of table. The models that declare them are slow to import; a test holds the two together.
 KEYS_OF_EVIDENCE = {
     "checks": {
-        *("title", "kind", "tolerance", "absolute", "why", "goal", "limits", "equations", "timeout"),
-        *(
-            "vary",
-            "points",
-            "samples",
-            "run",
-            "settings",
-            "call",
-            "arguments",
-            "keywords",
-            "returns",
-            "entries",
-        ),
-        *("rows", "table", "uncertainty", "shared_uncertainty", "common", "fit", "model_error", "rivals"),
-        *("simulated", "given", "limit", "gives", "follows_from", "substitute"),
+        "title", "kind", "tolerance", "absolute", "why", "goal", "limits", "equations", "timeout",
+        "vary", "points", "samples", "run", "settings", "call", "arguments", "keywords", "returns", "entries",
+        "rows", "table", "uncertainty", "shared_uncertainty", "common", "fit", "model_error", "rivals",
+        "simulated", "given", "limit", "gives", "follows_from", "substitute",
     },
     "sweeps": {
-        *(
-            "title",
-            "run",
-            "over",
-            "range",
-            "unit",
-            "meaning",
-            "steps",
-            "at",
-            "equations",
-            "settings",
-            "timeout",
-        ),
+        "title", "run", "over", "range", "unit", "meaning", "steps", "at", "equations", "settings", "timeout",
     },
-}
+}  # fmt: skip
 #: Below a header such as [checks.settings] or [[checks.rows]], any key may be meant to stand there.
 _INNER_HEADER = re.compile(r"""^[ \t]*\[+[ \t"']*(checks|sweeps)[ \t"']*\.""", re.MULTILINE)
 
