@@ -37,6 +37,7 @@ from formulasheet.publish.pdf.mathematics import mathematics
 from formulasheet.quantities.dimension import DIMENSIONLESS, Dimension
 from formulasheet.records.meaning import read_equation
 from random_equations import RANKS, SHAPES, SYMBOLS, VALUES
+from regime_records import formula_of
 from sheets import record
 
 STUDENT = {"student_pdf", "student_cdf", "student_quantile"}
@@ -225,7 +226,7 @@ def test_the_one_row_that_the_manual_adds_is_enough(repository, write_sheet, mon
     row = eval(re.search(r"```python\n(Function\(.*?\))\n```", page, re.DOTALL)[1], vars(rows) | {"np": np})
     for table in (functions.FUNCTIONS, functions.ALL_FUNCTIONS):
         monkeypatch.setitem(table, row.name, row)
-    formula = load_sheet(write_sheet({"formulas/a.toml": record(f"y = {row.name}(a)", y="1", a="1")}))["X1"]
+    formula = formula_of(write_sheet, record(f"y = {row.name}(a)", y="1", a="1"))
     side, expected = formula.equations[0].sides[1], pytest.approx(row.value(0.6), rel=1e-14)
 
     assert can_typeset(formula.latex(side)) and to_data(side) and solves_back(formula)

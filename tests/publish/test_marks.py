@@ -98,13 +98,9 @@ def test_the_report_gives_each_parts_figure(files):
 
 
 def test_what_only_the_units_catch_is_counted_apart(files):
-    assert (
-        "19 of 20 planted errors were caught by the checks. The units alone caught 10 more."
-        in without_tags(files["formulas/X1.md"])
-    )
-    assert "19 of 20 planted errors caught by checks 10 more by the units alone" in without_tags(
-        files["evidence.md"]
-    )
+    page, overview = without_tags(files["formulas/X1.md"]), without_tags(files["evidence.md"])
+    assert "19 of 20 planted errors were caught by the checks. The units alone caught 10 more." in page
+    assert "19 of 20 planted errors caught by checks 10 more by the units alone" in overview
 
 
 def test_a_proof_that_only_agreed_is_not_called_proved_or_passed(files):

@@ -44,10 +44,9 @@ def test_the_mark_states_the_residual_the_span_and_the_fit(published, page):
 
 def test_the_page_shows_what_the_mark_rests_on(published):
     page = published[2]["formulas/E1.md"]
-    assert "Least that would passnone" in without_tags(
-        page
-    ) and "Not tested by this measurement" in without_tags(page)
-    assert "<b>A square</b>" in without_tags(page) and "<b>A square" not in page
+    text = without_tags(page)
+    assert "Least that would passnone" in text and "Not tested by this measurement" in text
+    assert "<b>A square</b>" in text and "<b>A square" not in page
     assert re.search(r'class="fs-bars" d="([^"]*)"', page)[1].count("M") == 4
 
 
